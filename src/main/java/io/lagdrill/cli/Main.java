@@ -1,0 +1,85 @@
+package io.lagdrill.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.lagdrill.error.Failure;
+import io.lagdrill.error.Refusal;
+import java.io.BufferedReader;
+import java.io.Console;
+import java.io.InputStreamReader;
+import java.io.PrintWriter;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Function;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ScopeType;
+
+/** The entry point, and the one place where errors become exit codes. */
+@Command(
+    name = "lagdrill",
+    description = "Rehearses a Kafka backlog and its recovery into Postgres.",
+    mixinStandardHelpOptions = true,
+    scope = ScopeType.INHERIT)
+public final class Main {
+  private Main() {}
+
+  /** Each command by its name, in the order that help lists them. */
+  private static Map<String, Function<Terminal, Object>> commands() {
+    Map<String, Function<Terminal, Object>> commands = new LinkedHashMap<>();
+    return commands;
+  }
+
+  public static void main(String[] args) {
+    System.exit(
+        run(
+            new Terminal(
+                new PrintWriter(System.out, true, UTF_8),
+                new PrintWriter(System.err, true, UTF_8),
+                new BufferedReader(new InputStreamReader(System.in, UTF_8)),
+                System.getenv(),
+                atTerminal()),
+            args));
+  }
+
+  /** From JDK 22 to 24 there is a console even in a pipe, and only {@code isTerminal} tells. */
+  @SuppressWarnings("SystemConsoleNull")
+  private static boolean atTerminal() {
+    Console console = System.console();
+    try {
+      return console != null && (boolean) Console.class.getMethod("isTerminal").invoke(console);
+    } catch (ReflectiveOperationException beforeJdk22) {
+      return true;
+    }
+  }
+
+  static int run(Terminal terminal, String... args) {
+    CommandLine line = new CommandLine(new Main());
+    Map<String, Function<Terminal, Object>> commands = commands();
+    // Describing a command to picocli is slow, so a call that names one describes no other.
+    if (args.length > 0 && commands.containsKey(args[0]) && !args[0].equals("completion")) {
+      commands.keySet().retainAll(Set.of(args[0]));
+    }
+    commands.forEach((name, command) -> line.addSubcommand(name, command.apply(terminal)));
+    return line.setOut(terminal.out())
+        .setErr(terminal.err())
+        .setExpandAtFiles(false)
+        .setExecutionExceptionHandler(
+            (error, command, parsed) -> explain(error, terminal.err()).code)
+        .execute(args);
+  }
+
+  private static Exit explain(Exception error, PrintWriter err) {
+    if (error instanceof Refusal) {
+      err.println(error.getMessage());
+      return Exit.NOT_STARTED;
+    }
+    if (error instanceof Failure) {
+      err.println("lagdrill failed: " + error.getMessage());
+    } else {
+      error.printStackTrace(err);
+    }
+    return Exit.BROKEN;
+  }
+}

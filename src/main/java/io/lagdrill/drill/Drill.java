@@ -1,0 +1,61 @@
+package io.lagdrill.drill;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** A checked drill file. Maps keep the order of the file. */
+public record Drill(
+    @Setting("Names the report and the run directory.") String name,
+    @Setting("The cluster. Left out, the sandbox's.") KafkaSpec kafka,
+    @Setting("The database. Left out, the sandbox's.") PostgresSpec postgres,
+    @Setting("The servers that lagdrill starts itself.") SandboxSpec sandbox,
+    @Setting("Where signals come from.") Metrics metrics,
+    @Setting("What is produced.") Workload workload,
+    @Setting("The consumer groups, by name.") Map<String, Group> groups,
+    @Setting("The circuit breaker in front of each group's sink.") BreakerSpec breaker,
+    @Setting("What happens, in order.") List<Phase> phases,
+    @Setting("Watermarks that throttle or abort.") List<Guard> guards,
+    @Setting("What must hold for a pass.") List<Expectation> expect,
+    @Setting("What is broken on purpose.") List<Fault> faults,
+    @Setting("The change freeze that the drill must stay inside.") @Nullable Window window,
+    @Setting(key = "notify", value = "A webhook URL for phase changes, guards and the verdict.")
+        @Nullable Secret webhook,
+    @Setting("What the capacity figures are carried over to.") ForecastSpec forecast,
+    @Setting(
+            "Names the topics PREFIX + name, so that an application can be set to them in advance.")
+        @Nullable String topicPrefix,
+    @Setting(
+            or = "0",
+            value =
+                "Worker processes that do the load and the drain; with 0, `run` does them itself.")
+        int workers,
+    @Setting("The cluster that carries orders to the workers. Left out, the drill's own.")
+        @Nullable ControlSpec control) {
+
+  public Group group(String name) {
+    return requireNonNull(groups.get(name), name);
+  }
+
+  /** The topics that a group reads. */
+  public List<String> topicsOf(String group) {
+    List<String> named = group(group).topics();
+    return named.isEmpty() ? workload.topicNames() : named;
+  }
+
+  public int partitionsOf(String group) {
+    return topicsOf(group).stream().mapToInt(topic -> workload.topic(topic).partitions()).sum();
+  }
+
+  /** The part of all messages that a group reads, under a mix of topics. */
+  public double shareOf(String group, Map<String, Double> shares) {
+    return topicsOf(group).stream().mapToDouble(topic -> shares.getOrDefault(topic, 0.0)).sum();
+  }
+
+  /** Whether any group needs Postgres. */
+  public boolean writesToDatabase() {
+    return groups.values().stream().anyMatch(Group::writesToDatabase);
+  }
+}

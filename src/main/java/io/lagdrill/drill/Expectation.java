@@ -1,0 +1,58 @@
+package io.lagdrill.drill;
+
+import io.lagdrill.unit.Dimension;
+import java.util.List;
+import java.util.Locale;
+
+/** One entry of {@code expect}; the bare claim is short for {@code {that: CLAIM}}. */
+public record Expectation(
+    @Setting("The claim.") Claim that,
+    @Setting("The phases it covers, by name or kind. Left out, all but warm-up.")
+        List<String> during) {
+
+  /** What is expected, with the text as it was typed. */
+  public sealed interface Claim {
+    String text();
+  }
+
+  /** Such as {@code max(db.qps) <= 70%}. */
+  public record OfSignal(String text, Statistic statistic, String signal, Threshold threshold)
+      implements Claim {}
+
+  /** Such as {@code rebalances <= 2}. */
+  public record OfResult(String text, Result result, Threshold threshold) implements Claim {}
+
+  /** Such as {@code no_risk(hot_partition)}. */
+  public record NoRisk(String text, RiskId risk) implements Claim {}
+
+  /** How a signal's samples become one number. */
+  public enum Statistic {
+    MAX,
+    MIN,
+    MEAN,
+    P95
+  }
+
+  /** A figure of the whole run. {@code RECOVERY_TIME} is written {@code recovery.time}. */
+  public enum Result {
+    RECOVERY_TIME(Dimension.SECONDS),
+    RECOVERY_RATE(Dimension.RATE),
+    REBALANCES(Dimension.COUNT),
+    BREAKER_OPENS(Dimension.COUNT),
+    THROTTLED(Dimension.SECONDS);
+
+    private final Dimension dimension;
+
+    Result(Dimension dimension) {
+      this.dimension = dimension;
+    }
+
+    public String key() {
+      return name().toLowerCase(Locale.ROOT).replace('_', '.');
+    }
+
+    public Dimension dimension() {
+      return dimension;
+    }
+  }
+}

@@ -1,0 +1,39 @@
+package io.lagdrill.drill;
+
+import io.lagdrill.unit.Rate;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** One entry of {@code groups}. */
+public record Group(
+    @Setting("The topics it reads. Left out, all of them.") List<String> topics,
+    @Setting(or = "1", value = "Consumers.") int consumers,
+    @Setting("The most that the whole group may drain.") @Nullable Rate maxRate,
+    @Setting(or = "0", value = "Processing time added to each message.") Duration work,
+    @Setting(or = "false", value = "Whether `degrade` may pause it.") boolean optional,
+    @Setting("Settings passed to each consumer.") Map<String, String> consumer,
+    @Setting("What it does with messages.") SinkSpec sink,
+    @Setting("The team's own consumer, which lagdrill only pauses, resumes and measures.")
+        @Nullable External external) {
+
+  /** A group that the team's application runs. */
+  public record External(
+      @Setting("The application's group id.") String id,
+      @Setting("The command that pauses it, as a list of arguments.") List<String> pause,
+      @Setting("The command that resumes it; it runs however the drill ends.") List<String> resume,
+      @Setting("A SQL query that counts the drill's messages in the application's table.")
+          @Nullable String count,
+      @Setting(or = "5s", value = "How often the application commits its offsets.")
+          Duration commitInterval) {}
+
+  public boolean isExternal() {
+    return external != null;
+  }
+
+  /** Whether lagdrill writes this group's messages to Postgres. */
+  public boolean writesToDatabase() {
+    return external == null && sink.mode() != SinkSpec.Mode.NONE;
+  }
+}

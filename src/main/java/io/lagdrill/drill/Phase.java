@@ -1,0 +1,121 @@
+package io.lagdrill.drill;
+
+import io.lagdrill.unit.Amount;
+import io.lagdrill.unit.Count;
+import io.lagdrill.unit.Rate;
+import io.lagdrill.unit.Share;
+import java.time.Duration;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** One entry of {@code phases}. The parser fills in a name left out with the kind's. */
+public sealed interface Phase {
+  /** The key that the phase stands under. */
+  enum Kind {
+    WARMUP,
+    STEADY,
+    BACKLOG,
+    RECOVERY;
+
+    public String key() {
+      return name().toLowerCase(Locale.ROOT);
+    }
+  }
+
+  Kind kind();
+
+  String name();
+
+  Rate rate();
+
+  Duration ramp();
+
+  Map<String, Share> shares();
+
+  @Nullable Duration timeout();
+
+  /** Light load with consumers running, left out of capacity figures. */
+  record Warmup(
+      @Setting(or = "warmup", value = "Tells a repeat of this kind apart.") String name,
+      @Setting(or = "60%", value = "A share of `workload.rate`, a rate, or `max`.") Rate rate,
+      @Setting(or = "0", value = "Time taken to reach the rate.") Duration ramp,
+      @Setting("Shifts the topic mix.") Map<String, Share> shares,
+      @Setting("Ends the drill if the phase lasts longer.") @Nullable Duration timeout,
+      @Setting(key = "for", value = "Its length.") Duration length)
+      implements Phase {
+    @Override
+    public Kind kind() {
+      return Kind.WARMUP;
+    }
+  }
+
+  /** Normal traffic with consumers running. */
+  record Steady(
+      @Setting(or = "steady", value = "Tells a repeat of this kind apart.") String name,
+      @Setting(or = "100%", value = "A share of `workload.rate`, a rate, or `max`.") Rate rate,
+      @Setting(or = "0", value = "Time taken to reach the rate.") Duration ramp,
+      @Setting("Shifts the topic mix.") Map<String, Share> shares,
+      @Setting("Ends the drill if the phase lasts longer.") @Nullable Duration timeout,
+      @Setting(key = "for", value = "Its length.") Duration length)
+      implements Phase {
+    @Override
+    public Kind kind() {
+      return Kind.STEADY;
+    }
+  }
+
+  /** Builds lag. At least one of {@code until} and {@code length} is set; the first ends it. */
+  record Backlog(
+      @Setting(or = "backlog", value = "Tells a repeat of this kind apart.") String name,
+      @Setting(or = "200%", value = "A share of `workload.rate`, a rate, or `max`.") Rate rate,
+      @Setting(or = "0", value = "Time taken to reach the rate.") Duration ramp,
+      @Setting("Shifts the topic mix.") Map<String, Share> shares,
+      @Setting("Left out, three times its planned length.") @Nullable Duration timeout,
+      @Setting(key = "for", value = "Ends it after this long.") @Nullable Duration length,
+      @Setting("Ends it at this lag.") @Nullable Count until,
+      @Setting("The group whose lag counts. Left out, the largest.") @Nullable String group,
+      @Setting(
+              or = "paused",
+              value =
+                  "`paused` (still in the group), `stopped`, `running`, or a rate for each group.")
+          Consumers consumers)
+      implements Phase {
+    @Override
+    public Kind kind() {
+      return Kind.BACKLOG;
+    }
+  }
+
+  /** Drains the backlog against a budget. */
+  record Recovery(
+      @Setting(or = "recovery", value = "Tells a repeat of this kind apart.") String name,
+      @Setting(or = "0", value = "Live traffic: a share of `workload.rate`, or a rate.") Rate rate,
+      @Setting(or = "0", value = "Time taken to reach the rate, after any taper.") Duration ramp,
+      @Setting("Shifts the topic mix.") Map<String, Share> shares,
+      @Setting("Left out, twice the budget.") @Nullable Duration timeout,
+      @Setting("The time in which every group must catch up.") Duration budget,
+      @Setting("Cuts the previous rate for a while before `rate` applies.") @Nullable Taper taper,
+      @Setting("Slows each group as its own lag shrinks.") List<Step> steps)
+      implements Phase {
+    @Override
+    public Kind kind() {
+      return Kind.RECOVERY;
+    }
+  }
+
+  /** What consumers do while a backlog builds. The rate counts only while they run. */
+  record Consumers(Activity activity, Rate rate) {}
+
+  /** The first stretch of a recovery. */
+  record Taper(
+      @Setting("The share by which the previous rate is cut.") Share by,
+      @Setting(key = "for", value = "For how long.") Duration length) {}
+
+  /** One step of the soft landing. */
+  record Step(
+      @Setting("A lag, or a share of the group's lag when recovery began.") Amount below,
+      @Setting("The share of its peak speed above live traffic that the group keeps.")
+          Share speed) {}
+}

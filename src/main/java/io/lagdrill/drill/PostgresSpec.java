@@ -1,0 +1,26 @@
+package io.lagdrill.drill;
+
+import io.lagdrill.unit.Bytes;
+import io.lagdrill.unit.Count;
+import org.jspecify.annotations.Nullable;
+
+/** The {@code postgres} section. Without an address it stands for the sandbox. */
+public record PostgresSpec(
+    @Setting("A postgresql:// or jdbc:postgresql:// URL.") @Nullable Secret url,
+    @Setting("The user, if the URL names none.") @Nullable String user,
+    @Setting("The password, if the URL holds none.") @Nullable Secret password,
+    @Setting("What the database can take; percentages in guards and expectations are of this.")
+        Capacity capacity,
+    @Setting("The most that the drill may write. Outside the sandbox, 5GB.")
+        @Nullable Bytes diskBudget) {
+
+  /** Declared limits, each a second. */
+  public record Capacity(
+      @Setting("Statements a second.") @Nullable Count qps,
+      @Setting("Transactions a second.") @Nullable Count tps,
+      @Setting("Rows written a second.") @Nullable Count rows) {}
+
+  public boolean sandboxed() {
+    return url == null;
+  }
+}

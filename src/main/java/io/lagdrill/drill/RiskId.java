@@ -1,0 +1,30 @@
+package io.lagdrill.drill;
+
+import java.util.Locale;
+
+/** The risks that a report can raise. */
+public enum RiskId {
+  DATABASE_BOUND,
+  POOL_EXHAUSTED,
+  DISK_BOUND,
+  REBALANCE_STORM,
+  SLOW_POLL,
+  FETCH_STARVED,
+  GC_PRESSURE,
+  IDLE_CONSUMERS,
+  UNEVEN_ASSIGNMENT,
+  HOT_PARTITION,
+  LEADER_SKEW,
+  REPLICAS_BEHIND,
+  SWAPPING,
+  HOST_LIMITS,
+  SMALL_BATCHES,
+  RETENTION_RISK,
+  WARM_CACHE,
+  CLIENT_BOUND,
+  WEAK_RIG;
+
+  public String key() {
+    return name().toLowerCase(Locale.ROOT);
+  }
+}

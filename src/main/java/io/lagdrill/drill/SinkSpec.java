@@ -1,0 +1,26 @@
+package io.lagdrill.drill;
+
+import org.jspecify.annotations.Nullable;
+
+/** A group's {@code sink}. */
+public record SinkSpec(
+    @Setting(or = "batch", value = "How messages are written.") Mode mode,
+    @Setting(or = "200", value = "Messages a transaction in `batch` mode.") int batch,
+    @Setting("Connections in the pool. Left out, one for each consumer.") @Nullable Integer pool,
+    @Setting(or = "full", value = "`digest` stores a checksum in place of each value.")
+        Payload payload) {
+
+  /** How messages are written. */
+  public enum Mode {
+    ROW,
+    BATCH,
+    COPY,
+    NONE
+  }
+
+  /** What a row holds of the value. */
+  public enum Payload {
+    FULL,
+    DIGEST
+  }
+}

@@ -1,0 +1,84 @@
+package io.lagdrill.drill;
+
+import static java.util.Objects.requireNonNull;
+
+import io.lagdrill.unit.Rate;
+import io.lagdrill.unit.Share;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.ToDoubleFunction;
+
+/** The {@code workload} section. */
+public record Workload(
+    @Setting("Normal traffic; phase rates are relative to it.") Rate rate,
+    @Setting(or = "1KB", value = "One size, or a map of sizes to their shares by message count.")
+        SizeMix sizes,
+    @Setting(or = "3", value = "How well the values compress, as N to 1.") double compressibility,
+    @Setting(or = "2", value = "Producers.") int producers,
+    @Setting("Settings passed to each producer.") Map<String, String> producer,
+    @Setting("The topics, by name.") Map<String, Topic> topics,
+    @Setting(or = "1", value = "Seeds the generated values and keys.") long seed) {
+
+  /** In the file's order, which gives each topic its number in the ledger and the sink. */
+  public List<String> topicNames() {
+    return List.copyOf(topics.keySet());
+  }
+
+  public Topic topic(String name) {
+    return requireNonNull(topics.get(name), name);
+  }
+
+  public SizeMix sizesOf(String topic) {
+    return Objects.requireNonNullElse(topic(topic).sizes(), sizes);
+  }
+
+  /** Each topic's share of messages. Topics without one divide what the others leave. */
+  public Map<String, Double> shares() {
+    Map<String, Share> given = new HashMap<>();
+    topics.forEach(
+        (name, topic) -> {
+          if (topic.share() != null) {
+            given.put(name, topic.share());
+          }
+        });
+    return complete(given, name -> 1);
+  }
+
+  /** The mix under a phase's {@code shares}: topics it does not name keep their proportions. */
+  public Map<String, Double> shares(Map<String, Share> shifted) {
+    Map<String, Double> normal = shares();
+    return complete(shifted, name -> normal.getOrDefault(name, 0.0));
+  }
+
+  private Map<String, Double> complete(Map<String, Share> given, ToDoubleFunction<String> weight) {
+    double left = Math.max(0, 1 - given.values().stream().mapToDouble(Share::value).sum());
+    double weights =
+        topics.keySet().stream().filter(name -> !given.containsKey(name)).mapToDouble(weight).sum();
+    Map<String, Double> shares = new LinkedHashMap<>();
+    for (String name : topics.keySet()) {
+      Share share = given.get(name);
+      double rest = weights == 0 ? 0 : left * weight.applyAsDouble(name) / weights;
+      shares.put(name, share == null ? rest : share.value());
+    }
+    return shares;
+  }
+
+  public double meanBytes(Map<String, Double> shares) {
+    return shares.entrySet().stream()
+        .mapToDouble(share -> share.getValue() * sizesOf(share.getKey()).meanBytes())
+        .sum();
+  }
+
+  /** Normal traffic in messages a second. */
+  public double normalPerSecond() {
+    return rate.perSecond(0, meanBytes(shares()));
+  }
+
+  /** Any rate of the file in messages a second, under a mix of topics. */
+  public double perSecond(Rate any, Map<String, Double> shares) {
+    return any.perSecond(normalPerSecond(), meanBytes(shares));
+  }
+}

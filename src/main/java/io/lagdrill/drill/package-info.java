@@ -1,0 +1,5 @@
+/** The drill file as records. */
+@NullMarked
+package io.lagdrill.drill;
+
+import org.jspecify.annotations.NullMarked;

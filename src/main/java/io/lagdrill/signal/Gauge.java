@@ -1,0 +1,27 @@
+package io.lagdrill.signal;
+
+import java.util.Locale;
+
+/** Readings that are no signals for guards, but that disk protection and the analysis need. */
+public enum Gauge {
+  /** Bytes of the run's topics on all brokers, replicas included. */
+  KAFKA_WRITTEN,
+  /** Bytes of the run's tables and indexes. */
+  POSTGRES_WRITTEN,
+  /** Free bytes on the volume under the sandbox. */
+  SANDBOX_FREE,
+  /** Free bytes on the fullest broker volume. */
+  BROKER_FREE,
+  /** Mean compressed bytes of a batch that the producers sent. */
+  BATCH_BYTES,
+  /** Time that consumers with partitions spend in the database, as a share. */
+  WRITE_BUSY;
+
+  public String key() {
+    return "gauge." + name().toLowerCase(Locale.ROOT);
+  }
+
+  public String key(String group) {
+    return key() + "." + group;
+  }
+}
