@@ -12,6 +12,7 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.logging.LogManager;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ScopeType;
@@ -28,10 +29,13 @@ public final class Main {
   /** Each command by its name, in the order that help lists them. */
   private static Map<String, Function<Terminal, Object>> commands() {
     Map<String, Function<Terminal, Object>> commands = new LinkedHashMap<>();
+    commands.put("sandbox", SandboxCommand::new);
     return commands;
   }
 
   public static void main(String[] args) {
+    // The libraries log through java.util.logging, which would otherwise write to the terminal.
+    LogManager.getLogManager().reset();
     System.exit(
         run(
             new Terminal(

@@ -1,0 +1,198 @@
+package io.lagdrill.sandbox;
+
+import io.lagdrill.error.Failure;
+import io.lagdrill.error.Refusal;
+import java.io.IOException;
+import java.io.StringReader;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.ServerSocket;
+import java.nio.channels.FileChannel;
+import java.nio.file.DirectoryNotEmptyException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.nio.file.StandardOpenOption;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Properties;
+import java.util.Set;
+import java.util.StringJoiner;
+import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+
+/**
+ * A sandbox's directory, owned by one process at a time. All but {@code env} lies in {@code
+ * servers}, which only its owner can enter, and nothing else in the directory is ever touched.
+ */
+final class Home implements AutoCloseable {
+  private static final String SERVERS = "servers";
+  private static final String LOCK = "sandbox.lock";
+
+  /** Closing any channel on a file drops the process's lock on it, so ask here before opening. */
+  private static final Set<Path> HELD = ConcurrentHashMap.newKeySet();
+
+  private final Path servers;
+  private final FileChannel lock;
+  private final Properties memory = new Properties();
+  private final Set<Integer> taken = new HashSet<>();
+
+  private Home(Path servers, FileChannel lock) {
+    this.servers = servers;
+    this.lock = lock;
+  }
+
+  static Home open(Path dir) {
+    try {
+      if (!holdsSandbox(dir)) {
+        create(dir);
+      }
+      Home home = lock(dir.resolve(SERVERS).toRealPath());
+      if (Files.exists(home.memoryFile())) {
+        home.memory.load(new StringReader(Files.readString(home.memoryFile())));
+      }
+      return home;
+    } catch (IOException e) {
+      throw new Refusal("cannot keep a sandbox in " + dir + " (" + e + ")", e);
+    }
+  }
+
+  private static boolean holdsSandbox(Path dir) {
+    return Files.exists(dir.resolve(SERVERS).resolve(LOCK));
+  }
+
+  private static void create(Path dir) throws IOException {
+    for (String name : List.of(SERVERS, Sandbox.ENV)) {
+      if (Files.exists(dir.resolve(name))) {
+        throw new Refusal(dir.resolve(name) + " is not a sandbox's; choose another directory");
+      }
+    }
+    Files.createDirectories(dir);
+    Files.createDirectory(
+        dir.resolve(SERVERS),
+        PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
+    Files.createFile(dir.resolve(SERVERS).resolve(LOCK));
+  }
+
+  private static Home lock(Path servers) throws IOException {
+    if (HELD.add(servers)) {
+      boolean locked = false;
+      try {
+        FileChannel channel = FileChannel.open(servers.resolve(LOCK), StandardOpenOption.WRITE);
+        locked = channel.tryLock() != null;
+        if (locked) {
+          return new Home(servers, channel);
+        }
+        channel.close();
+      } finally {
+        if (!locked) {
+          HELD.remove(servers);
+        }
+      }
+    }
+    throw new Refusal("the sandbox in " + servers.getParent() + " is already running");
+  }
+
+  Path resolve(String name) {
+    return servers.resolve(name);
+  }
+
+  private Path memoryFile() {
+    return resolve("sandbox.properties");
+  }
+
+  /** What an earlier start chose, or else a new choice, which later starts will get. */
+  synchronized String remember(String key, Supplier<String> choice) {
+    return recall(key).orElseGet(() -> record(key, choice.get()));
+  }
+
+  synchronized Optional<String> recall(String key) {
+    return Optional.ofNullable(memory.getProperty(key));
+  }
+
+  /**
+   * The port that it had before, if that is free. A new one lies below the range from which the
+   * system picks for outgoing connections, so that it is still free after a fault.
+   */
+  synchronized int port(String key) {
+    int port = Integer.parseInt(memory.getProperty(key, "0"));
+    while (port == 0 || !taken.add(port) || !free(port)) {
+      port = ThreadLocalRandom.current().nextInt(12_000, 32_000);
+    }
+    record(key, Integer.toString(port));
+    return port;
+  }
+
+  private static boolean free(int port) {
+    try (ServerSocket socket = new ServerSocket()) {
+      socket.bind(new InetSocketAddress(InetAddress.getAllByName(Sandbox.HOST)[0], port));
+      return true;
+    } catch (java.net.BindException inUse) {
+      return false;
+    } catch (IOException e) {
+      throw new Failure("could not listen on " + Sandbox.HOST, e);
+    }
+  }
+
+  private String record(String key, String value) {
+    memory.setProperty(key, value);
+    StringJoiner text = new StringJoiner("\n", "", "\n");
+    new TreeMap<>(memory).forEach((name, chosen) -> text.add(name + "=" + chosen));
+    write(memoryFile(), text.toString());
+    return value;
+  }
+
+  /** Replaces a file in one step with one that only its owner can read. */
+  void write(Path file, String text) {
+    try {
+      Path draft = Files.writeString(Files.createTempFile(servers, "draft", null), text);
+      Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);
+    } catch (IOException e) {
+      throw new Failure("could not write " + file, e);
+    }
+  }
+
+  static void delete(Path dir) {
+    if (!holdsSandbox(dir)) {
+      return;
+    }
+    try (Home home = open(dir)) {
+      deleteTree(dir.resolve(Sandbox.ENV));
+      deleteTree(home.servers);
+      Files.delete(dir);
+    } catch (DirectoryNotEmptyException othersFiles) {
+      // The directory stays for the sake of what someone else put there.
+    } catch (IOException e) {
+      throw new Failure("could not delete the sandbox in " + dir, e);
+    }
+  }
+
+  static void deleteTree(Path root) throws IOException {
+    if (Files.exists(root)) {
+      try (Stream<Path> tree = Files.walk(root)) {
+        for (Path path : tree.sorted(Comparator.reverseOrder()).toList()) {
+          Files.delete(path);
+        }
+      }
+    }
+  }
+
+  @Override
+  public synchronized void close() {
+    if (lock.isOpen()) {
+      try {
+        lock.close();
+      } catch (IOException e) {
+        throw new Failure("could not unlock " + servers, e);
+      } finally {
+        HELD.remove(servers);
+      }
+    }
+  }
+}

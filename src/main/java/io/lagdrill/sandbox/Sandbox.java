@@ -1,0 +1,179 @@
+package io.lagdrill.sandbox;
+
+import static java.util.Objects.requireNonNull;
+
+import io.lagdrill.drill.SandboxSpec;
+import io.lagdrill.error.Failure;
+import io.lagdrill.error.Refusal;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Kafka and Postgres on this machine's loopback. Starting on a directory that holds a sandbox
+ * brings its data back, on the same ports if they are free. Every method may be called from any
+ * thread; those that start or stop a server return when it is ready or gone.
+ */
+public final class Sandbox implements AutoCloseable {
+  public static final int MAX_BROKERS = 9;
+
+  static final String HOST = "127.0.0.1";
+  static final String ENV = "env";
+
+  private static final Duration STOP_PATIENCE = Duration.ofSeconds(60);
+
+  /** Both servers recover from a halt, so closing waits only for a shutdown that comes cheap. */
+  private static final Duration CLOSE_PATIENCE = Duration.ofSeconds(2);
+
+  private final Path dir;
+  private final Home home;
+  private volatile @Nullable Brokers brokers;
+  private volatile @Nullable Database database;
+  private boolean closed;
+
+  private Sandbox(Path dir) {
+    this.dir = dir;
+    this.home = Home.open(dir);
+  }
+
+  public static Sandbox start(Path dir, SandboxSpec spec, boolean kafka, boolean postgres) {
+    if (System.getProperty("os.name").startsWith("Windows")) {
+      throw new Refusal(
+          "the sandbox needs Linux or macOS; use WSL, or name servers under kafka and postgres");
+    }
+    if (spec.brokers() < 1 || spec.brokers() > MAX_BROKERS) {
+      throw new Refusal("a sandbox has 1 to " + MAX_BROKERS + " brokers, not " + spec.brokers());
+    }
+    Sandbox sandbox = new Sandbox(dir);
+    try {
+      sandbox.withdrawAddresses();
+      if (kafka) {
+        sandbox.brokers = new Brokers(sandbox.home, spec.brokers());
+        sandbox.kafka().all().forEach(Child::launch);
+      }
+      if (postgres) {
+        sandbox.database = new Database(sandbox.home, spec.postgres());
+        sandbox.startPostgres();
+      }
+      if (kafka) {
+        sandbox.kafka().awaitAll();
+      }
+      return sandbox;
+    } catch (RuntimeException e) {
+      sandbox.close();
+      throw e;
+    }
+  }
+
+  /** Removes a sandbox that is not running. Files that others put in its directory stay. */
+  public static void delete(Path dir) {
+    Home.delete(dir);
+  }
+
+  /** How many brokers the sandbox in a directory was made with, if there is one. */
+  public static Optional<Integer> brokersIn(Path dir) {
+    try (Home home = Home.open(dir)) {
+      return home.recall("brokers").map(Integer::valueOf);
+    }
+  }
+
+  public String bootstrap() {
+    return kafka().bootstrap();
+  }
+
+  /** With the user and the password. */
+  public String postgresUrl() {
+    return postgres().url();
+  }
+
+  /** How many brokers it has, running or not. */
+  public int brokers() {
+    Brokers cluster = brokers;
+    return cluster == null ? 0 : cluster.all().size();
+  }
+
+  /** Writes both addresses as shell assignments to a file that lasts until {@link #close}. */
+  public Path publishAddresses() {
+    Path env = dir.resolve(ENV);
+    home.write(env, "KAFKA_BOOTSTRAP=" + bootstrap() + "\nPOSTGRES_URL=" + postgresUrl() + "\n");
+    return env;
+  }
+
+  private void withdrawAddresses() {
+    try {
+      Files.deleteIfExists(dir.resolve(ENV));
+    } catch (IOException e) {
+      throw new Failure("could not remove " + dir.resolve(ENV), e);
+    }
+  }
+
+  /** A controlled shutdown, which hands its partitions over first. */
+  public void stopBroker(int from1) {
+    kafka().broker(from1).stop(STOP_PATIENCE);
+  }
+
+  public void killBroker(int from1) {
+    kafka().broker(from1).kill();
+  }
+
+  public void startBroker(int from1) {
+    kafka().start(from1);
+  }
+
+  /** A fast shutdown: open transactions are rolled back. */
+  public void stopPostgres() {
+    postgres().server().stop(STOP_PATIENCE);
+  }
+
+  public void killPostgres() {
+    postgres().server().kill();
+  }
+
+  public void startPostgres() {
+    postgres().start();
+  }
+
+  private Brokers kafka() {
+    return requireNonNull(brokers, "this sandbox has no Kafka");
+  }
+
+  private Database postgres() {
+    return requireNonNull(database, "this sandbox has no Postgres");
+  }
+
+  @Override
+  public synchronized void close() {
+    if (closed) {
+      return;
+    }
+    closed = true;
+    List<Child> servers = new ArrayList<>();
+    if (brokers != null) {
+      servers.addAll(kafka().all());
+    }
+    if (database != null) {
+      servers.add(postgres().server());
+    }
+    servers.forEach(Child::retire);
+    try {
+      CompletableFuture.allOf(
+              servers.stream()
+                  .map(
+                      server ->
+                          CompletableFuture.runAsync(
+                              () -> server.stop(CLOSE_PATIENCE),
+                              task -> new Thread(task, "lagdrill-sandbox-stop").start()))
+                  .toArray(CompletableFuture[]::new))
+          .join();
+      withdrawAddresses();
+    } finally {
+      home.close();
+    }
+  }
+}

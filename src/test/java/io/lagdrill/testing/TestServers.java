@@ -1,0 +1,78 @@
+package io.lagdrill.testing;
+
+import io.lagdrill.clients.KafkaAccess;
+import io.lagdrill.clients.PostgresAccess;
+import io.lagdrill.clients.Servers;
+import io.lagdrill.drill.KafkaSpec;
+import io.lagdrill.drill.PostgresSpec;
+import io.lagdrill.drill.SandboxSpec;
+import io.lagdrill.sandbox.Sandbox;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.logging.LogManager;
+
+/** One Kafka and one Postgres for all the tests of a JVM. Tests keep to objects of their own. */
+public final class TestServers {
+  public static final KafkaSpec PLAIN_KAFKA = new KafkaSpec(null, null, Map.of(), null, null, null);
+  public static final PostgresSpec PLAIN_POSTGRES =
+      new PostgresSpec(null, null, null, new PostgresSpec.Capacity(null, null, null), null);
+
+  private static TestServers shared;
+
+  private final String bootstrap;
+  private final String postgresUrl;
+  private final Sandbox sandbox;
+  private final Path sandboxDir;
+
+  private TestServers(String bootstrap, String postgresUrl, Sandbox sandbox, Path sandboxDir) {
+    this.bootstrap = bootstrap;
+    this.postgresUrl = postgresUrl;
+    this.sandbox = sandbox;
+    this.sandboxDir = sandboxDir;
+  }
+
+  public static synchronized TestServers shared() {
+    if (shared == null) {
+      // The clients would fill the build's output with their settings.
+      LogManager.getLogManager().reset();
+      shared = onSandbox();
+    }
+    return shared;
+  }
+
+  private static TestServers onSandbox() {
+    Path dir = Path.of(System.getProperty("java.io.tmpdir"), "lagdrill-test-" + UUID.randomUUID());
+    Sandbox sandbox = Sandbox.start(dir, new SandboxSpec(1, SandboxSpec.Programs.AUTO), true, true);
+    Runtime.getRuntime()
+        .addShutdownHook(
+            new Thread(
+                () -> {
+                  sandbox.close();
+                  Sandbox.delete(dir);
+                }));
+    return new TestServers(sandbox.bootstrap(), sandbox.postgresUrl(), sandbox, dir);
+  }
+
+  public String bootstrap() {
+    return bootstrap;
+  }
+
+  /** A superuser's. */
+  public String postgresUrl() {
+    return postgresUrl;
+  }
+
+  public Servers servers() {
+    return new Servers(
+        KafkaAccess.of(PLAIN_KAFKA, bootstrap),
+        PostgresAccess.of(PLAIN_POSTGRES, postgresUrl),
+        sandboxDir);
+  }
+
+  /** For a test that stops a server, and starts it again before it ends. Empty on containers. */
+  public Optional<Sandbox> sandbox() {
+    return Optional.ofNullable(sandbox);
+  }
+}
