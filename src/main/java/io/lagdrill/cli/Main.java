@@ -29,6 +29,8 @@ public final class Main {
   /** Each command by its name, in the order that help lists them. */
   private static Map<String, Function<Terminal, Object>> commands() {
     Map<String, Function<Terminal, Object>> commands = new LinkedHashMap<>();
+    commands.put("init", InitCommand::new);
+    commands.put("validate", ValidateCommand::new);
     commands.put("sandbox", SandboxCommand::new);
     return commands;
   }

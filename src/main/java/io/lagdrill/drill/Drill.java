@@ -28,6 +28,7 @@ public record Drill(
             "Names the topics PREFIX + name, so that an application can be set to them in advance.")
         @Nullable String topicPrefix,
     @Setting(
+            most = "1000",
             or = "0",
             value =
                 "Worker processes that do the load and the drain; with 0, `run` does them itself.")

@@ -7,15 +7,29 @@ import org.jspecify.annotations.Nullable;
 /** One entry of {@code faults}. */
 public record Fault(
     @Setting("The phase, by name or kind.") String during,
-    @Setting(or = "0", value = "Time from the start of that phase.") Duration after,
+    @Setting(scaled = true, or = "0", value = "Time from the start of that phase.") Duration after,
     @Setting(key = "do", value = "What is broken.") Kind kind,
-    @Setting(key = "for", or = "10s", value = "How long before it is undone.") Duration length,
-    @Setting("Repeats it at this interval while the phase lasts.") @Nullable Duration every,
+    @Setting(
+            least = "1ms",
+            scaled = true,
+            key = "for",
+            or = "10s",
+            value = "How long before it is undone.")
+        Duration length,
+    @Setting(
+            least = "1ms",
+            scaled = true,
+            value = "Repeats it at this interval while the phase lasts.")
+        @Nullable Duration every,
     @Setting("The group that it hits. Left out, the first one that it can.") @Nullable String group,
-    @Setting("The sandbox broker that it hits, from 1. Left out, each in turn.")
+    @Setting(
+            least = "1",
+            value = "The sandbox broker that it hits, from 1. Left out, each in turn.")
         @Nullable Integer broker,
-    @Setting("For `command`: the program and its arguments.") List<String> command,
-    @Setting("For `command`: what takes it back. It always runs.") List<String> undo) {
+    @Setting(command = true, value = "For `command`: the program and its arguments.")
+        List<String> command,
+    @Setting(command = true, value = "For `command`: what takes it back. It always runs.")
+        List<String> undo) {
 
   /** What can be broken. */
   public enum Kind {

@@ -10,7 +10,10 @@ public record ForecastSpec(
 
   /** Production, measured in this rig's brokers. */
   public record Production(
-      @Setting("Its brokers.") int brokers,
-      @Setting(or = "1", value = "How many of this rig's brokers one of them is worth.")
+      @Setting(least = "1", value = "Its brokers.") int brokers,
+      @Setting(
+              least = "0.01",
+              or = "1",
+              value = "How many of this rig's brokers one of them is worth.")
           double relativeSize) {}
 }

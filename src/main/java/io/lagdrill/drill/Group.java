@@ -9,9 +9,9 @@ import org.jspecify.annotations.Nullable;
 /** One entry of {@code groups}. */
 public record Group(
     @Setting("The topics it reads. Left out, all of them.") List<String> topics,
-    @Setting(or = "1", value = "Consumers.") int consumers,
+    @Setting(least = "1", most = "2000", or = "1", value = "Consumers.") int consumers,
     @Setting("The most that the whole group may drain.") @Nullable Rate maxRate,
-    @Setting(or = "0", value = "Processing time added to each message.") Duration work,
+    @Setting(most = "1h", or = "0", value = "Processing time added to each message.") Duration work,
     @Setting(or = "false", value = "Whether `degrade` may pause it.") boolean optional,
     @Setting("Settings passed to each consumer.") Map<String, String> consumer,
     @Setting("What it does with messages.") SinkSpec sink,
@@ -21,8 +21,12 @@ public record Group(
   /** A group that the team's application runs. */
   public record External(
       @Setting("The application's group id.") String id,
-      @Setting("The command that pauses it, as a list of arguments.") List<String> pause,
-      @Setting("The command that resumes it; it runs however the drill ends.") List<String> resume,
+      @Setting(command = true, value = "The command that pauses it, as a list of arguments.")
+          List<String> pause,
+      @Setting(
+              command = true,
+              value = "The command that resumes it; it runs however the drill ends.")
+          List<String> resume,
       @Setting("A SQL query that counts the drill's messages in the application's table.")
           @Nullable String count,
       @Setting(or = "5s", value = "How often the application commits its offsets.")

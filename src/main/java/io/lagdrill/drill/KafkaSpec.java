@@ -8,17 +8,22 @@ import org.jspecify.annotations.Nullable;
 
 /** The {@code kafka} section. Without an address it stands for the sandbox. */
 public record KafkaSpec(
-    @Setting("Brokers as HOST:PORT, separated by commas.") @Nullable String bootstrap,
+    @Setting("Brokers as HOST:PORT, separated by commas; or `sandbox`.") @Nullable String bootstrap,
     @Setting("Client settings in the file that Kafka's own tools take: TLS, SASL.")
         @Nullable Path propertiesFile,
     @Setting("Client settings given here; they win over the file's.")
         Map<String, String> properties,
-    @Setting("Replicas of each topic. Left out, 3, or as many as there are brokers.")
+    @Setting(
+            least = "1",
+            most = "100",
+            value = "Replicas of each topic. Left out, 3, or as many as there are brokers.")
         @Nullable Integer replication,
     @Setting("What the cluster can serve to all groups together.") @Nullable Rate capacity,
     @Setting(
-            "The most that the drill may write, replicas included. Where free space cannot be read,"
-                + " 5GB.")
+            least = "1KB",
+            value =
+                "The most that the drill may write, replicas included. Where free space cannot be"
+                    + " read, 5GB.")
         @Nullable Bytes diskBudget) {
 
   public boolean sandboxed() {

@@ -12,7 +12,10 @@ public record Metrics(
         @Nullable Prometheus prometheus,
     @Setting("The brokers' JMX ports.") @Nullable Jmx jmx,
     @Setting("The team's own signals, by name.") Map<String, OwnSignal> signals,
-    @Setting(or = "10s", value = "How old a reading may be before a guard on it is blind.")
+    @Setting(
+            least = "1s",
+            or = "10s",
+            value = "How old a reading may be before a guard on it is blind.")
         Duration maxAge) {
 
   /** A Prometheus server. */
@@ -23,14 +26,15 @@ public record Metrics(
       @Setting("A bearer token.") @Nullable Secret bearer,
       @Setting("A user for basic authentication.") @Nullable String user,
       @Setting("That user's password.") @Nullable Secret password,
-      @Setting(or = "90s", value = "How old its newest sample may be.") Duration maxAge) {}
+      @Setting(least = "1s", or = "90s", value = "How old its newest sample may be.")
+          Duration maxAge) {}
 
   /** The brokers' JMX. */
   public record Jmx(
       @Setting("Each broker's HOST:PORT.") List<String> brokers,
       @Setting("A JMX user.") @Nullable String user,
       @Setting("That user's password.") @Nullable Secret password,
-      @Setting("Overrides `metrics.max_age`.") @Nullable Duration maxAge) {}
+      @Setting(least = "1s", value = "Overrides `metrics.max_age`.") @Nullable Duration maxAge) {}
 
   /** A signal of the team's own; exactly one of its three sources is set. */
   public record OwnSignal(
@@ -39,5 +43,6 @@ public record Metrics(
       @Setting("A query that gives one number, run read-only on the drill's database.")
           @Nullable String sql,
       @Setting("A URL whose response time is the signal.") @Nullable Secret http,
-      @Setting("Overrides the source's `max_age`.") @Nullable Duration maxAge) {}
+      @Setting(least = "1s", value = "Overrides the source's `max_age`.")
+          @Nullable Duration maxAge) {}
 }

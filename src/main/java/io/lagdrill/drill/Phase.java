@@ -40,10 +40,11 @@ public sealed interface Phase {
   record Warmup(
       @Setting(or = "warmup", value = "Tells a repeat of this kind apart.") String name,
       @Setting(or = "60%", value = "A share of `workload.rate`, a rate, or `max`.") Rate rate,
-      @Setting(or = "0", value = "Time taken to reach the rate.") Duration ramp,
+      @Setting(scaled = true, or = "0", value = "Time taken to reach the rate.") Duration ramp,
       @Setting("Shifts the topic mix.") Map<String, Share> shares,
-      @Setting("Ends the drill if the phase lasts longer.") @Nullable Duration timeout,
-      @Setting(key = "for", value = "Its length.") Duration length)
+      @Setting(least = "1ms", scaled = true, value = "Ends the drill if the phase lasts longer.")
+          @Nullable Duration timeout,
+      @Setting(least = "1ms", scaled = true, key = "for", value = "Its length.") Duration length)
       implements Phase {
     @Override
     public Kind kind() {
@@ -55,10 +56,11 @@ public sealed interface Phase {
   record Steady(
       @Setting(or = "steady", value = "Tells a repeat of this kind apart.") String name,
       @Setting(or = "100%", value = "A share of `workload.rate`, a rate, or `max`.") Rate rate,
-      @Setting(or = "0", value = "Time taken to reach the rate.") Duration ramp,
+      @Setting(scaled = true, or = "0", value = "Time taken to reach the rate.") Duration ramp,
       @Setting("Shifts the topic mix.") Map<String, Share> shares,
-      @Setting("Ends the drill if the phase lasts longer.") @Nullable Duration timeout,
-      @Setting(key = "for", value = "Its length.") Duration length)
+      @Setting(least = "1ms", scaled = true, value = "Ends the drill if the phase lasts longer.")
+          @Nullable Duration timeout,
+      @Setting(least = "1ms", scaled = true, key = "for", value = "Its length.") Duration length)
       implements Phase {
     @Override
     public Kind kind() {
@@ -70,11 +72,13 @@ public sealed interface Phase {
   record Backlog(
       @Setting(or = "backlog", value = "Tells a repeat of this kind apart.") String name,
       @Setting(or = "200%", value = "A share of `workload.rate`, a rate, or `max`.") Rate rate,
-      @Setting(or = "0", value = "Time taken to reach the rate.") Duration ramp,
+      @Setting(scaled = true, or = "0", value = "Time taken to reach the rate.") Duration ramp,
       @Setting("Shifts the topic mix.") Map<String, Share> shares,
-      @Setting("Left out, three times its planned length.") @Nullable Duration timeout,
-      @Setting(key = "for", value = "Ends it after this long.") @Nullable Duration length,
-      @Setting("Ends it at this lag.") @Nullable Count until,
+      @Setting(least = "1ms", scaled = true, value = "Left out, three times its planned length.")
+          @Nullable Duration timeout,
+      @Setting(least = "1ms", scaled = true, key = "for", value = "Ends it after this long.")
+          @Nullable Duration length,
+      @Setting(least = "1", scaled = true, value = "Ends it at this lag.") @Nullable Count until,
       @Setting("The group whose lag counts. Left out, the largest.") @Nullable String group,
       @Setting(
               or = "paused",
@@ -92,10 +96,13 @@ public sealed interface Phase {
   record Recovery(
       @Setting(or = "recovery", value = "Tells a repeat of this kind apart.") String name,
       @Setting(or = "0", value = "Live traffic: a share of `workload.rate`, or a rate.") Rate rate,
-      @Setting(or = "0", value = "Time taken to reach the rate, after any taper.") Duration ramp,
+      @Setting(scaled = true, or = "0", value = "Time taken to reach the rate, after any taper.")
+          Duration ramp,
       @Setting("Shifts the topic mix.") Map<String, Share> shares,
-      @Setting("Left out, twice the budget.") @Nullable Duration timeout,
-      @Setting("The time in which every group must catch up.") Duration budget,
+      @Setting(least = "1ms", scaled = true, value = "Left out, twice the budget.")
+          @Nullable Duration timeout,
+      @Setting(least = "1ms", scaled = true, value = "The time in which every group must catch up.")
+          Duration budget,
       @Setting("Cuts the previous rate for a while before `rate` applies.") @Nullable Taper taper,
       @Setting("Slows each group as its own lag shrinks.") List<Step> steps)
       implements Phase {
@@ -110,12 +117,17 @@ public sealed interface Phase {
 
   /** The first stretch of a recovery. */
   record Taper(
-      @Setting("The share by which the previous rate is cut.") Share by,
-      @Setting(key = "for", value = "For how long.") Duration length) {}
+      @Setting(most = "100%", value = "The share by which the previous rate is cut.") Share by,
+      @Setting(least = "1ms", scaled = true, key = "for", value = "For how long.")
+          Duration length) {}
 
   /** One step of the soft landing. */
   record Step(
-      @Setting("A lag, or a share of the group's lag when recovery began.") Amount below,
-      @Setting("The share of its peak speed above live traffic that the group keeps.")
+      @Setting(scaled = true, value = "A lag, or a share of the group's lag when recovery began.")
+          Amount below,
+      @Setting(
+              least = "1%",
+              most = "100%",
+              value = "The share of its peak speed above live traffic that the group keeps.")
           Share speed) {}
 }

@@ -6,19 +6,19 @@ import org.jspecify.annotations.Nullable;
 
 /** The {@code postgres} section. Without an address it stands for the sandbox. */
 public record PostgresSpec(
-    @Setting("A postgresql:// or jdbc:postgresql:// URL.") @Nullable Secret url,
+    @Setting("A postgresql:// or jdbc:postgresql:// URL; or `sandbox`.") @Nullable Secret url,
     @Setting("The user, if the URL names none.") @Nullable String user,
     @Setting("The password, if the URL holds none.") @Nullable Secret password,
     @Setting("What the database can take; percentages in guards and expectations are of this.")
         Capacity capacity,
-    @Setting("The most that the drill may write. Outside the sandbox, 5GB.")
+    @Setting(least = "1KB", value = "The most that the drill may write. Outside the sandbox, 5GB.")
         @Nullable Bytes diskBudget) {
 
   /** Declared limits, each a second. */
   public record Capacity(
-      @Setting("Statements a second.") @Nullable Count qps,
-      @Setting("Transactions a second.") @Nullable Count tps,
-      @Setting("Rows written a second.") @Nullable Count rows) {}
+      @Setting(least = "1", value = "Statements a second.") @Nullable Count qps,
+      @Setting(least = "1", value = "Transactions a second.") @Nullable Count tps,
+      @Setting(least = "1", value = "Rows written a second.") @Nullable Count rows) {}
 
   public boolean sandboxed() {
     return url == null;

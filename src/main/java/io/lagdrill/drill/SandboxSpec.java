@@ -2,7 +2,7 @@ package io.lagdrill.drill;
 
 /** The {@code sandbox} section. */
 public record SandboxSpec(
-    @Setting(or = "1", value = "Kafka brokers to start.") int brokers,
+    @Setting(least = "1", most = "9", or = "1", value = "Kafka brokers to start.") int brokers,
     @Setting(
             or = "auto",
             value = "`auto` prefers the machine's own PostgreSQL; `bundled` takes the jar's.")

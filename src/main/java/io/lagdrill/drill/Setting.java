@@ -20,4 +20,16 @@ public @interface Setting {
 
   /** The default, as it would be typed. */
   String or() default "";
+
+  /** The smallest value allowed, as it would be typed. */
+  String least() default "";
+
+  /** The largest value allowed, as it would be typed. */
+  String most() default "";
+
+  /** Whether {@code --scale} multiplies it. */
+  boolean scaled() default false;
+
+  /** Whether the list is a program and its arguments, which may hold secrets. */
+  boolean command() default false;
 }

@@ -5,8 +5,17 @@ import org.jspecify.annotations.Nullable;
 /** A group's {@code sink}. */
 public record SinkSpec(
     @Setting(or = "batch", value = "How messages are written.") Mode mode,
-    @Setting(or = "200", value = "Messages a transaction in `batch` mode.") int batch,
-    @Setting("Connections in the pool. Left out, one for each consumer.") @Nullable Integer pool,
+    @Setting(
+            least = "1",
+            most = "1M",
+            or = "200",
+            value = "Messages a transaction in `batch` mode.")
+        int batch,
+    @Setting(
+            least = "1",
+            most = "2000",
+            value = "Connections in the pool. Left out, one for each consumer.")
+        @Nullable Integer pool,
     @Setting(or = "full", value = "`digest` stores a checksum in place of each value.")
         Payload payload) {
 

@@ -6,9 +6,12 @@ import org.jspecify.annotations.Nullable;
 
 /** One entry of {@code workload.topics}. */
 public record Topic(
-    @Setting("Its share of messages. Topics without one divide what is left.")
+    @Setting(
+            most = "100%",
+            value = "Its share of messages. Topics without one divide what is left.")
         @Nullable Share share,
-    @Setting(or = "6", value = "Partitions.") int partitions,
-    @Setting("Overrides `kafka.replication`.") @Nullable Integer replication,
+    @Setting(least = "1", most = "10k", or = "6", value = "Partitions.") int partitions,
+    @Setting(least = "1", most = "100", value = "Overrides `kafka.replication`.")
+        @Nullable Integer replication,
     @Setting("Overrides `workload.sizes`.") @Nullable SizeMix sizes,
     @Setting("Topic settings passed to Kafka.") Map<String, String> config) {}

@@ -16,8 +16,13 @@ public record Workload(
     @Setting("Normal traffic; phase rates are relative to it.") Rate rate,
     @Setting(or = "1KB", value = "One size, or a map of sizes to their shares by message count.")
         SizeMix sizes,
-    @Setting(or = "3", value = "How well the values compress, as N to 1.") double compressibility,
-    @Setting(or = "2", value = "Producers.") int producers,
+    @Setting(
+            least = "1",
+            most = "100",
+            or = "3",
+            value = "How well the values compress, as N to 1.")
+        double compressibility,
+    @Setting(least = "1", most = "256", or = "2", value = "Producers.") int producers,
     @Setting("Settings passed to each producer.") Map<String, String> producer,
     @Setting("The topics, by name.") Map<String, Topic> topics,
     @Setting(or = "1", value = "Seeds the generated values and keys.") long seed) {

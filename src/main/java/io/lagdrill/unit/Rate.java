@@ -1,5 +1,7 @@
 package io.lagdrill.unit;
 
+import java.math.BigDecimal;
+
 /** A speed as the drill file gives it. */
 public record Rate(double value, Kind kind) {
   public static final Rate MAX = new Rate(Double.POSITIVE_INFINITY, Kind.MESSAGES);
@@ -9,6 +11,48 @@ public record Rate(double value, Kind kind) {
     MESSAGES,
     BYTES,
     SHARE
+  }
+
+  /** Reads {@code 30k/s}, {@code 200MB/s}, {@code 60%} or {@code max}. */
+  public static Rate parse(String text) {
+    Typed typed = new Typed(text, "a rate", "30k/s, 200MB/s or max");
+    String plain = typed.plain();
+    if (plain.equals("max")) {
+      return MAX;
+    }
+    if (plain.endsWith("%")) {
+      return new Rate(Share.parse(text).value(), Kind.SHARE);
+    }
+    int slash = plain.indexOf('/');
+    if (slash < 0) {
+      if (typed.term().number().signum() != 0) {
+        throw typed.wrong("it needs a unit of time");
+      }
+      return new Rate(0, Kind.MESSAGES);
+    }
+    BigDecimal seconds = Seconds.UNITS.get(plain.substring(slash + 1).strip());
+    if (seconds == null) {
+      throw typed.wrong("what follows the slash is no unit of time");
+    }
+    Typed amount = typed.part(plain.substring(0, slash).replaceFirst("(msgs?|messages)\\s*$", ""));
+    Typed.Term term = amount.term();
+    boolean bytes = Bytes.UNITS.containsKey(term.unit());
+    BigDecimal each = amount.times(bytes ? Bytes.UNITS : Count.UNITS);
+    return new Rate(each.doubleValue() / seconds.doubleValue(), bytes ? Kind.BYTES : Kind.MESSAGES);
+  }
+
+  /** The text that {@link #parse} reads back. */
+  public String text() {
+    if (Double.isInfinite(value)) {
+      return "max";
+    }
+    boolean whole = value == Math.rint(value);
+    String digits = Typed.digits(BigDecimal.valueOf(value));
+    return switch (kind) {
+      case MESSAGES -> (whole ? new Count((long) value).text() : digits) + "/s";
+      case BYTES -> (whole ? new Bytes((long) value).text() : digits + "B") + "/s";
+      case SHARE -> new Share(value).text();
+    };
   }
 
   /** Messages a second, infinite for {@code max}. */

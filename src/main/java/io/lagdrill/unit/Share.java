@@ -1,4 +1,19 @@
 package io.lagdrill.unit;
 
+import java.math.BigDecimal;
+import java.util.Map;
+
 /** A fraction, where 1 is 100%. */
-public record Share(double value) {}
+public record Share(double value) {
+  private static final Map<String, BigDecimal> UNITS = Typed.units("0.01 % percent");
+
+  /** Reads {@code 70%}. */
+  public static Share parse(String text) {
+    return new Share(new Typed(text, "a share", "70%").times(UNITS).doubleValue());
+  }
+
+  /** The exact text that {@link #parse} reads back. */
+  public String text() {
+    return Typed.digits(BigDecimal.valueOf(value).movePointRight(2)) + "%";
+  }
+}

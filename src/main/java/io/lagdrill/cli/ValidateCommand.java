@@ -1,0 +1,45 @@
+package io.lagdrill.cli;
+
+import io.lagdrill.drill.Drill;
+import io.lagdrill.drill.file.LoadedDrill;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+@Command(description = "Checks a drill file, and contacts nothing.")
+final class ValidateCommand implements Runnable {
+  private final Terminal terminal;
+
+  @Mixin private DrillArguments arguments;
+
+  @Option(
+      names = "--print",
+      description = "Prints the drill as it would run, with its defaults and without its secrets.")
+  private boolean print;
+
+  ValidateCommand(Terminal terminal) {
+    this.terminal = terminal;
+  }
+
+  @Override
+  public void run() {
+    LoadedDrill loaded = arguments.load(terminal);
+    Drill drill = loaded.drill();
+    terminal
+        .out()
+        .println(
+            print
+                ? loaded.recorded().stripTrailing()
+                : "%s is valid: %s, %s, %s, %s"
+                    .formatted(
+                        drill.name(),
+                        some(drill.workload().topics().size(), "topic"),
+                        some(drill.groups().size(), "group"),
+                        some(drill.phases().size(), "phase"),
+                        some(drill.guards().size(), "guard")));
+  }
+
+  private static String some(int count, String noun) {
+    return count + " " + noun + (count == 1 ? "" : "s");
+  }
+}

@@ -1,0 +1,162 @@
+package io.lagdrill.drill.file;
+
+import io.lagdrill.drill.Drill;
+import io.lagdrill.drill.Topic;
+import io.lagdrill.drill.Workload;
+import io.lagdrill.unit.Human;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.OptionalLong;
+
+/**
+ * The settings that pass through to Kafka, as far as they can be judged without Kafka's classes.
+ */
+final class ClientChecks {
+  /** A setting that lagdrill decides, and the only values that agree with it. */
+  private record Fixed(String name, String reason, List<String> allowed) {
+    Fixed(String name, String reason, String... allowed) {
+      this(name, reason, List.of(allowed));
+    }
+  }
+
+  private static final String BYTES = "the audit checks the bytes as lagdrill sent them";
+  private static final List<Fixed> ANY_CLIENT =
+      List.of(
+          new Fixed("bootstrap.servers", "the brokers are those of kafka.bootstrap"),
+          new Fixed("interceptor.classes", BYTES),
+          new Fixed("key.serializer", BYTES),
+          new Fixed("value.serializer", BYTES),
+          new Fixed("key.deserializer", BYTES),
+          new Fixed("value.deserializer", BYTES),
+          new Fixed(
+              "acks",
+              "without acknowledgements there is nothing to audit; use all or 1",
+              "all",
+              "-1",
+              "1"),
+          new Fixed("transactional.id", "each producer gets its own under workload.transactions"),
+          new Fixed(
+              "partitioner.class",
+              "lagdrill picks each partition; a topic's keys shape the spread"),
+          new Fixed(
+              "group.id", "each run has groups of its own; for the team's group, use external"),
+          new Fixed("group.instance.id", "consumers that share it would fence each other"),
+          new Fixed("enable.auto.commit", "offsets are committed only after their rows", "false"),
+          new Fixed("auto.offset.reset", "a reset would skip lost messages unseen", "none"),
+          new Fixed("allow.auto.create.topics", "a run creates only its own topics", "false"));
+  private static final List<String> CLASSIC_ONLY =
+      List.of("session.timeout.ms", "heartbeat.interval.ms", "partition.assignment.strategy");
+
+  /** A record's header, key and framing, and those of its batch. */
+  private static final int FRAMING = 128;
+
+  private ClientChecks() {}
+
+  static void check(Drill drill, Problems problems) {
+    Workload workload = drill.workload();
+    fixed("kafka.properties", drill.kafka().properties(), problems);
+    fixed("workload.producer", workload.producer(), problems);
+    idempotence(workload.producer(), problems);
+    drill
+        .groups()
+        .forEach(
+            (name, group) -> consumer("groups." + name + ".consumer", group.consumer(), problems));
+    workload.topics().forEach((name, topic) -> topic(workload, name, topic, problems));
+  }
+
+  static OptionalLong number(Map<String, String> settings, String name) {
+    String value = value(settings, name);
+    return value.matches("\\d{1,18}")
+        ? OptionalLong.of(Long.parseLong(value))
+        : OptionalLong.empty();
+  }
+
+  private static String value(Map<String, String> settings, String name) {
+    return settings.getOrDefault(name, "").strip().toLowerCase(Locale.ROOT);
+  }
+
+  private static void fixed(String path, Map<String, String> settings, Problems problems) {
+    for (Fixed fixed : ANY_CLIENT) {
+      if (settings.containsKey(fixed.name)
+          && !fixed.allowed.contains(value(settings, fixed.name))) {
+        problems.at(path + "." + fixed.name, fixed.name + " is refused: " + fixed.reason);
+      }
+    }
+    settings.forEach(
+        (name, value) ->
+            problems.require(
+                !name.matches(".*\\.(ms|bytes|size|memory|records)")
+                    || value.strip().matches("-?\\d{1,18}"),
+                path + "." + name,
+                name + " goes to Kafka as it is, so it takes plain digits with no unit"));
+  }
+
+  private static void idempotence(Map<String, String> producer, Problems problems) {
+    String path = "workload.producer.";
+    if (value(producer, "acks").equals("1")) {
+      problems.require(
+          !value(producer, "enable.idempotence").equals("true"),
+          path + "enable.idempotence",
+          "enable.idempotence needs acks: all");
+      return;
+    }
+    String why =
+        " switches idempotence off, and retries could then double or reorder messages; to rehearse"
+            + " that, set acks: 1";
+    problems.require(
+        !value(producer, "enable.idempotence").equals("false"),
+        path + "enable.idempotence",
+        "this" + why);
+    problems.require(
+        number(producer, "retries").orElse(1) > 0, path + "retries", "retries: 0" + why);
+    String inFlight = "max.in.flight.requests.per.connection";
+    problems.require(
+        number(producer, inFlight).orElse(1) <= 5, path + inFlight, "more than 5 in flight" + why);
+  }
+
+  private static void consumer(String path, Map<String, String> consumer, Problems problems) {
+    fixed(path, consumer, problems);
+    if (value(consumer, "group.protocol").equals("consumer")) {
+      for (String name : CLASSIC_ONLY) {
+        problems.require(
+            !consumer.containsKey(name),
+            path + "." + name,
+            "with group.protocol: consumer the brokers decide " + name + "; leave it out");
+      }
+    } else {
+      problems.require(
+          !consumer.containsKey("group.remote.assignor"),
+          path + ".group.remote.assignor",
+          "group.remote.assignor needs group.protocol: consumer");
+    }
+  }
+
+  private static void topic(Workload workload, String name, Topic topic, Problems problems) {
+    String path = "workload.topics." + name + ".config";
+    fixed(path, topic.config(), problems);
+    problems.require(
+        !value(topic.config(), "cleanup.policy").contains("compact"),
+        path + ".cleanup.policy",
+        "compaction is refused: the audit would count what it removes as lost");
+    int largest = workload.sizesOf(name).largestBytes();
+    fits(largest, name, topic.config(), path, "max.message.bytes", problems);
+    fits(largest, name, workload.producer(), "workload.producer", "max.request.size", problems);
+    fits(largest, name, workload.producer(), "workload.producer", "buffer.memory", problems);
+  }
+
+  private static void fits(
+      int largest,
+      String topic,
+      Map<String, String> settings,
+      String path,
+      String limit,
+      Problems problems) {
+    long most = number(settings, limit).orElse(Long.MAX_VALUE);
+    problems.require(
+        largest + FRAMING <= most,
+        path + "." + limit,
+        "%s has messages of %s, and %s is %d; it needs %d or more"
+            .formatted(topic, Human.bytes(largest), limit, most, largest + FRAMING));
+  }
+}

@@ -1,0 +1,154 @@
+package io.lagdrill.drill.file;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
+
+import java.net.URLDecoder;
+import java.util.Arrays;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Properties;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/**
+ * Decides what of a drill may be shown, and gathers what may not. When in doubt it hides: a hidden
+ * value only has to be read again when a run is reopened.
+ */
+final class Secrets {
+  static final String HIDDEN = "(secret)";
+
+  private static final Pattern TELLING =
+      Pattern.compile(
+          "(?i)pass|pwd|secret|token|jaas|credential|bearer|authorization|private|user.?info"
+              + "|certificate|webhook|(?:^|[^a-z]|api|access)key(?![a-z]|\\.(?:de)?serializer)");
+  private static final Pattern SECRET_OPTION =
+      Pattern.compile("-[upaPw]|--user|--auth|-H|--header");
+  private static final Pattern ASSIGNED =
+      Pattern.compile(
+          "(?i)(?:password|secret|token|key|pwd)\\w{0,20}+\\s*+[=:]\\s*+"
+              + "(?:\"((?:[^\"\\\\]++|\\\\.)*+)\"|'([^']*+)'|([^\\s;&]++))|bearer\\s++([^\\s'\"]++)");
+  private static final Pattern CREDENTIALS = Pattern.compile("://[^:/@]*+:(.+)@");
+  private static final Pattern PLAIN_URL =
+      Pattern.compile(
+          "(?<scheme>[\\w:+]++//)(?:(?<user>[^:@/?#]*+)(?<password>:[^@/?#]*+)?@)?"
+              + "(?<place>[\\w.:,\\[\\]-]*+(?:/[^@?#;=\\s]*+)?)(?:\\?(?<query>[^@#]*+))?");
+  private static final Pattern HARMLESS_PARAMETER =
+      Pattern.compile(
+          "(?i)(?:user|ssl|sslmode|sslrootcert|sslcert|application_?name|connect_?timeout"
+              + "|currentSchema|targetServerType|prepareThreshold|reWriteBatchedInserts)=[\\w./-]*");
+
+  private final Map<String, List<String>> variables;
+  private final Set<String> found = new HashSet<>();
+
+  /** Takes the environment variables that went into each setting, by its path. */
+  Secrets(Map<String, List<String>> variables) {
+    this.variables = variables;
+  }
+
+  /** Every secret met so far, whole and in the parts that a library might print. */
+  Set<String> found() {
+    found.removeIf(secret -> secret.isBlank() || secret.contains(HIDDEN));
+    return Set.copyOf(found);
+  }
+
+  String hide(String secret) {
+    found.add(secret);
+    gatherParts(secret);
+    return HIDDEN;
+  }
+
+  /** A server's URL keeps its host and database, if there is no doubt about where they are. */
+  String url(String url) {
+    Matcher parts = PLAIN_URL.matcher(url);
+    if (!parts.matches()) {
+      return hide(url);
+    }
+    StringBuilder shown = new StringBuilder(parts.group("scheme"));
+    if (parts.group("user") != null) {
+      // Over HTTP, a user without a password is a token.
+      boolean token = parts.group("password") == null && url.startsWith("http");
+      shown.append(token ? hide(parts.group("user")) : parts.group("user"));
+      shown.append(parts.group("password") == null ? "@" : ":" + HIDDEN + "@");
+    }
+    shown.append(parts.group("place"));
+    if (parts.group("query") != null) {
+      shown.append(
+          Arrays.stream(parts.group("query").split("&", -1))
+              .map(each -> HARMLESS_PARAMETER.matcher(each).matches() ? each : HIDDEN)
+              .collect(joining("&", "?", "")));
+    }
+    if (!url.contentEquals(shown)) {
+      hide(url);
+    }
+    return shown.toString();
+  }
+
+  String clientSetting(String path, String name, String value) {
+    return TELLING.matcher(name).find() || ASSIGNED.matcher(value).find()
+        ? hide(value)
+        : text(path, value);
+  }
+
+  /** Text that is secret only if it holds a URL's password or a variable named like a secret. */
+  String text(String path, String value) {
+    boolean secret =
+        variablesOf(path).stream().anyMatch(name -> TELLING.matcher(name).find())
+            || CREDENTIALS.matcher(value).find();
+    return secret ? hide(value) : value;
+  }
+
+  String argument(String path, String argument, String previous) {
+    boolean announced =
+        previous.startsWith("-") && !previous.contains("=") && TELLING.matcher(previous).find();
+    if (announced || text(path, argument).equals(HIDDEN)) {
+      return hide(argument);
+    }
+    // These may be secrets, but also words too common to blank out wherever they appear.
+    boolean doubtful =
+        !variablesOf(path).isEmpty()
+            || SECRET_OPTION.matcher(previous).matches()
+            || TELLING.matcher(argument).find()
+            || argument.contains("://")
+            || argument.matches("-[pu].+");
+    if (doubtful) {
+      gatherParts(argument);
+    }
+    return doubtful ? HIDDEN : argument;
+  }
+
+  /** Gathers the secrets of a file of client settings. */
+  void gather(Properties settings) {
+    settings
+        .stringPropertyNames()
+        .forEach(name -> clientSetting("", name, settings.getProperty(name)));
+  }
+
+  private List<String> variablesOf(String path) {
+    return variables.getOrDefault(path, List.of());
+  }
+
+  private void gatherParts(String text) {
+    for (Pattern pattern : List.of(ASSIGNED, CREDENTIALS)) {
+      Matcher part = pattern.matcher(text);
+      while (part.find()) {
+        for (int i = 1; i <= part.groupCount(); i++) {
+          if (part.group(i) != null) {
+            found.add(part.group(i));
+            found.add(decoded(part.group(i)));
+          }
+        }
+      }
+    }
+  }
+
+  private static String decoded(String text) {
+    try {
+      return URLDecoder.decode(text.replace("+", "%2B"), UTF_8);
+    } catch (IllegalArgumentException notEncoded) {
+      return text;
+    }
+  }
+}

@@ -1,0 +1,219 @@
+package io.lagdrill.drill.file;
+
+import io.lagdrill.drill.Activity;
+import io.lagdrill.drill.Drill;
+import io.lagdrill.drill.Group;
+import io.lagdrill.drill.Phase;
+import io.lagdrill.drill.SinkSpec;
+import io.lagdrill.drill.Workload;
+import io.lagdrill.drill.file.Tree.Fields;
+import io.lagdrill.signal.Signal;
+import io.lagdrill.unit.Bytes;
+import io.lagdrill.unit.Count;
+import io.lagdrill.unit.Rate;
+import io.lagdrill.unit.Seconds;
+import io.lagdrill.unit.Share;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.regex.Pattern;
+
+/**
+ * Shrinks a drill for {@code --smoke}. It keeps the shape (topics, sizes, groups, sinks, client
+ * settings, phases and the ratios of their rates) and drops all that reaches beyond the sandbox or
+ * could fail on a slow machine.
+ */
+final class Smoke {
+  private static final Pattern OUTSIDE =
+      Pattern.compile(
+          "(?:kafka|postgres|metrics|control|window)\\..*|notify|topic_prefix|workers"
+              + "|faults\\.\\d+\\.(?:command|undo).*|groups\\..*\\.external\\..*"
+              + "|.*\\.(?:producer|consumer)\\.(?:sasl|ssl|security)\\..*");
+  private static final double MESSAGES_PER_SECOND = 1000;
+  private static final double SLOW_MESSAGES_PER_SECOND = 200;
+  private static final double BYTES_PER_SECOND = 8.0 * Bytes.MB;
+  private static final int CONSUMERS = 2;
+  private static final int PARTITIONS = 4;
+
+  private final Drill drill;
+  private final Fields root;
+  private final Duration phaseLength;
+  private final double ceiling;
+  private final double rateFactor;
+
+  private Smoke(Drill drill, Fields root) {
+    this.drill = drill;
+    this.root = root;
+    phaseLength = Duration.ofMillis(Math.max(1000, Math.min(3000, 12_000 / drill.phases().size())));
+    Workload workload = drill.workload();
+    boolean slow =
+        drill.groups().values().stream()
+            .anyMatch(group -> !group.work().isZero() || group.sink().mode() == SinkSpec.Mode.ROW);
+    double largestMean =
+        drill.phases().stream()
+            .mapToDouble(phase -> workload.meanBytes(workload.shares(phase.shares())))
+            .max()
+            .orElseThrow();
+    ceiling =
+        Math.max(
+            1,
+            Math.min(
+                slow ? SLOW_MESSAGES_PER_SECOND : MESSAGES_PER_SECOND,
+                BYTES_PER_SECOND / largestMean));
+    double peak =
+        drill.phases().stream()
+            .mapToDouble(phase -> perSecond(phase.rate(), phase))
+            .filter(Double::isFinite)
+            .max()
+            .orElse(0);
+    rateFactor = Math.min(1, ceiling / peak);
+  }
+
+  /** Whether a smoke run does without a setting, so that its variables need not be set. */
+  static boolean leavesOut(String path) {
+    return OUTSIDE.matcher(path).matches();
+  }
+
+  static Fields shrink(Drill drill, Secrets secrets) {
+    Smoke smoke = new Smoke(drill, Unbinder.tree(drill, secrets));
+    smoke.servers();
+    smoke.workload();
+    drill.groups().forEach(smoke::group);
+    for (int i = 0; i < drill.phases().size(); i++) {
+      Phase phase = drill.phases().get(i);
+      smoke.phase(phase, ((Fields) smoke.root.list("phases").get(i)).section(phase.kind().key()));
+    }
+    smoke.guards();
+    smoke.faults();
+    return smoke.root;
+  }
+
+  private void servers() {
+    root.remove("metrics", "control", "window", "notify", "workers", "expect", "topic_prefix");
+    root.section("kafka").values().keySet().retainAll(Set.of("capacity"));
+    root.section("postgres").values().keySet().retainAll(Set.of("capacity"));
+    Addresses.spellOut(root);
+    if (drill.faults().stream().noneMatch(fault -> Scalar.word(fault.kind()).endsWith("_broker"))) {
+      root.section("sandbox").remove("brokers");
+    }
+  }
+
+  private void workload() {
+    Fields workload = root.section("workload");
+    workload.put("rate", shrunk(drill.workload().normalPerSecond()).text());
+    atMost(workload, "producers", 2);
+    dropLogins(workload.section("producer"));
+    for (String name : drill.workload().topicNames()) {
+      Fields topic = workload.section("topics").section(name);
+      atMost(topic, "partitions", drill.workload().topics().size() > 20 ? 1 : PARTITIONS);
+      topic.remove("replication");
+      topic
+          .section("config")
+          .values()
+          .keySet()
+          .retainAll(Set.of("max.message.bytes", "compression.type"));
+    }
+  }
+
+  private void group(String name, Group group) {
+    Fields fields = root.section("groups").section(name);
+    Fields sink = fields.section("sink");
+    fields.remove("max_rate", "external");
+    if (group.isExternal()) {
+      sink.put("mode", "none");
+    }
+    atMost(fields, "consumers", drill.groups().size() > 8 ? 1 : CONSUMERS);
+    atMost(fields, "work", Duration.ofMillis(1));
+    atMost(sink, "pool", CONSUMERS);
+    atMost(sink, "prefill", 1000);
+    dropLogins(fields.section("consumer"));
+  }
+
+  private void phase(Phase phase, Fields fields) {
+    Rate rate = shrunk(perSecond(phase.rate(), phase));
+    fields.put("rate", rate.text());
+    fields.put("timeout", "2m");
+    atMost(fields, "for", phaseLength);
+    atMost(fields, "ramp", phaseLength.dividedBy(3));
+    if (phase instanceof Phase.Backlog backlog) {
+      Map<String, Double> shares = drill.workload().shares(phase.shares());
+      double share =
+          backlog.group() != null
+              ? drill.shareOf(backlog.group(), shares)
+              : drill.groups().keySet().stream()
+                  .mapToDouble(group -> drill.shareOf(group, shares))
+                  .max()
+                  .orElseThrow();
+      atMost(fields, "until", (long) Math.ceil(rate.value() * Seconds.of(phaseLength) * share));
+      if (backlog.consumers().activity() == Activity.RUNNING) {
+        // At these rates, running consumers would let no lag build.
+        fields.put("consumers", "paused");
+      }
+    } else if (phase instanceof Phase.Recovery recovery) {
+      fields.put("budget", "2m");
+      atMost(fields.section("taper"), "for", phaseLength.dividedBy(3));
+      for (int i = 0; i < recovery.steps().size(); i++) {
+        ((Fields) fields.list("steps").get(i)).put("below", new Share(0.5 / (i + 1)).text());
+      }
+    }
+  }
+
+  /** Guards on what the sandbox can measure stay, but only warn. */
+  private void guards() {
+    List<Tree> guards = root.list("guards");
+    for (int i = guards.size() - 1; i >= 0; i--) {
+      boolean applies =
+          Signal.named(drill.guards().get(i).when().signal())
+              .filter(
+                  signal -> !signal.key().startsWith("broker.") && signal != Signal.DB_REPLICA_LAG)
+              .filter(signal -> !signal.ofDatabase() || drill.writesToDatabase())
+              .isPresent();
+      if (applies) {
+        ((Fields) guards.get(i)).put("then", "warn");
+      } else {
+        guards.remove(i);
+      }
+    }
+  }
+
+  private void faults() {
+    List<Tree> faults = root.list("faults");
+    faults.removeIf(fault -> ((Fields) fault).text("do").equals("command"));
+    for (Tree fault : faults) {
+      ((Fields) fault).remove("every");
+      atMost((Fields) fault, "after", phaseLength.dividedBy(6));
+      atMost((Fields) fault, "for", Duration.ofSeconds(2));
+    }
+  }
+
+  private double perSecond(Rate rate, Phase phase) {
+    return drill.workload().perSecond(rate, drill.workload().shares(phase.shares()));
+  }
+
+  private Rate shrunk(double perSecond) {
+    return new Rate(Math.ceil(Math.min(ceiling, perSecond * rateFactor)), Rate.Kind.MESSAGES);
+  }
+
+  private static void dropLogins(Fields client) {
+    client
+        .values()
+        .keySet()
+        .removeIf(
+            name ->
+                name.matches("(sasl|ssl|security)\\..*")
+                    || client.text(name).equals(Secrets.HIDDEN));
+  }
+
+  private static void atMost(Fields fields, String key, long most) {
+    if (fields.values().containsKey(key) && Count.parse(fields.text(key)).value() > most) {
+      fields.put(key, Long.toString(Math.max(1, most)));
+    }
+  }
+
+  private static void atMost(Fields fields, String key, Duration most) {
+    if (fields.values().containsKey(key) && Seconds.parse(fields.text(key)).compareTo(most) > 0) {
+      fields.put(key, Seconds.text(most));
+    }
+  }
+}

@@ -1,0 +1,67 @@
+package io.lagdrill.drill.file;
+
+import io.lagdrill.drill.file.Tree.Fields;
+import io.lagdrill.drill.file.Tree.Items;
+import io.lagdrill.drill.file.Tree.Text;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** Puts the environment into scalars that are already parsed, so that a value stays text. */
+final class Variables {
+  private static final Pattern USE =
+      Pattern.compile("\\$\\$\\{|\\$\\{(?:([A-Za-z_]\\w*+)(?::-([^{}]*+))?})?");
+
+  private Variables() {}
+
+  static String escape(String text) {
+    return text.replace("${", "$${");
+  }
+
+  /** Edits maps and lists in place. */
+  static Tree substitute(Tree tree, Map<String, String> environment) {
+    if (tree instanceof Fields fields) {
+      fields.values().replaceAll((key, value) -> substitute(value, environment));
+    } else if (tree instanceof Items list) {
+      list.items().replaceAll(item -> substitute(item, environment));
+    } else if (tree instanceof Text text && text.orEmpty().contains("${")) {
+      return resolve(text, environment);
+    }
+    return tree;
+  }
+
+  private static Text resolve(Text text, Map<String, String> environment) {
+    StringBuilder result = new StringBuilder();
+    List<String> used = new ArrayList<>();
+    Matcher use = USE.matcher(text.orEmpty());
+    while (use.find()) {
+      String name = use.group(1);
+      String value = "${";
+      if (name != null) {
+        value = environment.get(name);
+        if (value != null && !value.isEmpty()) {
+          used.add(name);
+        } else if (use.group(2) != null) {
+          value = use.group(2);
+        } else if (value == null) {
+          return unresolved(text, "the environment variable " + name + " is not set");
+        }
+      } else if (use.group().equals("${")) {
+        return unresolved(
+            text, "write a variable as ${NAME} or ${NAME:-default}, and $${ for a plain ${");
+      }
+      use.appendReplacement(result, Matcher.quoteReplacement(value));
+      if (result.length() > YamlReader.MOST_BYTES) {
+        return unresolved(text, "it is over 1MB with its variables");
+      }
+    }
+    use.appendTail(result);
+    return new Text(result.isEmpty() ? null : result.toString(), text.where(), used, null);
+  }
+
+  private static Text unresolved(Text text, String why) {
+    return new Text(text.value(), text.where(), List.of(), why);
+  }
+}

@@ -1,0 +1,267 @@
+package io.lagdrill.drill.file;
+
+import io.lagdrill.drill.file.Tree.Fields;
+import io.lagdrill.drill.file.Tree.Items;
+import io.lagdrill.drill.file.Tree.Text;
+import io.lagdrill.error.Failure;
+import io.lagdrill.error.Refusal;
+import io.lagdrill.unit.Human;
+import io.lagdrill.unit.Typed;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.StringWriter;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.yaml.snakeyaml.LoaderOptions;
+import org.yaml.snakeyaml.composer.Composer;
+import org.yaml.snakeyaml.error.Mark;
+import org.yaml.snakeyaml.error.MarkedYAMLException;
+import org.yaml.snakeyaml.error.YAMLException;
+import org.yaml.snakeyaml.nodes.MappingNode;
+import org.yaml.snakeyaml.nodes.Node;
+import org.yaml.snakeyaml.nodes.NodeTuple;
+import org.yaml.snakeyaml.nodes.ScalarNode;
+import org.yaml.snakeyaml.nodes.SequenceNode;
+import org.yaml.snakeyaml.nodes.Tag;
+import org.yaml.snakeyaml.parser.ParserImpl;
+import org.yaml.snakeyaml.reader.ReaderException;
+import org.yaml.snakeyaml.reader.StreamReader;
+import org.yaml.snakeyaml.reader.UnicodeReader;
+import org.yaml.snakeyaml.resolver.Resolver;
+
+/**
+ * YAML as a {@link Tree}. Scalars stay as they were typed: {@code off} and {@code 010} are text.
+ */
+final class YamlReader {
+  static final int MOST_BYTES = 1 << 20;
+  static final int DEEPEST = 32;
+  static final int MOST_VALUES = 200_000;
+  private static final int MOST_EXPANDED = 16 * MOST_BYTES;
+
+  // YAML ends a plain value at these inside {...} and [...], so within ${...} they go masked.
+  private static final String MASKED = "{},[]";
+  private static final char MASK = '\uF8F0';
+  private static final Pattern VARIABLE = Pattern.compile("\\$\\{\\w++(?::-[^{}\\n]*+)?}");
+
+  private final Function<Mark, Where> place;
+  private final Problems problems;
+  private int values;
+  private long characters;
+
+  private YamlReader(Function<Mark, Where> place, Problems problems) {
+    this.place = place;
+    this.problems = problems;
+  }
+
+  static String text(Path file) {
+    try (InputStream in = Files.newInputStream(file)) {
+      byte[] bytes = in.readNBytes(MOST_BYTES + 1);
+      if (bytes.length > MOST_BYTES) {
+        throw new Refusal(file + ": a drill file may hold 1MB at most");
+      }
+      StringWriter text = new StringWriter();
+      new UnicodeReader(new ByteArrayInputStream(bytes)).transferTo(text);
+      return text.toString();
+    } catch (NoSuchFileException e) {
+      throw new Refusal(file + ": no such file; `lagdrill init` writes one to start from", e);
+    } catch (java.nio.charset.CharacterCodingException e) {
+      throw new Refusal(file + ": this is not UTF-8 text; save it as UTF-8", e);
+    } catch (java.nio.file.AccessDeniedException e) {
+      throw new Refusal(file + ": no permission to read it", e);
+    } catch (IOException e) {
+      throw new Refusal(file + ": cannot be read: " + Failure.rootCause(e), e);
+    }
+  }
+
+  static Fields drill(String yaml, String source, Problems problems) {
+    Where start = new Where(source, 1, 1);
+    Tree tree =
+        new YamlReader(
+                mark -> new Where(source, mark.getLine() + 1, mark.getColumn() + 1), problems)
+            .read(yaml, start);
+    if (tree instanceof Fields fields) {
+      return fields;
+    }
+    throw new Refusal(
+        start
+            + (tree.absent() ? ": the file is empty" : ": this is not a drill")
+            + "; a drill has the keys name, workload, groups and phases");
+  }
+
+  /** The value of an option, all of which stands at one place. */
+  static Tree value(String yaml, Where where, Problems problems) {
+    return new YamlReader(mark -> where, problems).read(yaml, where);
+  }
+
+  // The parser's exceptions quote the file, secrets and all, so none is kept as a cause.
+  @SuppressWarnings("UnusedException")
+  private Tree read(String yaml, Where start) {
+    LoaderOptions options = new LoaderOptions();
+    options.setNestingDepthLimit(DEEPEST);
+    options.setMaxAliasesForCollections(MOST_VALUES);
+    String masked =
+        VARIABLE.matcher(yaml).replaceAll(found -> Matcher.quoteReplacement(mask(found.group())));
+    try {
+      Node root =
+          new Composer(new ParserImpl(new StreamReader(masked), options), new Resolver(), options)
+              .getSingleNode();
+      return root == null ? new Text(null, start) : convert(root, 0);
+    } catch (MarkedYAMLException e) {
+      throw new Refusal(explain(e));
+    } catch (ReaderException e) {
+      throw new Refusal(
+          "%s: it holds the control character U+%04X; save it as plain UTF-8 text"
+              .formatted(start.source(), e.getCodePoint()));
+    } catch (YAMLException e) {
+      boolean deep = String.valueOf(e.getMessage()).contains("Nesting");
+      throw new Refusal(
+          start.source() + (deep ? ": nested deeper than " + DEEPEST + " levels" : ": not YAML"));
+    }
+  }
+
+  private String explain(MarkedYAMLException error) {
+    String problem = String.valueOf(error.getProblem());
+    Mark opened = error.getContextMark();
+    Mark mark = error.getProblemMark();
+    String advice;
+    if (problem.contains("(TAB)")) {
+      advice = "a tab; YAML takes only spaces here";
+    } else if (problem.contains("undefined alias")) {
+      advice = "no anchor has this name; a value that starts with * needs quotes";
+    } else if (problem.contains("cannot start any token") || problem.contains("tag")) {
+      advice = "a value that starts with this character needs quotes";
+    } else if (problem.contains("escape")) {
+      advice = "a backslash in double quotes starts an escape; use single quotes";
+    } else if (problem.contains("another document")) {
+      advice = "a second document; a file holds one drill";
+    } else if (problem.contains("not allowed here")) {
+      advice = "check the indentation, and put quotes around a value that holds \": \"";
+    } else if (problem.contains("<block end>")) {
+      advice = "this does not line up with the lines above, or follows a closing quote or bracket";
+    } else if (problem.contains("could not find expected ':'") && opened != null) {
+      mark = opened;
+      advice = "a key needs a colon and a space after it";
+    } else if (opened != null
+        && (problem.contains("end of stream") || problem.contains("',' or"))) {
+      advice =
+          "the quote or bracket opened at %s is not closed, or a comma is missing"
+              .formatted(place.apply(opened));
+    } else {
+      advice = "this is not YAML; a value with special characters needs quotes";
+    }
+    return place.apply(mark) + ": " + advice;
+  }
+
+  private Tree convert(Node node, int depth) {
+    Where where = place.apply(node.getStartMark());
+    if (depth > DEEPEST) {
+      throw new Refusal(
+          where + ": nested deeper than " + DEEPEST + " levels, or an alias inside its own anchor");
+    }
+    characters += node instanceof ScalarNode scalar ? scalar.getValue().length() : 0;
+    if (++values > MOST_VALUES || characters > MOST_EXPANDED) {
+      throw new Refusal(
+          "%s: over %s values or 16MB once aliases are expanded"
+              .formatted(where, Human.exact(MOST_VALUES)));
+    }
+    if (!node.getTag().startsWith(Tag.PREFIX)) {
+      problems.add(where, "a value that starts with ! needs quotes");
+    }
+    if (node instanceof SequenceNode sequence) {
+      List<Tree> items = new ArrayList<>();
+      sequence.getValue().forEach(item -> items.add(convert(item, depth + 1)));
+      return new Items(items, where);
+    }
+    if (node instanceof MappingNode mapping) {
+      return fields(mapping, where, depth);
+    }
+    boolean nothing = node.getTag().equals(Tag.NULL);
+    if (nothing && node.getAnchor() != null) {
+      problems.add(where, "a value that starts with & needs quotes");
+    }
+    return new Text(nothing ? null : unmask(((ScalarNode) node).getValue()), where);
+  }
+
+  private Fields fields(MappingNode mapping, Where where, int depth) {
+    Fields fields = new Fields(where);
+    Set<String> own = new HashSet<>();
+    String last = "";
+    int lastEnd = -1;
+    for (NodeTuple tuple : mapping.getValue()) {
+      Node keyNode = tuple.getKeyNode();
+      Where at = place.apply(keyNode.getStartMark());
+      Tree value = convert(tuple.getValueNode(), depth + 1);
+      if (!(keyNode instanceof ScalarNode scalar)) {
+        problems.add(at, "a key must be plain text; a value that starts with { or [ needs quotes");
+        continue;
+      }
+      String key = unmask(scalar.getValue());
+      characters += key.length();
+      if (value.absent()
+          && keyNode.getStartMark().getIndex() == lastEnd + 1
+          && fields.values().get(last) instanceof Text head
+          && head.value() != null
+          && key.matches("\\d[^:]*|[\\w.-]+:\\d+")) {
+        // YAML has cut {until: 120,000,000} or {bootstrap: a:9092,b:9092} at its commas.
+        fields.values().put(last, new Text(head.value() + "," + key, head.where()));
+        lastEnd = keyNode.getEndMark().getIndex();
+        continue;
+      }
+      if (keyNode.getTag().equals(Tag.MERGE)) {
+        merge(value, fields, at);
+      } else if (own.add(key)) {
+        fields.put(key, at, value);
+      } else {
+        problems.add(
+            at,
+            "repeated key%s; the first is at %s"
+                .formatted(value.absent() ? "" : " " + Typed.quote(key), fields.whereIs(key)));
+      }
+      last = key;
+      lastEnd = tuple.getValueNode().getEndMark().getIndex();
+    }
+    return fields;
+  }
+
+  private void merge(Tree merged, Fields into, Where at) {
+    for (Tree source : merged instanceof Items list ? list.items() : List.of(merged)) {
+      if (source instanceof Fields fields) {
+        fields
+            .values()
+            .forEach(
+                (key, value) -> {
+                  if (!into.values().containsKey(key)) {
+                    into.put(key, fields.whereIs(key), value);
+                  }
+                });
+      } else {
+        problems.add(at, "<< takes a map, or a list of maps");
+      }
+    }
+  }
+
+  private static String mask(String variable) {
+    String masked = variable;
+    for (int i = 0; i < MASKED.length(); i++) {
+      masked = masked.replace(MASKED.charAt(i), (char) (MASK + i));
+    }
+    return masked;
+  }
+
+  private static String unmask(String text) {
+    String plain = text;
+    for (int i = 0; i < MASKED.length(); i++) {
+      plain = plain.replace((char) (MASK + i), MASKED.charAt(i));
+    }
+    return plain;
+  }
+}

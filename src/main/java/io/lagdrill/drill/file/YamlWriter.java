@@ -1,0 +1,54 @@
+package io.lagdrill.drill.file;
+
+import io.lagdrill.drill.file.Tree.Fields;
+import io.lagdrill.drill.file.Tree.Items;
+import io.lagdrill.drill.file.Tree.Text;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.stream.Collectors;
+import org.yaml.snakeyaml.DumperOptions;
+import org.yaml.snakeyaml.LoaderOptions;
+import org.yaml.snakeyaml.Yaml;
+import org.yaml.snakeyaml.constructor.SafeConstructor;
+import org.yaml.snakeyaml.nodes.Tag;
+import org.yaml.snakeyaml.representer.Representer;
+import org.yaml.snakeyaml.resolver.Resolver;
+
+/** A {@link Tree} as text that reads back the same, whatever the environment. */
+final class YamlWriter {
+  private YamlWriter() {}
+
+  static String write(Tree tree) {
+    DumperOptions options = new DumperOptions();
+    options.setDefaultFlowStyle(DumperOptions.FlowStyle.BLOCK);
+    options.setIndicatorIndent(2);
+    options.setIndentWithIndicator(true);
+    options.setSplitLines(false);
+    options.setNonPrintableStyle(DumperOptions.NonPrintableStyle.ESCAPE);
+    // The reader takes numbers as text, so they need no quotes.
+    Resolver textual =
+        new Resolver() {
+          @Override
+          protected void addImplicitResolvers() {
+            addImplicitResolver(Tag.MERGE, MERGE, "<");
+            addImplicitResolver(Tag.NULL, NULL, "~nN\0");
+            addImplicitResolver(Tag.NULL, EMPTY, null);
+          }
+        };
+    LoaderOptions unused = new LoaderOptions();
+    return new Yaml(new SafeConstructor(unused), new Representer(options), options, unused, textual)
+        .dump(plain(tree));
+  }
+
+  private static Object plain(Tree tree) {
+    if (tree instanceof Items list) {
+      return list.items().stream().map(YamlWriter::plain).collect(Collectors.toList());
+    }
+    if (tree instanceof Fields fields) {
+      Map<String, Object> map = new LinkedHashMap<>();
+      fields.values().forEach((key, value) -> map.put(key, plain(value)));
+      return map;
+    }
+    return Variables.escape(((Text) tree).orEmpty());
+  }
+}
