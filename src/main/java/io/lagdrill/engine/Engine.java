@@ -1,0 +1,39 @@
+package io.lagdrill.engine;
+
+import io.lagdrill.drill.Drill;
+import io.lagdrill.drill.Phase;
+import io.lagdrill.protocol.Event;
+import io.lagdrill.protocol.LoadOrder;
+import io.lagdrill.protocol.Order;
+import io.lagdrill.protocol.Sample;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * Runs a drill on paper. It reads no clock and touches no server; one thread owns its state.
+ *
+ * <p>At each tick, in this order: the current phase takes in the sample; guards fire and let go;
+ * commands apply; disk protection or a guard may abort; `degrade` may jump to a recovery; a phase
+ * that is done, skipped or timed out gives way to the next, except that a recovery's timeout ends
+ * the drill; the next order is worked out.
+ */
+public record Engine(Drill drill, DiskProtection disk) {
+
+  /** The state after a tick, whose order is the next one, and what happened. */
+  public record Decision(State state, List<Event> events) {}
+
+  /** Begins the first phase. */
+  public Decision start(Sample sample) {
+    Phase first = drill.phases().get(0);
+    Order none = new Order(new LoadOrder(0, 0, Map.of()), Map.of());
+    State blank =
+        new State(
+            sample.elapsed(), List.of(), Guards.quiet(drill), Steering.of(drill), none, 0, null);
+    return new Turn(drill, disk, blank, new Guards(drill, first, blank.guards()), sample).first();
+  }
+
+  public Decision step(State state, Sample sample, List<Command> commands) {
+    Guards guards = new Guards(drill, Schedule.of(drill, state.current()).phase(), state.guards());
+    return new Turn(drill, disk, state, guards, sample).next(commands);
+  }
+}

@@ -1,0 +1,74 @@
+package io.lagdrill.model;
+
+import static java.util.stream.Collectors.joining;
+
+import io.lagdrill.drill.Activity;
+import io.lagdrill.protocol.GroupOrder;
+import io.lagdrill.protocol.Sample;
+import java.util.Arrays;
+
+/** One group's backlog as a fluid, in a lane for each consumer. */
+final class GroupQueue {
+  private final Cluster.Consumers consumers;
+  private final double[] lanes;
+  private double joining;
+  private double drained;
+  private double inflow;
+  private double lastCommit;
+
+  GroupQueue(Cluster.Consumers consumers, double lag) {
+    this.consumers = consumers;
+    lanes = consumers.lanes().stream().mapToDouble(share -> share * lag).toArray();
+  }
+
+  void receive(double messages) {
+    inflow += messages;
+    for (int i = 0; i < lanes.length; i++) {
+      lanes[i] += messages * consumers.lanes().get(i);
+    }
+  }
+
+  /** What it would drain in a slice of time if it had the servers to itself. */
+  double demand(GroupOrder order, double seconds) {
+    joining =
+        order.activity() == Activity.STOPPED
+            ? consumers.joinSeconds()
+            : Math.max(0, joining - seconds);
+    return order.activity() != Activity.RUNNING || joining > 0
+        ? 0
+        : Math.min(available(seconds), Math.min(order.cap(), consumers.together()) * seconds);
+  }
+
+  void drain(double messages, double seconds, double now) {
+    if (messages > 0) {
+      double part = messages / available(seconds);
+      for (int i = 0; i < lanes.length; i++) {
+        lanes[i] -= part * Math.min(lanes[i], consumers.each() * seconds);
+      }
+      drained += messages;
+      lastCommit = now;
+    }
+  }
+
+  private double available(double seconds) {
+    double sum = 0;
+    for (double lane : lanes) {
+      sum += Math.min(lane, consumers.each() * seconds);
+    }
+    return sum;
+  }
+
+  long lag() {
+    return Math.round(Arrays.stream(lanes).sum());
+  }
+
+  /** What happened since it was last asked. */
+  Sample.Draining sample() {
+    Sample.Draining sample =
+        new Sample.Draining(
+            lag(), Math.round(drained), Math.round(inflow), joining == 0, false, lastCommit);
+    drained -= sample.drained();
+    inflow -= sample.inflow();
+    return sample;
+  }
+}

@@ -1,0 +1,61 @@
+package io.lagdrill.protocol;
+
+import static java.util.Objects.requireNonNull;
+
+import io.lagdrill.signal.Reading;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What the engine learns at one tick.
+ *
+ * @param seconds since the sample before; the time that a run was down is not part of it
+ * @param blind signals whose source has gone quiet
+ * @param faulted whether a fault was in force
+ */
+public record Sample(
+    double elapsed,
+    double seconds,
+    Map<String, Reading> readings,
+    Set<String> blind,
+    Sending load,
+    Map<String, Draining> groups,
+    boolean faulted) {
+
+  /**
+   * The load.
+   *
+   * @param acknowledged in this tick
+   * @param shortfall in this tick
+   * @param sent in all
+   * @param settledBeforeLag sends, in all, that were over before the lags were read
+   */
+  public record Sending(long acknowledged, long shortfall, long sent, long settledBeforeLag) {}
+
+  /**
+   * One group.
+   *
+   * @param drained in this tick
+   * @param inflow messages that reached its topics in this tick
+   * @param formed whether every member has joined and no partition is moving
+   * @param tripped whether its breaker was open in this tick
+   * @param lastCommit when it last took a message, on the drill's clock
+   */
+  public record Draining(
+      @Nullable Long lag,
+      long drained,
+      long inflow,
+      boolean formed,
+      boolean tripped,
+      double lastCommit) {}
+
+  public Draining group(String name) {
+    return requireNonNull(groups.get(name), name);
+  }
+
+  /** A count of this tick as a rate. */
+  public double perSecond(long count) {
+    return seconds > 0 ? count / seconds : 0;
+  }
+}
