@@ -1,0 +1,46 @@
+package io.lagdrill.journal;
+
+import java.io.IOException;
+import java.math.BigDecimal;
+import java.math.RoundingMode;
+import java.nio.file.Path;
+import java.util.List;
+import org.apache.commons.csv.CSVFormat;
+import org.apache.commons.csv.CSVParser;
+import org.jspecify.annotations.Nullable;
+
+/** CSV as the run directory has it, in which a user's name never runs as a spreadsheet formula. */
+final class Cells {
+  private static final CSVFormat FORMAT =
+      CSVFormat.DEFAULT.builder().setRecordSeparator('\n').get();
+  private static final String RISKY = "=+-@\t\r'";
+
+  private Cells() {}
+
+  static String row(List<String> cells) {
+    return FORMAT.format(cells.toArray()) + "\n";
+  }
+
+  /** The whole rows of a file, its heading first. */
+  static CSVParser rows(Path file) throws IOException {
+    return CSVParser.parse(Lines.read(file), FORMAT);
+  }
+
+  static String text(String name) {
+    return !name.isEmpty() && RISKY.indexOf(name.charAt(0)) >= 0 ? "'" + name : name;
+  }
+
+  static String name(String cell) {
+    return cell.startsWith("'") ? cell.substring(1) : cell;
+  }
+
+  /** Whole numbers in full, others to six places at most, and nothing for an unknown. */
+  static String number(@Nullable Double value) {
+    return value == null || !Double.isFinite(value)
+        ? ""
+        : BigDecimal.valueOf(value)
+            .setScale(Math.abs(value) >= 1000 ? 3 : 6, RoundingMode.HALF_UP)
+            .stripTrailingZeros()
+            .toPlainString();
+  }
+}

@@ -1,0 +1,15 @@
+package io.lagdrill.journal;
+
+import io.lagdrill.engine.State;
+import io.lagdrill.protocol.Event;
+import org.jspecify.annotations.Nullable;
+
+/** One line of {@code journal.jsonl}: an object with exactly one of these keys. */
+record Entry(
+    @Nullable Header header,
+    @Nullable Rig rig,
+    @Nullable Event event,
+    @Nullable State state,
+    @Nullable FaultRecord fault,
+    @Nullable AuditRecord audit,
+    @Nullable Boolean cleaned) {}
