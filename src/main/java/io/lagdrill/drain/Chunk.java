@@ -1,0 +1,120 @@
+package io.lagdrill.drain;
+
+import io.lagdrill.protocol.Stamp;
+import java.nio.ByteBuffer;
+import java.util.List;
+import java.util.Optional;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.common.header.Header;
+
+/** Messages of one partition and one leader epoch, ready to be written. */
+final class Chunk {
+  final Claim claim;
+
+  /** Where the partition stands once all of them are written: past any markers that follow. */
+  private final OffsetAndMetadata end;
+
+  private final long firstOrdinal;
+  private final long[] offsets;
+  private final long[] dueMillis;
+  private final int[] valueBytes;
+  private final int[] starts;
+  private final Optional<Integer> epoch;
+  final ByteBuffer rows;
+  int count;
+  int corrupt;
+
+  /** What the rows keep of each value. */
+  enum Keep {
+    VALUE,
+    DIGEST,
+    /** No rows are made at all. */
+    NOTHING
+  }
+
+  /** Records without a stamp are not the drill's, and are passed over. */
+  Chunk(
+      Claim claim,
+      List<ConsumerRecord<ByteBuffer, ByteBuffer>> records,
+      OffsetAndMetadata end,
+      Keep keep) {
+    this.claim = claim;
+    this.end = end;
+    firstOrdinal = claim.nextOrdinal;
+    epoch = records.isEmpty() ? Optional.empty() : records.get(0).leaderEpoch();
+    offsets = new long[records.size()];
+    dueMillis = new long[records.size()];
+    valueBytes = new int[records.size()];
+    starts = new int[records.size() + 1];
+    rows = ByteBuffer.allocate(room(records, keep));
+    for (ConsumerRecord<ByteBuffer, ByteBuffer> record : records) {
+      Header header = record.headers().lastHeader(Stamp.KEY);
+      byte[] stamp = header == null ? null : header.value();
+      if (stamp != null && stamp.length == Stamp.BYTES && record.value() != null) {
+        add(stamp, record.offset(), record.value(), keep);
+      }
+    }
+    claim.nextOrdinal += count;
+    claim.nextOffset = end.offset();
+  }
+
+  private static int room(List<ConsumerRecord<ByteBuffer, ByteBuffer>> records, Keep keep) {
+    return switch (keep) {
+      case NOTHING -> 0;
+      case DIGEST -> records.size() * (Row.HEAD + Integer.BYTES);
+      case VALUE -> {
+        int bytes = records.size() * Row.HEAD;
+        for (ConsumerRecord<ByteBuffer, ByteBuffer> record : records) {
+          bytes += Math.max(0, record.serializedValueSize());
+        }
+        yield bytes;
+      }
+    };
+  }
+
+  private void add(byte[] stamp, long offset, ByteBuffer value, Keep keep) {
+    offsets[count] = offset;
+    dueMillis[count] = Stamp.dueMillis(stamp);
+    valueBytes[count] = value.remaining();
+    if (keep == Keep.VALUE) {
+      Row.put(rows, stamp, offset, firstOrdinal + count, claim, value.remaining());
+      rows.put(value);
+    } else if (keep == Keep.DIGEST) {
+      Row.put(rows, stamp, offset, firstOrdinal + count, claim, Integer.BYTES);
+      rows.putInt(Stamp.crc(value));
+    } else if (!Stamp.matches(stamp, value)) {
+      corrupt++;
+    }
+    starts[++count] = rows.position();
+  }
+
+  /** Where a row begins in {@link #rows}; for {@link #count}, where the last one ends. */
+  int start(int row) {
+    return starts[row];
+  }
+
+  byte[] bytes() {
+    return rows.array();
+  }
+
+  long dueMillis(int row) {
+    return dueMillis[row];
+  }
+
+  int valueBytes(int row) {
+    return valueBytes[row];
+  }
+
+  /** Memory that it holds. */
+  long weight() {
+    return rows.capacity() + 24L * offsets.length + 128;
+  }
+
+  /** The checkpoint once the rows before {@code row} are written. */
+  Checkpoint before(int row, long version) {
+    OffsetAndMetadata position =
+        row == count ? end : new OffsetAndMetadata(offsets[row - 1] + 1, epoch, "");
+    return Checkpoint.at(position, firstOrdinal + row, version);
+  }
+}

@@ -1,0 +1,35 @@
+package io.lagdrill.drain;
+
+import java.util.Comparator;
+import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One consumer's hold on one partition, from one reading of its checkpoint. When the partition is
+ * taken away or the checkpoint has moved, the claim is void and its rows are dropped.
+ */
+final class Claim {
+  /** Writers lock checkpoints in this order, so that two of them cannot deadlock. */
+  static final Comparator<Claim> LOCK_ORDER =
+      Comparator.<Claim>comparingInt(claim -> claim.topic)
+          .thenComparingInt(claim -> claim.partition.partition());
+
+  final TopicPartition partition;
+  final short topic;
+
+  /** What the sink has committed; null until it has been read. The writer sets it. */
+  volatile @Nullable Checkpoint written;
+
+  volatile boolean isVoid;
+
+  // The polling thread's own.
+  boolean positioned;
+  long nextOrdinal;
+  long nextOffset;
+  @Nullable Checkpoint toldToKafka;
+
+  Claim(TopicPartition partition, int topic) {
+    this.partition = partition;
+    this.topic = (short) topic;
+  }
+}

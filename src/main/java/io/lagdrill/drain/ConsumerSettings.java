@@ -1,0 +1,74 @@
+package io.lagdrill.drain;
+
+import io.lagdrill.clients.KafkaAccess;
+import io.lagdrill.clients.RunNames;
+import io.lagdrill.drill.Drill;
+import io.lagdrill.drill.Group;
+import io.lagdrill.drill.SinkSpec;
+import io.lagdrill.unit.Bytes;
+import java.util.List;
+import java.util.Map;
+import org.apache.kafka.clients.consumer.ConsumerConfig;
+
+/**
+ * How one consumer is set up. A quarter of the heap is shared among all consumers of the process,
+ * and sizes each one's queue and default fetches.
+ *
+ * @param topics those it reads, as the cluster names them
+ * @param allTopics the run's, in the drill's order
+ */
+record ConsumerSettings(
+    Map<String, Object> client, List<String> topics, List<String> allTopics, long queueBytes) {
+  private static final long LARGEST_SHARE = 32 * Bytes.MB;
+
+  /** Sizes for a process that runs so many consumers against so many brokers. */
+  record Scale(int consumers, int brokers) {}
+
+  static ConsumerSettings of(
+      Drill drill, RunNames names, String group, KafkaAccess kafka, Scale scale, String clientId) {
+    Group spec = drill.group(group);
+    long share =
+        Math.min(
+            LARGEST_SHARE, Runtime.getRuntime().maxMemory() / 4 / Math.max(1, scale.consumers()));
+    // Half for the queue, half for the fetches that may be under way, one to each broker.
+    long queue = share / 2;
+    int fetch = (int) Math.max(128 * Bytes.KB, share / 2 / Math.max(2, scale.brokers()));
+    double meanBytes =
+        drill.topicsOf(group).stream()
+            .mapToDouble(topic -> drill.workload().sizesOf(topic).meanBytes())
+            .max()
+            .orElse(0);
+    boolean bulk =
+        spec.sink().mode() == SinkSpec.Mode.COPY || spec.sink().mode() == SinkSpec.Mode.NONE;
+
+    Map<String, Object> client = kafka.settings();
+    client.put(ConsumerConfig.FETCH_MAX_BYTES_CONFIG, fetch);
+    client.put(ConsumerConfig.MAX_PARTITION_FETCH_BYTES_CONFIG, (int) Math.min(fetch, Bytes.MB));
+    client.put(
+        ConsumerConfig.MAX_POLL_RECORDS_CONFIG,
+        (int) Math.max(1, Math.min(bulk ? 5000 : 500, queue / 2.0 / (meanBytes + Row.HEAD))));
+    client.put(ConsumerConfig.RECEIVE_BUFFER_CONFIG, -1);
+    // A fetch that waits on empty partitions holds up the others of its broker.
+    client.put(ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG, 100);
+    client.put(ConsumerConfig.ISOLATION_LEVEL_CONFIG, "read_committed");
+    if (!"consumer".equalsIgnoreCase(spec.consumer().get(ConsumerConfig.GROUP_PROTOCOL_CONFIG))) {
+      // Members hear of a rebalance with their next heartbeat.
+      client.put(ConsumerConfig.HEARTBEAT_INTERVAL_MS_CONFIG, 500);
+    }
+    client.put(
+        ConsumerConfig.MAX_POLL_INTERVAL_MS_CONFIG,
+        (int) Drain.pollInterval(drill, group).toMillis());
+    client.putAll(spec.consumer());
+    client.put(ConsumerConfig.GROUP_ID_CONFIG, names.group(group));
+    client.put(ConsumerConfig.CLIENT_ID_CONFIG, clientId);
+    client.put(ConsumerConfig.ENABLE_AUTO_COMMIT_CONFIG, false);
+    client.put(ConsumerConfig.ALLOW_AUTO_CREATE_TOPICS_CONFIG, false);
+    // A reset would skip deleted messages in silence.
+    client.put(ConsumerConfig.AUTO_OFFSET_RESET_CONFIG, "none");
+    return new ConsumerSettings(
+        client,
+        drill.topicsOf(group).stream().map(names::topic).toList(),
+        List.copyOf(names.topics().values()),
+        queue);
+  }
+}

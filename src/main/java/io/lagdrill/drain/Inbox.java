@@ -1,0 +1,122 @@
+package io.lagdrill.drain;
+
+import io.lagdrill.protocol.GroupTally;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.Iterator;
+import java.util.List;
+
+/** What passes from a consumer's polling thread to its writer: claims to be read, and rows. */
+final class Inbox {
+  private final long limitBytes;
+  private final GroupMeter meter;
+  private final Deque<Chunk> chunks = new ArrayDeque<>();
+  private final List<Claim> unread = new ArrayList<>();
+  private int writtenOfFirst;
+  private long bytes;
+
+  Inbox(long limitBytes, GroupMeter meter) {
+    this.limitBytes = limitBytes;
+    this.meter = meter;
+  }
+
+  synchronized void add(Chunk chunk) {
+    chunks.add(chunk);
+    bytes += chunk.weight();
+    notifyAll();
+  }
+
+  synchronized void ask(Claim claim) {
+    unread.add(claim);
+    notifyAll();
+  }
+
+  /** Claims whose checkpoints are still to be read. */
+  synchronized List<Claim> unread() {
+    unread.removeIf(claim -> claim.isVoid || claim.written != null);
+    return List.copyOf(unread);
+  }
+
+  /** Waits a while for room, and says whether there is some. */
+  @SuppressWarnings("WaitNotInLoop") // the caller has other things to do between tries
+  synchronized boolean awaitRoom(long millis) throws InterruptedException {
+    if (bytes >= limitBytes) {
+      wait(millis);
+    }
+    return bytes < limitBytes;
+  }
+
+  /** Waits a while, unless a claim is to be read or, if rows are wanted, there are some. */
+  @SuppressWarnings("WaitNotInLoop") // as above
+  synchronized void awaitWork(boolean wantsRows, long millis) throws InterruptedException {
+    if (unread.isEmpty() && (chunks.isEmpty() || !wantsRows)) {
+      wait(millis);
+    }
+  }
+
+  synchronized void wake() {
+    notifyAll();
+  }
+
+  synchronized boolean isEmpty() {
+    return chunks.isEmpty();
+  }
+
+  /**
+   * The oldest rows, which stay until {@link #remove} so that a failed write can be tried again.
+   */
+  synchronized Batch peek(int maxRows, int maxBytes) {
+    dropVoid();
+    List<Batch.Slice> slices = new ArrayList<>();
+    int rows = 0;
+    int size = 0;
+    int from = writtenOfFirst;
+    for (Chunk chunk : chunks) {
+      int to = from + Math.min(chunk.count - from, maxRows - rows);
+      if (size + chunk.start(to) - chunk.start(from) > maxBytes) {
+        to = from + 1;
+        while (size + chunk.start(to) - chunk.start(from) < maxBytes) {
+          to++;
+        }
+      }
+      slices.add(new Batch.Slice(chunk, from, to));
+      rows += to - from;
+      size += chunk.start(to) - chunk.start(from);
+      if (rows >= maxRows || size >= maxBytes) {
+        break;
+      }
+      from = 0;
+    }
+    return new Batch(slices, rows);
+  }
+
+  /** Removes the batch that {@link #peek} last gave. */
+  synchronized void remove(Batch batch) {
+    for (Batch.Slice slice : batch.slices()) {
+      boolean whole = slice.to() == slice.chunk().count;
+      writtenOfFirst = whole ? 0 : slice.to();
+      if (whole) {
+        bytes -= chunks.remove().weight();
+      }
+    }
+    if (bytes < limitBytes) {
+      notifyAll();
+    }
+  }
+
+  /** Drops the rows of void claims, which someone will read again. Only the writer may call it. */
+  synchronized void dropVoid() {
+    Chunk first = chunks.peek();
+    for (Iterator<Chunk> each = chunks.iterator(); each.hasNext(); ) {
+      Chunk chunk = each.next();
+      if (chunk.claim.isVoid) {
+        meter.add(
+            GroupTally.Counter.REDELIVERED, chunk.count - (chunk == first ? writtenOfFirst : 0));
+        writtenOfFirst = chunk == first ? 0 : writtenOfFirst;
+        bytes -= chunk.weight();
+        each.remove();
+      }
+    }
+  }
+}

@@ -1,0 +1,289 @@
+package io.lagdrill.drain;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.toMap;
+import static java.util.stream.Collectors.toSet;
+
+import io.lagdrill.protocol.GroupTally;
+import java.nio.ByteBuffer;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.logging.Level;
+import java.util.logging.Logger;
+import org.apache.kafka.clients.consumer.ConsumerRebalanceListener;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.consumer.ConsumerRecords;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.clients.consumer.LogTruncationException;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.clients.consumer.OffsetOutOfRangeException;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.RetriableException;
+
+/**
+ * A consumer's first thread: polls, queues rows for the writer, and tells Kafka what has been
+ * written. Whenever it cannot take more, it pauses its partitions and keeps polling, so that it
+ * stays in its group however long the database is away.
+ */
+final class Polling implements ConsumerRebalanceListener {
+  private static final Logger LOG = Logger.getLogger(Polling.class.getName());
+  private static final Duration POLL = Duration.ofMillis(50);
+  private static final Duration BROKER_CALL = Duration.ofSeconds(2);
+  private static final long COMMIT_INTERVAL_NANOS = 250_000_000;
+
+  private final KafkaConsumer<ByteBuffer, ByteBuffer> consumer;
+  private final List<String> allTopics;
+  private final Team team;
+  private final Inbox inbox;
+  private final Mood mood;
+  private final Map<TopicPartition, Claim> claims = new HashMap<>();
+  private long lastCommitNanos;
+  private boolean committing;
+  private volatile boolean owner;
+
+  /** {@code allTopics} are the run's, on the cluster and in the drill's order. */
+  Polling(
+      KafkaConsumer<ByteBuffer, ByteBuffer> consumer,
+      List<String> allTopics,
+      Team team,
+      Inbox inbox,
+      Mood mood) {
+    this.consumer = consumer;
+    this.allTopics = allTopics;
+    this.team = team;
+    this.inbox = inbox;
+    this.mood = mood;
+  }
+
+  boolean holdsPartitions() {
+    return owner;
+  }
+
+  void run() throws InterruptedException {
+    while (!mood.leaving()) {
+      mood.sleepWhileStalled();
+      try {
+        turn();
+      } catch (RetriableException e) {
+        LOG.log(Level.INFO, "the brokers did not answer in time", e);
+      }
+    }
+  }
+
+  private void turn() throws InterruptedException {
+    boolean running = team.running();
+    boolean room = !running || inbox.awaitRoom(POLL.toMillis());
+    List<TopicPartition> open = new ArrayList<>();
+    List<TopicPartition> shut = new ArrayList<>();
+    claims.replaceAll((partition, claim) -> claim.isVoid ? claim(partition) : claim);
+    if (team.store == null) {
+      readCommittedOffsets();
+    }
+    for (Claim claim : claims.values()) {
+      (position(claim) && running && room ? open : shut).add(claim.partition);
+    }
+    // Either call wakes the newer protocol's network thread, so neither is made without need.
+    Set<TopicPartition> paused = consumer.paused();
+    open.retainAll(paused);
+    shut.removeAll(paused);
+    if (!open.isEmpty()) {
+      consumer.resume(open);
+    }
+    if (!shut.isEmpty()) {
+      consumer.pause(shut);
+    }
+    commit();
+    try {
+      queue(consumer.poll(room ? POLL : Duration.ZERO));
+    } catch (OffsetOutOfRangeException e) {
+      findTheLog(e);
+    }
+  }
+
+  private Claim claim(TopicPartition partition) {
+    Claim claim = new Claim(partition, allTopics.indexOf(partition.topic()));
+    if (team.store != null) {
+      inbox.ask(claim);
+    }
+    return claim;
+  }
+
+  /** With no database, Kafka's own offsets are the checkpoints. */
+  private void readCommittedOffsets() {
+    Set<TopicPartition> unread =
+        claims.values().stream()
+            .filter(claim -> claim.written == null)
+            .map(claim -> claim.partition)
+            .collect(toSet());
+    if (!unread.isEmpty()) {
+      Map<TopicPartition, OffsetAndMetadata> committed = consumer.committed(unread, BROKER_CALL);
+      for (TopicPartition partition : unread) {
+        OffsetAndMetadata position =
+            requireNonNullElse(committed.get(partition), new OffsetAndMetadata(0));
+        requireNonNull(claims.get(partition)).written = Checkpoint.at(position, 0, 0);
+      }
+    }
+  }
+
+  /** Seeks once the checkpoint is known, and says whether it is. */
+  private boolean position(Claim claim) {
+    Checkpoint checkpoint = claim.written;
+    if (checkpoint != null && !claim.positioned) {
+      consumer.seek(claim.partition, checkpoint.position());
+      claim.nextOrdinal = checkpoint.ordinal();
+      claim.nextOffset = checkpoint.offset();
+      claim.positioned = true;
+    }
+    return claim.positioned;
+  }
+
+  /** Next offsets, not records, say how far a poll went: transaction markers take offsets too. */
+  private void queue(ConsumerRecords<ByteBuffer, ByteBuffer> polled) {
+    team.meter.add(GroupTally.Counter.POLLS, polled.isEmpty() ? 0 : 1);
+    polled
+        .nextOffsets()
+        .forEach(
+            (partition, next) -> {
+              Claim claim = claims.get(partition);
+              if (claim != null && claim.positioned && next.offset() != claim.nextOffset) {
+                queue(claim, polled.records(partition), next);
+              }
+            });
+  }
+
+  private void queue(
+      Claim claim, List<ConsumerRecord<ByteBuffer, ByteBuffer>> records, OffsetAndMetadata next) {
+    int from = 0;
+    // A checkpoint inside a chunk takes the chunk's epoch, so a chunk ends where the epoch does.
+    while (from < records.size() && !sameEpoch(records, from, records.size() - 1)) {
+      int to = from + 1;
+      while (sameEpoch(records, from, to)) {
+        to++;
+      }
+      ConsumerRecord<ByteBuffer, ByteBuffer> last = records.get(to - 1);
+      add(
+          claim,
+          records.subList(from, to),
+          new OffsetAndMetadata(last.offset() + 1, last.leaderEpoch(), ""));
+      from = to;
+    }
+    add(claim, records.subList(from, records.size()), next);
+  }
+
+  private static boolean sameEpoch(
+      List<ConsumerRecord<ByteBuffer, ByteBuffer>> records, int one, int other) {
+    return records.get(one).leaderEpoch().equals(records.get(other).leaderEpoch());
+  }
+
+  private void add(
+      Claim claim, List<ConsumerRecord<ByteBuffer, ByteBuffer>> records, OffsetAndMetadata end) {
+    Chunk chunk = new Chunk(claim, records, end, team.keep());
+    team.meter.add(GroupTally.Counter.FOREIGN, records.size() - chunk.count);
+    team.meter.add(GroupTally.Counter.CORRUPT, chunk.corrupt);
+    inbox.add(chunk);
+  }
+
+  /** Retention or a truncation has taken the position away: goes on from what is left. */
+  private void findTheLog(OffsetOutOfRangeException gone) {
+    Map<TopicPartition, OffsetAndMetadata> divergent =
+        gone instanceof LogTruncationException truncated ? truncated.divergentOffsets() : Map.of();
+    Map<TopicPartition, Long> starts = consumer.beginningOffsets(gone.partitions(), BROKER_CALL);
+    Map<TopicPartition, Long> ends = consumer.endOffsets(gone.partitions(), BROKER_CALL);
+    gone.offsetOutOfRangePartitions()
+        .forEach(
+            (partition, offset) -> {
+              long start = requireNonNull(starts.get(partition));
+              long within = Math.max(start, Math.min(offset, requireNonNull(ends.get(partition))));
+              OffsetAndMetadata position =
+                  divergent.getOrDefault(partition, new OffsetAndMetadata(within));
+              consumer.seek(partition, position);
+              Claim claim = claims.get(partition);
+              if (claim != null && claim.positioned) {
+                team.meter.add(GroupTally.Counter.VANISHED, Math.max(0, start - offset));
+                add(claim, List.of(), position);
+              }
+            });
+  }
+
+  /** Follows the sink, so that ordinary lag monitors see the drill. */
+  private void commit() {
+    long now = System.nanoTime();
+    long interval = inbox.isEmpty() ? COMMIT_INTERVAL_NANOS / 5 : COMMIT_INTERVAL_NANOS;
+    if (committing || now - lastCommitNanos < interval) {
+      return;
+    }
+    Map<Claim, Checkpoint> news = news(claims.keySet());
+    if (!news.isEmpty()) {
+      lastCommitNanos = now;
+      committing = true;
+      consumer.commitAsync(
+          offsets(news),
+          (offsets, error) -> {
+            committing = false;
+            if (error == null) {
+              news.forEach((claim, checkpoint) -> claim.toldToKafka = checkpoint);
+            }
+          });
+    }
+  }
+
+  private Map<Claim, Checkpoint> news(Collection<TopicPartition> partitions) {
+    Map<Claim, Checkpoint> news = new HashMap<>();
+    for (TopicPartition partition : partitions) {
+      Claim claim = claims.get(partition);
+      Checkpoint written = claim == null ? null : claim.written;
+      if (claim != null && written != null && !written.equals(claim.toldToKafka)) {
+        news.put(claim, written);
+      }
+    }
+    return news;
+  }
+
+  private static Map<TopicPartition, OffsetAndMetadata> offsets(Map<Claim, Checkpoint> news) {
+    return news.entrySet().stream()
+        .collect(toMap(entry -> entry.getKey().partition, entry -> entry.getValue().position()));
+  }
+
+  @Override
+  public void onPartitionsAssigned(Collection<TopicPartition> partitions) {
+    team.meter.add(GroupTally.Counter.ASSIGNMENTS, 1);
+    // A pause does not outlast a rebalance, and nothing may be read before the checkpoint is.
+    consumer.pause(partitions);
+    for (TopicPartition partition : partitions) {
+      consumer.seek(partition, 0);
+      claims.put(partition, claim(partition));
+    }
+    owner = !claims.isEmpty();
+  }
+
+  @Override
+  public void onPartitionsRevoked(Collection<TopicPartition> partitions) {
+    Map<Claim, Checkpoint> news = news(partitions);
+    onPartitionsLost(partitions);
+    if (!news.isEmpty() && !mood.killed()) {
+      try {
+        consumer.commitSync(offsets(news), BROKER_CALL);
+      } catch (KafkaException e) {
+        LOG.log(Level.INFO, "the next owner will commit these offsets", e);
+      }
+    }
+  }
+
+  @Override
+  public void onPartitionsLost(Collection<TopicPartition> partitions) {
+    for (TopicPartition partition : partitions) {
+      Claim claim = claims.remove(partition);
+      if (claim != null) {
+        claim.isVoid = true;
+      }
+    }
+    owner = !claims.isEmpty();
+  }
+}

@@ -1,0 +1,35 @@
+package io.lagdrill.drain;
+
+import io.lagdrill.drill.SinkSpec;
+import java.sql.Connection;
+import java.sql.SQLException;
+
+/** A way to put a batch's rows in the group's table, inside a transaction that others commit. */
+interface Sink {
+  /** Writes the rows. */
+  Written write(Connection connection, Batch batch) throws SQLException;
+
+  /**
+   * What a write took.
+   *
+   * @param suppressed rows that the table had already
+   */
+  record Written(int statements, int suppressed) {}
+
+  static Sink of(SinkSpec.Mode mode, String table) {
+    return switch (mode) {
+      case ROW, BATCH -> new InsertSink(table);
+      case COPY -> new CopySink(table);
+      case NONE -> throw new IllegalArgumentException("`none` has no table");
+    };
+  }
+
+  /** The most messages in one transaction. */
+  static int rows(SinkSpec spec) {
+    return switch (spec.mode()) {
+      case ROW -> 1;
+      case BATCH -> spec.batch();
+      case COPY, NONE -> 100_000;
+    };
+  }
+}

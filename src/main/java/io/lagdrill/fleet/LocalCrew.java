@@ -1,0 +1,111 @@
+package io.lagdrill.fleet;
+
+import io.lagdrill.clients.RunNames;
+import io.lagdrill.clients.Servers;
+import io.lagdrill.drain.Drain;
+import io.lagdrill.drill.Drill;
+import io.lagdrill.error.Failure;
+import io.lagdrill.load.Load;
+import io.lagdrill.protocol.Ledger;
+import io.lagdrill.protocol.Order;
+import io.lagdrill.protocol.Tally;
+import io.lagdrill.unit.Human;
+import java.time.Duration;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.concurrent.locks.LockSupport;
+import java.util.logging.Level;
+import java.util.logging.Logger;
+import org.jspecify.annotations.Nullable;
+
+/** Load and drain in this process. It halts both when its order expires or a thread of it dies. */
+public final class LocalCrew implements Crew {
+  private static final Logger LOG = Logger.getLogger(LocalCrew.class.getName());
+
+  private final String name;
+  private final Load load;
+  private final Drain drain;
+  private final ProcessMeter meter = new ProcessMeter();
+  private final Thread watchdog = new Thread(this::watch, "watchdog");
+
+  /** Given up when memory runs out, so that there is enough left to stop and say why. */
+  private final AtomicReference<byte @Nullable []> reserve =
+      new AtomicReference<>(new byte[8 * 1024 * 1024]);
+
+  private volatile @Nullable String failure;
+  private @Nullable Order order;
+  private long orderedNanos;
+
+  /** {@code name} is unique among the run's processes, and fit for a Kafka client id. */
+  public LocalCrew(String name, Drill drill, RunNames names, Servers servers, int brokers) {
+    this.name = name;
+    load = new Load(drill, names, servers.kafka(), this::fail);
+    drain = new Drain(drill, names, servers, brokers, name, this::fail);
+    watchdog.setDaemon(true);
+    watchdog.start();
+  }
+
+  @Override
+  public synchronized void order(Order next) {
+    order = failure == null ? next : next.halted();
+    orderedNanos = System.nanoTime();
+    load.order(order.load());
+    drain.order(order.groups());
+  }
+
+  /** Takes the death of any thread that the drill depends on. */
+  public void fail(String what, Throwable error) {
+    reserve.set(null);
+    if (failure == null) {
+      failure =
+          error instanceof OutOfMemoryError
+              ? "out of memory with a heap of %s; give it more with LAGDRILL_JAVA_OPTS=-Xmx…, or fetch less at a time"
+                  .formatted(Human.bytes((double) Runtime.getRuntime().maxMemory()))
+              : what
+                  + ": "
+                  + (error instanceof Failure ? error.getMessage() : Failure.rootCause(error));
+    }
+    LOG.log(Level.SEVERE, what, error);
+    LockSupport.unpark(watchdog);
+  }
+
+  private void watch() {
+    while (!Thread.currentThread().isInterrupted()) {
+      LockSupport.parkNanos(250_000_000);
+      haltIfUnled();
+      drain.cutOffHungWrites();
+    }
+  }
+
+  private synchronized void haltIfUnled() {
+    if (order != null
+        && (failure != null || System.nanoTime() - orderedNanos > Order.EXPIRY.toNanos())) {
+      order(order.halted());
+    }
+  }
+
+  @Override
+  public Map<String, Tally> tallies() {
+    ProcessMeter.Use use = meter.read();
+    return Map.of(
+        name,
+        new Tally(load.tally(), drain.tallies(), use.cpu(), use.gc(), use.cpuSeconds(), failure));
+  }
+
+  @Override
+  public Ledger ledger() {
+    return load.ledger();
+  }
+
+  @Override
+  public void stop(Duration grace) throws InterruptedException {
+    synchronized (this) {
+      if (order != null) {
+        order(order.halted());
+      }
+    }
+    watchdog.interrupt();
+    load.stop(grace);
+    drain.stop();
+  }
+}

@@ -1,0 +1,43 @@
+package io.lagdrill.load;
+
+/**
+ * One producer's way into one topic. It stays on a partition for a run of messages, which fills
+ * batches, and gives every partition the same run in each round, which keeps them level.
+ */
+final class Outlet {
+  private static final double LONGEST_RUN_SECONDS = 0.02;
+
+  final String topic;
+  final Payloads payloads;
+  private final Book.Page[] pages;
+  private final double messagesInABatch;
+  private int partition;
+  private int position;
+  private int run;
+  private int leftInRun;
+
+  Outlet(
+      String topic, Payloads payloads, Book.Page[] pages, double messagesInABatch, double start) {
+    this.topic = topic;
+    this.payloads = payloads;
+    this.pages = pages;
+    this.messagesInABatch = messagesInABatch;
+    partition = (int) (start * pages.length);
+  }
+
+  /** The stream of the next message, where {@code share} is this topic's of the load. */
+  Book.Page next(Dispatch dispatch, double share) {
+    if (leftInRun == 0) {
+      if (position == 0) {
+        double byRate = dispatch.perSecond() * share * LONGEST_RUN_SECONDS;
+        double byQuota = dispatch.left() * share / pages.length / 4;
+        run = (int) Math.max(1, Math.min(messagesInABatch, Math.min(byRate, byQuota)));
+      }
+      position = (position + 1) % pages.length;
+      partition = (partition + 1) % pages.length;
+      leftInRun = run;
+    }
+    leftInRun--;
+    return pages[partition];
+  }
+}

@@ -1,0 +1,20 @@
+package io.lagdrill.run;
+
+import io.lagdrill.drill.Drill;
+import io.lagdrill.engine.State;
+import io.lagdrill.journal.RunDirectory;
+import io.lagdrill.protocol.Event;
+import io.lagdrill.protocol.Sample;
+import java.util.List;
+
+/** Watches a run. It is called on the run's own thread, so it must not keep that waiting. */
+public interface Observer {
+  /** A step before or after the drill itself, such as "auditing 1.2M messages". */
+  void say(String step);
+
+  /** The run directory exists and can be read; the first tick follows. */
+  void begin(RunDirectory directory, Drill drill);
+
+  /** One tick, with the events that it brought. The last has a state with an ending. */
+  void tick(State state, Sample sample, List<Event> events);
+}
