@@ -22,6 +22,7 @@ import picocli.CommandLine.ScopeType;
     name = "lagdrill",
     description = "Rehearses a Kafka backlog and its recovery into Postgres.",
     mixinStandardHelpOptions = true,
+    versionProvider = Version.class,
     scope = ScopeType.INHERIT)
 public final class Main {
   private Main() {}
@@ -32,6 +33,8 @@ public final class Main {
     commands.put("init", InitCommand::new);
     commands.put("validate", ValidateCommand::new);
     commands.put("sandbox", SandboxCommand::new);
+    commands.put("schema", SchemaCommand::new);
+    commands.put("completion", CompletionCommand::new);
     return commands;
   }
 

@@ -77,6 +77,13 @@ public record Workload(
         .sum();
   }
 
+  public int largestBytes() {
+    return topics.keySet().stream()
+        .mapToInt(topic -> sizesOf(topic).largestBytes())
+        .max()
+        .orElse(0);
+  }
+
   /** Normal traffic in messages a second. */
   public double normalPerSecond() {
     return rate.perSecond(0, meanBytes(shares()));

@@ -2,9 +2,12 @@ package io.lagdrill.drill.file;
 
 import static java.util.stream.Collectors.joining;
 
+import io.lagdrill.drill.KafkaSpec;
+import io.lagdrill.drill.PostgresSpec;
 import io.lagdrill.drill.file.Tree.Fields;
 import io.lagdrill.drill.file.Tree.Items;
 import io.lagdrill.drill.file.Tree.Text;
+import java.lang.reflect.Type;
 import java.util.List;
 import java.util.Map;
 
@@ -17,6 +20,10 @@ final class Addresses {
   private static final Map<String, String> KEYS = Map.of("kafka", "bootstrap", "postgres", "url");
 
   private Addresses() {}
+
+  static boolean isAddress(Type section, String key) {
+    return (section == KafkaSpec.class || section == PostgresSpec.class) && KEYS.containsValue(key);
+  }
 
   /** Leaves an address out where it stands for the sandbox. */
   static void resolve(Fields root, Problems problems) {

@@ -58,6 +58,9 @@ final class ClientChecks {
     fixed("kafka.properties", drill.kafka().properties(), problems);
     fixed("workload.producer", workload.producer(), problems);
     idempotence(workload.producer(), problems);
+    for (String limit : List.of("max.request.size", "buffer.memory")) {
+      fits(workload.largestBytes(), workload.producer(), "workload.producer", limit, problems);
+    }
     drill
         .groups()
         .forEach(
@@ -140,23 +143,16 @@ final class ClientChecks {
         path + ".cleanup.policy",
         "compaction is refused: the audit would count what it removes as lost");
     int largest = workload.sizesOf(name).largestBytes();
-    fits(largest, name, topic.config(), path, "max.message.bytes", problems);
-    fits(largest, name, workload.producer(), "workload.producer", "max.request.size", problems);
-    fits(largest, name, workload.producer(), "workload.producer", "buffer.memory", problems);
+    fits(largest, topic.config(), path, "max.message.bytes", problems);
   }
 
   private static void fits(
-      int largest,
-      String topic,
-      Map<String, String> settings,
-      String path,
-      String limit,
-      Problems problems) {
+      int largest, Map<String, String> settings, String path, String limit, Problems problems) {
     long most = number(settings, limit).orElse(Long.MAX_VALUE);
     problems.require(
         largest + FRAMING <= most,
         path + "." + limit,
-        "%s has messages of %s, and %s is %d; it needs %d or more"
-            .formatted(topic, Human.bytes(largest), limit, most, largest + FRAMING));
+        "messages of %s do not fit %s, which is %d; it needs %d or more"
+            .formatted(Human.bytes(largest), limit, most, largest + FRAMING));
   }
 }

@@ -67,10 +67,13 @@ final class Leaves {
 
   /** A variable in the wrong place may hold a secret, so its name is shown for its value. */
   private static String withoutEnvironment(String message, Text text) {
-    return text.variables().isEmpty()
-        ? message
-        : message.replace(
-            Typed.quote(text.orEmpty()), "(from " + String.join(" and ", text.variables()) + ")");
+    if (text.variables().isEmpty()) {
+      return message;
+    }
+    int hint = message.indexOf("; did you mean");
+    String cause = hint < 0 ? message : message.substring(0, hint);
+    return cause.replaceFirst("\".*\"", "(from " + String.join(" and ", text.variables()) + ")")
+        + message.substring(cause.length());
   }
 
   private void fail(Where where, Slot slot, String message) {
