@@ -3,6 +3,7 @@ package io.lagdrill.probe;
 import io.lagdrill.signal.Reading;
 import java.time.Duration;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 
 /** Somewhere that signals come from. Each is read on its own thread, about once a second. */
@@ -23,6 +24,27 @@ public interface Source extends AutoCloseable {
    */
   Map<String, Reading> read(double elapsed) throws Exception;
 
+  /** From the start of one read to the start of the next. */
+  default Duration interval() {
+    return Duration.ofSeconds(1);
+  }
+
+  /** Sources of one fleet see a broker each, so it takes all of them to know the worst broker. */
+  default String fleet() {
+    return name();
+  }
+
+  /** How one of its signals is obtained, in a phrase for the report. */
+  default String origin(String signal) {
+    return name();
+  }
+
+  /** Why a source that the drill names did not answer when it was first tried, in one line. */
+  default Optional<String> problem() {
+    return Optional.empty();
+  }
+
+  /** Lets go of its connections. A later read opens new ones. */
   @Override
   default void close() {}
 }

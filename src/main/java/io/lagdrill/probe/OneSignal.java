@@ -1,0 +1,38 @@
+package io.lagdrill.probe;
+
+import io.lagdrill.signal.Reading;
+import java.time.Duration;
+import java.util.Map;
+import java.util.OptionalDouble;
+import java.util.Set;
+import java.util.concurrent.Callable;
+
+/**
+ * A source of a single level.
+ *
+ * @param closer lets go of whatever the measure holds open
+ */
+record OneSignal(
+    String name, String signal, Duration maxAge, Callable<OptionalDouble> measure, Runnable closer)
+    implements Source {
+
+  @Override
+  public Set<String> signals() {
+    return Set.of(signal);
+  }
+
+  @Override
+  public Map<String, Reading> read(double elapsed) throws Exception {
+    long begun = System.nanoTime();
+    OptionalDouble value = measure.call();
+    double done = elapsed + (System.nanoTime() - begun) / 1e9;
+    return value.isPresent()
+        ? Map.of(signal, new Reading(value.getAsDouble(), elapsed, done))
+        : Map.of();
+  }
+
+  @Override
+  public void close() {
+    closer.run();
+  }
+}

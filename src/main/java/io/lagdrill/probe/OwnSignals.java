@@ -1,0 +1,68 @@
+package io.lagdrill.probe;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import io.lagdrill.clients.PostgresAccess;
+import io.lagdrill.drill.Metrics;
+import io.lagdrill.error.Failure;
+import java.net.http.HttpResponse;
+import java.time.Duration;
+import java.util.OptionalDouble;
+import org.jspecify.annotations.Nullable;
+
+/** The sources of {@code metrics.signals}. */
+final class OwnSignals {
+  private OwnSignals() {}
+
+  static Source of(
+      String signal, Metrics.OwnSignal spec, Metrics metrics, @Nullable PostgresAccess postgres) {
+    String promql = spec.promql();
+    if (promql != null) {
+      Metrics.Prometheus server = metrics.prometheus();
+      if (server == null) {
+        throw new Failure("PromQL needs metrics.prometheus");
+      }
+      Prometheus prometheus = new Prometheus(server);
+      return new OneSignal(
+          "a query to " + prometheus.name(),
+          signal,
+          requireNonNullElse(spec.maxAge(), server.maxAge()),
+          () ->
+              prometheus.now(promql).stream()
+                  .mapToDouble(Prometheus.Sample::value)
+                  .filter(value -> !Double.isNaN(value))
+                  .max(),
+          () -> {});
+    }
+    Duration maxAge = requireNonNullElse(spec.maxAge(), metrics.maxAge());
+    String sql = spec.sql();
+    if (sql != null) {
+      if (postgres == null) {
+        throw new Failure("SQL needs a database, and no group writes to one");
+      }
+      Queries queries = new Queries(postgres, maxAge);
+      return new OneSignal(
+          "a query to Postgres", signal, maxAge, () -> queries.number(sql), queries::close);
+    }
+    Endpoint endpoint = new Endpoint(requireNonNull(spec.http()).reveal(), null);
+    return new OneSignal(
+        "the response time of " + endpoint.hostAndPort(),
+        signal,
+        maxAge,
+        () -> responseTime(endpoint, maxAge),
+        () -> {});
+  }
+
+  /** An error gives no reading: a service that fails fast would look healthy by its speed. */
+  private static OptionalDouble responseTime(Endpoint endpoint, Duration timeout)
+      throws InterruptedException {
+    long begun = System.nanoTime();
+    HttpResponse<Void> response =
+        endpoint.get(endpoint.path(), "", timeout, HttpResponse.BodyHandlers.discarding());
+    if (response.statusCode() >= 400) {
+      throw Endpoint.unwanted(response);
+    }
+    return OptionalDouble.of((System.nanoTime() - begun) / 1e9);
+  }
+}
