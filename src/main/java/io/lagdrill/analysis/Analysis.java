@@ -1,0 +1,60 @@
+package io.lagdrill.analysis;
+
+import io.lagdrill.drill.RiskId;
+import io.lagdrill.journal.RunRecord;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** Everything that can be said of a run. It is a pure function of the run's record. */
+public final class Analysis {
+  /** Risks that limit what the verdict is worth, and so stand beside it. */
+  private static final List<RiskId> CAVEATS =
+      List.of(RiskId.WARM_CACHE, RiskId.WEAK_RIG, RiskId.CLIENT_BOUND);
+
+  private final Facts facts;
+  private final Risks risks;
+  private final List<Check> checks;
+  private final Judge.Ruling ruling;
+
+  private Analysis(RunRecord run) {
+    facts = new Facts(run);
+    risks = Risks.of(facts);
+    Judge judge = new Judge(facts);
+    List<Check> expected = facts.smoke() ? List.of() : new Expectations(facts, risks).checks();
+    checks = Stream.concat(judge.standing().stream(), expected.stream()).toList();
+    ruling = judge.rule(expected);
+  }
+
+  public static Analysis of(RunRecord run) {
+    return new Analysis(run);
+  }
+
+  public Verdict verdict() {
+    return ruling.verdict();
+  }
+
+  public String reason() {
+    return ruling.reason();
+  }
+
+  public Facts facts() {
+    return facts;
+  }
+
+  /** Each budget, the audit, and then the drill file's expectations. */
+  public List<Check> checks() {
+    return checks;
+  }
+
+  public Check audit() {
+    return new Judge(facts).audit();
+  }
+
+  public Risks risks() {
+    return risks;
+  }
+
+  public List<Risk> caveats() {
+    return CAVEATS.stream().flatMap(id -> risks.find(id).stream()).toList();
+  }
+}

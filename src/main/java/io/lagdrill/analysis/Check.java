@@ -1,0 +1,21 @@
+package io.lagdrill.analysis;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One thing that was expected, against what was seen.
+ *
+ * @param observed in base units; null if unknown, or if it is no number
+ * @param seen the same for people, with the reason where the result is no pass
+ * @param result a pass, a fail or inconclusive
+ */
+public record Check(String expect, @Nullable Double observed, String seen, Verdict result) {
+
+  static Check of(String expect, @Nullable Double observed, String seen, boolean holds) {
+    return new Check(expect, observed, seen, holds ? Verdict.PASS : Verdict.FAIL);
+  }
+
+  static Check open(String expect, String why) {
+    return new Check(expect, null, why, Verdict.INCONCLUSIVE);
+  }
+}

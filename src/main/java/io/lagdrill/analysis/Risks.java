@@ -1,0 +1,28 @@
+package io.lagdrill.analysis;
+
+import io.lagdrill.drill.RiskId;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * What the search for risks came to.
+ *
+ * @param raised the worst first
+ * @param unchecked those that the run holds no evidence for or against, with what is lacking
+ */
+public record Risks(List<Risk> raised, Map<RiskId, String> unchecked) {
+
+  static Risks of(Facts facts) {
+    Map<RiskId, String> unchecked = new EnumMap<>(RiskId.class);
+    for (RiskId id : RiskId.values()) {
+      unchecked.put(id, "nothing looks for it in " + facts.drill().name());
+    }
+    return new Risks(List.of(), unchecked);
+  }
+
+  public Optional<Risk> find(RiskId id) {
+    return raised.stream().filter(risk -> risk.id() == id).findFirst();
+  }
+}

@@ -1,0 +1,108 @@
+package io.lagdrill.analysis;
+
+import io.lagdrill.journal.Series;
+import io.lagdrill.protocol.GroupTally;
+import io.lagdrill.protocol.Order;
+import io.lagdrill.unit.Seconds;
+import java.util.Arrays;
+import java.util.OptionalDouble;
+import java.util.function.IntPredicate;
+import java.util.function.IntToDoubleFunction;
+import java.util.stream.DoubleStream;
+import java.util.stream.IntStream;
+
+/** Some of the seconds of a run. Unknown readings are left out of every figure. */
+public final class Rows {
+  private final Series series;
+  private final int[] rows;
+
+  private Rows(Series series, int[] rows) {
+    this.series = series;
+    this.rows = rows;
+  }
+
+  public static Rows of(Series series) {
+    return new Rows(series, IntStream.range(0, series.size()).toArray());
+  }
+
+  Rows where(IntPredicate keep) {
+    return new Rows(series, indices().filter(keep).toArray());
+  }
+
+  /** Those that end after one time and by another; the file has times to the millisecond. */
+  Rows between(double from, double to) {
+    return where(row -> series.elapsed(row) > from + 0.001 && series.elapsed(row) <= to + 0.001);
+  }
+
+  Rows secondHalf() {
+    return new Rows(series, Arrays.copyOfRange(rows, rows.length / 2, rows.length));
+  }
+
+  IntStream indices() {
+    return Arrays.stream(rows);
+  }
+
+  int size() {
+    return rows.length;
+  }
+
+  double seconds() {
+    return indices().mapToDouble(this::secondsOf).sum();
+  }
+
+  /** A row after a gap longer than an order lasts describes one tick, not the gap. */
+  private double secondsOf(int row) {
+    double seconds = series.elapsed(row) - (row == 0 ? 0 : series.elapsed(row - 1));
+    return seconds > Seconds.of(Order.EXPIRY) ? 1 : seconds;
+  }
+
+  DoubleStream values(String column) {
+    return known(row -> series.value(column, row));
+  }
+
+  DoubleStream known(IntToDoubleFunction value) {
+    return indices().mapToDouble(value).filter(known -> !Double.isNaN(known));
+  }
+
+  public OptionalDouble max(String column) {
+    return values(column).max();
+  }
+
+  public OptionalDouble mean(String column) {
+    return values(column).average();
+  }
+
+  OptionalDouble median(String column) {
+    return percentile(values(column), 0.5);
+  }
+
+  static OptionalDouble percentile(DoubleStream values, double share) {
+    double[] sorted = values.sorted().toArray();
+    return sorted.length == 0
+        ? OptionalDouble.empty()
+        : OptionalDouble.of(sorted[Math.max(0, (int) Math.ceil(share * sorted.length) - 1)]);
+  }
+
+  /** By how much one of a group's counters rose in these seconds. */
+  double count(GroupTally.Counter counter, String group) {
+    String column = Series.count(counter, group);
+    return known(row -> series.value(column, row) - (row == 0 ? 0 : series.value(column, row - 1)))
+        .map(rise -> Math.max(0, rise))
+        .sum();
+  }
+
+  /** The mean of each unbroken window of so many rows, and of each stretch shorter than one. */
+  DoubleStream averaged(String column, int window) {
+    DoubleStream.Builder means = DoubleStream.builder();
+    int first = 0;
+    for (int at = 0; at < rows.length; at++) {
+      boolean last = at + 1 == rows.length || rows[at + 1] != rows[at] + 1;
+      if (last || at - first + 1 >= window) {
+        int from = Math.max(first, at - window + 1);
+        new Rows(series, Arrays.copyOfRange(rows, from, at + 1)).mean(column).ifPresent(means);
+      }
+      first = last ? at + 1 : first;
+    }
+    return means.build();
+  }
+}

@@ -1,0 +1,100 @@
+package io.lagdrill.report;
+
+import static java.util.stream.Collectors.joining;
+
+import io.lagdrill.analysis.Analysis;
+import io.lagdrill.analysis.Facts;
+import io.lagdrill.analysis.Recovery;
+import io.lagdrill.analysis.Risk;
+import io.lagdrill.analysis.Verdict;
+import io.lagdrill.journal.GroupAudit;
+import io.lagdrill.unit.Dimension;
+import io.lagdrill.unit.Human;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalDouble;
+
+/** What is printed at the end of every run. */
+public final class Summary {
+  private static final int WORST_RISKS = 3;
+
+  private Summary() {}
+
+  /** Lines of 100 columns at most, with no line break after the last. */
+  public static String of(Analysis analysis) {
+    Facts facts = analysis.facts();
+    Text text = new Text();
+    String caveats =
+        analysis.caveats().stream().map(risk -> risk.id().key()).collect(joining(", "));
+    text.line(
+        analysis.verdict() + (caveats.isEmpty() ? "" : " (" + caveats + ")") + "  ",
+        analysis.reason());
+
+    List<List<String>> groups = new ArrayList<>();
+    groups.add(List.of("group", "sink", "backlog", "recovery", "budget", "rate", "audit"));
+    facts.groups().forEach(name -> groups.add(group(facts, name)));
+    text.gap().table("  ", groups);
+
+    text.gap()
+        .table(
+            "  ",
+            analysis.checks().stream()
+                .filter(check -> check.result() != Verdict.PASS)
+                .map(check -> List.of(check.result().key(), check.expect() + ": " + check.seen()))
+                .toList());
+
+    List<Risk> risks = analysis.risks().raised();
+    text.gap()
+        .table(
+            "  ",
+            risks.stream()
+                .limit(WORST_RISKS)
+                .map(
+                    risk ->
+                        List.of(risk.severity().key() + " risk", risk.id().key(), risk.evidence()))
+                .toList());
+    if (risks.size() > WORST_RISKS) {
+      text.line("  ", "and " + (risks.size() - WORST_RISKS) + " more in the report");
+    }
+    return text.toString();
+  }
+
+  private static List<String> group(Facts facts, String name) {
+    Optional<Recovery> slowest = facts.slowest(name);
+    OptionalDouble backlog =
+        slowest.map(one -> OptionalDouble.of((double) one.startLag())).orElse(facts.peakLag(name));
+    return List.of(
+        name,
+        facts.sinkAssumed(name),
+        format(Dimension.COUNT, backlog),
+        slowest
+            .map(one -> (one.caughtUp() ? "" : "over ") + Human.seconds(one.spent()))
+            .orElse("-"),
+        slowest.map(one -> one.exempt() ? "exempt" : Human.seconds(one.budget())).orElse("-"),
+        format(Dimension.RATE, slowest.map(Recovery::rate).orElse(OptionalDouble.empty())),
+        facts.audit(name).map(Summary::audit).orElse("not audited"));
+  }
+
+  private static String format(Dimension unit, OptionalDouble value) {
+    return value.isPresent() ? unit.format(value.getAsDouble()) : "-";
+  }
+
+  private static String audit(GroupAudit audit) {
+    List<String> parts = new ArrayList<>(audit.findings());
+    if (parts.isEmpty()) {
+      parts.add(
+          audit.stored() != null ? "clean" : audit.lost() != null ? "none lost" : "unchecked");
+      if (audit.stored() != null) {
+        parts.add(Human.exact(audit.stored()) + " stored");
+      }
+    }
+    if (audit.pending() != null && audit.pending() > 0) {
+      parts.add(Human.exact(audit.pending()) + " pending");
+    }
+    if (audit.rejected() != null && audit.rejected() > 0) {
+      parts.add(Human.exact(audit.rejected()) + " rejected");
+    }
+    return String.join(", ", parts);
+  }
+}
