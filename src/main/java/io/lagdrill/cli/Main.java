@@ -32,6 +32,7 @@ public final class Main {
     Map<String, Function<Terminal, Object>> commands = new LinkedHashMap<>();
     commands.put("init", InitCommand::new);
     commands.put("validate", ValidateCommand::new);
+    commands.put("plan", PlanCommand::new);
     commands.put("sandbox", SandboxCommand::new);
     commands.put("schema", SchemaCommand::new);
     commands.put("completion", CompletionCommand::new);

@@ -22,8 +22,8 @@ public record DiskProtection(double kafkaBudget, double postgresBudget, boolean 
   public static final DiskProtection NO_BUDGETS =
       new DiskProtection(Double.POSITIVE_INFINITY, Double.POSITIVE_INFINITY, false);
 
-  private static final double FULL = 0.9;
-  private static final double SANDBOX_RESERVE = 2.0 * Bytes.GB;
+  public static final double FULL = 0.9;
+  public static final double SANDBOX_RESERVE = 2.0 * Bytes.GB;
   private static final double BLIND_BUDGET = 5.0 * Bytes.GB;
 
   /**

@@ -171,6 +171,7 @@ final class Smoke {
               .isPresent();
       if (applies) {
         ((Fields) guards.get(i)).put("then", "warn");
+        atMost((Fields) guards.get(i), "for", phaseLength.dividedBy(3));
       } else {
         guards.remove(i);
       }

@@ -52,6 +52,10 @@ final class YamlReader {
   private static final char MASK = '\uF8F0';
   private static final Pattern VARIABLE = Pattern.compile("\\$\\{\\w++(?::-[^{}\\n]*+)?}");
 
+  /** Text copied from a web page has no-break spaces in its indentation and after its keys. */
+  private static final Pattern PASTED_SPACE =
+      Pattern.compile("(?m)^[ \\xa0-]*+(?:[\\w.-]++:[ \\xa0]++)?");
+
   private final Function<Mark, Where> place;
   private final Problems problems;
   private int values;
@@ -108,8 +112,10 @@ final class YamlReader {
     LoaderOptions options = new LoaderOptions();
     options.setNestingDepthLimit(DEEPEST);
     options.setMaxAliasesForCollections(MOST_VALUES);
+    String spaced =
+        PASTED_SPACE.matcher(yaml).replaceAll(found -> found.group().replace('\u00a0', ' '));
     String masked =
-        VARIABLE.matcher(yaml).replaceAll(found -> Matcher.quoteReplacement(mask(found.group())));
+        VARIABLE.matcher(spaced).replaceAll(found -> Matcher.quoteReplacement(mask(found.group())));
     try {
       Node root =
           new Composer(new ParserImpl(new StreamReader(masked), options), new Resolver(), options)
@@ -137,6 +143,8 @@ final class YamlReader {
       advice = "a tab; YAML takes only spaces here";
     } else if (problem.contains("undefined alias")) {
       advice = "no anchor has this name; a value that starts with * needs quotes";
+    } else if (problem.contains("'`'")) {
+      advice = "a backtick; leave out any ``` lines, and quote a value that starts with one";
     } else if (problem.contains("cannot start any token") || problem.contains("tag")) {
       advice = "a value that starts with this character needs quotes";
     } else if (problem.contains("escape")) {

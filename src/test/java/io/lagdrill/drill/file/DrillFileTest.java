@@ -88,6 +88,7 @@ class DrillFileTest {
         List.of(
             "---\n" + SMALLEST + "...\n",
             SMALLEST.replace("100k", "100,000"),
+            SMALLEST.replace("  ", "\u00a0 ").replace("rate: ", "rate:\u00a0"),
             SMALLEST.replace("10k/s", "'10 K/S'").replace("1m", "60 seconds"),
             SMALLEST.replace("consumers: 3", "consumers: 03, optional: Off, max_rate: "),
             "x-usual: &usual {consumers: 9, work: 0}\n"
