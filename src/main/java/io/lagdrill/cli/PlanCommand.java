@@ -56,8 +56,7 @@ final class PlanCommand implements Callable<Integer> {
     Optional<Plan> quick = Planner.withoutServers(loaded, HERE, now);
     Plan plan = quick.isPresent() ? quick.get() : withServers(loaded, now);
     terminal.out().println(json ? Json.write(plan) : plan.table());
-    plan.warnings().forEach(line -> terminal.err().println("warning: " + line));
-    plan.refusals().forEach(line -> terminal.err().println("refused: " + line));
+
     return (plan.refusals().isEmpty() ? Exit.PASS : Exit.NOT_STARTED).code;
   }
 

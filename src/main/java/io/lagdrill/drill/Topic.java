@@ -14,4 +14,10 @@ public record Topic(
     @Setting(least = "1", most = "100", value = "Overrides `kafka.replication`.")
         @Nullable Integer replication,
     @Setting("Overrides `workload.sizes`.") @Nullable SizeMix sizes,
-    @Setting("Topic settings passed to Kafka.") Map<String, String> config) {}
+    @Setting("Topic settings passed to Kafka.") Map<String, String> config) {
+  /** What a record's key, header and framing, and those of its batch, add to its value. */
+  public static final int FRAMING = 128;
+
+  /** Kafka's default for {@code max.message.bytes}. */
+  public static final int USUAL_LIMIT = 1_048_588;
+}

@@ -64,6 +64,17 @@ final class Fitness {
                     "a replication of %d needs as many brokers, and the cluster has %d",
                     replication, facts.brokers());
               }
+              int largest = drill.workload().sizesOf(name).largestBytes();
+              long accepted = limit(topic, "max.message.bytes").orElse(facts.largestMessage());
+              if (largest + Topic.FRAMING > accepted) {
+                findings.refuse(
+                    "%s has messages of %s, and the brokers accept %s; set its config"
+                        + " max.message.bytes to %d or more",
+                    name,
+                    Human.bytes(largest),
+                    Human.exact(accepted) + " bytes",
+                    largest + Topic.FRAMING);
+              }
               limit(topic, "min.insync.replicas")
                   .filter(inSync -> inSync > replication)
                   .ifPresent(

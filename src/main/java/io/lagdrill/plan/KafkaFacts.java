@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.lagdrill.clients.KafkaAccess;
 import io.lagdrill.drill.Drill;
+import io.lagdrill.drill.Topic;
 import io.lagdrill.engine.DiskProtection;
 import io.lagdrill.error.Failure;
 import io.lagdrill.error.Refusal;
@@ -85,6 +86,11 @@ record KafkaFacts(int brokers, OptionalDouble room, Map<String, String> defaults
     } catch (Refusal | Failure forbiddenOrUnsupported) {
       return Map.of();
     }
+  }
+
+  long largestMessage() {
+    return Long.parseLong(
+        defaults.getOrDefault("message.max.bytes", Integer.toString(Topic.USUAL_LIMIT)));
   }
 
   int replicationOf(Drill drill, String topic) {

@@ -85,7 +85,7 @@ public record Plan(
     return Duration.ofSeconds((long) Math.ceil(budgetSeconds));
   }
 
-  /** The figures for people, without the refusals and warnings. */
+  /** The figures for people, then the warnings and the refusals. */
   public String table() {
     return PlanTable.of(this);
   }

@@ -78,6 +78,8 @@ final class PlanTable {
                     client.consumers(),
                     bytes(client.bufferBytes()),
                     bytes(client.heapBytes()))));
+    plan.warnings().forEach(warning -> lines.add("warning: " + warning));
+    plan.refusals().forEach(refusal -> lines.add("refused: " + refusal));
     return lines.toString();
   }
 

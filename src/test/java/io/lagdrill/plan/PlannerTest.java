@@ -121,6 +121,7 @@ class PlannerTest {
           window={from: 2027-03-07T00:00Z, to: 2027-03-08T00:00Z} | the window opens at 2027-03-07T00:00:00Z, in 2h
           window={from: 2027-03-05T00:00Z, to: 2027-03-06T00:00Z} | the window closed
           window={from: 2027-03-06T00:00Z, to: 2027-03-07T00:00Z} | takes up to 3h18m within its budgets
+          workload.topics.notices.sizes=2MB                       | max.message.bytes to 2097280
           kafka.replication=5                                     | the cluster has 3
           kafka.disk_budget=1TB                                   | kafka.disk_budget is 1TB
           groups.warehouse.sink.pool=80                           | needs 108 connections

@@ -4,6 +4,7 @@ import io.lagdrill.drill.Drill;
 import io.lagdrill.drill.Topic;
 import io.lagdrill.drill.Workload;
 import io.lagdrill.unit.Human;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -48,9 +49,6 @@ final class ClientChecks {
   private static final List<String> CLASSIC_ONLY =
       List.of("session.timeout.ms", "heartbeat.interval.ms", "partition.assignment.strategy");
 
-  /** A record's header, key and framing, and those of its batch. */
-  private static final int FRAMING = 128;
-
   private ClientChecks() {}
 
   static void check(Drill drill, Problems problems) {
@@ -65,7 +63,7 @@ final class ClientChecks {
         .groups()
         .forEach(
             (name, group) -> consumer("groups." + name + ".consumer", group.consumer(), problems));
-    workload.topics().forEach((name, topic) -> topic(workload, name, topic, problems));
+    workload.topics().forEach((name, topic) -> topic(drill, name, topic, problems));
   }
 
   static OptionalLong number(Map<String, String> settings, String name) {
@@ -135,24 +133,29 @@ final class ClientChecks {
     }
   }
 
-  private static void topic(Workload workload, String name, Topic topic, Problems problems) {
+  private static void topic(Drill drill, String name, Topic topic, Problems problems) {
     String path = "workload.topics." + name + ".config";
     fixed(path, topic.config(), problems);
     problems.require(
         !value(topic.config(), "cleanup.policy").contains("compact"),
         path + ".cleanup.policy",
         "compaction is refused: the audit would count what it removes as lost");
-    int largest = workload.sizesOf(name).largestBytes();
-    fits(largest, topic.config(), path, "max.message.bytes", problems);
+    Map<String, String> config = new HashMap<>(topic.config());
+    // Other clusters have limits of their own, which the plan reads.
+    if (drill.kafka().sandboxed() && !problems.isBroken("kafka")) {
+      config.putIfAbsent("max.message.bytes", Integer.toString(Topic.USUAL_LIMIT));
+    }
+    fits(
+        drill.workload().sizesOf(name).largestBytes(), config, path, "max.message.bytes", problems);
   }
 
   private static void fits(
       int largest, Map<String, String> settings, String path, String limit, Problems problems) {
     long most = number(settings, limit).orElse(Long.MAX_VALUE);
     problems.require(
-        largest + FRAMING <= most,
+        largest + Topic.FRAMING <= most,
         path + "." + limit,
         "messages of %s do not fit %s, which is %d; it needs %d or more"
-            .formatted(Human.bytes(largest), limit, most, largest + FRAMING));
+            .formatted(Human.bytes(largest), limit, most, largest + Topic.FRAMING));
   }
 }

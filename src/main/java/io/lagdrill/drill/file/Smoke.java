@@ -5,6 +5,7 @@ import io.lagdrill.drill.Drill;
 import io.lagdrill.drill.Group;
 import io.lagdrill.drill.Phase;
 import io.lagdrill.drill.SinkSpec;
+import io.lagdrill.drill.Topic;
 import io.lagdrill.drill.Workload;
 import io.lagdrill.drill.file.Tree.Fields;
 import io.lagdrill.signal.Signal;
@@ -108,11 +109,13 @@ final class Smoke {
       Fields topic = workload.section("topics").section(name);
       atMost(topic, "partitions", drill.workload().topics().size() > 20 ? 1 : PARTITIONS);
       topic.remove("replication");
-      topic
-          .section("config")
-          .values()
-          .keySet()
-          .retainAll(Set.of("max.message.bytes", "compression.type"));
+      topic.section("config").values().keySet().retainAll(Set.of("compression.type"));
+      int largest = drill.workload().sizesOf(name).largestBytes() + Topic.FRAMING;
+      if (largest > Topic.USUAL_LIMIT) {
+        Fields config = topic.section("config");
+        config.put("max.message.bytes", Integer.toString(2 * largest));
+        topic.values().put("config", config);
+      }
     }
   }
 
