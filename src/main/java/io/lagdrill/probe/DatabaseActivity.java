@@ -27,15 +27,15 @@ import org.jspecify.annotations.Nullable;
 final class DatabaseActivity implements Source {
   private static final String PRIVILEGED = "pg_has_role('pg_read_all_stats', 'usage')";
 
-  /** A backend reports about once a second, so a rate needs two of its reports. */
-  private static final double STATISTICS_SPAN = 2;
+  /** A backend reports about once a second, so a rate needs a few of its reports. */
+  private static final double STATISTICS_WINDOW = 3.5;
 
   private final Queries queries;
   private final Duration maxAge;
   private final @Nullable LongSupplier ownStatements;
   private final List<Column> columns = new ArrayList<>();
   private final Set<String> signals = new HashSet<>();
-  private final CounterRate ownRate = new CounterRate(1);
+  private final CounterRate ownRate = new CounterRate(CounterRate.PROMPT);
   private final boolean privileged;
   private final String query;
 
@@ -69,19 +69,22 @@ final class DatabaseActivity implements Source {
     return List.of(
         new Column(
             DB_TPS,
-            new CounterRate(STATISTICS_SPAN),
+            new CounterRate(STATISTICS_WINDOW),
             "select sum(xact_commit) from pg_stat_database"),
         // Postgres counts each 2KB chunk of a large value as a row; the sinks' are taken out again.
         new Column(
             DB_ROWS,
-            new CounterRate(STATISTICS_SPAN),
+            new CounterRate(STATISTICS_WINDOW),
             """
             select -(select coalesce(sum(pg_stat_get_tuples_inserted(reltoastrelid)), 0)
                      from pg_class where reltoastrelid <> 0 and relnamespace = to_regnamespace('%s'))
                    + (select sum(tup_inserted + tup_updated + tup_deleted) from pg_stat_database)
             """
                 .formatted(schema)),
-        new Column(DB_WAL_RATE, new CounterRate(1), "select pg_current_wal_insert_lsn() - '0/0'"),
+        new Column(
+            DB_WAL_RATE,
+            new CounterRate(CounterRate.PROMPT),
+            "select pg_current_wal_insert_lsn() - '0/0'"),
         // The type of another user's session is hidden, but only clients have a database and a
         // user.
         new Column(

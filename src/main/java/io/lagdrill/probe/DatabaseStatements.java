@@ -15,7 +15,7 @@ final class DatabaseStatements implements Source {
   private final Queries queries;
   private final String query;
   private final Duration maxAge;
-  private CounterRate rate = new CounterRate(1);
+  private CounterRate rate = new CounterRate(CounterRate.PROMPT);
   private Map<String, Long> calls = Map.of();
   private long total;
   private double time;
@@ -68,7 +68,7 @@ final class DatabaseStatements implements Source {
         });
     if (calls.isEmpty() || sum(now) < sum(calls) / 2) {
       // The first look, a reset or a crash: what happened since the last look is not known.
-      rate = new CounterRate(1);
+      rate = new CounterRate(CounterRate.PROMPT);
     }
     now.forEach((entry, count) -> total += Math.max(0, count - calls.getOrDefault(entry, 0L)));
     calls = now;

@@ -73,7 +73,7 @@ final class JmxBroker implements Source, BrokerFacts {
           .forEach(
               (key, count) ->
                   traffic
-                      .computeIfAbsent(key, unused -> new CounterRate(1))
+                      .computeIfAbsent(key, unused -> new CounterRate(CounterRate.PROMPT))
                       .sample(elapsed, count, elapsed)
                       .ifPresent(reading -> readings.put(key, reading)));
       levels().forEach((key, value) -> readings.put(key, Reading.at(value, elapsed)));

@@ -33,6 +33,7 @@ public final class Sandbox implements AutoCloseable {
 
   private final Path dir;
   private final Home home;
+  private final Child withdrawer;
   private volatile @Nullable Brokers brokers;
   private volatile @Nullable Database database;
   private boolean closed;
@@ -40,6 +41,14 @@ public final class Sandbox implements AutoCloseable {
   private Sandbox(Path dir) {
     this.dir = dir;
     this.home = Home.open(dir);
+    String removeWhenTold = "trap 'rm -f \"$0\"; exit' TERM; while :; do sleep 3600 & wait; done";
+    this.withdrawer =
+        new Child(
+            "watch on " + ENV,
+            List.of("/bin/sh", "-c", removeWhenTold, dir.resolve(ENV).toAbsolutePath().toString()),
+            home.resolve(""),
+            home.resolve("env.log"),
+            new Child.Signals("TERM", "TERM"));
   }
 
   public static Sandbox start(Path dir, SandboxSpec spec, boolean kafka, boolean postgres) {
@@ -102,6 +111,8 @@ public final class Sandbox implements AutoCloseable {
   public Path publishAddresses() {
     Path env = dir.resolve(ENV);
     home.write(env, "KAFKA_BOOTSTRAP=" + bootstrap() + "\nPOSTGRES_URL=" + postgresUrl() + "\n");
+    // A script that waits for this file must never find the one of a sandbox that was killed.
+    withdrawer.launch();
     return env;
   }
 
@@ -153,7 +164,7 @@ public final class Sandbox implements AutoCloseable {
       return;
     }
     closed = true;
-    List<Child> servers = new ArrayList<>();
+    List<Child> servers = new ArrayList<>(List.of(withdrawer));
     if (brokers != null) {
       servers.addAll(kafka().all());
     }

@@ -19,7 +19,7 @@ class CounterRateTest {
     final double period;
     final double[] nextReport;
     final double[] reported;
-    final CounterRate rate = new CounterRate(2);
+    final CounterRate rate = new CounterRate(3.5);
     double now;
     double truth;
 
@@ -49,7 +49,7 @@ class CounterRateTest {
   }
 
   @ParameterizedTest
-  @CsvSource({"1, 1, 14", "3, 1, 14", "24, 1, 10", "1, 5, 7", "1, 10, 4"})
+  @CsvSource({"1, 1, 18", "3, 1, 16", "24, 1, 5", "1, 2, 18", "1, 5, 7", "1, 10, 4"})
   void aSteppingCounterGivesASteadyRate(int backends, double period, double percent) {
     for (long seed = 0; seed < 30; seed++) {
       Server server = new Server(seed, backends, period);
@@ -61,10 +61,17 @@ class CounterRateTest {
           .allSatisfy(
               reading -> {
                 assertThat(reading.value()).isCloseTo(1000, withinPercentage(percent));
-                assertThat(reading.to() - reading.from()).isGreaterThan(0.9 * period);
+                assertThat(reading.to() - reading.from()).isGreaterThan(period - 0.3);
               });
       assertThat(readings.stream().mapToDouble(Reading::value).average().orElseThrow())
           .isCloseTo(1000, withinPercentage(2));
+      assertThat(
+              readings.stream()
+                  .mapToDouble(r -> Math.abs(r.value() - 1000))
+                  .average()
+                  .orElseThrow())
+          .as("the mean error")
+          .isLessThan(60);
     }
   }
 
@@ -72,9 +79,9 @@ class CounterRateTest {
   void fallsToZeroWhenTheCounterStopsAndRisesSoonAfterALongRest() {
     Server server = new Server(1, 4, 1);
     server.run(10, 1000);
-    server.run(4, 0);
+    server.run(5, 0);
     assertThat(server.run(60, 0)).isNotEmpty().allMatch(reading -> reading.value() == 0);
-    server.run(4, 500);
+    server.run(5, 500);
     assertThat(server.run(2, 500))
         .allSatisfy(reading -> assertThat(reading.value()).isCloseTo(500, withinPercentage(15)));
   }
@@ -98,11 +105,11 @@ class CounterRateTest {
       double count = tick < 20 ? 1e6 + 25 * tick : 25 * (tick - 20);
       rate.sample(tick / 4.0, count, tick / 4.0).ifPresent(reading -> values.add(reading.value()));
     }
-    assertThat(values).hasSizeBetween(28, 36).containsOnly(100.0);
+    assertThat(values).hasSizeBetween(28, 36).allMatch(value -> Math.abs(value - 100) < 1e-6);
   }
 
   @Test
-  void samplesFurtherApartThanTheSpanGiveTheMeanBetweenThem() {
+  void samplesFurtherApartThanTheWindowGiveTheMeanBetweenThem() {
     CounterRate rate = new CounterRate(1);
     assertThat(rate.sample(0, 0, 0)).isEmpty();
     assertThat(rate.sample(3, 300, 3)).contains(new Reading(100, 0, 3));

@@ -12,6 +12,10 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.logging.LogManager;
+import org.testcontainers.kafka.KafkaContainer;
+import org.testcontainers.lifecycle.Startables;
+import org.testcontainers.postgresql.PostgreSQLContainer;
+import org.testcontainers.utility.MountableFile;
 
 /** One Kafka and one Postgres for all the tests of a JVM. Tests keep to objects of their own. */
 public final class TestServers {
@@ -37,7 +41,7 @@ public final class TestServers {
     if (shared == null) {
       // The clients would fill the build's output with their settings.
       LogManager.getLogManager().reset();
-      shared = onSandbox();
+      shared = Boolean.getBoolean("lagdrill.containers") ? onContainers() : onSandbox();
     }
     return shared;
   }
@@ -53,6 +57,36 @@ public final class TestServers {
                   Sandbox.delete(dir);
                 }));
     return new TestServers(sandbox.bootstrap(), sandbox.postgresUrl(), sandbox, dir);
+  }
+
+  /** Testcontainers removes them when the JVM ends. */
+  private static TestServers onContainers() {
+    KafkaContainer kafka =
+        new KafkaContainer("apache/kafka:4.1.0")
+            .withEnv("KAFKA_AUTO_CREATE_TOPICS_ENABLE", "false")
+            .withEnv("KAFKA_GROUP_MIN_SESSION_TIMEOUT_MS", "1000")
+            .withEnv("KAFKA_LOG_INITIAL_TASK_DELAY_MS", "1000")
+            .withEnv("KAFKA_LOG_RETENTION_CHECK_INTERVAL_MS", "1000");
+    // This command replaces the module's own, which switches fsync off.
+    PostgreSQLContainer postgres =
+        new PostgreSQLContainer("postgres:17.6")
+            .withCommand(
+                "postgres",
+                "--max_connections=300",
+                "--shared_preload_libraries=pg_stat_statements")
+            .withCopyToContainer(
+                MountableFile.forHostPath("compose/postgres/extensions.sql"),
+                "/docker-entrypoint-initdb.d/extensions.sql");
+    Startables.deepStart(kafka, postgres).join();
+    String url =
+        "postgresql://%s:%s@%s:%d/%s"
+            .formatted(
+                postgres.getUsername(),
+                postgres.getPassword(),
+                postgres.getHost(),
+                postgres.getMappedPort(PostgreSQLContainer.POSTGRESQL_PORT),
+                postgres.getDatabaseName());
+    return new TestServers(kafka.getBootstrapServers(), url, null, null);
   }
 
   public String bootstrap() {
