@@ -1,5 +1,7 @@
 package io.lagdrill.cli;
 
+import io.lagdrill.analysis.Verdict;
+
 /** The exit codes that scripts rely on. */
 enum Exit {
   PASS(0),
@@ -13,5 +15,16 @@ enum Exit {
 
   Exit(int code) {
     this.code = code;
+  }
+
+  static Exit of(Verdict verdict) {
+    return switch (verdict) {
+      case PASS -> PASS;
+      case FAIL -> FAIL;
+      case ABORTED -> ABORTED;
+      case INCONCLUSIVE -> INCONCLUSIVE;
+      // With no signal to give its own code, only lagdrill's failure interrupts a run.
+      case INTERRUPTED -> BROKEN;
+    };
   }
 }

@@ -30,9 +30,15 @@ public final class Main {
   /** Each command by its name, in the order that help lists them. */
   private static Map<String, Function<Terminal, Object>> commands() {
     Map<String, Function<Terminal, Object>> commands = new LinkedHashMap<>();
+    commands.put("demo", DemoCommand::new);
     commands.put("init", InitCommand::new);
     commands.put("validate", ValidateCommand::new);
     commands.put("plan", PlanCommand::new);
+    commands.put("run", RunCommand::new);
+    commands.put("ctl", CtlCommand::new);
+    commands.put("resume", ResumeCommand::new);
+    commands.put("audit", AuditCommand::new);
+    commands.put("clean", CleanCommand::new);
     commands.put("sandbox", SandboxCommand::new);
     commands.put("schema", SchemaCommand::new);
     commands.put("completion", CompletionCommand::new);

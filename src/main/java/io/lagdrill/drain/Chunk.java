@@ -6,7 +6,6 @@ import java.util.List;
 import java.util.Optional;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
-import org.apache.kafka.common.header.Header;
 
 /** Messages of one partition and one leader epoch, ready to be written. */
 final class Chunk {
@@ -49,9 +48,8 @@ final class Chunk {
     starts = new int[records.size() + 1];
     rows = ByteBuffer.allocate(room(records, keep));
     for (ConsumerRecord<ByteBuffer, ByteBuffer> record : records) {
-      Header header = record.headers().lastHeader(Stamp.KEY);
-      byte[] stamp = header == null ? null : header.value();
-      if (stamp != null && stamp.length == Stamp.BYTES && record.value() != null) {
+      byte[] stamp = Stamped.stampOf(record);
+      if (stamp != null) {
         add(stamp, record.offset(), record.value(), keep);
       }
     }

@@ -19,6 +19,11 @@ public record SinkSpec(
     @Setting(or = "full", value = "`digest` stores a checksum in place of each value.")
         Payload payload) {
 
+  /** With the settings that `ctl set` can change. */
+  public SinkSpec tuned(Mode newMode, int newBatch, @Nullable Integer newPool) {
+    return new SinkSpec(newMode, newBatch, newPool, payload);
+  }
+
   /** How messages are written. */
   public enum Mode {
     ROW,

@@ -2,11 +2,13 @@ package io.lagdrill.journal;
 
 import io.lagdrill.engine.State;
 import io.lagdrill.protocol.Event;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** One line of {@code journal.jsonl}: an object with exactly one of these keys. */
 record Entry(
     @Nullable Header header,
+    @Nullable Map<String, String> topics,
     @Nullable Rig rig,
     @Nullable Event event,
     @Nullable State state,

@@ -7,7 +7,11 @@ import java.nio.file.Path;
 import java.util.Map;
 import java.util.function.UnaryOperator;
 
-/** Appends to {@code journal.jsonl}. A line is on the disk when its call returns. */
+/**
+ * Appends to {@code journal.jsonl}. Every line outlives a kill. Those that say what there is to
+ * undo outlive a power cut too; events and states do not wait for the disk, which the drill is
+ * loading.
+ */
 public final class Journal {
   private final Path file;
   private final UnaryOperator<String> redact;
@@ -19,35 +23,40 @@ public final class Journal {
   }
 
   public void add(Header header) {
-    append("header", header);
+    append("header", header, true);
+  }
+
+  /** Records Kafka's id of each topic that the run has created, by its name on the cluster. */
+  public void topics(Map<String, String> ids) {
+    append("topics", ids, true);
   }
 
   public void add(Rig rig) {
-    append("rig", rig);
+    append("rig", rig, true);
   }
 
   public void add(Event event) {
-    append("event", new Event(event.elapsed(), event.type(), redact.apply(event.text())));
+    append("event", new Event(event.elapsed(), event.type(), redact.apply(event.text())), false);
   }
 
   public void add(State state) {
-    append("state", state);
+    append("state", state, false);
   }
 
   public void add(FaultRecord fault) {
-    append("fault", fault);
+    append("fault", fault, true);
   }
 
   public void add(AuditRecord audit) {
-    append("audit", audit);
+    append("audit", audit, true);
   }
 
   /** Records that the run's objects are gone from the servers. */
   public void cleaned() {
-    append("cleaned", true);
+    append("cleaned", true, true);
   }
 
-  private synchronized void append(String key, Object value) {
-    Lines.append(file, Json.write(Map.of(key, value)) + "\n", true);
+  private synchronized void append(String key, Object value, boolean durable) {
+    Lines.append(file, Json.write(Map.of(key, value)) + "\n", durable);
   }
 }

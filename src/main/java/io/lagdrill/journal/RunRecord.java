@@ -1,6 +1,7 @@
 package io.lagdrill.journal;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.lagdrill.drill.Drill;
@@ -24,6 +25,7 @@ import org.jspecify.annotations.Nullable;
  * A run as its directory has it: all that the analysis may know.
  *
  * @param drill as it ran, without secrets
+ * @param topicIds Kafka's id of each topic that the run created, by its name on the cluster
  * @param progress null if the run ended before its first tick
  * @param events in order of time
  * @param audit the latest, unless the run has gone on since
@@ -32,6 +34,7 @@ import org.jspecify.annotations.Nullable;
 public record RunRecord(
     Header header,
     Drill drill,
+    Map<String, String> topicIds,
     @Nullable Rig rig,
     @Nullable Progress progress,
     List<Event> events,
@@ -63,6 +66,7 @@ public record RunRecord(
     return new RunRecord(
         requireNonNull(entries.get(0).header()),
         DrillFile.recorded(directory.drill()),
+        requireNonNullElse(last(entries, Entry::topics), Map.of()),
         last(entries, Entry::rig),
         progress,
         all(entries, Entry::event).stream()

@@ -1,0 +1,79 @@
+package io.lagdrill.audit;
+
+import io.lagdrill.protocol.Ledger;
+import io.lagdrill.protocol.Ranges;
+import io.lagdrill.protocol.StreamId;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Set;
+
+/** Messages seen in one place, a table or the rest of a log, by stream. */
+final class Found {
+  private final Ledger ledger;
+  private final Map<StreamId, Long> sent = new HashMap<>();
+  private final Map<StreamId, Runs> streams = new HashMap<>();
+  private long corrupt;
+
+  // The stream of the last message, which is nearly always that of the next.
+  private StreamId last = new StreamId(0, -1, -1);
+  private Runs lastRuns = new Runs();
+  private long lastSent;
+  private boolean lastClosed;
+
+  Found(Ledger ledger) {
+    this.ledger = ledger;
+    ledger.streams().forEach(entry -> sent.put(entry.stream(), entry.sent()));
+  }
+
+  /**
+   * Notes a message. One that fails its checksum still stands for its identity if that was sent, so
+   * that an altered value is corrupt and not lost as well.
+   */
+  void add(int origin, int topic, int partition, long sequence, long ordinal, boolean intact) {
+    if (origin != last.origin() || topic != last.topic() || partition != last.partition()) {
+      last = new StreamId(origin, topic, partition);
+      lastRuns = streams.computeIfAbsent(last, unseen -> new Runs());
+      lastSent = sent.getOrDefault(last, 0L);
+      lastClosed = ledger.closed().contains(origin);
+    }
+    boolean recorded = sequence >= 0 && sequence < lastSent;
+    boolean possible = recorded || (sequence >= 0 && !lastClosed);
+    if (!intact || !possible) {
+      corrupt++;
+    }
+    if (recorded || (intact && possible)) {
+      lastRuns.add(sequence, ordinal);
+    }
+  }
+
+  Found plus(Found other) {
+    other.streams.forEach(
+        (stream, runs) -> streams.computeIfAbsent(stream, unseen -> new Runs()).addAll(runs));
+    corrupt += other.corrupt;
+    return this;
+  }
+
+  Set<StreamId> streams() {
+    return streams.keySet();
+  }
+
+  Ranges sequences(StreamId stream) {
+    return streams.getOrDefault(stream, new Runs()).sequences();
+  }
+
+  long size() {
+    return streams.values().stream().mapToLong(runs -> runs.sequences().size()).sum();
+  }
+
+  long duplicated() {
+    return streams.values().stream().mapToLong(Runs::duplicated).sum();
+  }
+
+  long reordered() {
+    return streams.values().stream().mapToLong(Runs::reordered).sum();
+  }
+
+  long corrupt() {
+    return corrupt;
+  }
+}

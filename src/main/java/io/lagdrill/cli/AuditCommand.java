@@ -1,0 +1,58 @@
+package io.lagdrill.cli;
+
+import io.lagdrill.journal.GroupAudit;
+import io.lagdrill.report.Reports;
+import io.lagdrill.run.Run;
+import io.lagdrill.unit.Human;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.StringJoiner;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+
+@Command(description = "Reconciles Kafka and Postgres again, from the data that is there now.")
+final class AuditCommand implements Callable<Integer> {
+  private final Terminal terminal;
+
+  @Mixin private RunArguments arguments;
+
+  AuditCommand(Terminal terminal) {
+    this.terminal = terminal;
+  }
+
+  /** The exit code is the audit's alone, whatever the drill's verdict. */
+  @Override
+  public Integer call() throws InterruptedException {
+    try (Run run = Run.reopen(arguments.directory(), arguments.set, Quiet.surroundings(terminal))) {
+      Map<String, GroupAudit> groups = run.auditAgain();
+      Reports.write(run.directory());
+      groups.forEach((name, audit) -> terminal.out().println(name + ": " + line(audit)));
+      boolean clean = groups.values().stream().allMatch(audit -> audit.findings().isEmpty());
+      terminal.out().println(clean ? "The audit is clean." : "The audit FAILED.");
+      return (clean ? Exit.PASS : Exit.FAIL).code;
+    }
+  }
+
+  private static String line(GroupAudit audit) {
+    Map<String, @Nullable Long> counts = new LinkedHashMap<>();
+    counts.put("acknowledged", audit.acknowledged());
+    counts.put("unconfirmed", audit.unconfirmed());
+    counts.put("stored", audit.stored());
+    counts.put("pending", audit.pending());
+    counts.put("rejected", audit.rejected());
+    counts.put("lost", audit.lost());
+    counts.put("duplicated", audit.duplicated());
+    counts.put("reordered", audit.reordered());
+    counts.put("corrupt", audit.corrupt());
+    StringJoiner line = new StringJoiner(", ");
+    counts.forEach(
+        (what, count) -> {
+          if (count != null) {
+            line.add(Human.exact(count) + " " + what);
+          }
+        });
+    return line.toString();
+  }
+}

@@ -1,0 +1,147 @@
+package io.lagdrill.cli;
+
+import io.lagdrill.analysis.Analysis;
+import io.lagdrill.analysis.Verdict;
+import io.lagdrill.drill.Drill;
+import io.lagdrill.drill.file.LoadedDrill;
+import io.lagdrill.engine.Ending;
+import io.lagdrill.error.Failure;
+import io.lagdrill.error.Refusal;
+import io.lagdrill.journal.RunDirectory;
+import io.lagdrill.journal.RunRecord;
+import io.lagdrill.journal.Series;
+import io.lagdrill.live.LiveView;
+import io.lagdrill.plan.Plan;
+import io.lagdrill.report.Reports;
+import io.lagdrill.report.Summary;
+import io.lagdrill.run.Launch;
+import io.lagdrill.run.Run;
+import io.lagdrill.run.Site;
+import io.lagdrill.run.Surroundings;
+import io.lagdrill.signal.Gauge;
+import io.lagdrill.unit.Human;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+
+/** Takes a run from its start to its summary, however it ends, and gives the exit code. */
+record Conduct(Terminal terminal, LiveOptions live, boolean keep) {
+
+  int begin(LoadedDrill loaded, RunOptions options) throws Exception {
+    Path out = options.out(loaded.drill().name());
+    return conduct(
+        surroundings ->
+            Launch.begin(
+                loaded,
+                out,
+                plan -> approve(loaded.drill(), plan, options.yes(), surroundings),
+                surroundings));
+  }
+
+  int resume(RunDirectory directory, List<String> set) throws Exception {
+    return conduct(surroundings -> Launch.resume(directory, set, surroundings));
+  }
+
+  void approve(Drill drill, Plan plan, boolean yes, Surroundings surroundings) {
+    boolean ask = !Site.allSandbox(drill);
+    if (ask) {
+      terminal.err().println(plan.table());
+    }
+    plan.warnings().forEach(line -> terminal.err().println("warning: " + line));
+    if (ask && !yes) {
+      new Question(terminal, () -> surroundings.signal().get().isPresent())
+          .confirm("Run this drill?");
+    }
+  }
+
+  private int conduct(Function<Surroundings, Launch> launching) throws Exception {
+    try (Signals signals = new Signals(terminal);
+        LiveView view = live.open(terminal)) {
+      Launch launch;
+      try {
+        launch = launching.apply(new Surroundings(view, signals::received, terminal.environment()));
+      } catch (Refusal refusal) {
+        if (signals.exitCode().isEmpty()) {
+          throw refusal;
+        }
+        terminal.err().println(refusal.getMessage());
+        return signals.exitCode().orElseThrow();
+      }
+      try (Run run = launch.run()) {
+        Exit exit = finish(launch, run);
+        return signals.exitCode().orElse(exit.code);
+      }
+    }
+  }
+
+  private Exit finish(Launch launch, Run run) throws InterruptedException {
+    launch.drill();
+    Analysis analysis;
+    try {
+      run.auditUnlessHeavy();
+      analysis = Reports.write(run.directory());
+    } catch (Failure unwritable) {
+      terminal.out().println(Summary.of(Analysis.of(run.directory().read())));
+      pointAt(run, false);
+      throw unwritable;
+    }
+    terminal.out().println(Summary.of(analysis));
+    terminal.out().println("Report: " + run.directory().path().resolve("report.html"));
+    run.announce(analysis.verdict().key() + ": " + analysis.reason());
+    RunRecord record = run.directory().read();
+    Ending ending = record.progress() == null ? null : record.progress().state().ending();
+    if (analysis.verdict() == Verdict.PASS && !keep) {
+      tidy(run);
+    } else {
+      pointAt(run, ending != null && ending.kind() == Ending.Kind.FINISHED);
+    }
+    return ending == null || ending.kind() == Ending.Kind.BROKEN
+        ? Exit.BROKEN
+        : Exit.of(analysis.verdict());
+  }
+
+  /** A clean-up that fails takes nothing away from the verdict. */
+  private void tidy(Run run) {
+    try {
+      run.clean();
+    } catch (Failure | Refusal e) {
+      terminal.err().println("The clean-up failed: " + run.redact(String.valueOf(e.getMessage())));
+      pointAt(run, true);
+    }
+  }
+
+  private void pointAt(Run run, boolean finished) {
+    Series series = run.directory().read().series();
+    String path = quoted(run.directory().path().toString());
+    terminal
+        .out()
+        .println(
+            "Kept: about %s in Kafka%s."
+                .formatted(
+                    written(series, Gauge.KAFKA_WRITTEN),
+                    run.drill().writesToDatabase()
+                        ? " and " + written(series, Gauge.POSTGRES_WRITTEN) + " in Postgres"
+                        : ""));
+    terminal
+        .out()
+        .println(
+            finished
+                ? "  audit again:  lagdrill audit " + path
+                : "  carry on:     lagdrill resume " + path);
+    terminal.out().println("  remove it:    lagdrill clean " + path);
+  }
+
+  private static String written(Series series, Gauge gauge) {
+    return Human.bytes(
+        IntStream.range(0, series.size())
+            .mapToDouble(row -> series.value(gauge.key(), row))
+            .filter(Double::isFinite)
+            .reduce(0, (was, is) -> is));
+  }
+
+  /** So that the command can be pasted into a shell. */
+  private static String quoted(String word) {
+    return word.matches("[\\p{L}\\p{N}_./+:@-]+") ? word : "'" + word.replace("'", "'\\''") + "'";
+  }
+}

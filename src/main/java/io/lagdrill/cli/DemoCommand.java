@@ -1,0 +1,33 @@
+package io.lagdrill.cli;
+
+import io.lagdrill.drill.file.DrillFile;
+import io.lagdrill.drill.file.LoadedDrill;
+import io.lagdrill.drill.file.Overrides;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+@Command(description = "Runs a one-minute drill on a Kafka and a Postgres that it starts itself.")
+final class DemoCommand implements Callable<Integer> {
+  private final Terminal terminal;
+
+  @Option(names = "--set", paramLabel = "KEY=VALUE", description = "Changes a setting of the demo.")
+  private List<String> set = new ArrayList<>();
+
+  @Mixin private RunOptions options;
+  @Mixin private LiveOptions live;
+
+  DemoCommand(Terminal terminal) {
+    this.terminal = terminal;
+  }
+
+  @Override
+  public Integer call() throws Exception {
+    LoadedDrill demo =
+        DrillFile.bundled("demo", new Overrides(set, 1, false), terminal.environment());
+    return new Conduct(terminal, live, options.keep()).begin(demo, options);
+  }
+}

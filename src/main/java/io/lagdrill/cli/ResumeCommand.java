@@ -1,0 +1,33 @@
+package io.lagdrill.cli;
+
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+@Command(description = "Carries on a run that was interrupted, aborted or killed.")
+final class ResumeCommand implements Callable<Integer> {
+  private final Terminal terminal;
+
+  @Mixin private RunArguments run;
+  @Mixin private LiveOptions live;
+
+  @Option(names = "--keep", description = "Keeps the topics and tables after a pass too.")
+  private boolean keep;
+
+  @Option(
+      names = {"--yes", "-y"},
+      hidden = true)
+  @SuppressWarnings(
+      "UnusedVariable") // a script may pass `run`'s options on; nothing is asked again
+  private boolean yes;
+
+  ResumeCommand(Terminal terminal) {
+    this.terminal = terminal;
+  }
+
+  @Override
+  public Integer call() throws Exception {
+    return new Conduct(terminal, live, keep).resume(run.directory(), run.set);
+  }
+}

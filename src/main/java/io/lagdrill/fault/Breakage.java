@@ -1,0 +1,25 @@
+package io.lagdrill.fault;
+
+import io.lagdrill.protocol.Order;
+
+/** One occurrence of a fault. */
+interface Breakage {
+  /** What it does, for the timeline. */
+  String describe();
+
+  /** Breaks it. Runs on a thread of its own, and may take its time. */
+  default void begin() throws Exception {}
+
+  /** Called about once a second while it lasts. */
+  default void sustain() throws Exception {}
+
+  /** Takes it back. Must also work in a later process, and if {@link #begin} never ran. */
+  default void undo() throws Exception {}
+
+  /**
+   * Its effect on the order. It is asked for the rest of the run, so that counts stay cumulative.
+   */
+  default Order bend(Order order, boolean inForce) {
+    return order;
+  }
+}

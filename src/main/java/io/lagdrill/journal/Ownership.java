@@ -1,0 +1,80 @@
+package io.lagdrill.journal;
+
+import io.lagdrill.error.Refusal;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.channels.FileChannel;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+
+/** The right to write to a run directory. The system takes it back when its holder dies. */
+public final class Ownership implements AutoCloseable {
+  /** Closing any channel to a file drops a process's lock on it, so a held one is never opened. */
+  private static final Set<Path> HELD = ConcurrentHashMap.newKeySet();
+
+  private final Path file;
+  private final FileChannel channel;
+
+  private Ownership(Path file, FileChannel channel) {
+    this.file = file;
+    this.channel = channel;
+  }
+
+  public static Ownership take(RunDirectory directory) {
+    return tryTake(directory)
+        .orElseThrow(
+            () ->
+                new Refusal(
+                    "another lagdrill is at work on "
+                        + directory.path()
+                        + "; wait for it, or stop it with `lagdrill ctl RUN abort`"));
+  }
+
+  /** Empty while another holds it. */
+  public static Optional<Ownership> tryTake(RunDirectory directory) {
+    try {
+      Path file = directory.path().toRealPath().resolve(".lock");
+      if (!HELD.add(file)) {
+        return Optional.empty();
+      }
+      Ownership ownership = null;
+      try {
+        FileChannel channel =
+            FileChannel.open(file, StandardOpenOption.CREATE, StandardOpenOption.WRITE);
+        if (channel.tryLock() == null) {
+          channel.close();
+        } else {
+          ownership = new Ownership(file, channel);
+        }
+      } finally {
+        if (ownership == null) {
+          HELD.remove(file);
+        }
+      }
+      return Optional.ofNullable(ownership);
+    } catch (IOException e) {
+      throw new Refusal(
+          "cannot write to "
+              + directory.path()
+              + ": "
+              + e.getClass().getSimpleName()
+              + ", "
+              + e.getMessage(),
+          e);
+    }
+  }
+
+  @Override
+  public void close() {
+    try {
+      channel.close();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    } finally {
+      HELD.remove(file);
+    }
+  }
+}

@@ -1,0 +1,61 @@
+package io.lagdrill.run;
+
+import io.lagdrill.protocol.Order;
+import io.lagdrill.unit.Human;
+import io.lagdrill.unit.Seconds;
+import java.time.Instant;
+import java.util.Optional;
+import java.util.function.DoubleSupplier;
+import java.util.function.LongSupplier;
+
+/** Seconds since the run began. Within a process it does not follow the time of day. */
+final class DrillClock implements DoubleSupplier {
+  private static final double LARGEST_JUMP = 5;
+
+  private final LongSupplier nanos;
+  private final LongSupplier wallMillis;
+  private final long firstNanos;
+  private final double first;
+  private double lastLook;
+  private long lastWallMillis;
+
+  /** It reads {@code first} now. */
+  DrillClock(double first, LongSupplier nanos, LongSupplier wallMillis) {
+    this.first = first;
+    this.nanos = nanos;
+    this.wallMillis = wallMillis;
+    firstNanos = nanos.getAsLong();
+    forget();
+  }
+
+  @Override
+  public double getAsDouble() {
+    return first + (nanos.getAsLong() - firstNanos) / 1e9;
+  }
+
+  Instant now() {
+    return Instant.ofEpochMilli(wallMillis.getAsLong());
+  }
+
+  /** Takes whatever has passed since the last look to be in order. */
+  void forget() {
+    lastLook = getAsDouble();
+    lastWallMillis = wallMillis.getAsLong();
+  }
+
+  /** Why time since the last look cannot be trusted, if it cannot. */
+  Optional<String> upset() {
+    double passed = getAsDouble() - lastLook;
+    double jump = (wallMillis.getAsLong() - lastWallMillis) / 1000.0 - passed;
+    forget();
+    if (Math.abs(jump) > LARGEST_JUMP) {
+      return Optional.of(
+          "the clock jumped %s by %s: this machine slept, or its time was set"
+              .formatted(jump > 0 ? "forward" : "back", Human.seconds(Math.abs(jump))));
+    }
+    return passed > Seconds.of(Order.EXPIRY)
+        ? Optional.of(
+            "lagdrill stood still for " + Human.seconds(passed) + ", longer than an order lasts")
+        : Optional.empty();
+  }
+}

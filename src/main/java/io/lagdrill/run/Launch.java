@@ -1,0 +1,204 @@
+package io.lagdrill.run;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
+
+import io.lagdrill.clients.KafkaAccess;
+import io.lagdrill.clients.RunNames;
+import io.lagdrill.clients.Servers;
+import io.lagdrill.drill.Window;
+import io.lagdrill.drill.file.LoadedDrill;
+import io.lagdrill.engine.Ending;
+import io.lagdrill.error.Failure;
+import io.lagdrill.error.Refusal;
+import io.lagdrill.journal.Header;
+import io.lagdrill.journal.Ownership;
+import io.lagdrill.journal.Rig;
+import io.lagdrill.journal.RunDirectory;
+import io.lagdrill.journal.RunRecord;
+import io.lagdrill.plan.Plan;
+import io.lagdrill.plan.Planner;
+import io.lagdrill.probe.RigProbe;
+import io.lagdrill.probe.Source;
+import io.lagdrill.probe.Sources;
+import io.lagdrill.protocol.Event;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
+import java.util.function.LongSupplier;
+import org.apache.kafka.clients.admin.Admin;
+
+/** A run that has passed its checks and is about to drill, for the first time or again. */
+public final class Launch {
+  private final Run run;
+  private final AtomicReference<LongSupplier> statements = new AtomicReference<>(() -> 0);
+  private final List<Source> sources;
+  private final int brokers;
+
+  private Launch(Run run, RunNames names) {
+    this.run = run;
+    Servers servers = run.site().servers();
+    sources =
+        Sources.of(run.drill(), servers, names, () -> requireNonNull(statements.get()).getAsLong());
+    try (Admin admin = servers.kafka().admin()) {
+      brokers = KafkaAccess.await(admin.describeCluster().nodes(), "describe the cluster").size();
+    }
+  }
+
+  /**
+   * Plans a drill, has the plan approved, and creates the run's objects. If any of that fails,
+   * nothing is left behind, neither on the servers nor on this disk.
+   *
+   * @param approval shown the plan; refuses by throwing
+   */
+  public static Launch begin(
+      LoadedDrill loaded, Path out, Consumer<Plan> approval, Surroundings surroundings) {
+    NewDirectory fresh = NewDirectory.create(out);
+    RunDirectory directory = new RunDirectory(out);
+    long startedMillis = System.currentTimeMillis();
+    Run run = new Run(directory, Ownership.take(directory), loaded, 0, surroundings);
+    boolean creating = false;
+    try {
+      Planner.withoutServers(loaded, out, Instant.now()).ifPresent(Launch::requireFit);
+      String id = RunNames.newId();
+      RunNames names = RunNames.of(loaded.drill(), id, id);
+      Launch launch = new Launch(run, names);
+      Servers servers = run.site().servers();
+      Plan plan = Planner.plan(loaded, servers, launch.sources, Instant.now());
+      requireFit(plan);
+      approval.accept(plan);
+      surroundings
+          .signal()
+          .get()
+          .ifPresent(
+              signal -> {
+                throw new Refusal("stopped by " + signal + " before anything was started");
+              });
+      run.claimCluster(id);
+      run.recordDrill();
+      run.journal.add(new Header(Header.FORMAT, version(), startedMillis, names, loaded.origin()));
+      creating = true;
+      Provisioning provisioning = new Provisioning(loaded.drill(), names, servers);
+      provisioning.topics(launch.brokers, plan.expectedDuration(), run.journal::topics);
+      provisioning.schema();
+      run.journal.add(RigProbe.read(servers, names, launch.sources));
+      return launch;
+    } catch (RuntimeException e) {
+      try (run) {
+        if (creating) {
+          run.clean();
+        }
+      } catch (RuntimeException also) {
+        throw new Failure(
+            "%s; and what it created is still there (%s): run `lagdrill clean %s`"
+                .formatted(e.getMessage(), also.getMessage(), out));
+      }
+      fresh.discard();
+      throw e instanceof Failure ? new Refusal(run.redact(String.valueOf(e.getMessage())), e) : e;
+    }
+  }
+
+  private static void requireFit(Plan plan) {
+    if (!plan.refusals().isEmpty()) {
+      throw new Refusal(
+          plan.table()
+              + plan.refusals().stream().map(line -> "\nrefused: " + line).collect(joining()));
+    }
+  }
+
+  /** Prepares to carry on with a run that no process owns, with some settings changed. */
+  public static Launch resume(RunDirectory directory, List<String> set, Surroundings surroundings) {
+    Run run = Run.reopen(directory, set, surroundings);
+    try {
+      Launch launch = resume(run);
+      if (!set.isEmpty()) {
+        run.recordDrill();
+        String keys =
+            set.stream()
+                .map(assignment -> assignment.replaceFirst("(?s)=.*", ""))
+                .collect(joining(", "));
+        run.tell(new Event(run.clock.getAsDouble(), Event.Type.NOTE, "resume set " + keys));
+      }
+      return launch;
+    } catch (RuntimeException e) {
+      run.close();
+      throw e;
+    }
+  }
+
+  private static Launch resume(Run run) {
+    RunRecord record = run.directory().read();
+    Ending ending = record.progress() == null ? null : record.progress().state().ending();
+    if (record.cleaned() || (ending != null && ending.kind() == Ending.Kind.FINISHED)) {
+      throw new Refusal(
+          record.cleaned()
+              ? "there is nothing to resume: the run's topics and tables have been removed"
+              : "there is nothing to resume: every phase has run. `lagdrill audit` audits it"
+                  + " again.");
+    }
+    if (record.rig() == null) {
+      throw new Refusal(
+          "this run ended before its drill began; `lagdrill clean` it, and run the drill again");
+    }
+    run.undoOwed(record, true);
+    Window window = run.drill().window();
+    if (window != null
+        && (Instant.now().isBefore(window.from()) || Instant.now().isAfter(window.to()))) {
+      throw new Refusal(
+          "it is outside the window, %s to %s; give a new one with --set window.from=… --set window.to=…"
+              .formatted(window.from(), window.to()));
+    }
+    RunNames names = record.header().names();
+    Launch launch = new Launch(run, names);
+    launch.requireSources(requireNonNull(record.rig()));
+    run.claimCluster(names.drain());
+    try (Admin admin = run.site().servers().kafka().admin()) {
+      KafkaAccess.await(
+          admin.describeTopics(names.topics().values()).allTopicNames(), "find the run's topics");
+      Ghosts.evict(
+          admin,
+          names.groups().entrySet().stream()
+              .filter(group -> !run.drill().group(group.getKey()).isExternal())
+              .map(Map.Entry::getValue)
+              .toList());
+    }
+    return launch;
+  }
+
+  /** A guard whose source has gone since the run began would never fire. */
+  private void requireSources(Rig rig) {
+    Set<String> gone = new TreeSet<>(rig.origins().keySet());
+    sources.forEach(source -> gone.removeAll(source.signals()));
+    gone.retainAll(run.drill().guards().stream().map(guard -> guard.when().signal()).toList());
+    if (!gone.isEmpty()) {
+      throw new Refusal(
+          "the guards on %s have no source any more. %s"
+              .formatted(
+                  String.join(", ", gone),
+                  sources.stream()
+                      .flatMap(source -> source.problem().stream())
+                      .collect(joining("; "))));
+    }
+  }
+
+  private static String version() {
+    return requireNonNullElse(Launch.class.getPackage().getImplementationVersion(), "development");
+  }
+
+  /** The caller closes it. */
+  public Run run() {
+    return run;
+  }
+
+  /** Runs the drill until it ends, however it does. */
+  public void drill() throws InterruptedException {
+    run.surroundings.observer().begin(run.directory(), run.drill());
+    new Drilling(run, run.site(), run.directory().read()).run(sources, statements, brokers);
+  }
+}

@@ -1,0 +1,325 @@
+package io.lagdrill.run;
+
+import io.lagdrill.audit.Audit;
+import io.lagdrill.clients.Redaction;
+import io.lagdrill.clients.Servers;
+import io.lagdrill.drill.Drill;
+import io.lagdrill.drill.Fault;
+import io.lagdrill.drill.file.DrillFile;
+import io.lagdrill.drill.file.LoadedDrill;
+import io.lagdrill.engine.Ending;
+import io.lagdrill.error.Failure;
+import io.lagdrill.error.Refusal;
+import io.lagdrill.fault.Commands;
+import io.lagdrill.fault.Faults;
+import io.lagdrill.fault.Stage;
+import io.lagdrill.journal.AuditRecord;
+import io.lagdrill.journal.FaultRecord;
+import io.lagdrill.journal.GroupAudit;
+import io.lagdrill.journal.Header;
+import io.lagdrill.journal.Journal;
+import io.lagdrill.journal.Ownership;
+import io.lagdrill.journal.Progress;
+import io.lagdrill.journal.RunDirectory;
+import io.lagdrill.journal.RunRecord;
+import io.lagdrill.protocol.Event;
+import io.lagdrill.protocol.Tally;
+import io.lagdrill.sandbox.Sandbox;
+import io.lagdrill.unit.Bytes;
+import io.lagdrill.unit.Human;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.function.Consumer;
+import java.util.regex.Pattern;
+import org.apache.kafka.common.KafkaException;
+import org.jspecify.annotations.Nullable;
+
+/** A run that this process owns, from its plan to its clean-up. */
+public final class Run implements AutoCloseable {
+  /**
+   * Past this, the audit of a drill that was cut short would itself be a load, and waits to be
+   * asked for.
+   */
+  private static final long LARGEST_UNASKED_AUDIT = 4 * Bytes.GB;
+
+  /** What leaves a run's topics, tables and phases as they are. */
+  private static final Pattern CHANGEABLE =
+      Pattern.compile("(?i)\\s*(kafka|postgres|metrics|guards|window|notify|control)\\b");
+
+  final Surroundings surroundings;
+  final Journal journal;
+  final DrillClock clock;
+  private final RunDirectory directory;
+  private final LoadedDrill loaded;
+  private final Ownership ownership;
+  private final ClientLog log;
+  private final Notifier notifier;
+  private final Queue<Event> events = new ConcurrentLinkedQueue<>();
+  private volatile @Nullable Site site;
+  private @Nullable Presence presence;
+
+  /** {@code elapsed} is what the drill's clock reads now. */
+  Run(
+      RunDirectory directory,
+      Ownership ownership,
+      LoadedDrill loaded,
+      double elapsed,
+      Surroundings surroundings) {
+    this.directory = directory;
+    this.ownership = ownership;
+    this.loaded = loaded;
+    this.surroundings = surroundings;
+    clock = new DrillClock(elapsed, System::nanoTime, System::currentTimeMillis);
+    journal = new Journal(directory, this::redact);
+    notifier = new Notifier(loaded.drill());
+    log = new ClientLog(directory.log(), this::redact);
+  }
+
+  /** Takes over a run that no process owns, reading its secrets again. Contacts no server yet. */
+  public static Run reopen(RunDirectory directory, List<String> set, Surroundings surroundings) {
+    Header header = directory.read().header();
+    for (String assignment : set) {
+      if (!CHANGEABLE.matcher(assignment).lookingAt()) {
+        throw new Refusal(
+            "--set "
+                + assignment.replaceFirst("(?s)=.*", "")
+                + " cannot change once a run has begun; only kafka, postgres, metrics, guards,"
+                + " window, notify and control can, and `ctl set` tunes groups");
+      }
+    }
+    Ownership ownership = Ownership.take(directory);
+    try {
+      LoadedDrill loaded =
+          DrillFile.reopen(directory.drill(), header.origin(), set, surroundings.environment());
+      Progress progress = directory.read().progress();
+      double byTheWall = (System.currentTimeMillis() - header.startedMillis()) / 1000.0;
+      return new Run(
+          directory,
+          ownership,
+          loaded,
+          Math.max(byTheWall, progress == null ? 0 : progress.state().elapsed() + 1),
+          surroundings);
+    } catch (RuntimeException e) {
+      ownership.close();
+      throw e;
+    }
+  }
+
+  public RunDirectory directory() {
+    return directory;
+  }
+
+  public Drill drill() {
+    return loaded.drill();
+  }
+
+  /** Records the drill as this process has it. */
+  void recordDrill() {
+    RunDirectory.replace(directory.drill(), loaded.recorded());
+  }
+
+  /** Takes the run's secrets out of a text. */
+  public String redact(String text) {
+    Site open = site;
+    return open == null ? Redaction.of(text, loaded.secrets()) : open.redact(text);
+  }
+
+  Site site() {
+    Site open = site;
+    if (open == null) {
+      open = new Site(loaded, directory.sandbox(), surroundings.observer());
+      site = open;
+    }
+    return open;
+  }
+
+  /** The sandbox's cluster is this run's alone. */
+  void claimCluster(String id) {
+    if (!drill().kafka().sandboxed()) {
+      presence = Presence.claim(site().servers().kafka(), id);
+    }
+  }
+
+  Faults faults(@Nullable Site on, RunRecord record) {
+    Stage stage =
+        new Stage(
+            drill(),
+            record.header().names(),
+            on == null ? null : on.servers().postgres(),
+            on == null ? null : on.sandbox(),
+            new Commands(surroundings.environment()));
+    return new Faults(stage, journal, record.faults(), clock, this::tell);
+  }
+
+  /** Puts an event on the timeline, from any thread. */
+  void tell(Event event) {
+    events.add(new Event(event.elapsed(), event.type(), redact(event.text())));
+  }
+
+  /** Journals and posts the events told since the last call, and gives them. */
+  List<Event> takeEvents(Consumer<Runnable> writing) {
+    List<Event> taken = new ArrayList<>();
+    for (Event event = events.poll(); event != null; event = events.poll()) {
+      Event next = event;
+      taken.add(next);
+      writing.accept(() -> journal.add(next));
+      if (next.type() == Event.Type.PHASE || next.type() == Event.Type.GUARD) {
+        notifier.post(next.text());
+      }
+    }
+    return taken;
+  }
+
+  /**
+   * Undoes the faults that a process left in force when it died. Commands come before the servers
+   * are contacted, since they may be what keeps a server from answering.
+   */
+  void undoOwed(RunRecord record, boolean onServers) {
+    try {
+      faults(null, record).undoOwed(kind -> kind == Fault.Kind.COMMAND);
+      if (onServers) {
+        faults(site(), record).undoOwed(kind -> kind != Fault.Kind.COMMAND);
+      }
+    } finally {
+      takeEvents(Runnable::run).forEach(event -> surroundings.observer().say(event.text()));
+    }
+  }
+
+  /** Audits a drill that has just ended, unless it was cut short and there is much to read. */
+  public void auditUnlessHeavy() throws InterruptedException {
+    RunRecord record = directory.read();
+    Progress progress = record.progress();
+    Ending ending = progress == null ? null : progress.state().ending();
+    Ending.Kind kind = ending == null ? Ending.Kind.BROKEN : ending.kind();
+    long bytes =
+        progress == null
+            ? 0
+            : drill().groups().keySet().stream()
+                .mapToLong(
+                    group -> progress.total().load().acknowledged(drill().topicsOf(group)).bytes())
+                .sum();
+    if (kind == Ending.Kind.FINISHED
+        || kind == Ending.Kind.TIMED_OUT
+        || bytes <= LARGEST_UNASKED_AUDIT) {
+      journal.add(read(record, kind == Ending.Kind.INTERRUPTED));
+    } else {
+      journal.add(
+          new AuditRecord(
+              elapsed(record),
+              0,
+              Map.of(),
+              "put off, since it would read "
+                  + Human.bytes((double) bytes)
+                  + " from the servers; run `lagdrill audit` when they can take it"));
+    }
+  }
+
+  /** Audits again, from the data that is there now. An audit that cannot be done replaces none. */
+  public Map<String, GroupAudit> auditAgain() throws InterruptedException {
+    RunRecord record = directory.read();
+    if (record.cleaned()) {
+      throw new Refusal(
+          "nothing is left to audit: the run's topics and tables have been removed. --keep keeps"
+              + " them after a pass.");
+    }
+    site();
+    AuditRecord audit = read(record, false);
+    if (audit.failure() != null) {
+      throw new Failure("the audit could not be done: " + audit.failure());
+    }
+    journal.add(audit);
+    return audit.groups();
+  }
+
+  private AuditRecord read(RunRecord record, boolean signalled) throws InterruptedException {
+    Tally tally = record.progress() == null ? Tally.NONE : record.progress().total();
+    surroundings
+        .observer()
+        .say(
+            "auditing "
+                + Human.count((double) tally.load().acknowledged().messages())
+                + " messages");
+    double start = clock.getAsDouble();
+    try {
+      Map<String, GroupAudit> groups =
+          new Audit(
+                  drill(),
+                  record.header().names(),
+                  site().servers(),
+                  directory.readLedger(),
+                  tally,
+                  () -> !signalled && surroundings.signal().get().isPresent())
+              .run();
+      return new AuditRecord(elapsed(record), clock.getAsDouble() - start, groups, null);
+    } catch (SQLException | KafkaException | Failure | Refusal e) {
+      return new AuditRecord(elapsed(record), 0, Map.of(), redact(Failure.rootCause(e)));
+    }
+  }
+
+  private static double elapsed(RunRecord record) {
+    return record.progress() == null ? 0 : record.progress().state().elapsed();
+  }
+
+  /** Posts the verdict, if the drill names a webhook. */
+  public void announce(String verdict) {
+    notifier.post(verdict);
+    notifier.flush();
+  }
+
+  /** Undoes any fault that is owed, removes all that the run created, and says what that was. */
+  public String clean() {
+    RunRecord record = directory.read();
+    String removed = "the sandbox";
+    undoOwed(record, !Site.allSandbox(drill()));
+    if (!Site.allSandbox(drill())) {
+      Servers servers = site().servers();
+      leaveCluster();
+      Leftovers leftovers =
+          Leftovers.of(servers, record.header().run(), record.topicIds().values());
+      leftovers.remove(servers);
+      removed = leftovers.describe();
+    }
+    stopSandbox();
+    Sandbox.delete(directory.sandbox());
+    if (directory.read().faults().stream().anyMatch(this::commandOwed)) {
+      throw new Failure(
+          "removed "
+              + removed
+              + ", but a fault's undo still fails; put that right, and clean again");
+    }
+    journal.cleaned();
+    return removed;
+  }
+
+  private boolean commandOwed(FaultRecord fault) {
+    return fault.undone() == null
+        && drill().faults().get(fault.fault()).kind() == Fault.Kind.COMMAND;
+  }
+
+  private void leaveCluster() {
+    if (presence != null) {
+      presence.close();
+      presence = null;
+    }
+  }
+
+  private void stopSandbox() {
+    Site open = site;
+    if (open != null) {
+      open.close();
+    }
+  }
+
+  @Override
+  public void close() {
+    try (ownership;
+        log) {
+      leaveCluster();
+      stopSandbox();
+    }
+  }
+}

@@ -1,0 +1,84 @@
+package io.lagdrill.run;
+
+import static java.util.Objects.requireNonNull;
+
+import io.lagdrill.clients.KafkaAccess;
+import io.lagdrill.clients.PostgresAccess;
+import io.lagdrill.clients.Redaction;
+import io.lagdrill.clients.Servers;
+import io.lagdrill.drill.Drill;
+import io.lagdrill.drill.Secret;
+import io.lagdrill.drill.file.LoadedDrill;
+import io.lagdrill.sandbox.Sandbox;
+import java.nio.file.Path;
+import java.util.HashSet;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** The servers of one run, known to answer, with the sandbox started if the drill needs it. */
+public final class Site implements AutoCloseable {
+  private final Servers servers;
+  private final @Nullable Sandbox sandbox;
+  private final Set<String> secrets = new HashSet<>();
+
+  /** The sandbox, if there is one, lives in {@code sandboxDir}. */
+  public Site(LoadedDrill loaded, Path sandboxDir, Observer observer) {
+    Drill drill = loaded.drill();
+    secrets.addAll(loaded.secrets());
+    String bootstrap = drill.kafka().bootstrap();
+    Secret url = drill.postgres().url();
+    // The team's own servers come first: a wrong address should not cost a sandbox's start.
+    KafkaAccess kafka = bootstrap == null ? null : KafkaAccess.of(drill.kafka(), bootstrap);
+    PostgresAccess postgres =
+        url == null ? null : PostgresAccess.of(drill.postgres(), url.reveal());
+    if (kafka != null) {
+      kafka.check();
+    }
+    if (postgres != null) {
+      postgres.check();
+    }
+    boolean ownKafka = kafka == null;
+    boolean ownPostgres = postgres == null && drill.writesToDatabase();
+    if (ownKafka || ownPostgres) {
+      observer.say(
+          "starting "
+              + (ownKafka && ownPostgres ? "Kafka and Postgres" : ownKafka ? "Kafka" : "Postgres")
+              + " on this machine");
+      sandbox = Sandbox.start(sandboxDir, drill.sandbox(), ownKafka, ownPostgres);
+      kafka = ownKafka ? KafkaAccess.of(drill.kafka(), sandbox.bootstrap()) : kafka;
+      postgres =
+          ownPostgres ? PostgresAccess.of(drill.postgres(), sandbox.postgresUrl()) : postgres;
+    } else {
+      sandbox = null;
+    }
+    servers = new Servers(requireNonNull(kafka), postgres, sandbox == null ? null : sandboxDir);
+    secrets.addAll(kafka.secrets());
+    if (postgres != null) {
+      secrets.addAll(postgres.secrets());
+    }
+  }
+
+  /** Whether a drill touches no server but the sandbox's. */
+  public static boolean allSandbox(Drill drill) {
+    return drill.kafka().sandboxed() && drill.postgres().sandboxed();
+  }
+
+  public Servers servers() {
+    return servers;
+  }
+
+  @Nullable Sandbox sandbox() {
+    return sandbox;
+  }
+
+  public String redact(String text) {
+    return Redaction.of(text, secrets);
+  }
+
+  @Override
+  public void close() {
+    if (sandbox != null) {
+      sandbox.close();
+    }
+  }
+}
