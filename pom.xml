@@ -20,6 +20,7 @@
     <kafka.version>4.4.0</kafka.version>
     <slf4j.version>2.0.20</slf4j.version>
     <postgres.platform>linux-amd64</postgres.platform>
+    <tests.excluded>slow</tests.excluded>
   </properties>
 
   <dependencyManagement>
@@ -263,6 +264,7 @@
         <version>3.6.1</version>
         <configuration>
           <classesDirectory>${project.build.outputDirectory}</classesDirectory>
+          <excludedGroups>${tests.excluded}</excludedGroups>
         </configuration>
         <executions>
           <execution>
@@ -351,6 +353,13 @@
           </plugin>
         </plugins>
       </build>
+    </profile>
+    <!-- Also the long scenarios, and those that need a machine to themselves. -->
+    <profile>
+      <id>slow</id>
+      <properties>
+        <tests.excluded></tests.excluded>
+      </properties>
     </profile>
     <!-- The integration tests' shared Kafka and Postgres come from Testcontainers. -->
     <profile>
