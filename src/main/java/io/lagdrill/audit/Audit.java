@@ -65,22 +65,31 @@ public record Audit(
           .read(connection)
           .forEach((partition, at) -> positions.put(partition, at.position()));
     }
-    boolean digests = drill.group(group).sink().payload() == SinkSpec.Payload.DIGEST;
-    Found stored =
-        new TableScan(postgres, ledger, names.table(group), digests, this::checkCancelled).read();
+    SinkSpec sink = drill.group(group).sink();
+    Found stored;
+    Long rejected = null;
+    if (sink.mode() == SinkSpec.Mode.SQL) {
+      ReceiptScan.Receipted receipted =
+          new ReceiptScan(postgres, ledger, names.table(group), this::checkCancelled).read();
+      stored = receipted.found();
+      rejected = receipted.rejected();
+    } else {
+      stored =
+          new TableScan(postgres, ledger, names.table(group), sink, this::checkCancelled).read();
+    }
     Found inKafka = logScan().read(positions);
     Reconciliation sums = Reconciliation.of(ledger, topicsOf(group), stored, inKafka);
     return new GroupAudit(
         sums.acknowledged(),
         sums.unconfirmed(),
-        stored.size(),
+        stored.size() - requireNonNullElse(rejected, 0L),
         sums.pending(),
         sums.missing(),
         stored.duplicated(),
         stored.reordered(),
         stored.corrupt() + inKafka.corrupt(),
         count(group, GroupTally.Counter.REDELIVERED),
-        null);
+        rejected);
   }
 
   /** With no table of lagdrill's, what lies before the committed offsets has left no trace. */

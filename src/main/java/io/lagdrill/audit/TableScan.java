@@ -2,6 +2,7 @@ package io.lagdrill.audit;
 
 import io.lagdrill.clients.PostgresAccess;
 import io.lagdrill.drain.Row;
+import io.lagdrill.drill.SinkSpec;
 import io.lagdrill.error.Failure;
 import io.lagdrill.protocol.Ledger;
 import io.lagdrill.protocol.Stamp;
@@ -23,11 +24,10 @@ import org.postgresql.copy.CopyOut;
 
 /** Reads a group's table once, unsorted, in a few parts at a time, and recomputes each checksum. */
 record TableScan(
-    PostgresAccess postgres,
-    Ledger ledger,
-    String table,
-    boolean digests,
-    Runnable checkCancelled) {
+    PostgresAccess postgres, Ledger ledger, String table, SinkSpec sink, Runnable checkCancelled) {
+  /** A role's timeout is meant for its queries, and the audit reads a whole table. */
+  static final String SETTINGS = "SET LOCAL statement_timeout = 0; SET LOCAL lock_timeout = '30s'";
+
   private static final int MOST_PARTS = 4;
   private static final long SMALLEST_PART_PAGES = 1000;
 
@@ -47,7 +47,7 @@ record TableScan(
               + (part + 1 == parts
                   ? ""
                   : " AND ctid < '(%d,0)'".formatted(pages * (part + 1) / parts));
-      scans.add(() -> read(rows));
+      scans.add(() -> read(rows + (sink.prefill() > 0 ? " AND sequence >= 0" : "")));
     }
     ExecutorService threads = Executors.newFixedThreadPool(parts);
     try {
@@ -81,8 +81,8 @@ record TableScan(
     try (Connection connection = postgres.connect()) {
       connection.setAutoCommit(false);
       try (Statement settings = connection.createStatement()) {
-        // A role's timeout is meant for its queries, and this is a copy of a whole table.
-        settings.execute("SET LOCAL statement_timeout = 0; SET LOCAL lock_timeout = '30s'");
+
+        settings.execute(SETTINGS);
       }
       CopyOut copy =
           connection
@@ -108,6 +108,7 @@ record TableScan(
     int origin = Row.origin(row, at);
     long sequence = Row.sequence(row, at);
     int bytes = Row.valueBytes(row, at);
+    boolean digests = sink.payload() == SinkSpec.Payload.DIGEST;
     boolean whole = digests ? bytes == Integer.BYTES : bytes >= 0;
     int crc = digests && whole ? row.getInt(at + Row.HEAD) : Stamp.crc(row.position(at + Row.HEAD));
     boolean intact = whole && Stamp.checksum(crc, origin, sequence) == Row.checksum(row, at);

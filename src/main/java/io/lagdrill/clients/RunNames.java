@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.lagdrill.drill.Drill;
 import io.lagdrill.drill.Group;
+import io.lagdrill.drill.SinkSpec;
 import java.time.Instant;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
@@ -58,7 +59,9 @@ public record RunNames(
         .forEach(
             (name, group) -> {
               if (group.writesToDatabase()) {
-                tables.put(name, plain(name, groups.size(), "[^a-z0-9]"));
+                // The team's setup may well want the group's name for a table of its own.
+                String suffix = group.sink().mode() == SinkSpec.Mode.SQL ? "_receipts" : "";
+                tables.put(name, plain(name, groups.size(), "[^a-z0-9]") + suffix);
               }
               Group.External external = group.external();
               groups.put(

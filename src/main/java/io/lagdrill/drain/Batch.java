@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import java.util.List;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.stream.IntStream;
 
 /** What one transaction writes. */
 record Batch(List<Slice> slices, int rows) {
@@ -21,6 +22,15 @@ record Batch(List<Slice> slices, int rows) {
           claim, slice.chunk().before(slice.to(), requireNonNull(claim.written).version() + 1));
     }
     return moves;
+  }
+
+  List<Delivery> deliveries() {
+    return slices.stream()
+        .flatMap(
+            slice ->
+                IntStream.range(slice.from(), slice.to())
+                    .mapToObj(row -> new Delivery(slice.chunk(), row)))
+        .toList();
   }
 
   boolean hasVoidClaim() {

@@ -2,10 +2,12 @@ package io.lagdrill.drain;
 
 import io.lagdrill.protocol.Stamp;
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.jspecify.annotations.Nullable;
 
 /** Messages of one partition and one leader epoch, ready to be written. */
 final class Chunk {
@@ -19,6 +21,8 @@ final class Chunk {
   private final long[] dueMillis;
   private final int[] valueBytes;
   private final int[] starts;
+  private final List<byte @Nullable []> keys = new ArrayList<>();
+  private long keyBytes;
   private final Optional<Integer> epoch;
   final ByteBuffer rows;
   int count;
@@ -27,6 +31,8 @@ final class Chunk {
   /** What the rows keep of each value. */
   enum Keep {
     VALUE,
+    /** For the team's own statement. */
+    KEY_AND_VALUE,
     DIGEST,
     /** No rows are made at all. */
     NOTHING
@@ -51,17 +57,25 @@ final class Chunk {
       byte[] stamp = Stamped.stampOf(record);
       if (stamp != null) {
         add(stamp, record.offset(), record.value(), keep);
+        if (keep == Keep.KEY_AND_VALUE) {
+          keys.add(copy(record.key()));
+          keyBytes += 24L + record.serializedKeySize();
+        }
       }
     }
     claim.nextOrdinal += count;
     claim.nextOffset = end.offset();
   }
 
+  private static byte @Nullable [] copy(@Nullable ByteBuffer key) {
+    return key == null ? null : ByteBuffer.allocate(key.remaining()).put(key).array();
+  }
+
   private static int room(List<ConsumerRecord<ByteBuffer, ByteBuffer>> records, Keep keep) {
     return switch (keep) {
       case NOTHING -> 0;
       case DIGEST -> records.size() * (Row.HEAD + Integer.BYTES);
-      case VALUE -> {
+      case VALUE, KEY_AND_VALUE -> {
         int bytes = records.size() * Row.HEAD;
         for (ConsumerRecord<ByteBuffer, ByteBuffer> record : records) {
           bytes += Math.max(0, record.serializedValueSize());
@@ -75,7 +89,7 @@ final class Chunk {
     offsets[count] = offset;
     dueMillis[count] = Stamp.dueMillis(stamp);
     valueBytes[count] = value.remaining();
-    if (keep == Keep.VALUE) {
+    if (keep == Keep.VALUE || keep == Keep.KEY_AND_VALUE) {
       Row.put(rows, stamp, offset, firstOrdinal + count, claim, value.remaining());
       rows.put(value);
     } else if (keep == Keep.DIGEST) {
@@ -96,6 +110,10 @@ final class Chunk {
     return rows.array();
   }
 
+  byte @Nullable [] key(int row) {
+    return keys.get(row);
+  }
+
   long dueMillis(int row) {
     return dueMillis[row];
   }
@@ -106,7 +124,7 @@ final class Chunk {
 
   /** Memory that it holds. */
   long weight() {
-    return rows.capacity() + 24L * offsets.length + 128;
+    return rows.capacity() + keyBytes + 24L * offsets.length + 128;
   }
 
   /** The checkpoint once the rows before {@code row} are written. */

@@ -35,6 +35,6 @@ final class CopySink implements Sink {
     }
     copy.writeToCopy(CLOSING, 0, CLOSING.length);
     copy.endCopy();
-    return new Written(1, 0);
+    return new Written(1, 0, 0);
   }
 }

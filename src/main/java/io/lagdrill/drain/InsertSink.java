@@ -52,7 +52,7 @@ final class InsertSink implements Sink {
       }
       int[] inserted = statement.executeBatch();
       return new Written(
-          inserted.length, (int) Arrays.stream(inserted).filter(count -> count == 0).count());
+          inserted.length, (int) Arrays.stream(inserted).filter(count -> count == 0).count(), 0);
     }
   }
 }

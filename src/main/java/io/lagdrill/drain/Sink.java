@@ -1,5 +1,7 @@
 package io.lagdrill.drain;
 
+import io.lagdrill.clients.RunNames;
+import io.lagdrill.drill.Drill;
 import io.lagdrill.drill.SinkSpec;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -13,13 +15,16 @@ interface Sink {
    * What a write took.
    *
    * @param suppressed rows that the table had already
+   * @param rejected messages that the database refused for their content
    */
-  record Written(int statements, int suppressed) {}
+  record Written(int statements, int suppressed, int rejected) {}
 
-  static Sink of(SinkSpec.Mode mode, String table) {
-    return switch (mode) {
+  static Sink of(Drill drill, RunNames names, String group) {
+    String table = names.table(group);
+    return switch (drill.group(group).sink().mode()) {
       case ROW, BATCH -> new InsertSink(table);
       case COPY -> new CopySink(table);
+      case SQL -> new SqlSink(drill, names, group);
       case NONE -> throw new IllegalArgumentException("`none` has no table");
     };
   }
@@ -28,7 +33,7 @@ interface Sink {
   static int rows(SinkSpec spec) {
     return switch (spec.mode()) {
       case ROW -> 1;
-      case BATCH -> spec.batch();
+      case BATCH, SQL -> spec.batch();
       case COPY, NONE -> 100_000;
     };
   }

@@ -3,35 +3,84 @@ package io.lagdrill.drain;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import io.lagdrill.clients.PostgresAccess;
 import io.lagdrill.clients.RunNames;
 import io.lagdrill.drill.Drill;
 import io.lagdrill.drill.SinkSpec;
+import io.lagdrill.unit.Human;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.sql.Connection;
+import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.List;
+import java.util.function.Consumer;
 
 /** Creates and drops the run's schema, from the files in {@code sql/}. */
 public final class SinkSchema {
+  private static final long PREFILL_PART = 1_000_000;
+
   private SinkSchema() {}
 
-  /** Creates the schema, a table for each group that writes, and checkpoints at the start. */
-  public static void create(Connection connection, Drill drill, RunNames names)
+  /**
+   * Creates the schema, a table for each group that writes, and checkpoints at the start.
+   *
+   * @param filled told of each part of a prefill as it is done; stops it by throwing
+   */
+  public static void create(
+      PostgresAccess postgres, Drill drill, RunNames names, Consumer<String> filled)
       throws SQLException {
-    connection.setAutoCommit(false);
-    try (Statement statement = connection.createStatement()) {
+    try (Connection connection = postgres.connect();
+        Statement statement = connection.createStatement()) {
+      connection.setAutoCommit(false);
       statement.execute(script("schema").replace(":schema", names.schema()));
       for (String group : names.tables().keySet()) {
-        statement.execute(script("table").replace(":table", names.table(group)));
-        if (drill.group(group).sink().mode() != SinkSpec.Mode.COPY) {
-          statement.execute(script("key").replace(":table", names.table(group)));
+        SinkSpec sink = drill.group(group).sink();
+        List<String> scripts =
+            switch (sink.mode()) {
+              case ROW, BATCH -> List.of("table", "key");
+              case COPY, NONE -> List.of("table");
+              case SQL -> List.of("receipts");
+            };
+        for (String script : scripts) {
+          statement.execute(script(script).replace(":table", names.table(group)));
         }
         new Checkpoints(names, group).create(connection, drill);
+        if (sink.mode() == SinkSpec.Mode.SQL) {
+          OwnSql.setUp(connection, postgres, names, group, sink);
+        }
+      }
+      connection.commit();
+      connection.setAutoCommit(true);
+      for (String group : names.tables().keySet()) {
+        prefill(connection, drill, names, group, filled);
       }
     }
-    connection.commit();
+  }
+
+  private static void prefill(
+      Connection connection, Drill drill, RunNames names, String group, Consumer<String> filled)
+      throws SQLException {
+    long rows = drill.group(group).sink().prefill();
+    List<String> topics = drill.topicsOf(group);
+    long part = Math.max(1, Math.min(PREFILL_PART, rows / topics.size()));
+    try (PreparedStatement insert =
+        connection.prepareStatement(script("prefill").replace(":table", names.table(group)))) {
+      for (long done = 0; done < rows; done += part) {
+        String topic = topics.get((int) (done / part % topics.size()));
+        long upTo = Math.min(rows, done + part);
+        insert.setInt(1, drill.workload().topicNames().indexOf(topic));
+        insert.setInt(2, drill.workload().topic(topic).partitions());
+        insert.setLong(3, done - rows);
+        insert.setLong(4, upTo - rows - 1);
+        insert.execute();
+        filled.accept(
+            "prefilling the table of %s: %s of %s rows"
+                .formatted(group, Human.count((double) upTo), Human.count((double) rows)));
+      }
+    }
   }
 
   /** Drops a schema that lagdrill named, if it is there. */

@@ -47,7 +47,7 @@ final class Team {
                     poolSize(order),
                     meter),
                 new Checkpoints(names, name),
-                Sink.of(spec.sink().mode(), names.table(name)))
+                Sink.of(drill, names, name))
             : null;
   }
 
@@ -62,6 +62,9 @@ final class Team {
   Chunk.Keep keep() {
     if (store == null) {
       return Chunk.Keep.NOTHING;
+    }
+    if (spec.sink().mode() == SinkSpec.Mode.SQL) {
+      return Chunk.Keep.KEY_AND_VALUE;
     }
     return spec.sink().payload() == SinkSpec.Payload.DIGEST ? Chunk.Keep.DIGEST : Chunk.Keep.VALUE;
   }

@@ -78,7 +78,7 @@ final class Writing {
   private int rowsInABatch() {
     GroupOrder order = team.order;
     double rows = Math.min(Sink.rows(order.sink()), order.cap() * LONGEST_TURN_SECONDS);
-    if (order.sink().mode() != SinkSpec.Mode.BATCH) {
+    if (order.sink().mode() == SinkSpec.Mode.COPY || order.sink().mode() == SinkSpec.Mode.NONE) {
       rows = Math.min(rows, LONGEST_WORK_SECONDS / Seconds.of(team.spec.work()));
     }
     return (int) Math.max(1, rows);
@@ -126,12 +126,13 @@ final class Writing {
       Team.Store store, Connection connection, Batch batch, SortedMap<Claim, Checkpoint> moves)
       throws SQLException {
     Sink.Written written =
-        batch.rows() == 0 ? new Sink.Written(0, 0) : store.sink().write(connection, batch);
+        batch.rows() == 0 ? new Sink.Written(0, 0, 0) : store.sink().write(connection, batch);
     List<Claim> missed = store.checkpoints().advance(connection, moves);
     team.meter.add(GroupTally.Counter.STATEMENTS, written.statements() + (long) moves.size());
     if (missed.isEmpty()) {
       connection.commit();
       team.meter.add(GroupTally.Counter.REDELIVERED, written.suppressed());
+      team.meter.add(GroupTally.Counter.REJECTED, written.rejected());
     } else {
       connection.rollback();
     }

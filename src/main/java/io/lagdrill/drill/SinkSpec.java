@@ -9,7 +9,7 @@ public record SinkSpec(
             least = "1",
             most = "1M",
             or = "200",
-            value = "Messages a transaction in `batch` mode.")
+            value = "Messages a transaction in `batch` and `sql` modes.")
         int batch,
     @Setting(
             least = "1",
@@ -17,11 +17,21 @@ public record SinkSpec(
             value = "Connections in the pool. Left out, one for each consumer.")
         @Nullable Integer pool,
     @Setting(or = "full", value = "`digest` stores a checksum in place of each value.")
-        Payload payload) {
+        Payload payload,
+    @Setting(
+            most = "1e10",
+            or = "0",
+            scaled = true,
+            value = "Rows that the table holds before the drill begins.")
+        long prefill,
+    @Setting("In `sql` mode, a script that creates the tables inside the run's schema.")
+        @Nullable String setup,
+    @Setting("In `sql` mode, what is run for each message, with parameters such as `:key`.")
+        @Nullable String statement) {
 
   /** With the settings that `ctl set` can change. */
   public SinkSpec tuned(Mode newMode, int newBatch, @Nullable Integer newPool) {
-    return new SinkSpec(newMode, newBatch, newPool, payload);
+    return new SinkSpec(newMode, newBatch, newPool, payload, prefill, setup, statement);
   }
 
   /** How messages are written. */
@@ -29,6 +39,7 @@ public record SinkSpec(
     ROW,
     BATCH,
     COPY,
+    SQL,
     NONE
   }
 

@@ -13,5 +13,6 @@ record Entry(
     @Nullable Event event,
     @Nullable State state,
     @Nullable FaultRecord fault,
+    @Nullable Map<String, Boolean> paused,
     @Nullable AuditRecord audit,
     @Nullable Boolean cleaned) {}

@@ -47,6 +47,11 @@ public final class Journal {
     append("fault", fault, true);
   }
 
+  /** Records that an external group is about to be paused, or has been resumed. */
+  public void paused(String group, boolean paused) {
+    append("paused", Map.of(group, paused), true);
+  }
+
   public void add(AuditRecord audit) {
     append("audit", audit, true);
   }

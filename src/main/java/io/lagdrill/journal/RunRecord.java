@@ -16,6 +16,7 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.stream.Stream;
@@ -28,6 +29,7 @@ import org.jspecify.annotations.Nullable;
  * @param topicIds Kafka's id of each topic that the run created, by its name on the cluster
  * @param progress null if the run ended before its first tick
  * @param events in order of time
+ * @param paused the external groups that the run has paused and not resumed
  * @param audit the latest, unless the run has gone on since
  * @param cleaned whether its objects have been removed from the servers
  */
@@ -39,6 +41,7 @@ public record RunRecord(
     @Nullable Progress progress,
     List<Event> events,
     List<FaultRecord> faults,
+    Set<String> paused,
     @Nullable AuditRecord audit,
     boolean cleaned,
     Series series,
@@ -63,6 +66,9 @@ public record RunRecord(
     AuditRecord audit = last(entries, Entry::audit);
     Map<Integer, FaultRecord> faults = new TreeMap<>();
     all(entries, Entry::fault).forEach(fault -> faults.put(fault.number(), fault));
+    Map<String, Boolean> paused = new TreeMap<>();
+    all(entries, Entry::paused).forEach(paused::putAll);
+    paused.values().removeIf(still -> !still);
     return new RunRecord(
         requireNonNull(entries.get(0).header()),
         DrillFile.recorded(directory.drill()),
@@ -73,6 +79,7 @@ public record RunRecord(
             .sorted(Comparator.comparingDouble(Event::elapsed))
             .toList(),
         List.copyOf(faults.values()),
+        paused.keySet(),
         audit != null && (progress == null || audit.elapsed() >= progress.state().elapsed())
             ? audit
             : null,

@@ -33,6 +33,15 @@ final class RowSize {
 
   private RowSize() {}
 
+  /** A prefilled row has no value. */
+  static double prefilled(SinkSpec sink) {
+    return (ROW_HEAD + 4 + LINE_POINTER + index(sink)) * sink.prefill();
+  }
+
+  private static double index(SinkSpec sink) {
+    return sink.mode() == SinkSpec.Mode.COPY ? 0 : KEY_INDEX_ENTRY;
+  }
+
   /** Fills one page after another. */
   private static final class Pages {
     private long full;
@@ -53,8 +62,7 @@ final class RowSize {
   }
 
   static double of(SinkSpec sink, SizeMix sizes) {
-    double index = sink.mode() == SinkSpec.Mode.COPY ? 0 : KEY_INDEX_ENTRY;
-    return index
+    return index(sink)
         + stored(
             sink.payload() == SinkSpec.Payload.DIGEST
                 ? new SizeMix(List.of(new SizeMix.Entry(DIGEST, 1)))

@@ -68,6 +68,10 @@ final class Storage {
         }
       }
     }
+    for (Group group : drill.groups().values()) {
+      rows += (double) group.sink().prefill();
+      postgresDisk += RowSize.prefilled(group.sink());
+    }
     limitsOfServers();
     if (sandboxVolume != null) {
       limitOfSandbox(sandboxVolume);

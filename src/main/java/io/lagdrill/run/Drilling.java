@@ -10,6 +10,7 @@ import io.lagdrill.engine.DiskProtection;
 import io.lagdrill.engine.Ending;
 import io.lagdrill.engine.Engine;
 import io.lagdrill.engine.State;
+import io.lagdrill.fault.ExternalGroups;
 import io.lagdrill.fault.Faults;
 import io.lagdrill.fleet.Crew;
 import io.lagdrill.fleet.LocalCrew;
@@ -55,6 +56,7 @@ record Drilling(Run run, Site site, RunRecord record) {
       progress.tallies().forEach((name, tally) -> earlier.put(name, tally.retired()));
     }
     Faults faults = run.faults(site, record);
+    ExternalGroups external = run.externalGroups(record);
     Ledger ledger = run.directory().readLedger();
     try (Recorder recorder = new Recorder(run.directory(), drill, names);
         Probes probes = Probes.start(sources, run.clock);
@@ -85,7 +87,7 @@ record Drilling(Run run, Site site, RunRecord record) {
           new Engine(
               drill,
               DiskProtection.of(drill, probes.signals().contains(Signal.BROKER_DISK_USED.key())));
-      Loop loop = new Loop(run, engine, roster, lagProbe, sampler, recorder, faults);
+      Loop loop = new Loop(run, engine, roster, lagProbe, sampler, recorder, faults, external);
       State last = null;
       boolean finished = false;
       try {
@@ -99,6 +101,7 @@ record Drilling(Run run, Site site, RunRecord record) {
           faults.cutShort();
           crew.stop(finished ? FULL_GRACE : HASTY_GRACE);
         } finally {
+          external.release();
           faults.awaitUndone();
         }
         if (last != null) {

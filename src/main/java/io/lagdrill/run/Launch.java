@@ -86,7 +86,7 @@ public final class Launch {
       creating = true;
       Provisioning provisioning = new Provisioning(loaded.drill(), names, servers);
       provisioning.topics(launch.brokers, plan.expectedDuration(), run.journal::topics);
-      provisioning.schema();
+      provisioning.schema(surroundings);
       run.journal.add(RigProbe.read(servers, names, launch.sources));
       return launch;
     } catch (RuntimeException e) {

@@ -8,6 +8,7 @@ import io.lagdrill.engine.Command;
 import io.lagdrill.engine.Ending;
 import io.lagdrill.engine.Engine;
 import io.lagdrill.engine.State;
+import io.lagdrill.fault.ExternalGroups;
 import io.lagdrill.fault.Faults;
 import io.lagdrill.journal.Progress;
 import io.lagdrill.probe.LagProbe;
@@ -42,6 +43,7 @@ final class Loop {
   private final Sampler sampler;
   private final Recorder recorder;
   private final Faults faults;
+  private final ExternalGroups external;
   private final DrillClock clock;
   private final Mailbox mailbox;
   private final List<Command> commands = new ArrayList<>();
@@ -55,7 +57,8 @@ final class Loop {
       LagProbe lagProbe,
       Sampler sampler,
       Recorder recorder,
-      Faults faults) {
+      Faults faults,
+      ExternalGroups external) {
     this.run = run;
     this.engine = engine;
     this.roster = roster;
@@ -63,6 +66,7 @@ final class Loop {
     this.sampler = sampler;
     this.recorder = recorder;
     this.faults = faults;
+    this.external = external;
     clock = run.clock;
     mailbox = new Mailbox(run.directory());
   }
@@ -161,6 +165,7 @@ final class Loop {
         .get()
         .ifPresent(signal -> end(Ending.Kind.INTERRUPTED, "stopped by " + signal));
     recorder.failure().or(clock::upset).ifPresent(why -> end(Ending.Kind.BROKEN, why));
+    external.failure().ifPresent(why -> end(Ending.Kind.ABORTED, why));
     Window window = engine.drill().window();
     if (window != null && !clock.now().isBefore(window.to())) {
       end(Ending.Kind.ABORTED, "the window closed at " + window.to());
@@ -184,6 +189,9 @@ final class Loop {
     }
     decision.events().forEach(run::tell);
     order(faults.apply(state));
+    if (state.ending() == null) {
+      external.order(state.order());
+    }
     if (before != null) {
       recorder.tick(before, state, sample, tally, lags, clock.now());
     }

@@ -11,7 +11,6 @@ import io.lagdrill.drill.Drill;
 import io.lagdrill.drill.Topic;
 import io.lagdrill.error.Failure;
 import io.lagdrill.error.Refusal;
-import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.Collections;
@@ -78,10 +77,23 @@ record Provisioning(Drill drill, RunNames names, Servers servers) {
     return new NewTopic(names.topic(name), spec.partitions(), (short) replication).configs(config);
   }
 
-  void schema() {
+  void schema(Surroundings surroundings) {
     if (drill.writesToDatabase()) {
-      try (Connection connection = requireNonNull(servers.postgres()).connect()) {
-        SinkSchema.create(connection, drill, names);
+      try {
+        SinkSchema.create(
+            requireNonNull(servers.postgres()),
+            drill,
+            names,
+            progress -> {
+              surroundings.observer().say(progress);
+              surroundings
+                  .signal()
+                  .get()
+                  .ifPresent(
+                      signal -> {
+                        throw new Refusal("stopped by " + signal + " before the drill began");
+                      });
+            });
       } catch (SQLException e) {
         throw new Refusal(
             "cannot create the schema " + names.schema() + ": " + Failure.rootCause(e), e);

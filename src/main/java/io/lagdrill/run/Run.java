@@ -11,6 +11,7 @@ import io.lagdrill.engine.Ending;
 import io.lagdrill.error.Failure;
 import io.lagdrill.error.Refusal;
 import io.lagdrill.fault.Commands;
+import io.lagdrill.fault.ExternalGroups;
 import io.lagdrill.fault.Faults;
 import io.lagdrill.fault.Stage;
 import io.lagdrill.journal.AuditRecord;
@@ -155,6 +156,15 @@ public final class Run implements AutoCloseable {
     return new Faults(stage, journal, record.faults(), clock, this::tell);
   }
 
+  ExternalGroups externalGroups(RunRecord record) {
+    return new ExternalGroups(
+        drill(),
+        new Commands(surroundings.environment()),
+        journal,
+        record.paused(),
+        text -> tell(new Event(clock.getAsDouble(), Event.Type.NOTE, text)));
+  }
+
   /** Puts an event on the timeline, from any thread. */
   void tell(Event event) {
     events.add(new Event(event.elapsed(), event.type(), redact(event.text())));
@@ -175,12 +185,13 @@ public final class Run implements AutoCloseable {
   }
 
   /**
-   * Undoes the faults that a process left in force when it died. Commands come before the servers
-   * are contacted, since they may be what keeps a server from answering.
+   * Undoes the faults and pauses that a process left in force when it died. Commands come before
+   * the servers are contacted, since they may be what keeps a server from answering.
    */
   void undoOwed(RunRecord record, boolean onServers) {
     try {
       faults(null, record).undoOwed(kind -> kind == Fault.Kind.COMMAND);
+      externalGroups(record).release();
       if (onServers) {
         faults(site(), record).undoOwed(kind -> kind != Fault.Kind.COMMAND);
       }
@@ -285,11 +296,12 @@ public final class Run implements AutoCloseable {
     }
     stopSandbox();
     Sandbox.delete(directory.sandbox());
-    if (directory.read().faults().stream().anyMatch(this::commandOwed)) {
+    RunRecord after = directory.read();
+    if (!after.paused().isEmpty() || after.faults().stream().anyMatch(this::commandOwed)) {
       throw new Failure(
           "removed "
               + removed
-              + ", but a fault's undo still fails; put that right, and clean again");
+              + ", but an undo or resume command still fails; put that right, and clean again");
     }
     journal.cleaned();
     return removed;

@@ -16,6 +16,7 @@ final class Checks {
     ServerChecks.check(drill, problems);
     WorkloadChecks.check(drill, problems);
     ClientChecks.check(drill, problems);
+    SinkChecks.check(drill, problems);
     PhaseChecks.check(drill, problems);
     FaultChecks.check(drill, problems);
   }

@@ -120,6 +120,7 @@ enum Scalar {
   /** The value under {@code --scale}. What was above zero stays above zero. */
   Object scale(Object value, double factor) {
     return switch (this) {
+      case LONG -> times((Long) value, factor, 1e18);
       case COUNT -> new Count(times(((Count) value).value(), factor, 1e18));
       case DURATION ->
           Duration.ofMillis(times(((Duration) value).toMillis(), factor, 365 * 86_400e3));

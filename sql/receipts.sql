@@ -1,0 +1,15 @@
+-- In place of table.sql for a `sql` sink, whose own tables lagdrill knows nothing of. Receipts are
+-- committed with the statements that they stand for. lagdrill fills in :table.
+CREATE TABLE :table (
+  topic          smallint NOT NULL,
+  partition      smallint NOT NULL,
+  producer       integer  NOT NULL,
+  first_sequence bigint   NOT NULL,
+  last_sequence  bigint   NOT NULL,
+  first_ordinal  bigint   NOT NULL,
+  last_ordinal   bigint   NOT NULL,
+  first_offset   bigint   NOT NULL,
+  intact         boolean  NOT NULL,  -- whether the values matched their checksums
+  rejection      text,               -- why the database refused this one message
+  value          bytea               -- the message that it refused
+);

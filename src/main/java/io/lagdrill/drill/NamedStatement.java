@@ -1,0 +1,68 @@
+package io.lagdrill.drill;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/**
+ * A SQL statement whose parameters have names, such as {@code :customer.id}.
+ *
+ * @param sql as JDBC takes it
+ * @param parameters the name behind each placeholder, in order
+ */
+public record NamedStatement(String sql, List<String> parameters) {
+  /** Parameters that are not fields of the value. */
+  public static final List<String> OF_THE_RECORD =
+      List.of("key", "value", "topic", "partition", "offset", "timestamp");
+
+  /** Quoted text, comments and casts come first, so that nothing inside them is a parameter. */
+  private static final Pattern TOKEN =
+      Pattern.compile(
+          "(?s)(?<!\\w)[eE]'(?:[^'\\\\]++|\\\\.|'')*+'|'[^']*+'|\"[^\"]*+\""
+              + "|(?<!\\w)\\$(?<tag>(?:\\p{L}\\w*+)?)\\$.*?\\$\\k<tag>\\$|::"
+              + "|(?<comment>--[^\\n]*+|/\\*.*?\\*/)"
+              + "|:(?<name>[\\p{L}_][\\p{L}\\p{N}_]*+(?:\\.[\\p{L}\\p{N}_]++)*+)|(?<mark>[?;])");
+
+  private static final Pattern WRITES =
+      Pattern.compile("(?i)\\s*(?:insert|update|merge|delete|with|call|select)\\b");
+
+  /**
+   * Reads a statement.
+   *
+   * @throws IllegalArgumentException unless it is one statement that can share a transaction
+   */
+  public static NamedStatement parse(String text) {
+    List<String> parameters = new ArrayList<>();
+    StringBuilder sql = new StringBuilder();
+    Matcher token = TOKEN.matcher(text);
+    int end = -1;
+    while (token.find()) {
+      String replacement = token.group();
+      if (token.group("name") != null) {
+        parameters.add(token.group("name"));
+        replacement = "?";
+      } else if (token.group("comment") != null || ";".equals(token.group("mark"))) {
+        replacement = " ";
+      } else if (token.group("mark") != null) {
+        replacement = "??";
+      }
+      token.appendReplacement(sql, Matcher.quoteReplacement(replacement));
+      end = end < 0 && ";".equals(token.group("mark")) ? sql.length() : end;
+    }
+    token.appendTail(sql);
+    if (!WRITES.matcher(sql).lookingAt() || (end >= 0 && !sql.substring(end).isBlank())) {
+      throw new IllegalArgumentException(
+          "statement takes one INSERT, UPDATE, MERGE, DELETE, WITH, CALL or SELECT; lagdrill"
+              + " commits it, and WITH can write several tables");
+    }
+    return new NamedStatement(sql.toString().strip(), List.copyOf(parameters));
+  }
+
+  /** The way to a parameter's field in a JSON value; empty for one that is of the record. */
+  public static List<String> fieldOf(String parameter) {
+    return OF_THE_RECORD.contains(parameter)
+        ? List.of()
+        : List.of(parameter.replaceFirst("^value\\.", "").split("\\.", -1));
+  }
+}
