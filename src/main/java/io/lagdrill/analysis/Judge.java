@@ -2,15 +2,19 @@ package io.lagdrill.analysis;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.lagdrill.drill.Fault;
 import io.lagdrill.drill.Phase;
 import io.lagdrill.engine.Ending;
 import io.lagdrill.engine.PhaseRecord;
 import io.lagdrill.engine.RecoveryRecord;
 import io.lagdrill.journal.AuditRecord;
+import io.lagdrill.journal.FaultRecord;
 import io.lagdrill.unit.Human;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.Optional;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
@@ -85,11 +89,33 @@ record Judge(Facts facts) {
 
   private Optional<String> doubt(List<Check> expectations) {
     return Stream.concat(
-            facts.smoke() ? Stream.empty() : unbuiltBacklogs(),
+            facts.smoke() ? Stream.empty() : Stream.concat(unbuiltBacklogs(), missedFaults()),
             Stream.concat(standing().stream(), expectations.stream())
                 .filter(check -> check.result() == Verdict.INCONCLUSIVE)
                 .map(check -> "\"%s\" is open: %s".formatted(check.expect(), check.seen())))
         .findFirst();
+  }
+
+  private Stream<String> missedFaults() {
+    return IntStream.range(0, facts.drill().faults().size())
+        .boxed()
+        .flatMap(index -> missedFault(index).stream());
+  }
+
+  private Optional<String> missedFault(int index) {
+    Fault fault = facts.drill().faults().get(index);
+    String why = "%s ended within %s".formatted(fault.during(), Human.duration(fault.after()));
+    for (FaultRecord record : facts.run().faults()) {
+      if (record.fault() == index) {
+        if (record.failure() == null) {
+          return Optional.empty();
+        }
+        why = record.failure();
+      }
+    }
+    return Optional.of(
+        "the fault %s never took effect: %s"
+            .formatted(fault.kind().name().toLowerCase(Locale.ROOT), why));
   }
 
   private Stream<String> unbuiltBacklogs() {

@@ -1,6 +1,8 @@
 package io.lagdrill.fault;
 
+import io.lagdrill.journal.FaultRecord;
 import io.lagdrill.protocol.Order;
+import java.util.Optional;
 
 /** One occurrence of a fault. */
 interface Breakage {
@@ -9,6 +11,11 @@ interface Breakage {
 
   /** Breaks it. Runs on a thread of its own, and may take its time. */
   default void begin() throws Exception {}
+
+  /** The process that {@link #begin} started, if it started one. */
+  default Optional<FaultRecord.Started> process() {
+    return Optional.empty();
+  }
 
   /** Called about once a second while it lasts. */
   default void sustain() throws Exception {}

@@ -2,18 +2,26 @@ package io.lagdrill.fault;
 
 import io.lagdrill.drill.Fault;
 import io.lagdrill.error.Failure;
+import io.lagdrill.journal.FaultRecord;
 import java.io.IOException;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** The team's own command, which may return at once or keep running until it is undone. */
 final class CommandBreakage implements Breakage {
+  /** The system works a start time out from its boot time, which moves a little with the clock. */
+  private static final long SAME_START_MILLIS = 2000;
+
   private final Commands commands;
   private final Fault fault;
+  private final FaultRecord.@Nullable Started orphan;
   private @Nullable Process process;
 
-  CommandBreakage(Commands commands, Fault fault) {
+  /** {@code orphan} is what an earlier lagdrill started, and may have outlived it. */
+  CommandBreakage(Commands commands, Fault fault, FaultRecord.@Nullable Started orphan) {
     this.commands = commands;
     this.fault = fault;
+    this.orphan = orphan;
   }
 
   @Override
@@ -27,6 +35,18 @@ final class CommandBreakage implements Breakage {
   }
 
   @Override
+  public Optional<FaultRecord.Started> process() {
+    return Optional.ofNullable(process).flatMap(own -> identify(own.toHandle()));
+  }
+
+  private static Optional<FaultRecord.Started> identify(ProcessHandle handle) {
+    return handle
+        .info()
+        .startInstant()
+        .map(start -> new FaultRecord.Started(handle.pid(), start.toEpochMilli()));
+  }
+
+  @Override
   public void sustain() {
     if (process != null && !process.isAlive() && process.exitValue() != 0) {
       throw new Failure("`" + fault.command().get(0) + "` exited with " + process.exitValue());
@@ -36,8 +56,18 @@ final class CommandBreakage implements Breakage {
   @Override
   public void undo() throws IOException, InterruptedException {
     if (process != null) {
-      Commands.end(process);
+      Commands.end(process.toHandle());
+    } else if (orphan != null) {
+      ProcessHandle.of(orphan.pid())
+          .filter(handle -> isSame(handle, orphan))
+          .ifPresent(Commands::end);
     }
     commands.run(fault.undo());
+  }
+
+  private static boolean isSame(ProcessHandle handle, FaultRecord.Started recorded) {
+    return identify(handle)
+        .filter(now -> Math.abs(now.epochMillis() - recorded.epochMillis()) <= SAME_START_MILLIS)
+        .isPresent();
   }
 }

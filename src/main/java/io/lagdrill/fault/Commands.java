@@ -9,7 +9,7 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
 import java.util.logging.Logger;
 import java.util.stream.Stream;
 
@@ -17,6 +17,7 @@ import java.util.stream.Stream;
 public final class Commands {
   private static final Logger LOG = Logger.getLogger(Commands.class.getName());
   private static final Duration PATIENCE = Duration.ofMinutes(2);
+  private static final Duration LAST_WORDS = Duration.ofSeconds(5);
 
   private final Map<String, String> environment;
 
@@ -28,7 +29,7 @@ public final class Commands {
   public void run(List<String> command) throws IOException, InterruptedException {
     Process process = start(command);
     if (!process.waitFor(PATIENCE.toMillis(), MILLISECONDS)) {
-      end(process);
+      end(process.toHandle());
       throw new Failure("`" + command.get(0) + "` did not end within " + Human.duration(PATIENCE));
     }
     if (process.exitValue() != 0) {
@@ -39,7 +40,12 @@ public final class Commands {
   Process start(List<String> command) throws IOException {
     ProcessBuilder builder = new ProcessBuilder(command).redirectErrorStream(true);
     builder.environment().putAll(environment);
-    Process process = builder.start();
+    Process process;
+    try {
+      process = builder.start();
+    } catch (IOException e) {
+      throw new Failure("`" + command.get(0) + "` cannot be run: " + Failure.rootCause(e));
+    }
     process.getOutputStream().close();
     // Through the log, and not straight to its file, so that secrets are taken out.
     Thread relay =
@@ -55,12 +61,14 @@ public final class Commands {
     return process;
   }
 
-  static void end(Process process) throws InterruptedException {
-    List<ProcessHandle> family =
-        Stream.concat(Stream.of(process.toHandle()), process.descendants()).toList();
+  /** Asks a process and all that it started to end, and kills those that have not within 5 s. */
+  static void end(ProcessHandle process) {
+    List<ProcessHandle> family = Stream.concat(Stream.of(process), process.descendants()).toList();
     family.forEach(ProcessHandle::destroy);
-    if (!process.waitFor(5, TimeUnit.SECONDS)) {
-      family.forEach(ProcessHandle::destroyForcibly);
+    long deadline = System.nanoTime() + LAST_WORDS.toNanos();
+    while (family.stream().anyMatch(ProcessHandle::isAlive) && System.nanoTime() < deadline) {
+      LockSupport.parkNanos(20_000_000);
     }
+    family.forEach(ProcessHandle::destroyForcibly);
   }
 }

@@ -2,13 +2,15 @@ package io.lagdrill.fault;
 
 import io.lagdrill.clients.PostgresAccess;
 import io.lagdrill.clients.RunNames;
-import java.sql.Connection;
-import java.sql.PreparedStatement;
+import io.lagdrill.clients.Sessions;
 import java.sql.SQLException;
+import java.util.logging.Level;
+import java.util.logging.Logger;
 
 /** Ends the sessions of one group's sink, and no others, once a second. */
 record DroppedConnections(PostgresAccess postgres, RunNames names, String group)
     implements Breakage {
+  private static final Logger LOG = Logger.getLogger(DroppedConnections.class.getName());
 
   @Override
   public String describe() {
@@ -17,18 +19,15 @@ record DroppedConnections(PostgresAccess postgres, RunNames names, String group)
 
   @Override
   public void begin() throws SQLException {
-    try (Connection connection = postgres.connect();
-        PreparedStatement drop =
-            connection.prepareStatement(
-                "SELECT pg_terminate_backend(pid) FROM pg_stat_activity"
-                    + " WHERE application_name = left(?, 63) AND usename = current_user")) {
-      drop.setString(1, names.application(group));
-      drop.execute();
-    }
+    Sessions.endAll(postgres, names.application(group));
   }
 
   @Override
-  public void sustain() throws SQLException {
-    begin();
+  public void sustain() {
+    try {
+      begin();
+    } catch (SQLException away) {
+      LOG.log(Level.FINE, "a database that is away has no connections to drop", away);
+    }
   }
 }

@@ -15,9 +15,12 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.DoubleSupplier;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
@@ -27,7 +30,6 @@ public final class Faults {
   private static final double HALF_TICK = 0.5;
 
   private final Stage stage;
-  private final Journal journal;
   private final Witness witness;
   private final List<FaultRecord> earlier;
   private final List<Occurrence> occurrences = new ArrayList<>();
@@ -37,24 +39,6 @@ public final class Faults {
 
   private int phase = -1;
 
-  /** Puts what happens on the timeline and in the journal, from any thread. */
-  record Witness(Journal journal, DoubleSupplier clock, Consumer<Event> events) {
-    void tell(String text) {
-      events.accept(new Event(clock.getAsDouble(), Event.Type.FAULT, text));
-    }
-
-    void undone(FaultRecord record) {
-      journal.add(
-          new FaultRecord(
-              record.number(),
-              record.fault(),
-              record.target(),
-              record.begun(),
-              clock.getAsDouble()));
-      tell("fault " + record.number() + " is undone");
-    }
-  }
-
   /** {@code earlier} are the faults that the run's journal has already. */
   public Faults(
       Stage stage,
@@ -63,7 +47,6 @@ public final class Faults {
       DoubleSupplier clock,
       Consumer<Event> events) {
     this.stage = stage;
-    this.journal = journal;
     this.earlier = earlier;
     witness = new Witness(journal, clock, events);
   }
@@ -73,7 +56,9 @@ public final class Faults {
     for (FaultRecord owed : earlier) {
       Fault fault = stage.drill().faults().get(owed.fault());
       if (owed.undone() == null && kinds.test(fault.kind())) {
-        Occurrence.undo(owed, stage.breakage(fault, owed.number(), owed.target()), witness);
+        Occurrence left = new Occurrence(owed, stage.breakage(owed), witness);
+        left.cutShort();
+        left.undo();
       }
     }
   }
@@ -94,12 +79,12 @@ public final class Faults {
     PhaseRecord running = state.current();
     if (running.index() != phase) {
       phase = running.index();
-      plan(stage.drill().phases().get(phase), running.clock());
+      plan(running);
     }
     for (Map.Entry<Integer, Double> next : due.entrySet()) {
       int index = next.getKey();
       boolean stillOn =
-          occurrences.stream().anyMatch(one -> one.record.fault() == index && one.inForce());
+          occurrences.stream().anyMatch(one -> one.record().fault() == index && one.inForce());
       if (next.getValue() <= running.clock() + HALF_TICK && !stillOn) {
         Fault fault = stage.drill().faults().get(index);
         next.setValue(after(fault, running.clock() + HALF_TICK));
@@ -109,22 +94,31 @@ public final class Faults {
   }
 
   /** A phase that is resumed does not repeat the faults that it has had. */
-  private void plan(Phase current, double clock) {
+  private void plan(PhaseRecord running) {
+    Phase current = stage.drill().phases().get(running.index());
+    Set<Integer> had =
+        earlier.stream()
+            .filter(record -> record.begun() >= running.start())
+            .map(FaultRecord::fault)
+            .collect(Collectors.toSet());
     due.clear();
     List<Fault> faults = stage.drill().faults();
     for (int index = 0; index < faults.size(); index++) {
       Fault fault = faults.get(index);
       if (fault.during().equals(current.name()) || fault.during().equals(current.kind().key())) {
-        due.put(index, clock == 0 ? Seconds.of(fault.after()) : after(fault, clock + HALF_TICK));
+        due.put(
+            index,
+            had.contains(index)
+                ? after(fault, Math.max(Seconds.of(fault.after()), running.clock() + HALF_TICK))
+                : Seconds.of(fault.after()));
       }
     }
   }
 
+  /** When it is next due, on a clock that has passed its first time. */
   private static double after(Fault fault, double clock) {
     double first = Seconds.of(fault.after());
-    if (first > clock) {
-      return first;
-    }
+
     if (fault.every() == null) {
       return Double.POSITIVE_INFINITY;
     }
@@ -134,19 +128,26 @@ public final class Faults {
 
   private void begin(int index, Fault fault, double elapsed) {
     List<FaultRecord> all =
-        Stream.concat(earlier.stream(), occurrences.stream().map(one -> one.record)).toList();
+        Stream.concat(earlier.stream(), occurrences.stream().map(Occurrence::record)).toList();
     String target =
         stage.target(fault, (int) all.stream().filter(record -> record.fault() == index).count());
     FaultRecord record = new FaultRecord(all.size() + 1, index, target, elapsed, null);
-    Breakage breakage = stage.breakage(fault, record.number(), target);
+    Breakage breakage = stage.breakage(record);
     Duration length = stage.length(fault, target);
-    journal.add(record);
+    if (!witness.note(record)) {
+      return;
+    }
     witness.tell(
         "fault %d, for %s: %s"
             .formatted(record.number(), Human.duration(length), breakage.describe()));
-    Occurrence occurrence = new Occurrence(record, breakage, length, witness);
+    Occurrence occurrence = new Occurrence(record, breakage, witness);
     occurrences.add(occurrence);
-    occurrence.start();
+    occurrence.start(length);
+  }
+
+  /** Why the drill must not go on: a fault cannot be undone, or cannot be recorded. */
+  public Optional<String> trouble() {
+    return witness.trouble();
   }
 
   public boolean inForce() {

@@ -2,22 +2,31 @@ package io.lagdrill.fault;
 
 import io.lagdrill.clients.PostgresAccess;
 import io.lagdrill.clients.RunNames;
+import io.lagdrill.clients.Sessions;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
 /** Holds a lock that stops writes to a group's table. It dies with its connection. */
 final class LockedTable implements Breakage {
+  /** The server lets go by itself this long after the fault's end, should this machine vanish. */
+  private static final Duration OVERSTAY = Duration.ofMinutes(1);
+
   private final PostgresAccess postgres;
   private final RunNames names;
   private final String group;
+  private final Duration length;
+  private final String application;
   private @Nullable Connection holder;
 
-  LockedTable(PostgresAccess postgres, RunNames names, String group) {
+  LockedTable(PostgresAccess postgres, RunNames names, String group, Duration length, int number) {
     this.postgres = postgres;
     this.names = names;
     this.group = group;
+    this.length = length;
+    application = "lagdrill-" + names.drain() + "-fault-" + number;
   }
 
   @Override
@@ -27,11 +36,13 @@ final class LockedTable implements Breakage {
 
   @Override
   public void begin() throws SQLException {
-    holder = postgres.connect();
+    holder = postgres.dataSource(application).getConnection();
     holder.setAutoCommit(false);
     try (Statement statement = holder.createStatement()) {
       statement.setQueryTimeout(30);
-      statement.execute("SET LOCAL idle_in_transaction_session_timeout = 0");
+      statement.execute(
+          "SET LOCAL idle_in_transaction_session_timeout = "
+              + Math.min(Integer.MAX_VALUE, length.plus(OVERSTAY).toMillis()));
       statement.execute("LOCK TABLE " + names.table(group) + " IN SHARE MODE");
     }
   }
@@ -40,6 +51,8 @@ final class LockedTable implements Breakage {
   public void undo() throws SQLException {
     if (holder != null) {
       holder.close();
+    } else {
+      Sessions.endAll(postgres, application);
     }
   }
 }

@@ -4,74 +4,96 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import io.lagdrill.error.Failure;
 import io.lagdrill.journal.FaultRecord;
+import java.sql.SQLException;
 import java.time.Duration;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.locks.LockSupport;
 
 /** One fault from its beginning to its undo, on a thread of its own. */
 final class Occurrence {
+  private static final long SECOND_NANOS = 1_000_000_000;
   private static final int UNDO_TRIES = 3;
 
-  final FaultRecord record;
-  final Breakage breakage;
-  private final Faults.Witness witness;
-  private final CountDownLatch cutShort = new CountDownLatch(1);
-  private final Thread thread;
-  private volatile boolean inForce = true;
+  /** For a database that is on its way back when the drill ends. */
+  private static final long DATABASE_PATIENCE_NANOS = 30 * SECOND_NANOS;
 
-  Occurrence(FaultRecord record, Breakage breakage, Duration length, Faults.Witness witness) {
+  final Breakage breakage;
+  private final Witness witness;
+  private final CountDownLatch cutShort = new CountDownLatch(1);
+  private final CountDownLatch over = new CountDownLatch(1);
+  private volatile FaultRecord record;
+
+  Occurrence(FaultRecord record, Breakage breakage, Witness witness) {
     this.record = record;
     this.breakage = breakage;
     this.witness = witness;
-    thread = new Thread(() -> run(length), "fault " + record.number());
-    thread.setDaemon(true);
   }
 
-  void start() {
+  FaultRecord record() {
+    return record;
+  }
+
+  void start(Duration length) {
+    Thread thread = new Thread(() -> run(length), "fault " + record.number());
+    thread.setDaemon(true);
     thread.start();
   }
 
   private void run(Duration length) {
     try {
       breakage.begin();
+      breakage.process().map(record::with).ifPresent(this::note);
       long end = System.nanoTime() + length.toNanos();
-      while (!cutShort.await(Math.min(end - System.nanoTime(), 1_000_000_000), NANOSECONDS)) {
+      while (!cutShort.await(Math.min(end - System.nanoTime(), SECOND_NANOS), NANOSECONDS)) {
         breakage.sustain();
         if (System.nanoTime() >= end) {
           break;
         }
       }
     } catch (Exception e) {
-      witness.tell(
-          "fault %d did not take effect in full: %s"
-              .formatted(record.number(), Failure.rootCause(e)));
+      String why = Failure.rootCause(e);
+      note(record.failed(why));
+      witness.tell("fault %d did not take effect: %s".formatted(record.number(), why));
     } finally {
-      undo(record, breakage, witness);
-      inForce = false;
+      undo();
     }
   }
 
-  /** One that cannot be undone stays owed in the journal, for `resume` or `clean` to try again. */
-  static void undo(FaultRecord record, Breakage breakage, Faults.Witness witness) {
-    for (int attempt = 1; attempt <= UNDO_TRIES; attempt++) {
-      try {
-        breakage.undo();
-      } catch (Exception e) {
-        if (attempt == UNDO_TRIES) {
-          witness.tell(
-              "fault %d could not be undone: %s".formatted(record.number(), Failure.rootCause(e)));
-        } else {
-          LockSupport.parkNanos(1_000_000_000);
+  private void note(FaultRecord changed) {
+    record = changed;
+    witness.note(changed);
+  }
+
+  /**
+   * A database that is away is waited for while the drill lasts. What cannot be undone stays owed
+   * in the journal, for `resume` or `clean` to try again.
+   */
+  void undo() {
+    try {
+      long lastLive = System.nanoTime();
+      for (int attempt = 1; ; attempt++) {
+        try {
+          breakage.undo();
+          witness.undone(record);
+          return;
+        } catch (Exception e) {
+          lastLive = cutShort.getCount() > 0 ? System.nanoTime() : lastLive;
+          if (e instanceof SQLException
+              ? System.nanoTime() - lastLive > DATABASE_PATIENCE_NANOS
+              : attempt >= UNDO_TRIES) {
+            witness.stuck(record, e);
+            return;
+          }
+          LockSupport.parkNanos(SECOND_NANOS);
         }
-        continue;
       }
-      witness.undone(record);
-      return;
+    } finally {
+      over.countDown();
     }
   }
 
   boolean inForce() {
-    return inForce;
+    return over.getCount() > 0;
   }
 
   void cutShort() {
@@ -79,6 +101,6 @@ final class Occurrence {
   }
 
   void awaitUndone() throws InterruptedException {
-    thread.join();
+    over.await();
   }
 }

@@ -9,6 +9,7 @@ import io.lagdrill.drain.Drain;
 import io.lagdrill.drill.Drill;
 import io.lagdrill.drill.Fault;
 import io.lagdrill.drill.Group;
+import io.lagdrill.journal.FaultRecord;
 import io.lagdrill.sandbox.Sandbox;
 import java.time.Duration;
 import java.util.Collections;
@@ -42,15 +43,17 @@ public record Stage(
     };
   }
 
-  Breakage breakage(Fault fault, int number, @Nullable String target) {
-    String hit = requireNonNullElse(target, "");
+  Breakage breakage(FaultRecord record) {
+    Fault fault = drill.faults().get(record.fault());
+    int number = record.number();
+    String hit = requireNonNullElse(record.target(), "");
     return switch (fault.kind()) {
       case KILL_CONSUMER, STALL_CONSUMER, ADD_CONSUMER -> new ConsumerBreakage(fault.kind(), hit);
-      case LOCK_TABLE -> new LockedTable(postgres(), names, hit);
+      case LOCK_TABLE -> new LockedTable(postgres(), names, hit, fault.length(), number);
       case SLOW_DATABASE -> new SlowTable(postgres(), names, hit, number);
       case DROP_CONNECTIONS -> new DroppedConnections(postgres(), names, hit);
       case STOP_BROKER, KILL_BROKER, KILL_POSTGRES -> new ServerOutage(fault.kind(), sandbox, hit);
-      case COMMAND -> new CommandBreakage(commands, fault);
+      case COMMAND -> new CommandBreakage(commands, fault, record.process());
     };
   }
 

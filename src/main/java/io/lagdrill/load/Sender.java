@@ -78,6 +78,12 @@ final class Sender {
     thread.setDaemon(true);
     thread.setUncaughtExceptionHandler(
         (dead, error) -> onFailure.accept("a producer stopped", error));
+    // Kafka only logs the death of its own thread, after which every send would wait in vain.
+    String network =
+        "kafka-producer-network-thread | " + settings.get(ProducerConfig.CLIENT_ID_CONFIG);
+    Thread.getAllStackTraces().keySet().stream()
+        .filter(other -> other.getName().equals(network))
+        .forEach(own -> own.setUncaughtExceptionHandler(thread.getUncaughtExceptionHandler()));
   }
 
   /** Learns where the partitions are, so that the first message is not late, and begins. */
