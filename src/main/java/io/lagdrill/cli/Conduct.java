@@ -7,6 +7,7 @@ import io.lagdrill.drill.file.LoadedDrill;
 import io.lagdrill.engine.Ending;
 import io.lagdrill.error.Failure;
 import io.lagdrill.error.Refusal;
+import io.lagdrill.journal.FaultRecord;
 import io.lagdrill.journal.RunDirectory;
 import io.lagdrill.journal.RunRecord;
 import io.lagdrill.journal.Series;
@@ -76,27 +77,38 @@ record Conduct(Terminal terminal, LiveOptions live, boolean keep) {
   }
 
   private Exit finish(Launch launch, Run run) throws InterruptedException {
-    launch.drill();
     Analysis analysis;
     try {
+      launch.drill();
       run.auditUnlessHeavy();
       analysis = Reports.write(run.directory());
-    } catch (Failure unwritable) {
+    } catch (Failure failure) {
       terminal.out().println(Summary.of(Analysis.of(run.directory().read())));
       pointAt(run, false);
-      throw unwritable;
+      throw failure;
     }
     terminal.out().println(Summary.of(analysis));
     terminal.out().println("Report: " + run.directory().path().resolve("report.html"));
     run.announce(analysis.verdict().key() + ": " + analysis.reason());
     RunRecord record = run.directory().read();
     Ending ending = record.progress() == null ? null : record.progress().state().ending();
-    if (analysis.verdict() == Verdict.PASS && !keep) {
+    for (FaultRecord owed : record.owed()) {
+      terminal
+          .out()
+          .println(
+              "Fault "
+                  + owed.number()
+                  + " is still in force, since its undo failed. `resume` and `clean` try again.");
+    }
+    boolean passed = analysis.verdict() == Verdict.PASS;
+    if (passed && !keep && record.owed().isEmpty()) {
       tidy(run);
     } else {
-      pointAt(run, ending != null && ending.kind() == Ending.Kind.FINISHED);
+      pointAt(run, record.finished());
     }
-    return ending == null || ending.kind() == Ending.Kind.BROKEN
+    boolean broken = ending == null || ending.kind() == Ending.Kind.BROKEN;
+    // An audit finding outranks everything, lagdrill's own failure included.
+    return (broken && analysis.verdict() != Verdict.FAIL) || (passed && !record.owed().isEmpty())
         ? Exit.BROKEN
         : Exit.of(analysis.verdict());
   }

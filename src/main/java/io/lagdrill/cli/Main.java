@@ -12,7 +12,9 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.logging.Level;
 import java.util.logging.LogManager;
+import java.util.logging.Logger;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ScopeType;
@@ -48,6 +50,7 @@ public final class Main {
   public static void main(String[] args) {
     // The libraries log through java.util.logging, which would otherwise write to the terminal.
     LogManager.getLogManager().reset();
+    Thread.setDefaultUncaughtExceptionHandler(Main::uncaught);
     System.exit(
         run(
             new Terminal(
@@ -57,6 +60,23 @@ public final class Main {
                 System.getenv(),
                 atTerminal()),
             args));
+  }
+
+  /** An error on the main thread would otherwise exit with 1, which means that the drill failed. */
+  private static void uncaught(Thread thread, Throwable error) {
+    boolean main = thread.getName().equals("main");
+    try {
+      Logger.getLogger(Main.class.getName())
+          .log(Level.SEVERE, thread.getName() + " stopped", error);
+      if (main) {
+        System.err.println(
+            "lagdrill failed: " + Failure.explain(error.getClass().getSimpleName(), error));
+      }
+    } finally {
+      if (main) {
+        Runtime.getRuntime().halt(Exit.BROKEN.code);
+      }
+    }
   }
 
   /** From JDK 22 to 24 there is a console even in a pipe, and only {@code isTerminal} tells. */

@@ -59,7 +59,7 @@ final class Signals implements AutoCloseable {
           .println(
               "\n"
                   + "Quit on a second signal. `lagdrill report`, `resume` and `clean` work on the"
-                  + " run as it is.");
+                  + " run as it is; the last two undo any fault that is still in force.");
       Runtime.getRuntime().halt(EXIT_BASE + requireNonNull(NUMBERS.get(name)));
     }
     return null;

@@ -7,6 +7,7 @@ import com.zaxxer.hikari.HikariDataSource;
 import io.github.resilience4j.circuitbreaker.CircuitBreaker;
 import io.github.resilience4j.circuitbreaker.CircuitBreakerConfig;
 import io.lagdrill.clients.PostgresAccess;
+import io.lagdrill.clients.Sessions;
 import io.lagdrill.drill.BreakerSpec;
 import io.lagdrill.error.Failure;
 import io.lagdrill.protocol.GroupTally;
@@ -17,6 +18,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.logging.Level;
 import java.util.logging.Logger;
@@ -26,6 +28,8 @@ import org.postgresql.PGConnection;
 /** One group's way into Postgres: every transaction goes through the breaker and the pool. */
 final class Database implements AutoCloseable {
   private static final Logger LOG = Logger.getLogger(Database.class.getName());
+  private static final String FORBIDDEN = "42";
+private static final String READ_ONLY = "25006";
   private static final Duration SHORTEST_DEADLINE = Duration.ofSeconds(30);
 
   private final HikariDataSource pool;
@@ -35,6 +39,11 @@ final class Database implements AutoCloseable {
 
   /** The driver's own connection of each open transaction, and when it began. */
   private final Map<Connection, Long> open = new ConcurrentHashMap<>();
+
+  /**
+   * The server's ids of sessions that were given up. Unaware of that, they may hold their locks.
+   */
+  private final Set<Integer> abandoned = ConcurrentHashMap.newKeySet();
 
   private volatile @Nullable String trouble;
 
@@ -116,19 +125,42 @@ final class Database implements AutoCloseable {
   }
 
   private <T> T watched(Connection connection, Work<T> work) throws SQLException {
-    Connection own = (Connection) connection.unwrap(PGConnection.class);
+    PGConnection driver = connection.unwrap(PGConnection.class);
+    Connection own = (Connection) driver;
+    int pid = driver.getBackendPID();
     long start = System.nanoTime();
     open.put(own, start);
     try {
+      endAbandoned(connection);
       return work.in(connection);
     } catch (SQLException e) {
       // The pool cannot see a failed COPY, and would keep a connection that has turned read-only.
       own.abort(Runnable::run);
       pool.evictConnection(connection);
+      abandoned.add(pid);
+      if (READ_ONLY.equals(e.getSQLState())) {
+        // The others lead to the same server, and trying each in turn would outlast the outage.
+        pool.getHikariPoolMXBean().softEvictConnections();
+      }
       throw e;
     } finally {
       open.remove(own);
       meter.writeLatency.record(System.nanoTime() - start, 1);
+    }
+  }
+
+  /** A server that forbids this must not stop the drain. */
+  private void endAbandoned(Connection connection) throws SQLException {
+    if (!abandoned.isEmpty()) {
+      List<Integer> pids = List.copyOf(abandoned);
+      
+      try {
+        Sessions.end(connection, pool.getPoolName(), pids);
+      } catch (SQLException e) {
+        if (!String.valueOf(e.getSQLState()).startsWith(FORBIDDEN)) { throw e; }
+LOG.log(Level.WARNING, "cannot end abandoned sessions", e); }
+pids.forEach(abandoned::remove);
+connection.rollback();
     }
   }
 

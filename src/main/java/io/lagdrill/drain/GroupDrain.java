@@ -46,22 +46,25 @@ final class GroupDrain {
   }
 
   private void suffer(GroupOrder.Mishaps mishaps) {
-    if (mishaps.kills() > done.kills()) {
+    for (int kill = done.kills(); kill < mishaps.kills(); kill++) {
       victim().ifPresent(member -> dismiss(member, true));
     }
     if (!mishaps.stalled()) {
       members.forEach(member -> member.mood.stall(false));
-    } else if (mishaps.stalls() > done.stalls()) {
-      victim().ifPresent(member -> member.mood.stall(true));
+    } else {
+      for (int stall = done.stalls(); stall < mishaps.stalls(); stall++) {
+        victim().ifPresent(member -> member.mood.stall(true));
+      }
     }
     done = mishaps;
   }
 
   private Optional<Member> victim() {
-    return members.stream()
+    List<Member> awake = members.stream().filter(member -> !member.mood.stalled()).toList();
+    return awake.stream()
         .filter(Member::holdsPartitions)
         .findFirst()
-        .or(() -> members.stream().findFirst());
+        .or(() -> awake.stream().findFirst());
   }
 
   private void dismiss(Member member, boolean silently) {

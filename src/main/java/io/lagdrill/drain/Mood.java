@@ -24,6 +24,10 @@ final class Mood {
     leaving = true;
   }
 
+  boolean stalled() {
+    return stalled;
+  }
+
   void stall(boolean stall) {
     stalled = stall;
   }

@@ -12,6 +12,18 @@ public final class Failure extends RuntimeException {
     super(what + ": " + rootCause(cause), cause);
   }
 
+  /** Why a thread of lagdrill's own died, and what to do if that is known. */
+  public static String explain(String what, Throwable error) {
+    for (Throwable cause = error; cause != null; cause = cause.getCause()) {
+      if (cause instanceof OutOfMemoryError) {
+        return "out of memory with a heap of "
+            + (Runtime.getRuntime().maxMemory() >> 20)
+            + "MB; give it more with LAGDRILL_JAVA_OPTS=-Xmx…, or fetch less at a time";
+      }
+    }
+    return what + ": " + (error instanceof Failure ? error.getMessage() : rootCause(error));
+  }
+
   /** The innermost cause in one line, which is usually the one that names the trouble. */
   public static String rootCause(Throwable error) {
     Throwable root = error;

@@ -5,6 +5,7 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import io.lagdrill.error.Failure;
 import io.lagdrill.unit.Human;
+import java.io.File;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
@@ -21,7 +22,11 @@ public final class Commands {
 
   private final Map<String, String> environment;
 
-  public Commands(Map<String, String> environment) {
+  private final File directory;
+
+  /** They run in {@code directory} or, once that is gone, in this process's own. */
+  public Commands(Map<String, String> environment, String directory) {
+    this.directory = new File(directory);
     this.environment = environment;
   }
 
@@ -40,6 +45,7 @@ public final class Commands {
   Process start(List<String> command) throws IOException {
     ProcessBuilder builder = new ProcessBuilder(command).redirectErrorStream(true);
     builder.environment().putAll(environment);
+    builder.directory(directory.isDirectory() ? directory : null);
     Process process;
     try {
       process = builder.start();

@@ -10,10 +10,21 @@ import io.lagdrill.drill.file.Origin;
  * @param version of the lagdrill that began the run
  * @param startedMillis the epoch time at which the drill's clock read 0
  * @param origin where the drill file and its secrets came from
+ * @param workingDirectory where the team's commands run, wherever `resume` or `clean` is called
  */
 public record Header(
-    int format, String version, long startedMillis, RunNames names, Origin origin) {
+    int format,
+    String version,
+    long startedMillis,
+    RunNames names,
+    Origin origin,
+    String workingDirectory) {
   public static final int FORMAT = 1;
+
+  /** Of a run that begins in this process. */
+  public Header(int format, String version, long startedMillis, RunNames names, Origin origin) {
+    this(format, version, startedMillis, names, origin, System.getProperty("user.dir"));
+  }
 
   /** The run's id. */
   public String run() {

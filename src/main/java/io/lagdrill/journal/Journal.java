@@ -44,7 +44,8 @@ public final class Journal {
   }
 
   public void add(FaultRecord fault) {
-    append("fault", fault, true);
+    String why = fault.failure();
+    append("fault", why == null ? fault : fault.failed(redact.apply(why)), true);
   }
 
   /** Records that an external group is about to be paused, or has been resumed. */

@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNullElse;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.lagdrill.drill.Drill;
 import io.lagdrill.drill.file.DrillFile;
+import io.lagdrill.engine.Ending;
 import io.lagdrill.engine.State;
 import io.lagdrill.error.Refusal;
 import io.lagdrill.protocol.Event;
@@ -46,6 +47,17 @@ public record RunRecord(
     boolean cleaned,
     Series series,
     List<PartitionRow> partitions) {
+
+  /** The faults that may still be in force. */
+  public List<FaultRecord> owed() {
+    return faults.stream().filter(fault -> fault.undone() == null).toList();
+  }
+
+  /** Whether every phase has run. */
+  public boolean finished() {
+    Ending ending = progress == null ? null : progress.state().ending();
+    return ending != null && ending.kind() == Ending.Kind.FINISHED;
+  }
 
   static RunRecord read(RunDirectory directory) throws IOException {
     List<String> lines = Lines.read(directory.journal()).lines().toList();

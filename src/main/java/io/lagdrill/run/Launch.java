@@ -9,7 +9,6 @@ import io.lagdrill.clients.RunNames;
 import io.lagdrill.clients.Servers;
 import io.lagdrill.drill.Window;
 import io.lagdrill.drill.file.LoadedDrill;
-import io.lagdrill.engine.Ending;
 import io.lagdrill.error.Failure;
 import io.lagdrill.error.Refusal;
 import io.lagdrill.journal.Header;
@@ -134,19 +133,28 @@ public final class Launch {
 
   private static Launch resume(Run run) {
     RunRecord record = run.directory().read();
-    Ending ending = record.progress() == null ? null : record.progress().state().ending();
-    if (record.cleaned() || (ending != null && ending.kind() == Ending.Kind.FINISHED)) {
+    if (record.cleaned()) {
       throw new Refusal(
-          record.cleaned()
-              ? "there is nothing to resume: the run's topics and tables have been removed"
-              : "there is nothing to resume: every phase has run. `lagdrill audit` audits it"
-                  + " again.");
+          "there is nothing to resume: the run's topics and tables have been removed");
+    }
+    if (record.finished() && record.audit() != null && record.owed().isEmpty()) {
+      throw new Refusal(
+          "there is nothing to resume: every phase has run. `lagdrill audit` audits it again.");
     }
     if (record.rig() == null) {
       throw new Refusal(
           "this run ended before its drill began; `lagdrill clean` it, and run the drill again");
     }
     run.undoOwed(record, true);
+    if (!run.directory().read().owed().isEmpty()) {
+      throw new Refusal(
+          "a fault is still in force, since its undo fails; put that right, and resume again");
+    }
+    RunNames names = record.header().names();
+    if (record.finished()) {
+      // Only its audit and its verdict are missing.
+      return new Launch(run, names);
+    }
     Window window = run.drill().window();
     if (window != null
         && (Instant.now().isBefore(window.from()) || Instant.now().isAfter(window.to()))) {
@@ -154,7 +162,6 @@ public final class Launch {
           "it is outside the window, %s to %s; give a new one with --set window.from=… --set window.to=…"
               .formatted(window.from(), window.to()));
     }
-    RunNames names = record.header().names();
     Launch launch = new Launch(run, names);
     launch.requireSources(requireNonNull(record.rig()));
     run.claimCluster(names.drain());
@@ -168,6 +175,7 @@ public final class Launch {
               .map(Map.Entry::getValue)
               .toList());
     }
+    Ghosts.disconnect(run.site().servers(), names);
     return launch;
   }
 
@@ -198,7 +206,10 @@ public final class Launch {
 
   /** Runs the drill until it ends, however it does. */
   public void drill() throws InterruptedException {
-    run.surroundings.observer().begin(run.directory(), run.drill());
-    new Drilling(run, run.site(), run.directory().read()).run(sources, statements, brokers);
+    RunRecord record = run.directory().read();
+    if (!record.finished()) {
+      run.surroundings.observer().begin(run.directory(), run.drill());
+      new Drilling(run, run.site(), record).run(sources, statements, brokers);
+    }
   }
 }

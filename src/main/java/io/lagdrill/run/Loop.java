@@ -8,6 +8,7 @@ import io.lagdrill.engine.Command;
 import io.lagdrill.engine.Ending;
 import io.lagdrill.engine.Engine;
 import io.lagdrill.engine.State;
+import io.lagdrill.error.Failure;
 import io.lagdrill.fault.ExternalGroups;
 import io.lagdrill.fault.Faults;
 import io.lagdrill.journal.Progress;
@@ -23,12 +24,15 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.logging.Level;
+import java.util.logging.Logger;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Ticks the engine once a second: samples, steps, journals, orders. One thread does all of that.
  */
 final class Loop {
+  private static final Logger LOG = Logger.getLogger(Loop.class.getName());
   private static final double TICK = 1;
 
   /** Lag is asked for this long before a tick, and waited for twice as long after it. */
@@ -85,16 +89,36 @@ final class Loop {
     Sample sample = gather(begin);
     State state = act(null, begin.apply(sample), sample);
     double due = sample.elapsed();
-    while (state.ending() == null) {
-      due = Math.max(due + TICK, clock.getAsDouble() + TICK / 2);
-      await(due - LAG_LEAD, state.order());
-      lagProbe.ask(roster.total().load().settled());
-      await(due, state.order());
-      sample = sample(2 * LAG_LEAD);
-      state = act(state, engine.step(state, sample, List.copyOf(commands)), sample);
-      commands.clear();
+    try {
+      while (state.ending() == null) {
+        due = Math.max(due + TICK, clock.getAsDouble() + TICK / 2);
+        await(due - LAG_LEAD, state.order());
+        lagProbe.ask(roster.total().load().settled());
+        await(due, state.order());
+        sample = sample(2 * LAG_LEAD);
+        state = act(state, engine.step(state, sample, List.copyOf(commands)), sample);
+        commands.clear();
+      }
+    } catch (RuntimeException | Error e) {
+      roster.order(state.order().halted());
+      LOG.log(Level.SEVERE, "the run loop stopped", e);
+      state = broken(state, run.redact(Failure.explain("the run loop stopped", e)));
     }
+    faults.cutShort();
     return state;
+  }
+
+  /** The last good state, ended without the engine or a sample, either of which may be at fault. */
+  private State broken(State last, String why) {
+    run.tell(new Event(clock.getAsDouble(), Event.Type.PHASE, "the drill ends: " + why));
+    return new State(
+        last.elapsed(),
+        last.phases(),
+        last.guards(),
+        last.steering(),
+        last.order().halted(),
+        last.throttled(),
+        new Ending(Ending.Kind.BROKEN, why));
   }
 
   /**
@@ -164,7 +188,11 @@ final class Loop {
         .signal()
         .get()
         .ifPresent(signal -> end(Ending.Kind.INTERRUPTED, "stopped by " + signal));
-    recorder.failure().or(clock::upset).ifPresent(why -> end(Ending.Kind.BROKEN, why));
+    recorder
+        .failure()
+        .or(faults::trouble)
+        .or(clock::upset)
+        .ifPresent(why -> end(Ending.Kind.BROKEN, why));
     external.failure().ifPresent(why -> end(Ending.Kind.ABORTED, why));
     Window window = engine.drill().window();
     if (window != null && !clock.now().isBefore(window.to())) {

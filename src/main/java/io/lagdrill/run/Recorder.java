@@ -111,6 +111,9 @@ final class Recorder implements AutoCloseable {
       if (release()) {
         attempt(write);
       }
+    } catch (RuntimeException | OutOfMemoryError e) {
+      failure =
+          requireNonNullElse(failure, Failure.explain("cannot write to " + directory.path(), e));
     }
   }
 

@@ -152,14 +152,14 @@ public final class Run implements AutoCloseable {
             record.header().names(),
             on == null ? null : on.servers().postgres(),
             on == null ? null : on.sandbox(),
-            new Commands(surroundings.environment()));
+            new Commands(surroundings.environment(), record.header().workingDirectory()));
     return new Faults(stage, journal, record.faults(), clock, this::tell);
   }
 
   ExternalGroups externalGroups(RunRecord record) {
     return new ExternalGroups(
         drill(),
-        new Commands(surroundings.environment()),
+        new Commands(surroundings.environment(), record.header().workingDirectory()),
         journal,
         record.paused(),
         text -> tell(new Event(clock.getAsDouble(), Event.Type.NOTE, text)));
