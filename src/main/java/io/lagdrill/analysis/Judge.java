@@ -8,11 +8,19 @@ import io.lagdrill.engine.Ending;
 import io.lagdrill.engine.PhaseRecord;
 import io.lagdrill.engine.RecoveryRecord;
 import io.lagdrill.journal.AuditRecord;
+<<<<<<< ours
 import io.lagdrill.journal.FaultRecord;
 import io.lagdrill.unit.Human;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+=======
+import io.lagdrill.journal.GroupAudit;
+import io.lagdrill.unit.Human;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+>>>>>>> theirs
 import java.util.Optional;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -215,6 +223,15 @@ record Judge(Facts facts) {
     if (audit.failure() != null || audit.groups().isEmpty()) {
       return Check.open(
           expect, "it could not be done: " + requireNonNullElse(audit.failure(), "no group"));
+    }
+    for (Map.Entry<String, GroupAudit> group : audit.groups().entrySet()) {
+      long rejected = requireNonNullElse(group.getValue().rejected(), 0L);
+      if (rejected > requireNonNullElse(group.getValue().stored(), 0L)) {
+        return Check.open(
+            expect,
+            "the database rejected most of the messages of %s (%s), so its writes were not tested; the run's log has the reasons"
+                .formatted(group.getKey(), Human.exact(rejected)));
+      }
     }
     return Check.of(expect, 0.0, "no findings", true);
   }
