@@ -29,7 +29,7 @@ import org.postgresql.PGConnection;
 final class Database implements AutoCloseable {
   private static final Logger LOG = Logger.getLogger(Database.class.getName());
   private static final String FORBIDDEN = "42";
-private static final String READ_ONLY = "25006";
+  private static final String READ_ONLY = "25006";
   private static final Duration SHORTEST_DEADLINE = Duration.ofSeconds(30);
 
   private final HikariDataSource pool;
@@ -153,14 +153,17 @@ private static final String READ_ONLY = "25006";
   private void endAbandoned(Connection connection) throws SQLException {
     if (!abandoned.isEmpty()) {
       List<Integer> pids = List.copyOf(abandoned);
-      
+
       try {
         Sessions.end(connection, pool.getPoolName(), pids);
       } catch (SQLException e) {
-        if (!String.valueOf(e.getSQLState()).startsWith(FORBIDDEN)) { throw e; }
-LOG.log(Level.WARNING, "cannot end abandoned sessions", e); }
-pids.forEach(abandoned::remove);
-connection.rollback();
+        if (!String.valueOf(e.getSQLState()).startsWith(FORBIDDEN)) {
+          throw e;
+        }
+        LOG.log(Level.WARNING, "cannot end abandoned sessions", e);
+      }
+      pids.forEach(abandoned::remove);
+      connection.rollback();
     }
   }
 
