@@ -8,19 +8,13 @@ import io.lagdrill.engine.Ending;
 import io.lagdrill.engine.PhaseRecord;
 import io.lagdrill.engine.RecoveryRecord;
 import io.lagdrill.journal.AuditRecord;
-<<<<<<< ours
 import io.lagdrill.journal.FaultRecord;
-import io.lagdrill.unit.Human;
-import java.util.ArrayList;
-import java.util.List;
-import java.util.Locale;
-=======
 import io.lagdrill.journal.GroupAudit;
 import io.lagdrill.unit.Human;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
->>>>>>> theirs
 import java.util.Optional;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
