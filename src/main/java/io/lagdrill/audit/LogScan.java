@@ -11,6 +11,9 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.ConsumerRecords;
@@ -36,8 +39,7 @@ record LogScan(KafkaAccess kafka, Ledger ledger, List<String> topics, Runnable c
     Found found = new Found(ledger);
     try (KafkaConsumer<ByteBuffer, ByteBuffer> consumer =
         new KafkaConsumer<>(settings, new ByteBufferDeserializer(), new ByteBufferDeserializer())) {
-      Map<TopicPartition, Long> ends =
-          new HashMap<>(consumer.endOffsets(positions.keySet(), PATIENCE));
+      Map<TopicPartition, Long> ends = ends(positions.keySet());
       consumer.assign(positions.keySet());
       positions.forEach(consumer::seek);
       long deadline = System.nanoTime() + PATIENCE.toNanos();
@@ -59,6 +61,21 @@ record LogScan(KafkaAccess kafka, Ledger ledger, List<String> topics, Runnable c
         }
       }
     }
+  }
+
+  /**
+   * Past any open transaction, such as a killed producer's: committed messages may lie behind it,
+   * and the scan waits for the brokers to abort it.
+   */
+  private Map<TopicPartition, Long> ends(Set<TopicPartition> partitions) {
+    Map<TopicPartition, OffsetSpec> latest = new HashMap<>();
+    partitions.forEach(partition -> latest.put(partition, OffsetSpec.latest()));
+    Map<TopicPartition, Long> ends = new HashMap<>();
+    try (Admin admin = kafka.admin()) {
+      KafkaAccess.await(admin.listOffsets(latest).all(), "read where the logs end")
+          .forEach((partition, end) -> ends.put(partition, end.offset()));
+    }
+    return ends;
   }
 
   private void note(

@@ -1,11 +1,40 @@
 package io.lagdrill.drill;
 
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.IntSummaryStatistics;
 import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
 
 /** Sizes of values and their shares by message count, which add up to 1. */
 public record SizeMix(List<Entry> entries) {
   /** One size of the mix. */
   public record Entry(int bytes, double share) {}
+
+  /**
+   * Sums up real sizes: those within a factor of two become one entry at their mean, and the
+   * largest stays as it is.
+   */
+  public static SizeMix of(int[] sizes) {
+    int largest = Arrays.stream(sizes).max().orElseThrow();
+    Map<Integer, IntSummaryStatistics> bands = new TreeMap<>();
+    for (int size : sizes) {
+      int band = size == largest ? Integer.SIZE : Integer.SIZE - Integer.numberOfLeadingZeros(size);
+      bands.computeIfAbsent(band, first -> new IntSummaryStatistics()).accept(size);
+    }
+    // In millionths that add up exactly, so that a recorded drill reads back the same.
+    List<Entry> entries = new ArrayList<>();
+    long counted = 0;
+    long given = 0;
+    for (IntSummaryStatistics band : bands.values()) {
+      counted += band.getCount();
+      long upTo = entries.size() + 1 + (1_000_000L - bands.size()) * counted / sizes.length;
+      entries.add(new Entry((int) Math.round(band.getAverage()), (upTo - given) / 1e6));
+      given = upTo;
+    }
+    return new SizeMix(List.copyOf(entries));
+  }
 
   public double meanBytes() {
     return entries.stream().mapToDouble(entry -> entry.bytes * entry.share).sum();

@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.ToDoubleFunction;
+import org.jspecify.annotations.Nullable;
 
 /** The {@code workload} section. */
 public record Workload(
@@ -24,6 +25,7 @@ public record Workload(
         double compressibility,
     @Setting(least = "1", most = "256", or = "2", value = "Producers.") int producers,
     @Setting("Settings passed to each producer.") Map<String, String> producer,
+    @Setting("Makes the producers send in transactions.") @Nullable Transactions transactions,
     @Setting("The topics, by name.") Map<String, Topic> topics,
     @Setting(or = "1", value = "Seeds the generated values and keys.") long seed) {
 
@@ -37,7 +39,20 @@ public record Workload(
   }
 
   public SizeMix sizesOf(String topic) {
-    return Objects.requireNonNullElse(topic(topic).sizes(), sizes);
+    SizeMix mix = Objects.requireNonNullElse(topic(topic).sizes(), sizes);
+    Template template = topic(topic).template();
+    return template == null ? mix : template.sizes(mix);
+  }
+
+  /** The most that a topic's key and value take together. */
+  public int largestBytes(String topic) {
+    Keys keys = topic(topic).keys();
+    return sizesOf(topic).largestBytes() + (keys == null ? 0 : keys.longestBytes());
+  }
+
+  /** Messages written for each that counts: aborted ones come on top. */
+  public double writtenPerCommitted() {
+    return transactions == null ? 1 : 1 + transactions.abortsPerCommit();
   }
 
   /** Each topic's share of messages. Topics without one divide what the others leave. */
@@ -78,10 +93,7 @@ public record Workload(
   }
 
   public int largestBytes() {
-    return topics.keySet().stream()
-        .mapToInt(topic -> sizesOf(topic).largestBytes())
-        .max()
-        .orElse(0);
+    return topics.keySet().stream().mapToInt(this::largestBytes).max().orElse(0);
   }
 
   /** Normal traffic in messages a second. */

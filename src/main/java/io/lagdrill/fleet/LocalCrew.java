@@ -39,7 +39,7 @@ public final class LocalCrew implements Crew {
   /** {@code name} is unique among the run's processes, and fit for a Kafka client id. */
   public LocalCrew(String name, Drill drill, RunNames names, Servers servers, int brokers) {
     this.name = name;
-    load = new Load(drill, names, servers.kafka(), this::fail);
+    load = new Load(drill, names, servers.kafka(), name, this::fail);
     drain = new Drain(drill, names, servers, brokers, name, this::fail);
     watchdog.setDaemon(true);
     watchdog.start();

@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 /** One producer's part of the ledger. Its sender numbers messages; Kafka's thread settles them. */
 final class Book {
   /** Tells this start of this producer from any other, without anyone handing out numbers. */
-  final int origin = new SecureRandom().nextInt(Integer.MAX_VALUE);
+  final int origin = newOrigin();
 
   private final List<String> topics;
   private final List<Page> pages = new ArrayList<>();
@@ -53,6 +53,10 @@ final class Book {
 
   Book(List<String> topics) {
     this.topics = topics;
+  }
+
+  static int newOrigin() {
+    return new SecureRandom().nextInt(Integer.MAX_VALUE);
   }
 
   synchronized Page[] open(int topic, int partitions) {

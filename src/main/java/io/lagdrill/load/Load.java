@@ -5,11 +5,13 @@ import io.lagdrill.clients.RunNames;
 import io.lagdrill.drill.Drill;
 import io.lagdrill.drill.Workload;
 import io.lagdrill.error.Failure;
+import io.lagdrill.message.Feeds;
 import io.lagdrill.protocol.Ledger;
 import io.lagdrill.protocol.LoadOrder;
 import io.lagdrill.protocol.LoadTally;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BiConsumer;
@@ -23,19 +25,31 @@ public final class Load {
   /**
    * Connects the producers. They send nothing until they are given an order.
    *
+   * @param process unique among the run's processes
    * @param onFailure told why a producer cannot go on
    */
   public Load(
-      Drill drill, RunNames names, KafkaAccess kafka, BiConsumer<String, Throwable> onFailure) {
+      Drill drill,
+      RunNames names,
+      KafkaAccess kafka,
+      String process,
+      BiConsumer<String, Throwable> onFailure) {
     Workload workload = drill.workload();
     dispatch = new Dispatch(workload.producers());
-    ValuePools pools = new ValuePools(workload.seed(), workload.compressibility());
+    Feeds feeds =
+        new Feeds(
+            workload, process.equals("run") ? 0 : Math.floorMod(process.hashCode(), Feeds.LANES));
     Map<String, Object> settings = ProducerSettings.of(workload, kafka);
     try {
       for (int index = 0; index < workload.producers(); index++) {
-        settings.put(
-            ProducerConfig.CLIENT_ID_CONFIG, "lagdrill-" + names.drain() + "-producer-" + index);
-        senders.add(new Sender(workload, names, settings, pools, dispatch, index, onFailure));
+        String id = "lagdrill-" + names.drain() + "-" + process + "-producer-" + index;
+        settings.put(ProducerConfig.CLIENT_ID_CONFIG, id);
+        if (workload.transactions() != null) {
+          settings.put(ProducerConfig.TRANSACTIONAL_ID_CONFIG, id);
+        }
+        senders.add(
+            new Sender(
+                workload, names, new HashMap<>(settings), feeds, dispatch, index, onFailure));
         senders.get(index).start();
       }
     } catch (RuntimeException e) {

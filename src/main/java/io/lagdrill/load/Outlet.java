@@ -1,14 +1,19 @@
 package io.lagdrill.load;
 
+import io.lagdrill.message.Feed;
+import org.apache.kafka.common.utils.Utils;
+import org.jspecify.annotations.Nullable;
+
 /**
  * One producer's way into one topic. It stays on a partition for a run of messages, which fills
- * batches, and gives every partition the same run in each round, which keeps them level.
+ * batches, and gives every partition the same run in each round, which keeps them level. A message
+ * with a key goes where any Kafka producer would put it.
  */
 final class Outlet {
   private static final double LONGEST_RUN_SECONDS = 0.02;
 
   final String topic;
-  final Payloads payloads;
+  final Feed feed;
   private final Book.Page[] pages;
   private final double messagesInABatch;
   private int partition;
@@ -16,17 +21,19 @@ final class Outlet {
   private int run;
   private int leftInRun;
 
-  Outlet(
-      String topic, Payloads payloads, Book.Page[] pages, double messagesInABatch, double start) {
+  Outlet(String topic, Feed feed, Book.Page[] pages, double messagesInABatch, double start) {
     this.topic = topic;
-    this.payloads = payloads;
+    this.feed = feed;
     this.pages = pages;
     this.messagesInABatch = messagesInABatch;
     partition = (int) (start * pages.length);
   }
 
   /** The stream of the next message, where {@code share} is this topic's of the load. */
-  Book.Page next(Dispatch dispatch, double share) {
+  Book.Page next(byte @Nullable [] key, Dispatch dispatch, double share) {
+    if (key != null) {
+      return pages[Utils.toPositive(Utils.murmur2(key)) % pages.length];
+    }
     if (leftInRun == 0) {
       if (position == 0) {
         double byRate = dispatch.perSecond() * share * LONGEST_RUN_SECONDS;

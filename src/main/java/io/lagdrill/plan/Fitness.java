@@ -64,7 +64,7 @@ final class Fitness {
                     "a replication of %d needs as many brokers, and the cluster has %d",
                     replication, facts.brokers());
               }
-              int largest = drill.workload().sizesOf(name).largestBytes();
+              int largest = drill.workload().largestBytes(name);
               long accepted = limit(topic, "max.message.bytes").orElse(facts.largestMessage());
               if (largest + Topic.FRAMING > accepted) {
                 findings.refuse(

@@ -101,6 +101,13 @@ final class Itinerary {
     return sum(leg -> leg.messages * leg.shares.getOrDefault(topic, 0.0));
   }
 
+  /** The rate at which the typical message of a topic is sent. */
+  double usualRateOf(String topic) {
+    double weighted =
+        sum(leg -> leg.messages * leg.rate * Math.pow(leg.shares.getOrDefault(topic, 0.0), 2));
+    return weighted / Math.max(1, messagesOf(topic));
+  }
+
   private Leg leg(Schedule schedule) {
     Phase phase = schedule.phase();
     Map<String, Double> shares = schedule.shares();
@@ -120,7 +127,9 @@ final class Itinerary {
         (group, lag) -> {
           double share = drill.shareOf(group, shares);
           double drain = drain(phase, group, to * share);
-          lagAt.put(group, at -> lag + share * load.sent(at) - drain * at);
+          // Lag counts offsets, and aborted messages take those too.
+          double offsets = drill.workload().writtenPerCommitted();
+          lagAt.put(group, at -> lag + offsets * (share * load.sent(at) - drain * at));
         });
     double seconds = schedule.length();
     if (phase instanceof Phase.Backlog backlog) {

@@ -50,10 +50,11 @@ final class Storage {
     this.facts = facts;
     this.itinerary = itinerary;
     Map<List<Object>, Double> rowBytes = new HashMap<>();
+    RecordSize records = new RecordSize(drill.workload());
     for (String topic : drill.workload().topicNames()) {
       double messages = itinerary.messagesOf(topic);
       SizeMix sizes = drill.workload().sizesOf(topic);
-      double each = RecordSize.of(drill.workload(), topic, facts.codecOf(drill, topic));
+      double each = records.of(topic, facts.codecOf(drill, topic), itinerary.usualRateOf(topic));
       recordBytes.put(topic, each);
       logical += messages * sizes.meanBytes();
       kafkaDisk += messages * each * facts.replicationOf(drill, topic);

@@ -6,6 +6,7 @@ import io.lagdrill.drill.Drill;
 import io.lagdrill.drill.Expectation;
 import io.lagdrill.drill.Phase;
 import io.lagdrill.drill.SizeMix;
+import io.lagdrill.drill.Template;
 import io.lagdrill.drill.file.Tree.Fields;
 import io.lagdrill.drill.file.Tree.Items;
 import io.lagdrill.drill.file.Tree.Text;
@@ -99,7 +100,8 @@ final class Assignments {
     if (value.isEmpty()) {
       return null;
     }
-    boolean structured = Scalar.of(type) == null && value.strip().matches("(?s)[\\[{].*");
+    boolean structured =
+        Scalar.of(type) == null && type != Template.class && value.strip().matches("(?s)[\\[{].*");
     return structured ? YamlReader.value(value, where, problems) : new Text(value, where);
   }
 

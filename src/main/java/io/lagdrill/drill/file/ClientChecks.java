@@ -56,6 +56,10 @@ final class ClientChecks {
     fixed("kafka.properties", drill.kafka().properties(), problems);
     fixed("workload.producer", workload.producer(), problems);
     idempotence(workload.producer(), problems);
+    problems.require(
+        workload.transactions() == null || !value(workload.producer(), "acks").equals("1"),
+        "workload.producer.acks",
+        "transactions need acks: all");
     for (String limit : List.of("max.request.size", "buffer.memory")) {
       fits(workload.largestBytes(), workload.producer(), "workload.producer", limit, problems);
     }
@@ -145,8 +149,7 @@ final class ClientChecks {
     if (drill.kafka().sandboxed() && !problems.isBroken("kafka")) {
       config.putIfAbsent("max.message.bytes", Integer.toString(Topic.USUAL_LIMIT));
     }
-    fits(
-        drill.workload().sizesOf(name).largestBytes(), config, path, "max.message.bytes", problems);
+    fits(drill.workload().largestBytes(name), config, path, "max.message.bytes", problems);
   }
 
   private static void fits(

@@ -96,7 +96,7 @@ public final class DrillFile {
     Fields root = YamlReader.drill(yaml, source, problems);
     Assignments.apply(overrides.set(), root, problems);
     Variables.substitute(root, environment);
-    Drill drill = bind(root);
+    Drill drill = MessageChecks.withSizesOfSamples(bind(root), problems);
     Checks.all(drill, problems);
     if (!overrides.smoke()) {
       return loaded(drill, origin);

@@ -5,6 +5,7 @@ import io.lagdrill.drill.Setting;
 import java.lang.reflect.ParameterizedType;
 import java.lang.reflect.RecordComponent;
 import java.lang.reflect.Type;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -83,6 +84,13 @@ record Key(String name, Setting setting, RecordComponent component) {
     } catch (ReflectiveOperationException e) {
       throw new LinkageError(name, e);
     }
+  }
+
+  /** A copy of a section with another value for one key. */
+  static <T> T with(Class<T> type, T section, String name, @Nullable Object value) {
+    List<@Nullable Object> values = new ArrayList<>();
+    of(type).forEach((each, key) -> values.add(each.equals(name) ? value : key.valueIn(section)));
+    return type.cast(construct(type, values));
   }
 
   static Object construct(Class<?> section, List<@Nullable Object> values) {

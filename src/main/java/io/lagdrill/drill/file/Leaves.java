@@ -6,6 +6,7 @@ import io.lagdrill.drill.Expectation;
 import io.lagdrill.drill.Guard;
 import io.lagdrill.drill.Setting;
 import io.lagdrill.drill.SizeMix;
+import io.lagdrill.drill.Template;
 import io.lagdrill.drill.file.Binder.Slot;
 import io.lagdrill.drill.file.Tree.Fields;
 import io.lagdrill.drill.file.Tree.Text;
@@ -93,6 +94,9 @@ final class Leaves {
     if (type == Expectation.Claim.class) {
       return expressions.claim(typed);
     }
+    if (type == Template.class) {
+      return typed.equals(Secrets.HIDDEN) ? standIn(type) : TemplateParser.parse(typed);
+    }
     if (type == SizeMix.class) {
       return new SizeMix(List.of(new SizeMix.Entry(messageSize(typed), 1)));
     }
@@ -167,6 +171,9 @@ final class Leaves {
     }
     if (type == Expectation.Claim.class) {
       return expressions.claim("rebalances == 0");
+    }
+    if (type == Template.class) {
+      return new Template(Secrets.HIDDEN, List.of(new Template.Literal("{}")));
     }
     if (type == SizeMix.class) {
       return new SizeMix(List.of(new SizeMix.Entry(1, 1)));

@@ -110,7 +110,7 @@ final class Smoke {
       atMost(topic, "partitions", drill.workload().topics().size() > 20 ? 1 : PARTITIONS);
       topic.remove("replication");
       topic.section("config").values().keySet().retainAll(Set.of("compression.type"));
-      int largest = drill.workload().sizesOf(name).largestBytes() + Topic.FRAMING;
+      int largest = drill.workload().largestBytes(name) + Topic.FRAMING;
       if (largest > Topic.USUAL_LIMIT) {
         Fields config = topic.section("config");
         config.put("max.message.bytes", Integer.toString(2 * largest));

@@ -9,6 +9,7 @@ import io.lagdrill.drill.Guard;
 import io.lagdrill.drill.Phase;
 import io.lagdrill.drill.Secret;
 import io.lagdrill.drill.SizeMix;
+import io.lagdrill.drill.Template;
 import io.lagdrill.drill.file.Tree.Fields;
 import io.lagdrill.drill.file.Tree.Items;
 import io.lagdrill.drill.file.Tree.Text;
@@ -151,6 +152,11 @@ final class Unbinder {
     }
     if (value instanceof String text) {
       return secrets.text(path, text);
+    }
+    if (value instanceof Template template) {
+      // Any JSON with a URL and an address in it looks like a URL with a password, so only
+      // variables count.
+      return secrets.text(path, "").isEmpty() ? template.text() : secrets.hide(template.text());
     }
     if (value instanceof SizeMix mix) {
       return new Bytes(mix.largestBytes()).text();

@@ -63,6 +63,7 @@ final class WorkloadChecks {
   private static void topic(Drill drill, String name, Topic topic, Problems problems) {
     String path = "workload.topics." + name;
     Checks.name(path, name, problems);
+    MessageChecks.check(path, topic, problems);
     Integer replication =
         topic.replication() != null ? topic.replication() : drill.kafka().replication();
     if (replication != null

@@ -1,4 +1,4 @@
-package io.lagdrill.load;
+package io.lagdrill.message;
 
 import java.util.Arrays;
 
@@ -6,13 +6,13 @@ import java.util.Arrays;
  * Picks among choices by their shares. It walks a golden-ratio sequence instead of drawing at
  * random, so that every stretch of picks, however short, is close to the mix.
  */
-final class Blend {
+public final class Blend {
   private static final double GOLDEN = 0.6180339887498949;
 
   private final double[] bounds;
   private double position;
 
-  Blend(double[] shares, double start) {
+  public Blend(double[] shares, double start) {
     double total = Arrays.stream(shares).sum();
     bounds = new double[shares.length];
     double sum = 0;
@@ -23,16 +23,21 @@ final class Blend {
     position = start;
   }
 
-  int next() {
+  public int next() {
     position += GOLDEN;
     if (position >= 1) {
       position--;
     }
+    return at(position);
+  }
+
+  /** The choice that a point from 0 to 1 falls on. */
+  int at(double point) {
     int low = 0;
     int high = bounds.length - 1;
     while (low < high) {
       int middle = (low + high) >>> 1;
-      if (position < bounds[middle]) {
+      if (point < bounds[middle]) {
         high = middle;
       } else {
         low = middle + 1;

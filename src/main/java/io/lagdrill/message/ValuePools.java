@@ -1,10 +1,9 @@
-package io.lagdrill.load;
+package io.lagdrill.message;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.lagdrill.drill.SizeMix;
-import io.lagdrill.protocol.Stamp;
-import java.nio.ByteBuffer;
+import io.lagdrill.drill.Workload;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;
@@ -16,35 +15,41 @@ import java.util.SplittableRandom;
  */
 final class ValuePools {
   private static final int POOL_BYTES = 2 * 1024 * 1024;
-  private static final int FEWEST_VALUES = 8;
+  private static final int ALL_POOLS_BYTES = 64 * 1024 * 1024;
+  private static final int FEWEST_VALUES = 2;
   private static final int MOST_VALUES = 1 << 16;
-
-  /** What a compressor spends on saying "as before". */
-  private static final int BYTES_OF_A_MATCH = 3;
 
   private static final byte[] FILLER =
       "\",\"status\":\"confirmed\",\"currency\":\"EUR\",\"channel\":\"web\",\"region\":\"north\",\"attempt\":1,\"reference\":\""
           .getBytes(UTF_8);
 
   private final long seed;
-  private final double compressibility;
-  private final Map<Integer, Payloads.Payload[]> pools = new HashMap<>();
+  private final Texture texture;
+  private final int poolBytes;
+  private final Map<Integer, Message[]> pools = new HashMap<>();
 
-  ValuePools(long seed, double compressibility) {
-    this.seed = seed;
-    this.compressibility = compressibility;
+  ValuePools(Workload workload) {
+    seed = workload.seed();
+    texture = Texture.of(workload.compressibility());
+    long sizes =
+        workload.topicNames().stream()
+            .flatMap(topic -> workload.sizesOf(topic).entries().stream())
+            .mapToInt(SizeMix.Entry::bytes)
+            .distinct()
+            .count();
+    poolBytes = (int) Math.min(POOL_BYTES, ALL_POOLS_BYTES / sizes);
   }
 
   /** Values in a mix of sizes. The start, from 0 to 1, sets producers apart. */
-  Payloads of(SizeMix mix, double start) {
-    Payloads.Payload[][] values =
+  Feed of(SizeMix mix, double start) {
+    Message[][] values =
         mix.entries().stream()
             .map(entry -> pools.computeIfAbsent(entry.bytes(), this::fill))
-            .toArray(Payloads.Payload[][]::new);
+            .toArray(Message[][]::new);
     Blend sizes =
         new Blend(mix.entries().stream().mapToDouble(SizeMix.Entry::share).toArray(), start);
     int[] cursors = Arrays.stream(values).mapToInt(pool -> (int) (start * pool.length)).toArray();
-    return () -> {
+    return dueMillis -> {
       int size = sizes.next();
       cursors[size] = cursors[size] + 1 >= values[size].length ? 0 : cursors[size] + 1;
       return values[size][cursors[size]];
@@ -52,15 +57,12 @@ final class ValuePools {
   }
 
   /** Stretches of noise, which no codec shrinks, between stretches of text that repeats. */
-  private Payloads.Payload[] fill(int bytes) {
+  private Message[] fill(int bytes) {
     SplittableRandom random = new SplittableRandom(seed * 31 + bytes);
-    int period = (int) Math.max(96, 12 * compressibility);
-    int noise =
-        compressibility <= 1
-            ? period
-            : (int) Math.round(period / compressibility) - BYTES_OF_A_MATCH;
-    int count = Math.min(MOST_VALUES, Math.max(FEWEST_VALUES, POOL_BYTES / Math.max(1, bytes)));
-    Payloads.Payload[] pool = new Payloads.Payload[count];
+    int period = texture.period();
+    int noise = texture.noise();
+    int count = Math.min(MOST_VALUES, Math.max(FEWEST_VALUES, poolBytes / bytes));
+    Message[] pool = new Message[count];
     int at = 0;
     for (int i = 0; i < count; i++) {
       byte[] value = new byte[bytes];
@@ -71,7 +73,7 @@ final class ValuePools {
         }
         at = at + 1 == period ? 0 : at + 1;
       }
-      pool[i] = new Payloads.Payload(value, Stamp.crc(ByteBuffer.wrap(value)));
+      pool[i] = Message.of(null, value);
     }
     return pool;
   }

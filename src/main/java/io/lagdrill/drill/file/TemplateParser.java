@@ -1,0 +1,189 @@
+package io.lagdrill.drill.file;
+
+import io.lagdrill.drill.Template;
+import io.lagdrill.drill.Template.Field;
+import io.lagdrill.drill.Template.Part;
+import io.lagdrill.unit.Typed;
+import java.math.BigDecimal;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
+import java.util.Locale;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** Reads a {@link Template}, or throws {@link IllegalArgumentException}. */
+final class TemplateParser {
+  private static final int LONGEST = 64 * 1024;
+  private static final int DEEPEST = 100;
+  private static final int MOST_DIGITS = 18;
+  private static final Pattern FIELD = Pattern.compile("\\{\\{\\s*+(\\w++)([^{}]*+)}}");
+  private static final Pattern WEIGHTED = Pattern.compile("(?s)(.*)=\\s*+([\\d.]++)\\s*+%?");
+  private static final String STRING =
+      "\"(?:[^\"\\\\\\x00-\\x1f]++|\\\\[\"\\\\/bfnrt]|\\\\u\\p{XDigit}{4})*+\"";
+  private static final String BARE =
+      "-?(?:0|[1-9]\\d*+)(?:\\.\\d++)?(?:[eE][+-]?\\d++)?|true|false|null";
+  private static final Pattern TOKEN = Pattern.compile("(" + STRING + ")|" + BARE);
+  private static final Pattern INNERMOST =
+      Pattern.compile("\\[(?:[\1\2](?:,[\1\2])*+)?]|\\{(?:\1:[\1\2](?:,\1:[\1\2])*+)?}");
+  private static final List<String> NAMES =
+      List.of("sequence", "uuid", "time", "millis", "number", "choice", "text", "key", "padding");
+
+  private final List<Part> parts = new ArrayList<>();
+
+  /** The template with something of the right kind in place of each field. */
+  private final StringBuilder example = new StringBuilder();
+
+  private final StringBuilder literal = new StringBuilder();
+  private boolean inString;
+
+  private TemplateParser() {}
+
+  static Template parse(String text) {
+    if (text.length() > LONGEST) {
+      throw new IllegalArgumentException(
+          "it is over 64KB; {{padding}} or samples make larger messages");
+    }
+    TemplateParser parser = new TemplateParser();
+    Matcher field = FIELD.matcher(text);
+    int end = 0;
+    while (field.find()) {
+      parser.json(text.substring(end, field.start()));
+      parser.field(field.group(1).toLowerCase(Locale.ROOT), field.group(2).strip());
+      end = field.end();
+    }
+    parser.json(text.substring(end));
+    parser.endLiteral();
+    if (!isJson(parser.example.toString())) {
+      throw new IllegalArgumentException(
+          "it is not JSON; check its quotes, commas and brackets, and that each field reads"
+              + " {{NAME}}");
+    }
+    if (Collections.frequency(parser.parts, Field.PADDING) > 1) {
+      throw new IllegalArgumentException("{{padding}} may appear once");
+    }
+    return new Template(text, List.copyOf(parser.parts));
+  }
+
+  /** Takes a stretch of JSON, less the spaces and line breaks that lay it out. */
+  private void json(String stretch) {
+    example.append(stretch);
+    for (int i = 0; i < stretch.length(); i++) {
+      char letter = stretch.charAt(i);
+      if (letter == '\\' && i + 1 < stretch.length()) {
+        literal.append(letter).append(stretch.charAt(++i));
+      } else if (inString || !Character.isWhitespace(letter)) {
+        literal.append(letter);
+        inString ^= letter == '"';
+      }
+    }
+  }
+
+  private void endLiteral() {
+    if (!literal.isEmpty()) {
+      parts.add(new Template.Literal(literal.toString()));
+      literal.setLength(0);
+    }
+  }
+
+  private void field(String name, String arguments) {
+    if (!NAMES.contains(name)) {
+      throw new IllegalArgumentException(Suggestion.unknown("field", name, NAMES));
+    }
+    Part part =
+        switch (name) {
+          case "number" -> range(arguments);
+          case "text" -> words(arguments);
+          case "choice" -> choice(arguments);
+          default -> Field.valueOf(name.toUpperCase(Locale.ROOT));
+        };
+    if (part instanceof Field && !arguments.isEmpty()) {
+      throw new IllegalArgumentException("{{" + name + "}} takes no arguments");
+    }
+    // Text that stands outside a string gets its quotes here.
+    String quote = inString || name.matches("number|choice|sequence|millis") ? "" : "\"";
+    literal.append(quote);
+    endLiteral();
+    parts.add(part);
+    literal.append(quote);
+    // Neither stand-in can join its neighbours into a longer number or an escape.
+    example.append(
+        inString ? "_" : name.matches("number|choice|sequence|millis") ? "null" : "\"\"");
+  }
+
+  private static Part range(String arguments) {
+    String[] bounds = arguments.split("\\s*\\.\\.\\s*", -1);
+    if (bounds.length == 2
+        && Arrays.stream(bounds).allMatch(bound -> bound.matches("-?\\d{1,18}(\\.\\d{1,9})?"))) {
+      BigDecimal least = new BigDecimal(bounds[0]);
+      BigDecimal most = new BigDecimal(bounds[1]);
+      int decimals = Math.max(least.scale(), most.scale());
+      if (least.compareTo(most) <= 0
+          && least.abs().max(most.abs()).setScale(decimals).precision() <= MOST_DIGITS) {
+        return new Template.Range(
+            least.movePointRight(decimals).longValue(),
+            most.movePointRight(decimals).longValue(),
+            decimals);
+      }
+    }
+    throw new IllegalArgumentException(
+        "write a number as {{number 1..500}} or {{number 0.00..99.99}}, with up to 18 digits");
+  }
+
+  private static Part words(String arguments) {
+    if (arguments.matches("\\d{1,5}(\\s*\\.\\.\\s*\\d{1,5})?")) {
+      String[] bounds = arguments.split("\\D+", -1);
+      Template.Words words =
+          new Template.Words(
+              Integer.parseInt(bounds[0]), Integer.parseInt(bounds[bounds.length - 1]));
+      if (words.least() <= words.most()) {
+        return words;
+      }
+    }
+    throw new IllegalArgumentException(
+        "write text as {{text 40}} or {{text 10..200}}, in bytes up to 99999");
+  }
+
+  private Part choice(String arguments) {
+    List<String> options = new ArrayList<>();
+    List<Double> weights = new ArrayList<>();
+    for (String typed : arguments.split(",", -1)) {
+      Matcher weighted = WEIGHTED.matcher(typed.strip());
+      String option = (weighted.matches() ? weighted.group(1) : typed).strip();
+      if (weighted.matches()) {
+        weights.add(Typed.number(weighted.group(2)));
+      }
+      if (option.matches("(?s).*[\"\\\\\\x00-\\x1f].*")) {
+        throw new IllegalArgumentException(
+            "a choice is written without quotes or backslashes, on one line");
+      }
+      options.add(inString || option.matches(BARE) ? option : '"' + option + '"');
+    }
+    if (weights.isEmpty()) {
+      weights.addAll(Collections.nCopies(options.size(), 1.0));
+    }
+    if (arguments.isEmpty() || weights.size() != options.size() || Collections.max(weights) == 0) {
+      throw new IllegalArgumentException(
+          "write a choice as {{choice web, shop}}, or with a weight on each as {{choice paid=80,"
+              + " open=20}}");
+    }
+    return new Template.Choice(List.copyOf(options), List.copyOf(weights));
+  }
+
+  /** Reduces strings to one mark and other values to another, then brackets from the inside out. */
+  private static boolean isJson(String text) {
+    if (text.contains("\1") || text.contains("\2")) {
+      return false;
+    }
+    String rest =
+        TOKEN
+            .matcher(text)
+            .replaceAll(token -> token.group(1) != null ? "\1" : "\2")
+            .replaceAll("\\s+", "");
+    for (int depth = 0; depth < DEEPEST && rest.length() > 1; depth++) {
+      rest = INNERMOST.matcher(rest).replaceAll("\2");
+    }
+    return rest.matches("[\1\2]");
+  }
+}
