@@ -40,7 +40,14 @@ final class DrillArguments {
 
   /** Loads it with further assignments, which come after those of the command line. */
   LoadedDrill load(Terminal terminal, List<String> moreSets) {
-    List<String> all = Stream.concat(set.stream(), moreSets.stream()).toList();
-    return DrillFile.load(file, new Overrides(all, scale, smoke), terminal.environment());
+    return DrillFile.load(file, overrides(moreSets), terminal.environment());
+  }
+
+  Path file() {
+    return file;
+  }
+
+  Overrides overrides(List<String> moreSets) {
+    return new Overrides(Stream.concat(set.stream(), moreSets.stream()).toList(), scale, smoke);
   }
 }

@@ -42,6 +42,8 @@ public final class Main {
     commands.put("audit", AuditCommand::new);
     commands.put("clean", CleanCommand::new);
     commands.put("sandbox", SandboxCommand::new);
+    commands.put("worker", WorkerCommand::new);
+    commands.put("kubernetes", KubernetesCommand::new);
     commands.put("schema", SchemaCommand::new);
     commands.put("completion", CompletionCommand::new);
     return commands;

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
+import io.lagdrill.drill.ControlSpec;
 import io.lagdrill.drill.KafkaSpec;
 import io.lagdrill.error.Failure;
 import io.lagdrill.error.Refusal;
@@ -34,6 +35,7 @@ import org.apache.kafka.common.KafkaFuture;
 import org.apache.kafka.common.errors.AuthenticationException;
 import org.apache.kafka.common.errors.AuthorizationException;
 import org.apache.kafka.common.errors.SslAuthenticationException;
+import org.jspecify.annotations.Nullable;
 
 /** How to reach a cluster: the settings that every client of it starts from. */
 public final class KafkaAccess {
@@ -58,15 +60,23 @@ public final class KafkaAccess {
 
   /** Reads {@code properties_file} and contacts nothing. */
   public static KafkaAccess of(KafkaSpec spec, String bootstrap) {
+    return of(spec.propertiesFile(), spec.properties(), bootstrap);
+  }
+
+  private static KafkaAccess of(@Nullable Path file, Map<String, String> given, String bootstrap) {
     Map<String, String> settings = new HashMap<>();
-    Path file = spec.propertiesFile();
     if (file != null) {
-      Properties given = load(file);
-      given.stringPropertyNames().forEach(key -> settings.put(key, given.getProperty(key)));
+      Properties read = load(file);
+      read.stringPropertyNames().forEach(key -> settings.put(key, read.getProperty(key)));
     }
-    settings.putAll(spec.properties());
+    settings.putAll(given);
     settings.put(AdminClientConfig.BOOTSTRAP_SERVERS_CONFIG, bootstrap);
     return new KafkaAccess(bootstrap, settings);
+  }
+
+  /** The cluster that carries orders to workers. */
+  public static KafkaAccess of(ControlSpec spec) {
+    return of(spec.propertiesFile(), Map.of(), spec.bootstrap());
   }
 
   private static Properties load(Path file) {

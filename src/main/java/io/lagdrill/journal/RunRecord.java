@@ -46,7 +46,8 @@ public record RunRecord(
     @Nullable AuditRecord audit,
     boolean cleaned,
     Series series,
-    List<PartitionRow> partitions) {
+    List<PartitionRow> partitions,
+    List<WorkerRow> workers) {
 
   /** The faults that may still be in force. */
   public List<FaultRecord> owed() {
@@ -97,7 +98,8 @@ public record RunRecord(
             : null,
         last(entries, Entry::cleaned) != null,
         Series.read(directory.series()),
-        PartitionRow.read(directory.partitions()));
+        PartitionRow.read(directory.partitions()),
+        WorkerRow.read(directory));
   }
 
   /** A kill can fall between a transition's line in the journal and that second's progress. */

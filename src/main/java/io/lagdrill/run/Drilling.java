@@ -13,7 +13,6 @@ import io.lagdrill.engine.State;
 import io.lagdrill.fault.ExternalGroups;
 import io.lagdrill.fault.Faults;
 import io.lagdrill.fleet.Crew;
-import io.lagdrill.fleet.LocalCrew;
 import io.lagdrill.journal.Progress;
 import io.lagdrill.journal.RunRecord;
 import io.lagdrill.probe.LagProbe;
@@ -22,13 +21,10 @@ import io.lagdrill.probe.Probes;
 import io.lagdrill.probe.Source;
 import io.lagdrill.protocol.GroupOrder;
 import io.lagdrill.protocol.GroupTally;
-import io.lagdrill.protocol.Ledger;
 import io.lagdrill.protocol.LoadTally;
 import io.lagdrill.protocol.Order;
-import io.lagdrill.protocol.Tally;
 import io.lagdrill.signal.Signal;
 import java.time.Duration;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicReference;
@@ -51,24 +47,15 @@ record Drilling(Run run, Site site, RunRecord record) {
     Drill drill = run.drill();
     RunNames names = record.header().names();
     Progress progress = record.progress();
-    Map<String, Tally> earlier = new LinkedHashMap<>();
-    if (progress != null) {
-      progress.tallies().forEach((name, tally) -> earlier.put(name, tally.retired()));
-    }
+
     Faults faults = run.faults(site, record);
     ExternalGroups external = run.externalGroups(record);
-    Ledger ledger = run.directory().readLedger();
+
     try (Recorder recorder = new Recorder(run.directory(), drill, names);
         Probes probes = Probes.start(sources, run.clock);
         LagProbe lagProbe = new LagProbe(drill, names, site.servers().kafka(), run.clock)) {
-      Crew crew =
-          new LocalCrew(
-              earlier.isEmpty() ? "run" : "resume" + earlier.size(),
-              drill,
-              names,
-              site.servers(),
-              brokers);
-      Roster roster = new Roster(crew, earlier, ledger);
+      Roster roster = run.roster(record, brokers);
+      Crew crew = roster.workers();
       statements.set(
           () ->
               roster.total().groups().values().stream()

@@ -87,6 +87,7 @@ public final class Launch {
       provisioning.topics(launch.brokers, plan.expectedDuration(), run.journal::topics);
       provisioning.schema(surroundings);
       run.journal.add(RigProbe.read(servers, names, launch.sources));
+      run.muster(launch.brokers);
       return launch;
     } catch (RuntimeException e) {
       try (run) {
@@ -176,6 +177,7 @@ public final class Launch {
               .toList());
     }
     Ghosts.disconnect(run.site().servers(), names);
+    run.muster(launch.brokers);
     return launch;
   }
 

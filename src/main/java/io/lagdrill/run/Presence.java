@@ -6,6 +6,7 @@ import io.lagdrill.clients.KafkaAccess;
 import io.lagdrill.clients.RunNames;
 import io.lagdrill.error.Failure;
 import io.lagdrill.error.Refusal;
+import io.lagdrill.fleet.RemoteCrew;
 import io.lagdrill.unit.Human;
 import java.time.Duration;
 import java.util.List;
@@ -14,6 +15,7 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
+import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.GroupListing;
@@ -41,7 +43,7 @@ final class Presence implements AutoCloseable {
     Presence presence = new Presence(kafka, run);
     try (Admin admin = kafka.admin()) {
       presence.awaitJoined();
-      Set<String> others = live(admin);
+      Set<String> others = withMembers(admin, id -> id.endsWith(SUFFIX));
       others.remove(run);
       if (!others.isEmpty()) {
         throw new Refusal(
@@ -76,9 +78,13 @@ final class Presence implements AutoCloseable {
     return "lagdrill-" + run + SUFFIX;
   }
 
-  /** The ids of the runs that are live on a cluster. */
+  /** The ids of the runs that are live on a cluster, or that steer their workers through it. */
   static Set<String> live(Admin admin) {
-    List<String> groups = groups(admin).stream().filter(id -> id.endsWith(SUFFIX)).toList();
+    return withMembers(admin, id -> id.endsWith(SUFFIX) || id.endsWith(RemoteCrew.GROUP_SUFFIX));
+  }
+
+  private static Set<String> withMembers(Admin admin, Predicate<String> ofGroup) {
+    List<String> groups = groups(admin).stream().filter(ofGroup).toList();
     Set<String> runs = new TreeSet<>();
     admin
         .describeConsumerGroups(groups)

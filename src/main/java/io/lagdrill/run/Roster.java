@@ -1,6 +1,7 @@
 package io.lagdrill.run;
 
 import io.lagdrill.fleet.Crew;
+import io.lagdrill.journal.RunRecord;
 import io.lagdrill.protocol.Ledger;
 import io.lagdrill.protocol.LoadOrder;
 import io.lagdrill.protocol.Order;
@@ -14,6 +15,15 @@ import java.util.Map;
  * @param earlier tallies that will not change again
  */
 record Roster(Crew workers, Map<String, Tally> earlier, Ledger earlierLedger) {
+
+  /** What the processes on a run's record have done. */
+  static Map<String, Tally> earlier(RunRecord record) {
+    Map<String, Tally> earlier = new LinkedHashMap<>();
+    if (record.progress() != null) {
+      record.progress().tallies().forEach((name, tally) -> earlier.put(name, tally.retired()));
+    }
+    return earlier;
+  }
 
   Map<String, Tally> tallies() {
     Map<String, Tally> all = new LinkedHashMap<>(earlier);

@@ -14,6 +14,7 @@ import io.lagdrill.fault.Commands;
 import io.lagdrill.fault.ExternalGroups;
 import io.lagdrill.fault.Faults;
 import io.lagdrill.fault.Stage;
+import io.lagdrill.fleet.LocalCrew;
 import io.lagdrill.journal.AuditRecord;
 import io.lagdrill.journal.FaultRecord;
 import io.lagdrill.journal.GroupAudit;
@@ -24,6 +25,7 @@ import io.lagdrill.journal.Progress;
 import io.lagdrill.journal.RunDirectory;
 import io.lagdrill.journal.RunRecord;
 import io.lagdrill.protocol.Event;
+import io.lagdrill.protocol.Ledger;
 import io.lagdrill.protocol.Tally;
 import io.lagdrill.sandbox.Sandbox;
 import io.lagdrill.unit.Bytes;
@@ -33,6 +35,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Queue;
+import java.util.StringJoiner;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
@@ -62,6 +65,7 @@ public final class Run implements AutoCloseable {
   private final Queue<Event> events = new ConcurrentLinkedQueue<>();
   private volatile @Nullable Site site;
   private @Nullable Presence presence;
+  private @Nullable Staffing staffing;
 
   /** {@code elapsed} is what the drill's clock reads now. */
   Run(
@@ -143,6 +147,28 @@ public final class Run implements AutoCloseable {
     if (!drill().kafka().sandboxed()) {
       presence = Presence.claim(site().servers().kafka(), id);
     }
+  }
+
+  /** Waits for the drill's workers, if it has any. */
+  void muster(int brokers) {
+    if (drill().workers() > 0) {
+      staffing = new Staffing(this, directory.read(), brokers);
+      staffing.await();
+    }
+  }
+
+  /** Whoever does the load and the drain: the workers, or else this process. */
+  Roster roster(RunRecord record, int brokers) {
+    Ledger ledger = directory.readLedger();
+    if (staffing != null) {
+      return new Roster(staffing.crew(), Map.of(), ledger);
+    }
+    Map<String, Tally> earlier = Roster.earlier(record);
+    String name = earlier.isEmpty() ? "run" : "resume" + earlier.size();
+    return new Roster(
+        new LocalCrew(name, drill(), record.header().names(), site().servers(), brokers),
+        earlier,
+        ledger);
   }
 
   Faults faults(@Nullable Site on, RunRecord record) {
@@ -287,12 +313,15 @@ public final class Run implements AutoCloseable {
     String removed = "the sandbox";
     undoOwed(record, !Site.allSandbox(drill()));
     if (!Site.allSandbox(drill())) {
-      Servers servers = site().servers();
       leaveCluster();
-      Leftovers leftovers =
-          Leftovers.of(servers, record.header().run(), record.topicIds().values());
-      leftovers.remove(servers);
-      removed = leftovers.describe();
+      StringJoiner all = new StringJoiner("; on the control cluster, ");
+      for (Servers servers : site().everywhere()) {
+        Leftovers leftovers =
+            Leftovers.of(servers, record.header().run(), record.topicIds().values());
+        leftovers.remove(servers);
+        all.add(leftovers.describe());
+      }
+      removed = all.toString();
     }
     stopSandbox();
     Sandbox.delete(directory.sandbox());
@@ -313,6 +342,10 @@ public final class Run implements AutoCloseable {
   }
 
   private void leaveCluster() {
+    if (staffing != null) {
+      staffing.close();
+      staffing = null;
+    }
     if (presence != null) {
       presence.close();
       presence = null;

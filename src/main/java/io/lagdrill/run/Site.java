@@ -1,6 +1,7 @@
 package io.lagdrill.run;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import io.lagdrill.clients.KafkaAccess;
 import io.lagdrill.clients.PostgresAccess;
@@ -9,21 +10,25 @@ import io.lagdrill.clients.Servers;
 import io.lagdrill.drill.Drill;
 import io.lagdrill.drill.Secret;
 import io.lagdrill.drill.file.LoadedDrill;
+import io.lagdrill.error.Refusal;
 import io.lagdrill.sandbox.Sandbox;
 import java.nio.file.Path;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** The servers of one run, known to answer, with the sandbox started if the drill needs it. */
 public final class Site implements AutoCloseable {
   private final Servers servers;
+  private final KafkaAccess control;
   private final @Nullable Sandbox sandbox;
   private final Set<String> secrets = new HashSet<>();
 
   /** The sandbox, if there is one, lives in {@code sandboxDir}. */
   public Site(LoadedDrill loaded, Path sandboxDir, Observer observer) {
     Drill drill = loaded.drill();
+    requireReachableByWorkers(drill);
     secrets.addAll(loaded.secrets());
     String bootstrap = drill.kafka().bootstrap();
     Secret url = drill.postgres().url();
@@ -36,6 +41,10 @@ public final class Site implements AutoCloseable {
     }
     if (postgres != null) {
       postgres.check();
+    }
+    KafkaAccess apart = drill.control() == null ? null : KafkaAccess.of(drill.control());
+    if (apart != null) {
+      apart.check();
     }
     boolean ownKafka = kafka == null;
     boolean ownPostgres = postgres == null && drill.writesToDatabase();
@@ -52,9 +61,22 @@ public final class Site implements AutoCloseable {
       sandbox = null;
     }
     servers = new Servers(requireNonNull(kafka), postgres, sandbox == null ? null : sandboxDir);
+    control = requireNonNullElse(apart, kafka);
     secrets.addAll(kafka.secrets());
+    secrets.addAll(control.secrets());
     if (postgres != null) {
       secrets.addAll(postgres.secrets());
+    }
+  }
+
+  /** Refuses a drill whose workers could not know where its servers are. */
+  public static void requireReachableByWorkers(Drill drill) {
+    boolean ownPostgres = drill.postgres().sandboxed() && drill.writesToDatabase();
+    if (drill.workers() > 0 && (drill.kafka().sandboxed() || ownPostgres)) {
+      throw new Refusal(
+          "workers cannot reach a sandbox that the run starts for itself; give "
+              + (drill.kafka().sandboxed() ? "kafka.bootstrap" : "postgres.url")
+              + ", which `lagdrill sandbox` can supply");
     }
   }
 
@@ -65,6 +87,18 @@ public final class Site implements AutoCloseable {
 
   public Servers servers() {
     return servers;
+  }
+
+  /** The cluster that carries orders to workers. */
+  public KafkaAccess control() {
+    return control;
+  }
+
+  /** The servers that a run may have created something on, a set at a time. */
+  public List<Servers> everywhere() {
+    return control.equals(servers.kafka())
+        ? List.of(servers)
+        : List.of(servers, new Servers(control, null, null));
   }
 
   @Nullable Sandbox sandbox() {

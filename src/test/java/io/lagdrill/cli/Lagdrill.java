@@ -110,6 +110,11 @@ public final class Lagdrill {
 
   /** In a JVM of its own. Arguments that begin with -X are that JVM's. */
   public static Running spawn(Object... args) throws IOException {
+    return spawnUnder(List.of(), args);
+  }
+
+  /** The same, started by a program that then becomes it, such as {@code env}. */
+  public static Running spawnUnder(List<String> wrapper, Object... args) throws IOException {
     Map<Boolean, List<String>> words =
         Arrays.stream(args)
             .map(String::valueOf)
@@ -117,6 +122,7 @@ public final class Lagdrill {
     // A shell that runs tests in the background has them ignore Ctrl-C, and children inherit that.
     List<String> command =
         new ArrayList<>(List.of("perl", "-e", "$SIG{INT} = 'DEFAULT'; exec @ARGV"));
+    command.addAll(wrapper);
     command.addAll(
         List.of(
             ProcessHandle.current().info().command().orElseThrow(),
@@ -125,7 +131,11 @@ public final class Lagdrill {
     command.addAll(words.get(true));
     command.addAll(List.of("-cp", System.getProperty("java.class.path"), Main.class.getName()));
     command.addAll(words.get(false));
-    Process process = new ProcessBuilder(command).start();
+    return watch(new ProcessBuilder(command).start());
+  }
+
+  /** Any process that runs a command. */
+  public static Running watch(Process process) {
     StringWriter out = new StringWriter();
     StringWriter err = new StringWriter();
     CompletableFuture<Void> copied =

@@ -4,6 +4,7 @@ import io.lagdrill.drill.file.Tree.Fields;
 import io.lagdrill.drill.file.Tree.Items;
 import io.lagdrill.drill.file.Tree.Text;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Matcher;
@@ -18,6 +19,16 @@ final class Variables {
 
   static String escape(String text) {
     return text.replace("${", "$${");
+  }
+
+  /** The variables in a text, and whether each lacks a default. */
+  static Map<String, Boolean> used(String text) {
+    Map<String, Boolean> used = new HashMap<>();
+    USE.matcher(text)
+        .results()
+        .filter(use -> use.group(1) != null)
+        .forEach(use -> used.merge(use.group(1), use.group(2) == null, Boolean::logicalOr));
+    return used;
   }
 
   /** Edits maps and lists in place. */

@@ -5,6 +5,7 @@ import io.lagdrill.drill.file.Tree.Items;
 import io.lagdrill.drill.file.Tree.Text;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import org.yaml.snakeyaml.DumperOptions;
 import org.yaml.snakeyaml.LoaderOptions;
@@ -19,6 +20,15 @@ final class YamlWriter {
   private YamlWriter() {}
 
   static String write(Tree tree) {
+    return write(tree, Variables::escape);
+  }
+
+  /** For a tree whose variables are still to be filled in. */
+  static String writeWithVariables(Tree tree) {
+    return write(tree, text -> text);
+  }
+
+  private static String write(Tree tree, UnaryOperator<String> scalar) {
     DumperOptions options = new DumperOptions();
     options.setDefaultFlowStyle(DumperOptions.FlowStyle.BLOCK);
     options.setIndicatorIndent(2);
@@ -37,18 +47,18 @@ final class YamlWriter {
         };
     LoaderOptions unused = new LoaderOptions();
     return new Yaml(new SafeConstructor(unused), new Representer(options), options, unused, textual)
-        .dump(plain(tree));
+        .dump(plain(tree, scalar));
   }
 
-  private static Object plain(Tree tree) {
+  private static Object plain(Tree tree, UnaryOperator<String> scalar) {
     if (tree instanceof Items list) {
-      return list.items().stream().map(YamlWriter::plain).collect(Collectors.toList());
+      return list.items().stream().map(item -> plain(item, scalar)).collect(Collectors.toList());
     }
     if (tree instanceof Fields fields) {
       Map<String, Object> map = new LinkedHashMap<>();
-      fields.values().forEach((key, value) -> map.put(key, plain(value)));
+      fields.values().forEach((key, value) -> map.put(key, plain(value, scalar)));
       return map;
     }
-    return Variables.escape(((Text) tree).orEmpty());
+    return scalar.apply(((Text) tree).orEmpty());
   }
 }

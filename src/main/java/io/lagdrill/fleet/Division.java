@@ -1,0 +1,231 @@
+package io.lagdrill.fleet;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import io.lagdrill.drill.SinkSpec;
+import io.lagdrill.protocol.GroupOrder;
+import io.lagdrill.protocol.GroupTally;
+import io.lagdrill.protocol.LoadOrder;
+import io.lagdrill.protocol.Order;
+import io.lagdrill.protocol.Tally;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.DoubleStream;
+import java.util.stream.IntStream;
+
+/**
+ * Splits the engine's order among the workers, so that its rates, caps, quota and counts hold for
+ * all of them together. Load and consumers follow the shares; a group's cap follows its lag.
+ */
+final class Division {
+  /** A worker that the cap does not hold back keeps this much room to speed up. */
+  private static final double HEADROOM = 1.1;
+
+  /** Seconds of sending that may have happened since a tally was taken. */
+  private static final double UNSEEN_SECONDS = 1.5;
+
+  private final Map<String, Long> grants = new HashMap<>();
+  private final Map<String, GroupOrder> previous = new HashMap<>();
+  private final Map<List<String>, GroupOrder.Mishaps> suffered = new HashMap<>();
+
+  /** One worker. Shares add up to 1 at most. */
+  record Standing(String name, double share, Tally tally, Stride stride) {}
+
+  /** {@code sentByOthers} is what workers that are gone took of the quota. */
+  Map<String, Order> of(Order order, List<Standing> workers, long sentByOthers) {
+    LoadOrder load = order.load();
+    long[] quotas = quotas(load.quota(), workers, sentByOthers);
+    Map<String, Order> orders = new LinkedHashMap<>();
+    for (int i = 0; i < workers.size(); i++) {
+      Standing worker = workers.get(i);
+      double rate = worker.share() == 0 ? 0 : load.perSecond() * worker.share();
+      grants.put(worker.name(), quotas[i]);
+      orders.put(
+          worker.name(),
+          new Order(new LoadOrder(rate, quotas[i], load.shares()), new LinkedHashMap<>()));
+    }
+    int turn = 0;
+    for (Map.Entry<String, GroupOrder> group : order.groups().entrySet()) {
+      List<GroupOrder> parts = group(group.getKey(), group.getValue(), workers, turn);
+      for (int i = 0; i < workers.size(); i++) {
+        requireNonNull(orders.get(workers.get(i).name()))
+            .groups()
+            .put(group.getKey(), parts.get(i));
+      }
+      turn++;
+    }
+    return orders;
+  }
+
+  /**
+   * What is left of the quota is dealt out again each time, so a slow worker holds nobody up. What
+   * a worker may have sent already under its last grant is not taken from it.
+   */
+  private long[] quotas(long quota, List<Standing> workers, long sentByOthers) {
+    long[] quotas = new long[workers.size()];
+    if (quota == LoadOrder.NO_QUOTA) {
+      Arrays.fill(quotas, quota);
+      return quotas;
+    }
+    Arrays.setAll(quotas, i -> workers.get(i).tally().load().sent());
+    long free = quota - sentByOthers - Arrays.stream(quotas).sum();
+    double[] unseen = new double[quotas.length];
+    for (int i = 0; i < quotas.length; i++) {
+      Standing worker = workers.get(i);
+      double lately = UNSEEN_SECONDS * worker.stride().perSecond(tally -> tally.load().sent());
+      long granted = grants.getOrDefault(worker.name(), 0L) - quotas[i];
+      unseen[i] =
+          worker.share() == 0 ? 0 : Math.max(0, Math.min(granted, (long) Math.ceil(lately)));
+    }
+    long kept = Math.max(0, Math.min(free, (long) Arrays.stream(unseen).sum()));
+    long[] first = whole(kept, unseen);
+    long[] second = whole(Math.max(0, free - kept), shares(workers));
+    Arrays.setAll(quotas, i -> quotas[i] + first[i] + second[i]);
+    return quotas;
+  }
+
+  /** Whole numbers in proportion to the weights, which add up to the total if any has weight. */
+  private static long[] whole(long total, double[] weights) {
+    double sum = DoubleStream.of(weights).reduce(0, Double::sum);
+    long[] parts = new long[weights.length];
+    double sofar = 0;
+    long given = 0;
+    for (int i = 0; i < parts.length && sum > 0; i++) {
+      sofar += weights[i];
+      parts[i] = Math.round(total * (sofar / sum)) - given;
+      given += parts[i];
+    }
+    return parts;
+  }
+
+  private static double[] shares(List<Standing> workers) {
+    return workers.stream().mapToDouble(Standing::share).toArray();
+  }
+
+  private List<GroupOrder> group(String name, GroupOrder order, List<Standing> workers, int turn) {
+    int[] seats = seats(order.consumers(), shares(workers), turn);
+    double[] caps = caps(name, order, workers, seats);
+    suffer(name, order, workers, seats, turn);
+    Integer pool = order.sink().pool();
+    long[] spare =
+        whole(
+            Math.max(
+                0, requireNonNullElse(pool, 0) - IntStream.of(seats).filter(n -> n > 0).count()),
+            IntStream.of(seats).asDoubleStream().toArray());
+    List<GroupOrder> parts = new ArrayList<>();
+    for (int i = 0; i < seats.length; i++) {
+      SinkSpec sink = order.sink();
+      parts.add(
+          new GroupOrder(
+              order.activity(),
+              caps[i],
+              seats[i],
+              pool == null ? sink : sink.tuned(sink.mode(), sink.batch(), 1 + (int) spare[i]),
+              suffered.getOrDefault(
+                  List.of(workers.get(i).name(), name), GroupOrder.Mishaps.NONE)));
+    }
+    return parts;
+  }
+
+  /**
+   * Seats consumers one at a time, so one more or one fewer moves no other. Each group begins at
+   * another worker, or small groups would all sit on the first.
+   */
+  private static int[] seats(int consumers, double[] shares, int turn) {
+    int[] seats = new int[shares.length];
+    for (int seated = 0; seated < consumers; seated++) {
+      int best = -1;
+      double least = Double.POSITIVE_INFINITY;
+      for (int step = 0; step < shares.length; step++) {
+        int i = (step + turn) % shares.length;
+        double crowding = (seats[i] + 0.5) / shares[i];
+        if (crowding < least) {
+          best = i;
+          least = crowding;
+        }
+      }
+      if (best >= 0) {
+        seats[best]++;
+      }
+    }
+    return seats;
+  }
+
+  /**
+   * Each consumer with partitions gets an equal part of the cap. What a worker leaves unused,
+   * because its partitions are drained or it can go no faster, passes to those held back.
+   */
+  private static double[] caps(String name, GroupOrder order, List<Standing> workers, int[] seats) {
+    double[] caps = new double[seats.length];
+    if (Double.isInfinite(order.cap())) {
+      Arrays.fill(caps, order.cap());
+      return caps;
+    }
+    double[] weights = new double[seats.length];
+    Arrays.setAll(
+        weights,
+        i ->
+            Math.min(seats[i], workers.get(i).tally().group(name).levels().owners())
+                + seats[i] * 0.01);
+    double all = Arrays.stream(weights).sum();
+    double[] hunger = new double[seats.length];
+    double unused = 0;
+    for (int i = 0; i < seats.length; i++) {
+      if (seats[i] > 0) {
+        double fair = order.cap() * weights[i] / all;
+        caps[i] = Math.min(fair, demand(name, workers.get(i), fair, order.sink().batch()));
+        hunger[i] = caps[i] == fair ? weights[i] : 0;
+        unused += fair - caps[i];
+      }
+    }
+    double[] takers = Arrays.stream(hunger).sum() > 0 ? hunger : weights;
+    double sum = Arrays.stream(takers).sum();
+    for (int i = 0; i < seats.length && sum > 0; i++) {
+      caps[i] += unused * takers[i] / sum;
+    }
+    return caps;
+  }
+
+  private static double demand(String group, Standing worker, double fair, int batch) {
+    double drained = worker.stride().perSecond(group, GroupTally.Counter.DRAINED);
+    // Under a low cap a batch waits for longer than a stride, and shows only when it is through.
+    boolean waiting =
+        drained == 0
+            ? worker.tally().group(group).levels().sinceCommit() < 1 + 2 * batch / fair
+            : worker.stride().perSecond(group, GroupTally.Counter.PACED_NANOS) > 0.1e9;
+    return waiting ? Double.POSITIVE_INFINITY : HEADROOM * drained + 0.02 * fair;
+  }
+
+  /** Each kill or stall befalls one worker's consumer: a kill, that of the one who loses a seat. */
+  private void suffer(
+      String name, GroupOrder order, List<Standing> workers, int[] seats, int turn) {
+    GroupOrder was = requireNonNullElse(previous.put(name, order), order);
+    GroupOrder.Mishaps mishaps = order.mishaps();
+    int[] before =
+        was.consumers() == order.consumers()
+            ? seats
+            : seats(was.consumers(), shares(workers), turn);
+    Comparator<Integer> byOwners =
+        Comparator.comparingInt(i -> workers.get(i).tally().group(name).levels().owners());
+    List<Integer> seated =
+        IntStream.range(0, seats.length).filter(i -> before[i] > 0).boxed().toList();
+    int stalls = seated.stream().max(byOwners).orElse(-1);
+    int dies = seated.stream().filter(i -> seats[i] < before[i]).findFirst().orElse(stalls);
+    for (int i = 0; i < seats.length; i++) {
+      List<String> key = List.of(workers.get(i).name(), name);
+      GroupOrder.Mishaps own = suffered.getOrDefault(key, GroupOrder.Mishaps.NONE);
+      suffered.put(
+          key,
+          new GroupOrder.Mishaps(
+              own.kills() + (i == dies && mishaps.kills() > was.mishaps().kills() ? 1 : 0),
+              own.stalls() + (i == stalls && mishaps.stalls() > was.mishaps().stalls() ? 1 : 0),
+              mishaps.stalled()));
+    }
+  }
+}

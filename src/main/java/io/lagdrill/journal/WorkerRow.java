@@ -1,0 +1,76 @@
+package io.lagdrill.journal;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.IntToDoubleFunction;
+import java.util.stream.DoubleStream;
+import org.apache.commons.csv.CSVRecord;
+
+/**
+ * One row of {@code workers.csv}: a worker's last second. Rates are a second's messages or bytes.
+ *
+ * @param share of the load, as its consumer group had it
+ * @param drainRate of all groups together
+ * @param cpu the share of its processors that it used
+ */
+public record WorkerRow(
+    double elapsed,
+    String worker,
+    double share,
+    double loadRate,
+    double loadBytes,
+    double shortfall,
+    double drainRate,
+    double cpu) {
+  private static final List<String> HEADING =
+      List.of(
+          "elapsed",
+          "worker",
+          "share",
+          "load.rate",
+          "load.bytes",
+          "load.shortfall",
+          "drain.rate",
+          "client.cpu");
+
+  public static void append(RunDirectory directory, List<WorkerRow> rows) {
+    Path file = file(directory);
+    StringBuilder text = new StringBuilder(Files.exists(file) ? "" : Cells.row(HEADING));
+    for (WorkerRow row : rows) {
+      List<String> cells = new ArrayList<>();
+      cells.add(Cells.number(Math.round(row.elapsed * 1000) / 1000.0));
+      cells.add(Cells.text(row.worker));
+      DoubleStream.of(row.share, row.loadRate, row.loadBytes, row.shortfall, row.drainRate, row.cpu)
+          .forEach(value -> cells.add(Cells.number(value)));
+      text.append(Cells.row(cells));
+    }
+    Lines.append(file, text.toString(), false);
+  }
+
+  static List<WorkerRow> read(RunDirectory directory) throws IOException {
+    List<WorkerRow> rows = new ArrayList<>();
+    for (CSVRecord cells : Cells.rows(file(directory))) {
+      if (!cells.get(0).equals(HEADING.get(0))) {
+        IntToDoubleFunction at = column -> Double.parseDouble(cells.get(column));
+        rows.add(
+            new WorkerRow(
+                at.applyAsDouble(0),
+                Cells.name(cells.get(1)),
+                at.applyAsDouble(2),
+                at.applyAsDouble(3),
+                at.applyAsDouble(4),
+                at.applyAsDouble(5),
+                at.applyAsDouble(6),
+                at.applyAsDouble(7)));
+      }
+    }
+    return rows;
+  }
+
+  private static Path file(RunDirectory directory) {
+    return directory.path().resolve("workers.csv");
+  }
+}
