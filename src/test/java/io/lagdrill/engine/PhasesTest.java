@@ -1,0 +1,114 @@
+package io.lagdrill.engine;
+
+import static io.lagdrill.engine.Models.draining;
+import static io.lagdrill.engine.Models.drill;
+import static io.lagdrill.engine.Models.ticks;
+import static io.lagdrill.engine.Models.until;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.within;
+
+import io.lagdrill.model.Cluster;
+import io.lagdrill.model.Simulation;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class PhasesTest {
+  private static Simulation simulate(double drain, String phases) {
+    return new Simulation(drill(phases), draining(drain, Cluster.Signals.NONE));
+  }
+
+  @Test
+  void aBacklogStopsOnItsNumberBetweenTicks() {
+    State end = simulate(5000, "phases: [{backlog: {rate: 3k/s, until: 10001}}]").finish();
+
+    assertThat(end.current().produced()).isEqualTo(10_001);
+  }
+
+  @Test
+  void aRampClimbsFromTheRateBeforeAndATaperCutsIt() {
+    Simulation simulation =
+        simulate(
+            100,
+            """
+            phases:
+              - steady: {for: 2s}
+              - backlog: {rate: 5k/s, ramp: 4s, for: 5s}
+              - recovery: {taper: {by: 80%, for: 2s}, budget: 1h}
+            """);
+    List<Double> rates = new ArrayList<>();
+    for (int second = 0; second < 10; second++) {
+      rates.add((double) Math.round(simulation.state().order().load().perSecond()));
+      simulation.tick();
+    }
+
+    assertThat(rates)
+        .containsExactly(1000., 1000., 1500., 2500., 3500., 4500., 5000., 1000., 1000., 0.);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"0, 1400, 800", "100%, 1700, 1400"})
+  void stepsAreSharesOfWhatThePeakLeavesAboveLiveTraffic(String rate, double first, double second) {
+    State end =
+        simulate(
+                2000,
+                """
+                phases:
+                  - backlog: {rate: 50k/s, until: 100k}
+                  - recovery: {rate: %s, budget: 10m, steps: [{below: 50%%, speed: 70%%}, {below: 20k, speed: 40%%}]}
+                """
+                    .formatted(rate))
+            .finish();
+
+    Landing landing = end.current().recovery().group("g");
+    assertThat(landing.caughtUp()).isTrue();
+    assertThat(landing.steps().get(0).cap()).isCloseTo(first, within(1.0));
+    assertThat(landing.steps().get(1).cap()).isCloseTo(second, within(1.0));
+  }
+
+  @Test
+  void aDrainThatCannotCatchUpEndsAtTwiceItsBudget() {
+    State end =
+        simulate(900, "phases: [{backlog: {until: 10k}}, {recovery: {rate: 100%, budget: 1m}}]")
+            .finish();
+
+    assertThat(end.ending().kind()).isEqualTo(Ending.Kind.TIMED_OUT);
+    assertThat(end.current().clock()).isEqualTo(120);
+  }
+
+  @Test
+  void aPauseStopsThePhasesClockAndSpoilsTheRecoveryTime() {
+    Simulation simulation =
+        simulate(1000, "phases: [{backlog: {until: 10k}}, {recovery: {budget: 10s}}]");
+    until(simulation, state -> state.current().recovery() != null);
+
+    simulation.tick(new Command.Pause());
+    ticks(simulation, 100);
+    assertThat(simulation.sample().group("g").drained()).isZero();
+    simulation.tick(new Command.Continue());
+    State end = simulation.finish();
+
+    assertThat(end.ending().kind()).isEqualTo(Ending.Kind.FINISHED);
+    assertThat(end.current().recovery().disturbedBy()).isEqualTo("ctl pause");
+  }
+
+  @Test
+  void aBlindGuardStopsWhatItProtectsAndAbortsAfterAMinute() {
+    Simulation simulation =
+        new Simulation(
+            drill(
+                "phases: [{steady: {for: 1h}}]\n"
+                    + "guards: [{when: broker.cpu > 70%, then: throttle_load}]"),
+            draining(5000, flow -> Map.of("broker.cpu", flow.elapsed() < 10 ? 0.1 : Double.NaN)));
+
+    ticks(simulation, 10);
+    assertThat(simulation.state().order().load().perSecond()).isZero();
+    State end = simulation.finish();
+
+    assertThat(end.elapsed()).isEqualTo(70);
+    assertThat(end.ending().reason()).contains("no reading for a minute");
+  }
+}
