@@ -1,0 +1,198 @@
+package io.lagdrill.benchmark;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.lagdrill.journal.RunDirectory;
+import io.lagdrill.journal.RunRecord;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+import java.util.logging.LogManager;
+
+/** Runs each contest's sides in turn, on one sandbox, and prints medians and spreads. */
+public final class Benchmark {
+  private static final List<String> CONTESTS =
+      List.of("copy", "batch", "none", "load", "startup", "100m");
+  private static final Load SMALL = new Load("100B", "100B", 8_000_000);
+  private static final List<Load> LOADS =
+      List.of(
+          SMALL,
+          new Load("1KB", "1KB", 1_500_000),
+          new Load("10KB", "10KB", 160_000),
+          new Load("mix", "{1KB: 10%, 10KB: 70%, 100KB: 20%}", 60_000));
+
+  private final Results results = new Results();
+  private final int rounds;
+  private final List<String> chosen;
+
+  /** So many messages of a size mix. */
+  record Load(String name, String sizes, long messages) {
+    Load times(double factor) {
+      return new Load(name, sizes, Math.round(messages * factor));
+    }
+  }
+
+  private Benchmark(int rounds, List<String> chosen) {
+    this.rounds = rounds;
+    this.chosen = chosen.isEmpty() ? CONTESTS : chosen;
+  }
+
+  /** A contest can be narrowed to one size, as in {@code copy:100B}. */
+  public static void main(String[] args) throws Exception {
+    LogManager.getLogManager().reset();
+    boolean counted = args.length > 1 && args[0].equals("--rounds");
+    List<String> chosen = List.of(args).subList(counted ? 2 : 0, args.length);
+    if (!chosen.stream().allMatch(name -> CONTESTS.contains(name.replaceFirst(":.*", "")))) {
+      System.err.println(
+          "usage: benchmark/run [--rounds N] [CONTEST[:SIZE]...]; contests: " + CONTESTS);
+      System.exit(2);
+    }
+    Benchmark benchmark = new Benchmark(counted ? Integer.parseInt(args[1]) : 3, chosen);
+    try {
+      benchmark.run();
+    } finally {
+      System.out.print(benchmark.results.tables());
+    }
+  }
+
+  private boolean wants(String contest, Load load) {
+    return chosen.contains(contest) || chosen.contains(contest + ":" + load.name());
+  }
+
+  private void run() throws Exception {
+    if (chosen.contains("startup")) {
+      for (int round = 0; round < rounds; round++) {
+        startup();
+      }
+    }
+    try (Bench bench = new Bench();
+        Debezium debezium = new Debezium(bench)) {
+      for (Load load : LOADS) {
+        if (wants("copy", load)) {
+          copy(bench, debezium, load);
+        }
+      }
+    }
+    try (Bench bench = new Bench()) {
+      if (wants("batch", SMALL)) {
+        batch(bench, SMALL.times(0.25));
+      }
+      if (wants("none", SMALL)) {
+        none(bench, SMALL.times(4));
+      }
+      for (Load load : LOADS.subList(0, 3)) {
+        if (wants("load", load)) {
+          load(bench, load.times(2));
+        }
+      }
+    }
+    if (chosen.contains("100m")) {
+      wholeDrill("0.1");
+      wholeDrill("1");
+    }
+  }
+
+  private void copy(Bench bench, Debezium debezium, Load load) throws Exception {
+    String contest = "copy " + load.name();
+    Drills drills = new Drills(bench, load);
+    Drills.Kept backlog = drills.backlog();
+    // The first drain is not counted. It warms the page cache, and gives psql its files.
+    Drills.Kept first = drills.drain(backlog, "copy", 2).kept();
+    try (Psql psql = new Psql(bench, first.table())) {
+      drills.clean(first);
+      debezium.warmUp(backlog.topic(), load.messages());
+      for (int round = 0; round < rounds; round++) {
+        Drills.Drained drained = drills.drain(backlog, "copy", 2);
+        drills.clean(drained.kept());
+        results.add(contest, "lagdrill", drained.speed());
+        results.note("audit time over drain time, " + load.name(), drained.auditShare());
+        results.add(contest, "Debezium", debezium.drain(backlog.topic(), load.messages()));
+        results.add(contest, "psql", psql.copy(load.messages()));
+      }
+    }
+    drills.clean(backlog);
+  }
+
+  private void batch(Bench bench, Load load) throws Exception {
+    Drills drills = new Drills(bench, load);
+    Drills.Kept backlog = drills.backlog();
+    for (int round = 0; round < rounds; round++) {
+      Drills.Drained drained = drills.drain(backlog, "batch", JdbcLoop.CONSUMERS);
+      drills.clean(drained.kept());
+      results.add("batch 100B", "lagdrill", drained.speed());
+      results.add(
+          "batch 100B", "JDBC loop", JdbcLoop.drain(bench, backlog.topic(), load.messages()));
+    }
+    drills.clean(backlog);
+  }
+
+  private void none(Bench bench, Load load) throws Exception {
+    Drills drills = new Drills(bench, load);
+    Drills.Kept backlog = drills.backlog();
+    for (int round = 0; round < rounds; round++) {
+      Drills.Drained drained = drills.drain(backlog, "none", 1);
+      drills.clean(drained.kept());
+      results.add("none 100B", "lagdrill", drained.speed());
+      results.add(
+          "none 100B",
+          "ConsumerPerformance",
+          PerfTools.consume(bench, backlog.topic(), load.messages()));
+    }
+    drills.clean(backlog);
+  }
+
+  private void load(Bench bench, Load load) throws Exception {
+    for (int round = 0; round < rounds; round++) {
+      results.add("load " + load.name(), "lagdrill", new Drills(bench, load).produce());
+      results.add("load " + load.name(), "ProducerPerformance", PerfTools.produce(bench, load));
+    }
+  }
+
+  private void startup() throws Exception {
+    long start = System.nanoTime();
+    Bench.finish(Bench.start(Map.of(), "./lagdrill", "validate", "drills/100m.yaml"));
+    results.note("validate, seconds", (System.nanoTime() - start) / 1e9);
+    try (Bench bench = new Bench()) {
+      results.note("sandbox ready, seconds", bench.startSeconds);
+    }
+  }
+
+  private void wholeDrill(String scale) throws Exception {
+    Path out = Path.of("target", "benchmark-100m");
+    Bench.delete(out);
+    long start = System.nanoTime();
+    Process drill =
+        Bench.start(
+            Map.of("LAGDRILL_JAVA_OPTS", "-Xmx1g"),
+            "./lagdrill",
+            "run",
+            "drills/100m.yaml",
+            "--scale",
+            scale,
+            "--out",
+            out.toString());
+    double resident = 0;
+    while (!drill.waitFor(1, TimeUnit.SECONDS)) {
+      Process ps = new ProcessBuilder("ps", "-o", "rss=", "-p", Long.toString(drill.pid())).start();
+      for (String kilobytes : ps.inputReader(UTF_8).lines().toList()) {
+        resident = Math.max(resident, Double.parseDouble(kilobytes) / 1024);
+      }
+    }
+    Bench.finish(drill);
+    String name = "100m at scale " + scale + ", ";
+    results.note(name + "seconds in all", (System.nanoTime() - start) / 1e9);
+    results.note(name + "peak resident MB", resident);
+    RunRecord record = new RunDirectory(out).read();
+    record
+        .progress()
+        .state()
+        .phases()
+        .forEach(
+            phase ->
+                results.note(
+                    name + record.drill().phases().get(phase.index()).name() + " seconds",
+                    phase.clock()));
+    results.note(name + "audit seconds", record.audit().seconds());
+  }
+}
