@@ -4,6 +4,7 @@ import io.lagdrill.drill.RiskId;
 import io.lagdrill.journal.RunRecord;
 import java.util.List;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Everything that can be said of a run. It is a pure function of the run's record. */
 public final class Analysis {
@@ -12,13 +13,18 @@ public final class Analysis {
       List.of(RiskId.WARM_CACHE, RiskId.WEAK_RIG, RiskId.CLIENT_BOUND);
 
   private final Facts facts;
+  private final List<FaultCost> faults;
+  private final Model model;
   private final Risks risks;
   private final List<Check> checks;
   private final Judge.Ruling ruling;
+  private @Nullable Capacity capacity;
 
   private Analysis(RunRecord run) {
     facts = new Facts(run);
-    risks = Risks.of(facts);
+    faults = FaultCost.of(facts);
+    model = new Model(facts, faults);
+    risks = Risks.of(new Evidence(facts, model, faults));
     Judge judge = new Judge(facts);
     List<Check> expected = facts.smoke() ? List.of() : new Expectations(facts, risks).checks();
     checks = Stream.concat(judge.standing().stream(), expected.stream()).toList();
@@ -48,6 +54,22 @@ public final class Analysis {
 
   public Check audit() {
     return new Judge(facts).audit();
+  }
+
+  public List<FaultCost> faults() {
+    return faults;
+  }
+
+  public Model model() {
+    return model;
+  }
+
+  /** Worked out when it is first asked for, because it takes many simulated recoveries. */
+  public Capacity capacity() {
+    if (capacity == null) {
+      capacity = new Sizing(facts, model).capacity();
+    }
+    return capacity;
   }
 
   public Risks risks() {

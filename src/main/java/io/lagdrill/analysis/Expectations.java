@@ -17,7 +17,7 @@ import java.util.stream.Stream;
 
 /** Holds the entries of {@code expect} against the run. */
 record Expectations(Facts facts, Risks risks) {
-  private static final int DATABASE_WINDOW_SECONDS = 10;
+  static final int DATABASE_WINDOW_SECONDS = 10;
 
   List<Check> checks() {
     return facts.drill().expect().stream().map(this::check).toList();

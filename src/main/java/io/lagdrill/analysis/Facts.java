@@ -13,28 +13,43 @@ import io.lagdrill.engine.RecoveryRecord;
 import io.lagdrill.engine.State;
 import io.lagdrill.engine.Tuning;
 import io.lagdrill.journal.GroupAudit;
+import io.lagdrill.journal.PartitionRow;
 import io.lagdrill.journal.Progress;
 import io.lagdrill.journal.RunRecord;
+import io.lagdrill.protocol.GroupTally;
+import io.lagdrill.protocol.LoadTally;
 import io.lagdrill.protocol.Tally;
 import io.lagdrill.signal.Signal;
 import io.lagdrill.unit.Human;
 import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
+import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.OptionalDouble;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.stream.DoubleStream;
 
 /** A run's record, with the questions that every part of the analysis asks of it. */
 public final class Facts {
   private final RunRecord run;
   private final Tally total;
+  private final Map<String, NavigableMap<Double, List<PartitionRow>>> partitions = new HashMap<>();
   private final List<Recovery> recoveries = new ArrayList<>();
 
   Facts(RunRecord run) {
     this.run = run;
     total = run.progress() == null ? Tally.NONE : run.progress().total();
+    for (PartitionRow row : run.partitions()) {
+      partitions
+          .computeIfAbsent(row.group(), group -> new TreeMap<>())
+          .computeIfAbsent(row.elapsed(), elapsed -> new ArrayList<>())
+          .add(row);
+    }
     for (PhaseRecord record : phases()) {
       RecoveryRecord whole = record.recovery();
       if (whole != null && phaseOf(record) instanceof Phase.Recovery phase) {
@@ -121,6 +136,52 @@ public final class Facts {
             rows().values(Signal.LAG.key(group)),
             recoveries(group).stream().mapToDouble(recovery -> recovery.landing().peakLag()))
         .max();
+  }
+
+  /** The largest lag of any group. */
+  public OptionalDouble peakLag() {
+    return groups().stream().flatMapToDouble(group -> peakLag(group).stream()).max();
+  }
+
+  /** Over the same window as an expectation on it. */
+  public OptionalDouble peakQps() {
+    return measured().averaged(Signal.DB_QPS.key(), Expectations.DATABASE_WINDOW_SECONDS).max();
+  }
+
+  public long breakerOpens() {
+    return groups().stream()
+        .mapToLong(group -> total.group(group).count(GroupTally.Counter.BREAKER_OPENS))
+        .sum();
+  }
+
+  /** The samples of a group's partitions, by their time. */
+  public NavigableMap<Double, List<PartitionRow>> partitions(String group) {
+    return partitions.getOrDefault(group, Collections.emptyNavigableMap());
+  }
+
+  /** One second's reading; NaN where it is unknown. */
+  double value(String column, int row) {
+    return run.series().value(column, row);
+  }
+
+  /** The seconds in which a group was working off a backlog, in any recovery. */
+  Rows recovering(String group) {
+    List<Recovery> all = recoveries(group);
+    return rows().where(row -> all.stream().anyMatch(one -> one.covers(run.series().elapsed(row))));
+  }
+
+  /** Of a group's messages, as they were sent. */
+  double meanBytes(String group) {
+    LoadTally.Volume volume = total.load().acknowledged(drill().topicsOf(group));
+    return volume.bytes() / Math.max(1.0, (double) volume.messages());
+  }
+
+  /** A setting of a Kafka client or topic that is a number. */
+  static OptionalDouble number(Map<String, String> settings, String key) {
+    String text = settings.getOrDefault(key, "").strip();
+    return text.matches("-?\\d{1,19}")
+        ? OptionalDouble.of(Double.parseDouble(text))
+        : OptionalDouble.empty();
   }
 
   public Optional<GroupAudit> audit(String group) {

@@ -37,6 +37,11 @@ public record Recovery(
     return requireNonNullElse(landing().seconds(), record.end() - record.start());
   }
 
+  /** Whether a second that ends at a time lay between its start and its catching up. */
+  boolean covers(double elapsed) {
+    return elapsed > record.start() + 0.001 && elapsed <= record.start() + spent() + 0.001;
+  }
+
   public long startLag() {
     return requireNonNullElse(landing().startLag(), 0L);
   }

@@ -1,7 +1,6 @@
 package io.lagdrill.analysis;
 
 import io.lagdrill.drill.RiskId;
-import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -14,12 +13,12 @@ import java.util.Optional;
  */
 public record Risks(List<Risk> raised, Map<RiskId, String> unchecked) {
 
-  static Risks of(Facts facts) {
-    Map<RiskId, String> unchecked = new EnumMap<>(RiskId.class);
-    for (RiskId id : RiskId.values()) {
-      unchecked.put(id, "nothing looks for it in " + facts.drill().name());
-    }
-    return new Risks(List.of(), unchecked);
+  static Risks of(Evidence evidence) {
+    new ConsumerRisks(evidence).look();
+    new SpreadRisks(evidence).look();
+    new BrokerRisks(evidence).look();
+    new RigRisks(evidence).look();
+    return evidence.risks();
   }
 
   public Optional<Risk> find(RiskId id) {

@@ -1,5 +1,6 @@
 package io.lagdrill.analysis;
 
+import io.lagdrill.engine.Stretch;
 import io.lagdrill.journal.Series;
 import io.lagdrill.protocol.GroupTally;
 import io.lagdrill.protocol.Order;
@@ -34,8 +35,37 @@ public final class Rows {
     return where(row -> series.elapsed(row) > from + 0.001 && series.elapsed(row) <= to + 0.001);
   }
 
-  Rows secondHalf() {
-    return new Rows(series, Arrays.copyOfRange(rows, rows.length / 2, rows.length));
+  Rows skip(int first) {
+    return new Rows(series, Arrays.copyOfRange(rows, Math.min(first, rows.length), rows.length));
+  }
+
+  /** When the last of them ended. */
+  double end() {
+    return series.elapsed(rows[rows.length - 1]);
+  }
+
+  /** A rate over these seconds, each weighed by its length; unknown with under 3 s behind it. */
+  OptionalDouble rate(String column) {
+    Rows read = where(row -> !Double.isNaN(series.value(column, row)));
+    return new Stretch(read.seconds(), Math.round(read.sum(column))).rate();
+  }
+
+  /** What a rate adds up to in these seconds. */
+  double sum(String column) {
+    return known(row -> series.value(column, row) * secondsOf(row)).sum();
+  }
+
+  /** Those in which a level or a count was higher than in the second before. */
+  Rows rising(String column) {
+    return where(row -> row > 0 && series.value(column, row) > series.value(column, row - 1));
+  }
+
+  Rows rising(GroupTally.Counter counter, String group) {
+    return rising(Series.count(counter, group));
+  }
+
+  Rows above(String column, double line) {
+    return where(row -> series.value(column, row) > line);
   }
 
   IntStream indices() {

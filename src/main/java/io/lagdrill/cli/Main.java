@@ -40,6 +40,8 @@ public final class Main {
     commands.put("ctl", CtlCommand::new);
     commands.put("resume", ResumeCommand::new);
     commands.put("audit", AuditCommand::new);
+    commands.put("report", ReportCommand::new);
+    commands.put("forecast", ForecastCommand::new);
     commands.put("clean", CleanCommand::new);
     commands.put("sandbox", SandboxCommand::new);
     commands.put("worker", WorkerCommand::new);

@@ -24,8 +24,25 @@ public record Cluster(
    * @param each the most that one consumer drains
    * @param together the most that they drain between them
    * @param joinSeconds time taken to form the group after it was stopped
+   * @param crowding what {@code together} falls by for each message that other groups drain
+   * @param least what is left of it however much they drain
    */
-  public record Consumers(List<Double> lanes, double each, double together, double joinSeconds) {
+  public record Consumers(
+      List<Double> lanes,
+      double each,
+      double together,
+      double joinSeconds,
+      double crowding,
+      double least) {
+    /** A group that others do not slow. */
+    public Consumers(List<Double> lanes, double each, double together, double joinSeconds) {
+      this(lanes, each, together, joinSeconds, 0, together);
+    }
+
+    double beside(double others) {
+      return Math.max(least, together - crowding * others);
+    }
+
     /** Consumers with equal shares that are only limited together. */
     public static Consumers draining(double perSecond) {
       return new Consumers(List.of(1.0), perSecond, perSecond, 0);

@@ -15,6 +15,7 @@ final class GroupQueue {
   private double drained;
   private double inflow;
   private double lastCommit;
+  private double rate;
 
   GroupQueue(Cluster.Consumers consumers, double lag) {
     this.consumers = consumers;
@@ -28,18 +29,19 @@ final class GroupQueue {
     }
   }
 
-  /** What it would drain in a slice of time if it had the servers to itself. */
-  double demand(GroupOrder order, double seconds) {
+  /** What it would drain in a slice of time beside other groups that drain at a rate. */
+  double demand(GroupOrder order, double seconds, double others) {
     joining =
         order.activity() == Activity.STOPPED
             ? consumers.joinSeconds()
             : Math.max(0, joining - seconds);
     return order.activity() != Activity.RUNNING || joining > 0
         ? 0
-        : Math.min(available(seconds), Math.min(order.cap(), consumers.together()) * seconds);
+        : Math.min(available(seconds), Math.min(order.cap(), consumers.beside(others)) * seconds);
   }
 
   void drain(double messages, double seconds, double now) {
+    rate = messages / seconds;
     if (messages > 0) {
       double part = messages / available(seconds);
       for (int i = 0; i < lanes.length; i++) {
@@ -56,6 +58,11 @@ final class GroupQueue {
       sum += Math.min(lane, consumers.each() * seconds);
     }
     return sum;
+  }
+
+  /** In the latest slice. */
+  double rate() {
+    return rate;
   }
 
   long lag() {

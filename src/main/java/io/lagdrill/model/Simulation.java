@@ -7,6 +7,7 @@ import io.lagdrill.drill.Drill;
 import io.lagdrill.engine.Command;
 import io.lagdrill.engine.DiskProtection;
 import io.lagdrill.engine.Engine;
+import io.lagdrill.engine.RecoveryRecord;
 import io.lagdrill.engine.State;
 import io.lagdrill.protocol.Event;
 import io.lagdrill.protocol.LoadOrder;
@@ -22,10 +23,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /** Runs the engine against a {@link Cluster}, a second at a time. */
 public final class Simulation {
   private static final int SLICES = 10;
+  private static final double STRIDE = 0.04;
 
   private final Engine engine;
   private final Cluster cluster;
@@ -42,6 +45,11 @@ public final class Simulation {
    * @param lags what groups are behind by already
    */
   public Simulation(Engine engine, Cluster cluster, Map<String, Long> lags) {
+    this(engine, cluster, lags, null);
+  }
+
+  /** A drill that carries on from a state, or that begins if there is none. */
+  public Simulation(Engine engine, Cluster cluster, Map<String, Long> lags, @Nullable State from) {
     this.engine = engine;
     this.cluster = cluster;
     for (String name : engine.drill().groups().keySet()) {
@@ -50,8 +58,8 @@ public final class Simulation {
           new GroupQueue(
               requireNonNull(cluster.groups().get(name), name), lags.getOrDefault(name, 0L)));
     }
-    sample = observe(0, 0, 0, 0);
-    state = note(engine.start(sample));
+    sample = observe(from == null ? 0 : from.elapsed(), 0, 0, 0);
+    state = from == null ? note(engine.start(sample)) : from;
   }
 
   public Simulation(Drill drill, Cluster cluster) {
@@ -66,16 +74,46 @@ public final class Simulation {
     return state;
   }
 
+  /**
+   * Runs to the end of the recovery that is under way. A tick lasts a small part of the time gone
+   * by and of the time that any group has left, so a recovery of any length takes a few hundred.
+   */
+  public RecoveryRecord recover() {
+    int position = state.phases().size() - 1;
+    double begun = state.elapsed();
+    while (state.ending() == null && state.phases().size() - 1 == position) {
+      double near = state.elapsed() - begun;
+      for (Sample.Draining group : sample.groups().values()) {
+        double falling = sample.perSecond(group.drained() - group.inflow());
+        if (falling > 0) {
+          near = Math.min(near, requireNonNullElse(group.lag(), 0L) / falling);
+        }
+      }
+      run(Math.max(1, Math.floor(near * STRIDE)));
+    }
+    return requireNonNull(state.phases().get(position).recovery());
+  }
+
   /** Runs one second, at the end of which the engine is given the commands. */
   public State tick(Command... commands) {
+    return run(1, commands);
+  }
+
+  private State run(double seconds, Command... commands) {
+    int slices = seconds > 1 ? 1 : SLICES;
     Order order = state.order();
     long sentBefore = Math.round(sent);
     double shortfall = 0;
-    for (int slice = 1; slice <= SLICES; slice++) {
-      shortfall += produce(order.load(), 1.0 / SLICES);
-      drain(order, 1.0 / SLICES, state.elapsed() + (double) slice / SLICES);
+    for (int slice = 1; slice <= slices; slice++) {
+      shortfall += produce(order.load(), seconds / slices);
+      drain(order, seconds / slices, state.elapsed() + seconds * slice / slices);
     }
-    sample = observe(state.elapsed() + 1, 1, Math.round(sent) - sentBefore, Math.round(shortfall));
+    sample =
+        observe(
+            state.elapsed() + seconds,
+            seconds,
+            Math.round(sent) - sentBefore,
+            Math.round(shortfall));
     state = note(engine.step(state, sample, List.of(commands)));
     return state;
   }
@@ -110,13 +148,24 @@ public final class Simulation {
 
   private void drain(Order order, double seconds, double now) {
     Map<String, Double> demands = new HashMap<>();
-    queues.forEach((name, queue) -> demands.put(name, queue.demand(order.group(name), seconds)));
+    double all = 0;
+    for (GroupQueue queue : queues.values()) {
+      all += queue.rate();
+    }
+    for (Map.Entry<String, GroupQueue> entry : queues.entrySet()) {
+      GroupQueue queue = entry.getValue();
+      demands.put(
+          entry.getKey(), queue.demand(order.group(entry.getKey()), seconds, all - queue.rate()));
+    }
     limit(demands, this::writes, cluster.databaseLimit() * seconds);
     limit(demands, name -> true, cluster.drainLimit() * seconds);
     queues.forEach((name, queue) -> queue.drain(demands.getOrDefault(name, 0.0), seconds, now));
   }
 
   private static void limit(Map<String, Double> demands, Predicate<String> shares, double limit) {
+    if (Double.isInfinite(limit)) {
+      return;
+    }
     double total =
         demands.entrySet().stream()
             .filter(demand -> shares.test(demand.getKey()))
@@ -137,26 +186,28 @@ public final class Simulation {
     Map<String, Double> drain = new LinkedHashMap<>();
     double database = 0;
     long worst = 0;
+    double span = Math.max(1, seconds);
     for (Map.Entry<String, GroupQueue> entry : queues.entrySet()) {
       String name = entry.getKey();
       long lag = entry.getValue().lag();
       Sample.Draining group = entry.getValue().sample();
-      double growth = lag - (double) requireNonNullElse(lastLags.put(name, lag), lag);
+      double growth = (lag - requireNonNullElse(lastLags.put(name, lag), lag)) / span;
+      double rate = group.drained() / span;
       groups.put(name, group);
-      drain.put(name, (double) group.drained());
-      database += writes(name) ? group.drained() : 0;
+      drain.put(name, rate);
+      database += writes(name) ? rate : 0;
       values.put(Signal.LAG.key(name), (double) lag);
       values.put(Signal.LAG_GROWTH.key(name), growth);
-      values.put(Signal.DRAIN_RATE.key(name), (double) group.drained());
+      values.put(Signal.DRAIN_RATE.key(name), rate);
       if (lag >= worst) {
         worst = lag;
         values.put(Signal.LAG.key(), (double) lag);
         values.put(Signal.LAG_GROWTH.key(), growth);
       }
     }
-    Cluster.Flow flow = new Cluster.Flow(elapsed, (double) acknowledged, drain, database);
+    Cluster.Flow flow = new Cluster.Flow(elapsed, acknowledged / span, drain, database);
     values.put(Signal.LOAD_RATE.key(), flow.load());
-    values.put(Signal.LOAD_SHORTFALL.key(), (double) shortfall);
+    values.put(Signal.LOAD_SHORTFALL.key(), shortfall / span);
     values.put(Signal.DRAIN_RATE.key(), flow.drained());
     values.putAll(cluster.signals().under(flow));
     Map<String, Reading> readings = new HashMap<>();

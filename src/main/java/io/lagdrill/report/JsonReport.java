@@ -3,14 +3,17 @@ package io.lagdrill.report;
 import io.lagdrill.analysis.Analysis;
 import io.lagdrill.analysis.Check;
 import io.lagdrill.analysis.Facts;
+import io.lagdrill.analysis.FaultCost;
 import io.lagdrill.analysis.Recovery;
 import io.lagdrill.analysis.Risk;
+import io.lagdrill.analysis.Tuned;
 import io.lagdrill.clients.RunNames;
 import io.lagdrill.drill.Phase;
 import io.lagdrill.engine.Landing;
 import io.lagdrill.engine.PhaseRecord;
 import io.lagdrill.journal.GroupAudit;
 import io.lagdrill.journal.Header;
+import io.lagdrill.journal.Rig;
 import io.lagdrill.protocol.Event;
 import io.lagdrill.protocol.LoadTally;
 import java.time.Instant;
@@ -20,7 +23,7 @@ import java.util.Optional;
 
 /** {@code report.json}. Figures are in messages, bytes, seconds and shares from 0 to 1. */
 record JsonReport(Analysis analysis, Facts facts) {
-  private static final int FORMAT = 1;
+  static final int FORMAT = 1;
 
   static String of(Analysis analysis) {
     return Tree.json(new JsonReport(analysis, analysis.facts()).tree(), true) + "\n";
@@ -42,7 +45,13 @@ record JsonReport(Analysis analysis, Facts facts) {
         "groups", Tree.byName(facts.groups(), this::group),
         "checks", analysis.checks().stream().map(JsonReport::check).toList(),
         "events", facts.run().events().stream().map(JsonReport::event).toList(),
-        "capacity", Tree.of(),
+        "faults", analysis.faults().stream().map(JsonReport::fault).toList(),
+        "sources", Optional.ofNullable(facts.run().rig()).map(Rig::origins),
+        "capacity", CapacityJson.of(analysis.capacity()),
+        "unchecked_risks",
+            analysis.risks().unchecked().entrySet().stream()
+                .map(one -> Tree.of("id", one.getKey().key(), "lacks", one.getValue()))
+                .toList(),
         "risks", analysis.risks().raised().stream().map(JsonReport::risk).toList());
   }
 
@@ -82,6 +91,7 @@ record JsonReport(Analysis analysis, Facts facts) {
         "recovery_rate", slowest.map(Recovery::rate),
         "rebalances", facts.rebalances(name),
         "recoveries", facts.recoveries(name).stream().map(JsonReport::recovery).toList(),
+        "stretches", Tuned.of(facts, name).stream().map(JsonReport::stretch).toList(),
         "audit", facts.audit(name).map(JsonReport::audit));
   }
 
@@ -98,6 +108,32 @@ record JsonReport(Analysis analysis, Facts facts) {
         "exempt", recovery.exempt(),
         "disturbed_by", recovery.whole().disturbedBy(),
         "steps", landing.steps().stream().map(JsonReport::step).toList());
+  }
+
+  private static Object stretch(Tuned stretch) {
+    return Tree.of(
+        "from",
+        stretch.from(),
+        "to",
+        stretch.to(),
+        "change",
+        stretch.change(),
+        "rate",
+        stretch.rate());
+  }
+
+  private static Object fault(FaultCost cost) {
+    return Tree.of(
+        "number", cost.record().number(),
+        "do", cost.kind(),
+        "target", cost.record().target(),
+        "begun", cost.record().begun(),
+        "undone", cost.record().undone(),
+        "noticed_seconds", cost.noticed(),
+        "back_to_full_rate_seconds", cost.back(),
+        "rate_before", cost.before(),
+        "lowest_rate", cost.lowest(),
+        "redelivered", cost.redelivered());
   }
 
   private static Object step(Landing.Taken step) {

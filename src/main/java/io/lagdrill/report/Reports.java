@@ -2,6 +2,7 @@ package io.lagdrill.report;
 
 import io.lagdrill.analysis.Analysis;
 import io.lagdrill.journal.RunDirectory;
+import java.nio.file.Path;
 
 /** The report files of a run directory. */
 public final class Reports {
@@ -10,7 +11,17 @@ public final class Reports {
   /** Writes them from the directory alone, in place of any that are there. */
   public static Analysis write(RunDirectory directory) {
     Analysis analysis = Analysis.of(directory.read());
-    RunDirectory.replace(directory.path().resolve("report.json"), JsonReport.of(analysis));
+    Path path = directory.path();
+    RunDirectory.replace(path.resolve("report.json"), JsonReport.of(analysis));
+    RunDirectory.replace(path.resolve("junit.xml"), JunitReport.of(analysis));
+    Page page = RunPage.finished(analysis);
+    RunDirectory.replace(path.resolve("report.html"), page.html());
+    RunDirectory.replace(path.resolve("report.md"), page.markdown());
     return analysis;
+  }
+
+  /** The page of a run that is under way, which keeps itself up to date. */
+  public static String live(RunDirectory directory) {
+    return RunPage.running(Analysis.of(directory.read())).html(true);
   }
 }

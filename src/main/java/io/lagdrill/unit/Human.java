@@ -32,6 +32,16 @@ public final class Human {
     return digits(share * 100) + "%";
   }
 
+  /** To the whole percent. */
+  public static String percent(double share) {
+    return Math.round(share * 100) + "%";
+  }
+
+  /** Such as "1 broker" or "3 brokers". */
+  public static String many(long count, String noun) {
+    return exact(count) + " " + noun + (count == 1 ? "" : "s");
+  }
+
   public static String duration(Duration duration) {
     return seconds(Seconds.of(duration));
   }
