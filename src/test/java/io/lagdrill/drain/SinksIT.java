@@ -22,7 +22,10 @@ class SinksIT {
         sizes: 200B
         producers: 2
         topics:
-          orders: {partitions: 2}
+          orders:
+            partitions: 2
+            keys: {count: 50}
+            template: '{"id": "{{uuid}}", "key": "{{key}}", "who": {"n": {{number 1..9}}}, "pad": "{{padding}}"}'
       phases:
         - backlog: {until: 2001}
         - recovery: {budget: 2m}
@@ -50,8 +53,11 @@ class SinksIT {
                   mode: sql
                   setup: |
                     CREATE TABLE orders (part int, at bigint CHECK (at % 100 <> 7), topic text,
-                      due timestamptz, body bytea, PRIMARY KEY (part, at));
-                  statement: INSERT INTO orders VALUES (:partition, :offset, :topic, :timestamp, :value)
+                      due timestamptz, body bytea, doc jsonb, id uuid, n int, k text, field text,
+                      PRIMARY KEY (part, at));
+                  statement: >
+                    INSERT INTO orders VALUES (:partition, :offset, :topic, :timestamp, :value,
+                      :value, :id, :who.n, :key, :value.key)
               full:
                 sink: {prefill: 5001}
             """,
@@ -75,6 +81,11 @@ class SinksIT {
                 "SELECT count(*) FROM %s WHERE first_offset %% 100 = 7 AND rejection LIKE '%%check constraint%%' AND length(value) = 200"
                     .formatted(receipts)))
         .isEqualTo(rejected);
+    assertThat(
+            Sql.number(
+                "SELECT count(*) FROM %s WHERE id::text = doc->>'id' AND n = (doc->'who'->>'n')::int AND k = field"
+                    .formatted(own)))
+        .isEqualTo(2001 - rejected);
     assertThat(groups.at("/full/audit/stored").asLong()).isEqualTo(2001);
     assertThat(
             Sql.number(
@@ -98,6 +109,12 @@ class SinksIT {
 
     assertThat(result.out()).contains("rejected most of the messages");
     Lagdrill.run("clean", dir.resolve("run")).exits(0);
+  }
+
+  @Test
+  void aMisspeltFieldIsRefusedInsteadOfBoundAsNull() throws Exception {
+    assertThat(run("  g: {sink: {mode: sql, statement: 'SELECT :who.m'}}").exits(2).err())
+        .contains("did you mean \"who.n\"");
   }
 
   @ParameterizedTest

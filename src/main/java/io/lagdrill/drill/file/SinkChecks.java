@@ -1,19 +1,30 @@
 package io.lagdrill.drill.file;
 
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
 import io.lagdrill.drill.Drill;
 import io.lagdrill.drill.Group;
 import io.lagdrill.drill.NamedStatement;
 import io.lagdrill.drill.SinkSpec;
+import io.lagdrill.drill.Template;
+import io.lagdrill.drill.Topic;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
 
 /** A sink's settings against its mode. */
 final class SinkChecks {
   private SinkChecks() {}
 
   static void check(Drill drill, Problems problems) {
-    drill.groups().forEach((name, group) -> sink("groups." + name + ".sink", group, problems));
+    drill.groups().keySet().forEach(name -> sink(drill, name, problems));
   }
 
-  private static void sink(String path, Group group, Problems problems) {
+  private static void sink(Drill drill, String name, Problems problems) {
+    String path = "groups." + name + ".sink";
+    Group group = drill.group(name);
     SinkSpec sink = group.sink();
     boolean sql = sink.mode() == SinkSpec.Mode.SQL;
     String statement = sink.statement();
@@ -38,10 +49,60 @@ final class SinkChecks {
             : "mode: none has no table to fill");
     if (statement != null) {
       try {
-        NamedStatement.parse(statement);
+        fields(drill, name, NamedStatement.parse(statement));
       } catch (IllegalArgumentException e) {
         problems.require(false, path + ".statement", String.valueOf(e.getMessage()));
       }
     }
+  }
+
+  /** A field that no message has would be bound as null, and the drill would write too little. */
+  private static void fields(Drill drill, String group, NamedStatement statement) {
+    Set<String> known = new TreeSet<>();
+    for (String name : drill.topicsOf(group)) {
+      Topic topic = drill.workload().topics().get(name);
+      if (topic == null || topic.samples() != null) {
+        return;
+      }
+      if (topic.template() != null) {
+        addFields(example(topic.template()), "", known);
+      }
+    }
+    for (String parameter : statement.parameters()) {
+      String field = String.join(".", NamedStatement.fieldOf(parameter));
+      if (!field.isEmpty() && !known.contains(field)) {
+        throw new IllegalArgumentException(
+            known.isEmpty()
+                ? ":"
+                    + parameter
+                    + " is a field of a JSON value, so a topic needs a template or samples"
+                : Suggestion.unknown("field", field, known));
+      }
+    }
+  }
+
+  private static JsonNode example(Template template) {
+    StringBuilder json = new StringBuilder();
+    for (Template.Part part : template.parts()) {
+      json.append(part instanceof Template.Literal literal ? literal.json() : "0");
+    }
+    try {
+      return new ObjectMapper().readTree(json.toString());
+    } catch (JsonProcessingException e) {
+      throw new IllegalArgumentException("the fields of a template cannot be read", e);
+    }
+  }
+
+  private static void addFields(JsonNode node, String prefix, Set<String> fields) {
+    Map<String, JsonNode> children = new HashMap<>();
+    node.forEachEntry(children::put);
+    for (int i = 0; node.isArray() && i < node.size(); i++) {
+      children.put(Integer.toString(i), node.get(i));
+    }
+    children.forEach(
+        (name, child) -> {
+          fields.add(prefix + name);
+          addFields(child, prefix + name + ".", fields);
+        });
   }
 }
