@@ -27,25 +27,24 @@ final class Division {
   /** A worker that the cap does not hold back keeps this much room to speed up. */
   private static final double HEADROOM = 1.1;
 
-  /** Seconds of sending that may have happened since a tally was taken. */
-  private static final double UNSEEN_SECONDS = 1.5;
+  
 
-  private final Map<String, Long> grants = new HashMap<>();
+  private final Grants grants = new Grants();
   private final Map<String, GroupOrder> previous = new HashMap<>();
   private final Map<List<String>, GroupOrder.Mishaps> suffered = new HashMap<>();
 
-  /** One worker. Shares add up to 1 at most. */
-  record Standing(String name, double share, Tally tally, Stride stride) {}
+  /** One worker, as it stood once it had bulletin {@code heard}. Shares add up to 1 at most. */
+ record Standing(String name, double share, long heard, Tally tally, Stride stride) {}
 
-  /** {@code sentByOthers} is what workers that are gone took of the quota. */
-  Map<String, Order> of(Order order, List<Standing> workers, long sentByOthers) {
+  /** For bulletin {@code serial}. {@code sentByOthers} is what workers that are gone took of the quota. */
+  Map<String, Order> of(long serial, Order order, List<Standing> workers, long sentByOthers) {
     LoadOrder load = order.load();
-    long[] quotas = quotas(load.quota(), workers, sentByOthers);
+    long[] quotas = grants.deal(serial, load.quota(), workers, sentByOthers);
     Map<String, Order> orders = new LinkedHashMap<>();
     for (int i = 0; i < workers.size(); i++) {
       Standing worker = workers.get(i);
       double rate = worker.share() == 0 ? 0 : load.perSecond() * worker.share();
-      grants.put(worker.name(), quotas[i]);
+      
       orders.put(
           worker.name(),
           new Order(new LoadOrder(rate, quotas[i], load.shares()), new LinkedHashMap<>()));
@@ -63,35 +62,8 @@ final class Division {
     return orders;
   }
 
-  /**
-   * What is left of the quota is dealt out again each time, so a slow worker holds nobody up. What
-   * a worker may have sent already under its last grant is not taken from it.
-   */
-  private long[] quotas(long quota, List<Standing> workers, long sentByOthers) {
-    long[] quotas = new long[workers.size()];
-    if (quota == LoadOrder.NO_QUOTA) {
-      Arrays.fill(quotas, quota);
-      return quotas;
-    }
-    Arrays.setAll(quotas, i -> workers.get(i).tally().load().sent());
-    long free = quota - sentByOthers - Arrays.stream(quotas).sum();
-    double[] unseen = new double[quotas.length];
-    for (int i = 0; i < quotas.length; i++) {
-      Standing worker = workers.get(i);
-      double lately = UNSEEN_SECONDS * worker.stride().perSecond(tally -> tally.load().sent());
-      long granted = grants.getOrDefault(worker.name(), 0L) - quotas[i];
-      unseen[i] =
-          worker.share() == 0 ? 0 : Math.max(0, Math.min(granted, (long) Math.ceil(lately)));
-    }
-    long kept = Math.max(0, Math.min(free, (long) Arrays.stream(unseen).sum()));
-    long[] first = whole(kept, unseen);
-    long[] second = whole(Math.max(0, free - kept), shares(workers));
-    Arrays.setAll(quotas, i -> quotas[i] + first[i] + second[i]);
-    return quotas;
-  }
-
   /** Whole numbers in proportion to the weights, which add up to the total if any has weight. */
-  private static long[] whole(long total, double[] weights) {
+  static long[] whole(long total, double[] weights) {
     double sum = DoubleStream.of(weights).reduce(0, Double::sum);
     long[] parts = new long[weights.length];
     double sofar = 0;
@@ -104,7 +76,7 @@ final class Division {
     return parts;
   }
 
-  private static double[] shares(List<Standing> workers) {
+  static double[] shares(List<Standing> workers) {
     return workers.stream().mapToDouble(Standing::share).toArray();
   }
 

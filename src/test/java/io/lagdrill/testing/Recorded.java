@@ -1,0 +1,65 @@
+package io.lagdrill.testing;
+
+import io.lagdrill.protocol.Event;
+import java.nio.file.Files;
+import io.lagdrill.journal.GroupAudit;
+import java.util.stream.IntStream;
+import java.util.List;
+import java.nio.file.Path;
+import io.lagdrill.journal.RunDirectory;
+import io.lagdrill.journal.RunRecord;
+import io.lagdrill.journal.Series;
+import static org.assertj.core.api.Assertions.assertThat;
+/** Figures from a run directory, live or not. */
+public record Recorded(Path path) {
+  public RunRecord record() {
+    return new RunDirectory(path).read();
+  }
+
+  /** Whether a phase has lasted so many seconds. */
+  public boolean into(String phase, int seconds) {
+    return Files.exists(path.resolve("progress.json")) && values(phase, "load.rate").size() >= seconds;
+  }
+
+  /** A column's known values during a phase. */
+  public List<Double> values(String phase, String column) {
+    Series series = record().series();
+    return IntStream.range(0, series.size())
+        .filter(row -> series.phase(row).equals(phase))
+        .mapToObj(row -> series.value(column, row))
+        .filter(Double::isFinite)
+        .toList();
+  }
+
+  /** Without a phase's first and last seconds. */
+  public double mean(String phase, String column, int leftOut) {
+    List<Double> values = values(phase, column);
+    return values.subList(leftOut, values.size() - leftOut).stream()
+        .mapToDouble(value -> value)
+        .average()
+        .orElseThrow();
+  }
+
+  public List<String> timeline() {
+    return Files.exists(path.resolve("progress.json"))
+        ? record().events().stream().map(Event::text).toList()
+        : List.of();
+  }
+
+  public boolean told(String words) {
+    return timeline().stream().anyMatch(text -> text.contains(words));
+  }
+
+  /** Asserts that a group has every acknowledged message once, in order and whole. */
+  public GroupAudit storedAll(String group) {
+    GroupAudit audit = record().audit().groups().get(group);
+    assertThat(List.of(audit.lost(), audit.duplicated(), audit.reordered(), audit.corrupt()))
+        .as("%s", audit)
+        .containsOnly(0L);
+    assertThat(audit.pending()).isZero();
+    assertThat(audit.stored())
+        .isPositive()
+        .isBetween(audit.acknowledged(), audit.acknowledged() + audit.unconfirmed());
+    return audit;
+  }
+}
