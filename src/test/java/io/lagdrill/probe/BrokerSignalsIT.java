@@ -1,5 +1,6 @@
 package io.lagdrill.probe;
 
+import io.lagdrill.testing.Monitoring;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
@@ -42,76 +43,16 @@ import org.junit.jupiter.api.io.TempDir;
 class BrokerSignalsIT {
   private static final Servers SHARED = TestServers.shared().servers();
   private static final Servers KAFKA_ONLY = new Servers(SHARED.kafka(), null, SHARED.sandboxDir());
-  private static final String PASSWORD = "prom-pw-3090";
-  private static final String PASSWORD_BCRYPT =
-      "$2b$04$eP3Tr12ykspN3/3RffLMpO0Yeeegu18xaZ2OCXMvhuTuT7j8lDbdy";
 
   @TempDir Path dir;
 
-  private Daemon exporter(int port) throws IOException {
-    return Daemon.start(
-        dir,
-        port,
-        Daemon.program("prometheus-node-exporter", "node_exporter"),
-        "--web.listen-address=127.0.0.1:" + port,
-        "--collector.disable-defaults",
-        "--collector.cpu",
-        "--collector.meminfo",
-        "--collector.diskstats",
-        "--collector.filesystem",
-        "--collector.netdev",
-        "--collector.netstat",
-        "--collector.time");
-  }
-
-  private Daemon prometheus(int port, int exporter) throws IOException {
-    String program = Daemon.program("prometheus");
-    Files.writeString(
-        dir.resolve("prometheus.yml"),
-        """
-        global: {scrape_interval: 1s}
-        scrape_configs:
-          - {job_name: kafka, static_configs: [{targets: ["127.0.0.1:%d"]}]}
-        """
-            .formatted(exporter));
-    Files.writeString(
-        dir.resolve("web.yml"), "basic_auth_users: {sre: '" + PASSWORD_BCRYPT + "'}\n");
-    return Daemon.start(
-        dir,
-        port,
-        program,
-        "--config.file=prometheus.yml",
-        "--web.config.file=web.yml",
-        "--storage.tsdb.path=tsdb",
-        "--web.listen-address=127.0.0.1:" + port);
-  }
-
   /** Keeps the disk under the temporary directory busy until the signal shows it. */
   private void showsDiskLoad(Probing... probings) throws Exception {
-    AtomicBoolean done = new AtomicBoolean();
-    CompletableFuture<Void> load =
-        CompletableFuture.runAsync(
-            () -> {
-              try (FileChannel file =
-                  FileChannel.open(
-                      dir.resolve("load"), StandardOpenOption.CREATE, StandardOpenOption.WRITE)) {
-                ByteBuffer block = ByteBuffer.allocateDirect(8 << 20);
-                while (!done.get()) {
-                  file.write(block.clear(), 0);
-                  file.force(false);
-                }
-              } catch (IOException e) {
-                throw new UncheckedIOException(e);
-              }
-            });
-    try {
+    try (AutoCloseable load = Monitoring.diskLoad(dir)) {
       for (Probing probing : probings) {
         probing.awaitBetween("broker.io_util", 0.2, 1);
         probing.awaitBetween("broker.io_await", 1e-6, 10);
       }
-    } finally {
-      done.set(true);
-      load.get();
     }
   }
 
@@ -131,9 +72,9 @@ class BrokerSignalsIT {
             broken: {promql: 'up{'}
         guards: [{when: broken > 1, then: warn}]
         """;
-    try (Daemon exporter = exporter(exporterPort);
-        Daemon prometheus = prometheus(port, exporterPort)) {
-      String sections = throughPrometheus.formatted(port, PASSWORD);
+    try (Daemon exporter = Monitoring.exporter(dir, exporterPort);
+        Daemon prometheus = Monitoring.prometheus(dir, port, exporterPort)) {
+      String sections = throughPrometheus.formatted(port, Monitoring.PASSWORD);
       Eventually.holds(
           () ->
               assertThat(new Probing(KAFKA_ONLY, sections).problems())
@@ -180,7 +121,7 @@ class BrokerSignalsIT {
   void oneExporterMissingLeavesTheHostsWithoutASource() throws IOException {
     int port = Daemon.freePort();
     int closed = Daemon.freePort();
-    try (Daemon exporter = exporter(port);
+    try (Daemon exporter = Monitoring.exporter(dir, port);
         Probing probing =
             new Probing(
                 KAFKA_ONLY,

@@ -1,5 +1,9 @@
 package io.lagdrill.testing;
 
+import java.io.IOException;
+import io.lagdrill.cli.Lagdrill;
+import java.util.stream.Stream;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import io.lagdrill.protocol.Event;
 import java.nio.file.Files;
 import io.lagdrill.journal.GroupAudit;
@@ -50,7 +54,17 @@ public record Recorded(Path path) {
     return timeline().stream().anyMatch(text -> text.contains(words));
   }
 
-  /** Asserts that a group has every acknowledged message once, in order and whole. */
+  /** Asserts that no file of the run, nor what a command showed, holds any of the secrets. */
+public void holdsNoneOf(Lagdrill.Result shown, String... secrets) throws IOException {
+ assertThat(shown.out() + shown.err()).doesNotContain(secrets);
+ try (Stream<Path> files = Files.walk(path)) {
+  for (Path file : files.filter(Files::isRegularFile).toList()) {
+   assertThat(new String(Files.readAllBytes(file), UTF_8)).as("%s", file).doesNotContain(secrets);
+  }
+ }
+}
+
+/** Asserts that a group has every acknowledged message once, in order and whole. */
   public GroupAudit storedAll(String group) {
     GroupAudit audit = record().audit().groups().get(group);
     assertThat(List.of(audit.lost(), audit.duplicated(), audit.reordered(), audit.corrupt()))
