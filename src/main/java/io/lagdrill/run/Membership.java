@@ -26,7 +26,11 @@ final class Membership {
   private boolean formed;
   private boolean ordered = true;
   private boolean everFormed;
-  private double since;
+  
+/** Until one has joined, a dead member that the brokers still count could pass for it. */
+private boolean newcomer;
+
+private double since;
   private int rebalances;
 
   Membership(String name, boolean external, int rebalances) {
@@ -40,9 +44,11 @@ final class Membership {
     boolean regroups =
         order == null
             || members(order) != members(next)
-            || !order.mishaps().equals(next.mishaps())
+            || order.mishaps().kills() < next.mishaps().kills() || (order.mishaps().stalled() && !next.mishaps().stalled())
             || (external && order.activity() != next.activity());
     if (regroups) {
+ boolean grows = order != null && members(next) > members(order);
+ newcomer = !external && members(next) > 0 && (newcomer || grows);
       formed = false;
       ordered = true;
       since = elapsed;
@@ -62,6 +68,7 @@ final class Membership {
             ? seen != null && seen.stable() && owners != null && !owners.equals(seen.owners())
             : assignmentsNow != assignments;
     assignments = assignmentsNow;
+newcomer &= !changed;
     owners = seen != null && seen.stable() ? seen.owners() : owners;
     if (order == null) {
       return Optional.empty();
@@ -75,7 +82,7 @@ final class Membership {
     }
     int expected = members(order) - (order.mishaps().stalled() && !ordered ? 1 : 0);
     boolean whole = seen != null && seen.stable() && (external || seen.count() == expected);
-    if (formed || !whole || changed) {
+    if (formed || !whole || changed || newcomer) {
       return Optional.empty();
     }
     formed = true;

@@ -1,0 +1,116 @@
+package io.lagdrill.drain;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.lagdrill.cli.Lagdrill;
+import io.lagdrill.protocol.GroupTally;
+import io.lagdrill.protocol.Tally;
+import io.lagdrill.testing.Rehearsal;
+import io.lagdrill.testing.TcpProxy;
+import io.lagdrill.testing.TestServers;
+import io.lagdrill.testing.Watched;
+import java.io.IOException;
+import java.net.URI;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Connections to Postgres that end or fall silent at the worst moments of a transaction. */
+class BrokenConnectionsIT {
+  /** In every value, so it passes in the middle of a COPY or of a batch of inserts. */
+  private static final String MID_WRITE = "\"status\"";
+
+  /** The server's answers, which the client then never hears. */
+  private static final String CHECKPOINT_MOVED = "UPDATE 1";
+
+  private static final String COMMITTED = "COMMIT\0Z";
+  private static final List<String> GROUPS = List.of("bulk", "keyed");
+
+  @TempDir Path dir;
+
+  @Test
+  void cutMidWriteBeforeCommitAndAfterIt() throws Exception {
+    withstand(TcpProxy.Fate.CUT, MID_WRITE, CHECKPOINT_MOVED, COMMITTED);
+  }
+
+  /** The server keeps the silent session, and with it the locks on its rows and checkpoints. */
+  @Test
+  @Tag("slow")
+  void stalledMidWriteBeforeCommitAndAfterIt() throws Exception {
+    withstand(TcpProxy.Fate.STALL, MID_WRITE, CHECKPOINT_MOVED, COMMITTED);
+  }
+
+  private void withstand(TcpProxy.Fate fate, String... moments) throws Exception {
+    URI server = URI.create(TestServers.shared().postgresUrl());
+    try (TcpProxy proxy = new TcpProxy(server);
+        Rehearsal rehearsal = Rehearsal.start(drill(server, proxy))) {
+      Watched run = rehearsal.run;
+      awaitFlow(rehearsal, 0);
+      int failures = 0;
+      for (String moment : moments) {
+        for (String group : GROUPS) {
+          proxy.spring(run.names().application(group), moment, fate);
+        }
+        awaitFlow(rehearsal, ++failures);
+      }
+      assertThat(
+              Rehearsal.number(
+                  "SELECT count(*) FROM pg_stat_activity WHERE xact_start < now() - interval '25s'"
+                      + " AND application_name LIKE 'lagdrill-%s-%%'"
+                          .formatted(run.names().drain())))
+          .as("abandoned transactions")
+          .isZero();
+      rehearsal.ctl("skip");
+      assertThat(rehearsal.command().finish().exit()).isIn(0, 4);
+      for (String group : GROUPS) {
+        rehearsal.assertExactlyOnce(group);
+        assertThat(run.audit(group).redelivered())
+            .as("after a commit that was not heard of")
+            .isPositive();
+      }
+      assertThat(run.rebalances()).isZero();
+    }
+  }
+
+  /** Until each group has had so many failed writes, and has written since. */
+  private static void awaitFlow(Rehearsal rehearsal, int failures) {
+    Map<String, Long> then = new HashMap<>();
+    rehearsal.await(
+        "writes after failure " + failures,
+        () -> {
+          Tally tally = rehearsal.run.tally();
+          int flowing = 0;
+          for (String name : GROUPS) {
+            GroupTally group = tally.group(name);
+            long drained = group.count(GroupTally.Counter.DRAINED);
+            if (group.count(GroupTally.Counter.FAILED_WRITES) >= failures
+                && drained > then.computeIfAbsent(name, first -> drained)) {
+              flowing++;
+            }
+          }
+          return flowing == GROUPS.size();
+        });
+  }
+
+  private Path drill(URI server, TcpProxy proxy) throws IOException {
+    return Lagdrill.drill(
+        dir,
+        TestServers.shared().bootstrap(),
+        "postgresql://%s@127.0.0.1:%d%s?sslmode=disable"
+            .formatted(server.getRawUserInfo(), proxy.port(), server.getPath()),
+        """
+        workload: {rate: 300/s, sizes: 1KB, topics: {orders: {partitions: 2}}}
+        groups:
+          bulk: {sink: {mode: copy}}
+          keyed: {sink: {mode: batch}}
+        breaker: {open_for: 500ms, connection_wait: 5s}
+        phases:
+          - steady: {for: 20m}
+          - recovery: {budget: 2m}
+        """);
+  }
+}

@@ -1,0 +1,107 @@
+package io.lagdrill.journal;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import org.junit.jupiter.api.BeforeEach;
+import io.lagdrill.drill.Drill;
+import io.lagdrill.drill.file.DrillFile;
+import io.lagdrill.protocol.Event;
+import java.nio.file.Files;
+import java.io.IOException;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import io.lagdrill.drill.file.Origin;
+import java.nio.file.Path;
+import java.util.Random;
+import io.lagdrill.error.Refusal;
+import io.lagdrill.clients.RunNames;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.Test;
+import java.util.TreeMap;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+/** A kill or a full disk may end a file at any byte. */
+class CutOffTest {
+  private static final String DRILL =
+      """
+      name: cut
+      workload: {rate: 1k/s, topics: {orders: {partitions: 1}}}
+      groups: {stores: {}}
+      phases: [steady: {for: 1s}]
+      """;
+
+  @TempDir Path dir;
+  private RunDirectory directory;
+  private Drill drill;
+  private Journal journal;
+
+  @BeforeEach
+  void begin() throws IOException {
+    directory = new RunDirectory(dir);
+    drill = DrillFile.recorded(Files.writeString(directory.drill(), DRILL));
+    journal = new Journal(directory, text -> text.replace("hunter2", "(secret)"));
+    Origin origin = new Origin("cut.yaml", false, List.of(), 1, false);
+    journal.add(new Header(Header.FORMAT, "test", 0, RunNames.of(drill, "a", "a"), origin));
+  }
+
+  @Test
+  void theJournalKeepsEveryWholeLineAndTakesMore() throws IOException {
+    Random random = new Random(1);
+    long header = Files.size(directory.journal());
+    NavigableMap<Long, List<Event>> whole = new TreeMap<>(Map.of(header, List.of()));
+    List<Event> events = new ArrayList<>();
+    for (int i = 0; i < 4; i++) {
+      StringBuilder text = new StringBuilder();
+      int[] letters = "a\n\r\"é\u2028注😀".codePoints().toArray();
+      random.ints(6, 0, letters.length).forEach(pick -> text.appendCodePoint(letters[pick]));
+      events.add(new Event(i, Event.Type.NOTE, text.toString()));
+      journal.add(events.get(i));
+      whole.put(Files.size(directory.journal()), List.copyOf(events));
+    }
+    byte[] bytes = Files.readAllBytes(directory.journal());
+    Event later = new Event(9, Event.Type.NOTE, "resumed");
+
+    for (int size = 0; size <= bytes.length; size++) {
+      Files.write(directory.journal(), Arrays.copyOf(bytes, size));
+      if (size < header) {
+        assertThatThrownBy(directory::read).isInstanceOf(Refusal.class);
+        continue;
+      }
+      List<Event> kept = new ArrayList<>(whole.floorEntry((long) size).getValue());
+      assertThat(directory.read().events()).as("cut at %d", size).isEqualTo(kept);
+      journal.add(later);
+      kept.add(later);
+      assertThat(directory.read().events()).as("added to at %d", size).isEqualTo(kept);
+    }
+  }
+
+  @Test
+  void theSeriesKeepsEveryWholeRowAndTakesMore() throws IOException {
+    Series.Appender first = new Series.Appender(directory, drill);
+    first.add(1, Instant.EPOCH, "=größe, \"1\"", Map.of("lag", 1234.0));
+    byte[] bytes = Files.readAllBytes(directory.series());
+
+    for (int size = 0; size <= bytes.length; size++) {
+      Files.write(directory.series(), Arrays.copyOf(bytes, size));
+      int rows = size == bytes.length ? 1 : 0;
+      assertThat(Series.read(directory.series()).size()).as("cut at %d", size).isEqualTo(rows);
+      new Series.Appender(directory, drill).add(2, Instant.EPOCH, "next", Map.of("lag", 5.0));
+      assertThat(Series.read(directory.series()).value("lag", rows)).isEqualTo(5);
+    }
+    assertThat(Series.read(directory.series()).phase(0)).isEqualTo("=größe, \"1\"");
+  }
+
+  @Test
+  void aFaultIsOwedUntilItsLastLineIsWhole() throws IOException {
+    FaultRecord fault = new FaultRecord(1, 0, null, 3, null).failed("password hunter2 refused");
+    journal.add(fault);
+    journal.add(fault.undoneAt(4));
+    assertThat(directory.read().owed()).isEmpty();
+
+    byte[] bytes = Files.readAllBytes(directory.journal());
+    Files.write(directory.journal(), Arrays.copyOf(bytes, bytes.length - 1));
+    assertThat(directory.read().owed()).containsExactly(fault.failed("password (secret) refused"));
+  }
+}
