@@ -17,10 +17,9 @@ class ArchitectureTest {
   private static final List<String> LAYERS =
       """
       cli
-      live sweep
+      live sweep sample
       report
       run
-      sample
       plan
       analysis fleet
       audit fault

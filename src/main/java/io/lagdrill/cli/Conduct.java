@@ -1,5 +1,9 @@
 package io.lagdrill.cli;
 
+import io.lagdrill.run.KeptBacklog;
+import org.jspecify.annotations.Nullable;
+import java.util.Optional;
+import java.util.function.Supplier;
 import io.lagdrill.analysis.Analysis;
 import io.lagdrill.analysis.Verdict;
 import io.lagdrill.drill.Drill;
@@ -30,13 +34,15 @@ import java.util.stream.IntStream;
 record Conduct(Terminal terminal, LiveOptions live, boolean keep) {
 
   int begin(LoadedDrill loaded, RunOptions options) throws Exception {
+return begin(loaded, null, options);
+}
+
+int begin(LoadedDrill loaded, @Nullable KeptBacklog backlog, RunOptions options) throws Exception {
     Path out = options.out(loaded.drill().name());
     return conduct(
         surroundings ->
             Launch.begin(
-                loaded,
-                out,
-                plan -> approve(loaded.drill(), plan, options.yes(), surroundings),
+                loaded, backlog, out, plan -> approve(terminal, loaded.drill(), plan, options.yes(), surroundings.signal()),
                 surroundings));
   }
 
@@ -44,14 +50,14 @@ record Conduct(Terminal terminal, LiveOptions live, boolean keep) {
     return conduct(surroundings -> Launch.resume(directory, set, surroundings));
   }
 
-  void approve(Drill drill, Plan plan, boolean yes, Surroundings surroundings) {
+  static void approve(Terminal terminal, Drill drill, Plan plan, boolean yes, Supplier<Optional<String>> signal) {
     boolean ask = !Site.allSandbox(drill);
     if (ask) {
       terminal.err().println(plan.table());
     }
     plan.warnings().forEach(line -> terminal.err().println("warning: " + line));
     if (ask && !yes) {
-      new Question(terminal, () -> surroundings.signal().get().isPresent())
+      new Question(terminal, () -> signal.get().isPresent())
           .confirm("Run this drill?");
     }
   }
@@ -153,7 +159,7 @@ record Conduct(Terminal terminal, LiveOptions live, boolean keep) {
   }
 
   /** So that the command can be pasted into a shell. */
-  private static String quoted(String word) {
+  static String quoted(String word) {
     return word.matches("[\\p{L}\\p{N}_./+:@-]+") ? word : "'" + word.replace("'", "'\\''") + "'";
   }
 }

@@ -42,7 +42,9 @@ public final class Main {
     commands.put("audit", AuditCommand::new);
     commands.put("report", ReportCommand::new);
     commands.put("forecast", ForecastCommand::new);
-    commands.put("clean", CleanCommand::new);
+    commands.put("sweep", SweepCommand::new);
+commands.put("sample", SampleCommand::new);
+commands.put("clean", CleanCommand::new);
     commands.put("sandbox", SandboxCommand::new);
     commands.put("worker", WorkerCommand::new);
     commands.put("kubernetes", KubernetesCommand::new);

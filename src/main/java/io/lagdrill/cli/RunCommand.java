@@ -1,8 +1,15 @@
 package io.lagdrill.cli;
 
+import io.lagdrill.drill.file.Halves;
+import io.lagdrill.run.KeptBacklog;
+import io.lagdrill.drill.file.LoadedDrill;
+import org.jspecify.annotations.Nullable;
+import java.nio.file.Path;
+import io.lagdrill.journal.RunDirectory;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
 
 @Command(description = "Plans a drill, then runs it, audits it and writes its report.")
 final class RunCommand implements Callable<Integer> {
@@ -12,12 +19,24 @@ final class RunCommand implements Callable<Integer> {
   @Mixin private RunOptions options;
   @Mixin private LiveOptions live;
 
-  RunCommand(Terminal terminal) {
+  @Option(names = "--backlog-from", paramLabel = "RUN", description = "Runs only the recovery, on the topics that an earlier run has kept.")
+private @Nullable Path backlogFrom;
+
+RunCommand(Terminal terminal) {
     this.terminal = terminal;
   }
 
   @Override
   public Integer call() throws Exception {
-    return new Conduct(terminal, live, options.keep()).begin(arguments.load(terminal), options);
+    Conduct conduct = new Conduct(terminal, live, options.keep());
+LoadedDrill loaded = arguments.load(terminal);
+if (backlogFrom == null) {
+return conduct.begin(loaded, options);
+}
+LoadedDrill drain = Halves.drain(loaded);
+try (KeptBacklog backlog = KeptBacklog.open(new RunDirectory(backlogFrom))) {
+terminal.err().println("draining the backlog of " + backlogFrom + ": only the recovery runs, with no load");
+return conduct.begin(drain, backlog, options);
+}
   }
 }

@@ -78,14 +78,22 @@ final class Itinerary {
   }
 
   private final Drill drill;
+  private final Map<String, Long> kept;
   private final Findings findings;
   private final Map<String, Double> lags = new LinkedHashMap<>();
   private final List<Leg> legs = new ArrayList<>();
 
-  Itinerary(Drill drill, Findings findings) {
+  /** {@code kept} has the messages that are in each topic before the drill begins. */
+  Itinerary(Drill drill, Map<String, Long> kept, Findings findings) {
+    this.kept = kept;
     this.drill = drill;
     this.findings = findings;
-    drill.groups().keySet().forEach(group -> lags.put(group, 0.0));
+    drill
+        .groups()
+        .keySet()
+        .forEach(
+            group ->
+                lags.put(group, drill.topicsOf(group).stream().mapToDouble(this::keptIn).sum()));
     drill.phases().forEach(phase -> legs.add(leg(new Schedule(drill, phase))));
   }
 
@@ -95,6 +103,10 @@ final class Itinerary {
 
   double sum(ToDoubleFunction<Leg> figure) {
     return legs.stream().mapToDouble(figure).sum();
+  }
+
+  double keptIn(String topic) {
+    return (double) kept.getOrDefault(topic, 0L);
   }
 
   double messagesOf(String topic) {

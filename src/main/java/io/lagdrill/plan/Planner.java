@@ -12,6 +12,7 @@ import io.lagdrill.unit.Human;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
@@ -24,6 +25,7 @@ public final class Planner {
   private final double scale;
   private final Instant now;
   private final Findings findings = new Findings();
+  private Map<String, Long> kept = Map.of();
 
   private Planner(Drill drill, double scale, Instant now) {
     this.drill = drill;
@@ -33,7 +35,18 @@ public final class Planner {
 
   /** The plan, which also says why a source is silent and allows for a {@code --scale} given. */
   public static Plan plan(LoadedDrill loaded, Servers servers, List<Source> sources, Instant now) {
+    return plan(loaded, servers, sources, Map.of(), now);
+  }
+
+  /** The same, for a drill that starts with so many messages in topics that exist. */
+  public static Plan plan(
+      LoadedDrill loaded,
+      Servers servers,
+      List<Source> sources,
+      Map<String, Long> kept,
+      Instant now) {
     Planner planner = new Planner(loaded.drill(), loaded.origin().scale(), now);
+    planner.kept = kept;
     sources.forEach(
         source -> source.problem().ifPresent(problem -> planner.findings.warn("%s", problem)));
     return planner.against(
@@ -71,7 +84,9 @@ public final class Planner {
     KafkaFacts kafka;
     try (Admin admin = servers.kafka().admin()) {
       kafka = KafkaFacts.read(admin);
-      Permissions.check(drill, admin, kafka, findings);
+      if (kept.isEmpty()) {
+        Permissions.check(drill, admin, kafka, findings);
+      }
     }
     PostgresAccess postgres = drill.writesToDatabase() ? servers.postgres() : null;
     return plan(
@@ -90,7 +105,7 @@ public final class Planner {
       @Nullable PostgresFacts postgres,
       @Nullable Path sandboxVolume,
       Predicate<String> sourced) {
-    Itinerary itinerary = new Itinerary(drill, findings);
+    Itinerary itinerary = new Itinerary(drill, kept, findings);
     double budgetSeconds = itinerary.sum(leg -> Math.max(leg.seconds(), leg.budgetSeconds()));
     Fitness fitness = new Fitness(drill, findings);
     fitness.window(now, budgetSeconds);

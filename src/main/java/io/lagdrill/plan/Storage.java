@@ -61,9 +61,10 @@ final class Storage {
       for (String name : readersOf(topic)) {
         Group group = drill.group(name);
         if (group.writesToDatabase()) {
-          rows += messages;
+          double stored = messages + itinerary.keptIn(topic);
+          rows += stored;
           postgresDisk +=
-              messages
+              stored
                   * rowBytes.computeIfAbsent(
                       List.of(group.sink(), sizes), key -> RowSize.of(group.sink(), sizes));
         }

@@ -23,7 +23,7 @@ public final class Text {
     return CONTROL.matcher(text).replaceAll(" ");
   }
 
-  Text gap() {
+  public Text gap() {
     if (!lines.isEmpty() && !lines.get(lines.size() - 1).isEmpty()) {
       lines.add("");
     }
@@ -31,7 +31,7 @@ public final class Text {
   }
 
   /** Text that wraps beside a label. */
-  Text line(String label, String text) {
+  public Text line(String label, String text) {
     String lead = plain(label);
     for (String line :
         WordUtils.wrap(plain(text), WIDTH - lead.length(), "\n", true).split("\n", -1)) {
@@ -42,7 +42,7 @@ public final class Text {
   }
 
   /** Aligned columns, of which the last wraps and the widest of the others are cut to fit. */
-  Text table(String indent, List<List<String>> rows) {
+  public Text table(String indent, List<List<String>> rows) {
     int[] widths = new int[rows.isEmpty() ? 0 : rows.get(0).size() - 1];
     int wanted = 0;
     for (List<String> row : rows) {

@@ -15,14 +15,14 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** An object for JSON or a template, in which keys keep their order and an unknown stays null. */
-final class Tree {
+public final class Tree {
   private static final JsonMapper MAPPER =
       JsonMapper.builder().enable(StreamWriteFeature.WRITE_BIGDECIMAL_AS_PLAIN).build();
 
   private Tree() {}
 
   /** From keys and values in turn. */
-  static Map<String, @Nullable Object> of(@Nullable Object... pairs) {
+  public static Map<String, @Nullable Object> of(@Nullable Object... pairs) {
     Map<String, @Nullable Object> tree = new LinkedHashMap<>();
     for (int i = 0; i < pairs.length; i += 2) {
       tree.put(String.valueOf(pairs[i]), plain(pairs[i + 1]));
@@ -56,7 +56,7 @@ final class Tree {
         : null;
   }
 
-  static String json(Object tree, boolean indented) {
+  public static String json(Object tree, boolean indented) {
     try {
       return (indented ? MAPPER.writerWithDefaultPrettyPrinter() : MAPPER.writer())
           .writeValueAsString(tree);

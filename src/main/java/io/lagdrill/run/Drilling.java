@@ -54,7 +54,7 @@ record Drilling(Run run, Site site, RunRecord record) {
     try (Recorder recorder = new Recorder(run.directory(), drill, names);
         Probes probes = Probes.start(sources, run.clock);
         LagProbe lagProbe = new LagProbe(drill, names, site.servers().kafka(), run.clock)) {
-      Roster roster = run.roster(record, brokers);
+      Roster roster = KeptBacklog.counted(run.roster(record, brokers), record);
       Crew crew = roster.workers();
       statements.set(
           () ->

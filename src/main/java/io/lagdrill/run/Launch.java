@@ -1,5 +1,6 @@
 package io.lagdrill.run;
 
+import org.jspecify.annotations.Nullable;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
@@ -40,7 +41,16 @@ public final class Launch {
   private final List<Source> sources;
   private final int brokers;
 
-  private Launch(Run run, RunNames names) {
+  /** The cause of a refusal that is the plan's. */
+public static final class Unfit extends RuntimeException {
+private static final long serialVersionUID = 1;
+
+private Unfit(Plan plan) {
+super(String.join("; ", plan.refusals()));
+}
+}
+
+private Launch(Run run, RunNames names) {
     this.run = run;
     Servers servers = run.site().servers();
     sources =
@@ -54,22 +64,26 @@ public final class Launch {
    * Plans a drill, has the plan approved, and creates the run's objects. If any of that fails,
    * nothing is left behind, neither on the servers nor on this disk.
    *
+   * @param backlog to drain, in place of creating topics
    * @param approval shown the plan; refuses by throwing
    */
-  public static Launch begin(
-      LoadedDrill loaded, Path out, Consumer<Plan> approval, Surroundings surroundings) {
+public static Launch begin(LoadedDrill loaded, @Nullable KeptBacklog backlog, Path out, Consumer<Plan> approval, Surroundings surroundings) {
     NewDirectory fresh = NewDirectory.create(out);
     RunDirectory directory = new RunDirectory(out);
     long startedMillis = System.currentTimeMillis();
     Run run = new Run(directory, Ownership.take(directory), loaded, 0, surroundings);
     boolean creating = false;
     try {
-      Planner.withoutServers(loaded, out, Instant.now()).ifPresent(Launch::requireFit);
-      String id = RunNames.newId();
-      RunNames names = RunNames.of(loaded.drill(), id, id);
+      if (backlog == null) {
+Planner.withoutServers(loaded, out, Instant.now()).ifPresent(Launch::requireFit);
+} else {
+backlog.lendTo(run);
+}
+String id = RunNames.newId();
+RunNames names = backlog == null ? RunNames.of(loaded.drill(), id, id) : backlog.names(loaded.drill(), id);
       Launch launch = new Launch(run, names);
       Servers servers = run.site().servers();
-      Plan plan = Planner.plan(loaded, servers, launch.sources, Instant.now());
+      Plan plan = Planner.plan(loaded, servers, launch.sources, backlog == null ? Map.of() : backlog.messages(), Instant.now());
       requireFit(plan);
       approval.accept(plan);
       surroundings
@@ -84,7 +98,9 @@ public final class Launch {
       run.journal.add(new Header(Header.FORMAT, version(), startedMillis, names, loaded.origin()));
       creating = true;
       Provisioning provisioning = new Provisioning(loaded.drill(), names, servers);
-      provisioning.topics(launch.brokers, plan.expectedDuration(), run.journal::topics);
+      if (backlog == null) {
+provisioning.topics(launch.brokers, plan.expectedDuration(), run.journal::topics);
+}
       provisioning.schema(surroundings);
       run.journal.add(RigProbe.read(servers, names, launch.sources));
       run.muster(launch.brokers);
@@ -108,7 +124,7 @@ public final class Launch {
     if (!plan.refusals().isEmpty()) {
       throw new Refusal(
           plan.table()
-              + plan.refusals().stream().map(line -> "\nrefused: " + line).collect(joining()));
+              + plan.refusals().stream().map(line -> "\nrefused: " + line).collect(joining()), new Unfit(plan));
     }
   }
 

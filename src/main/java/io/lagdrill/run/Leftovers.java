@@ -1,5 +1,7 @@
 package io.lagdrill.run;
 
+import org.apache.kafka.clients.admin.ConsumerGroupDescription;
+import java.util.HashSet;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.toMap;
@@ -55,7 +57,8 @@ public record Leftovers(
       Set<String> live = Presence.live(admin);
       query(servers, "SELECT DISTINCT application_name FROM pg_stat_activity")
           .forEach(name -> RunNames.runOf(name).ifPresent(live::add));
-      return Stream.of(topics.keySet(), groups, schemas)
+      live.addAll(lenders(admin, groups.stream().filter(id -> RunNames.runOf(id).filter(live::contains).isPresent()).toList()));
+return Stream.of(topics.keySet(), groups, schemas)
           .flatMap(Collection::stream)
           .flatMap(name -> RunNames.runOf(name).stream())
           .filter(run -> !live.contains(run))
@@ -66,8 +69,18 @@ public record Leftovers(
     }
   }
 
-  private static Leftovers of(
-      String run,
+  /** The runs whose backlog these groups are draining. */
+private static Set<String> lenders(Admin admin, List<String> groups) {
+Set<String> runs = new HashSet<>();
+for (KafkaFuture<ConsumerGroupDescription> described : admin.describeConsumerGroups(groups).describedGroups().values()) {
+described.toCompletionStage().thenApply(ConsumerGroupDescription::members).exceptionally(gone -> List.of()).toCompletableFuture().join().stream()
+.flatMap(member -> member.assignment().topicPartitions().stream().flatMap(partition -> RunNames.runOf(partition.topic()).stream()))
+.forEach(runs::add);
+}
+return runs;
+}
+
+private static Leftovers of(String run,
       Map<String, Uuid> topics,
       Collection<String> topicIds,
       List<String> groups,
@@ -85,7 +98,7 @@ public record Leftovers(
         schemas.stream().filter(named).toList());
   }
 
-  private static Map<String, Uuid> topics(Admin admin) {
+  static Map<String, Uuid> topics(Admin admin) {
     return KafkaAccess.await(admin.listTopics().listings(), "list the topics").stream()
         .collect(toMap(TopicListing::name, TopicListing::topicId));
   }

@@ -38,9 +38,9 @@ public record NewDirectory(Path path, boolean made) {
   }
 
   /** Leaves things as they were, for a run that never began. */
-  void discard() {
+  public void discard() {
     Sandbox.delete(new RunDirectory(path).sandbox());
-    for (String name : List.of("drill.yaml", "journal.jsonl", "clients.log", ".lock")) {
+    for (String name : List.of("drill.yaml", "journal.jsonl", "ledger.json",  "clients.log", ".lock")) {
       path.resolve(name).toFile().delete();
     }
     if (made) {

@@ -65,6 +65,7 @@ public final class Run implements AutoCloseable {
   private final Queue<Event> events = new ConcurrentLinkedQueue<>();
   private volatile @Nullable Site site;
   private @Nullable Presence presence;
+private boolean borrowed;
   private @Nullable Staffing staffing;
 
   /** {@code elapsed} is what the drill's clock reads now. */
@@ -133,7 +134,13 @@ public final class Run implements AutoCloseable {
     return open == null ? Redaction.of(text, loaded.secrets()) : open.redact(text);
   }
 
-  Site site() {
+  /** Has the run use servers that another run keeps up. */
+void borrow(Site lent) {
+site = lent;
+borrowed = true;
+}
+
+Site site() {
     Site open = site;
     if (open == null) {
       open = new Site(loaded, directory.sandbox(), surroundings.observer());
@@ -311,8 +318,8 @@ public final class Run implements AutoCloseable {
   public String clean() {
     RunRecord record = directory.read();
     String removed = "the sandbox";
-    undoOwed(record, !Site.allSandbox(drill()));
-    if (!Site.allSandbox(drill())) {
+    boolean onServers = !Site.allSandbox(drill()) || KeptBacklog.lendsSandboxTo(directory);
+undoOwed(record, onServers); if (onServers) {
       leaveCluster();
       StringJoiner all = new StringJoiner("; on the control cluster, ");
       for (Servers servers : site().everywhere()) {
@@ -341,7 +348,7 @@ public final class Run implements AutoCloseable {
         && drill().faults().get(fault.fault()).kind() == Fault.Kind.COMMAND;
   }
 
-  private void leaveCluster() {
+  void leaveCluster() {
     if (staffing != null) {
       staffing.close();
       staffing = null;
@@ -354,8 +361,7 @@ public final class Run implements AutoCloseable {
 
   private void stopSandbox() {
     Site open = site;
-    if (open != null) {
-      open.close();
+    if (open != null && !borrowed) { open.close();
     }
   }
 

@@ -80,9 +80,16 @@ public final class Sandbox implements AutoCloseable {
     }
   }
 
-  /** Removes a sandbox that is not running. Files that others put in its directory stay. */
+  /**
+   * Removes a sandbox that is not running. Files that others put in its directory stay, and of a
+   * link to a sandbox only the link goes.
+   */
   public static void delete(Path dir) {
-    Home.delete(dir);
+    if (Files.isSymbolicLink(dir)) {
+      dir.toFile().delete();
+    } else {
+      Home.delete(dir);
+    }
   }
 
   /** How many brokers the sandbox in a directory was made with, if there is one. */

@@ -1,0 +1,157 @@
+package io.lagdrill.sample;
+
+import static java.util.Objects.requireNonNull;
+
+import io.lagdrill.clients.KafkaAccess;
+import io.lagdrill.clients.Redaction;
+import io.lagdrill.drill.file.Suggestion;
+import io.lagdrill.error.Failure;
+import io.lagdrill.error.Refusal;
+import io.lagdrill.unit.Bytes;
+import java.nio.charset.StandardCharsets;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.apache.kafka.clients.consumer.ConsumerConfig;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.AuthorizationException;
+import org.apache.kafka.common.serialization.ByteArrayDeserializer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The latest messages of a topic. They are read without a group, so nothing is joined or committed.
+ *
+ * @param keys of all that were read, tombstones included, as ISO 8859-1; null for none
+ * @param values those that are not empty
+ * @param held offsets in the whole topic
+ * @param perSecond the mean rate over the last day, or over the topic's life if that is shorter
+ */
+record Tail(
+    String topic,
+    int partitions,
+    List<@Nullable String> keys,
+    List<byte[]> values,
+    long held,
+    double perSecond) {
+  /** As Base64, this still fits into a file of samples. */
+  private static final long MOST_BYTES = 40 * Bytes.MB;
+
+  private static final Duration PATIENCE = Duration.ofSeconds(20);
+
+  /**
+   * Each partition gives its share of what the topic holds, so that a hot one weighs as it should.
+   */
+  static Tail read(KafkaAccess kafka, String topic, int messages) {
+    Map<String, Object> settings = kafka.settings();
+    settings
+        .keySet()
+        .removeAll(
+            List.of(ConsumerConfig.GROUP_ID_CONFIG, ConsumerConfig.GROUP_INSTANCE_ID_CONFIG));
+    settings.put(ConsumerConfig.CLIENT_ID_CONFIG, "lagdrill-sample");
+    settings.put(ConsumerConfig.ENABLE_AUTO_COMMIT_CONFIG, false);
+    settings.put(ConsumerConfig.ALLOW_AUTO_CREATE_TOPICS_CONFIG, false);
+    settings.put(ConsumerConfig.AUTO_OFFSET_RESET_CONFIG, "earliest");
+    settings.put(ConsumerConfig.ISOLATION_LEVEL_CONFIG, "read_committed");
+    settings.put(ConsumerConfig.FETCH_MAX_BYTES_CONFIG, (int) (8 * Bytes.MB));
+    settings.put(ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG, 50);
+    settings.put(ConsumerConfig.DEFAULT_API_TIMEOUT_MS_CONFIG, (int) PATIENCE.toMillis());
+    try (KafkaConsumer<byte[], byte[]> consumer =
+        new KafkaConsumer<>(settings, new ByteArrayDeserializer(), new ByteArrayDeserializer())) {
+      List<TopicPartition> partitions =
+          consumer.partitionsFor(topic).stream()
+              .map(info -> new TopicPartition(topic, info.partition()))
+              .toList();
+      if (partitions.isEmpty()) {
+        throw new Refusal(Suggestion.unknown("topic", topic, consumer.listTopics().keySet()));
+      }
+      Map<TopicPartition, Long> starts = consumer.beginningOffsets(partitions);
+      Map<TopicPartition, Long> ends = new HashMap<>(consumer.endOffsets(partitions));
+      long held =
+          ends.values().stream().mapToLong(end -> end).sum()
+              - starts.values().stream().mapToLong(start -> start).sum();
+      double part = Math.min(1, (double) messages / Math.max(1, held));
+      Tail tail =
+          new Tail(
+              topic,
+              partitions.size(),
+              new ArrayList<>(),
+              new ArrayList<>(),
+              held,
+              rate(consumer, ends));
+      consumer.assign(partitions);
+      ends.forEach(
+          (partition, end) ->
+              consumer.seek(
+                  partition,
+                  end - (long) Math.ceil(part * (end - requireNonNull(starts.get(partition))))));
+      tail.fill(consumer, ends);
+      if (tail.values.isEmpty()) {
+        throw new Refusal("the topic " + topic + " holds no message with a value to sample");
+      }
+      return tail;
+    } catch (AuthorizationException e) {
+      throw new Refusal("this Kafka user lacks an ACL to read the topic " + topic, e);
+    } catch (KafkaException e) {
+      throw new Refusal(
+          "cannot read the topic "
+              + topic
+              + ": "
+              + Redaction.of(Failure.rootCause(e), kafka.secrets()),
+          e);
+    }
+  }
+
+  private static double rate(
+      KafkaConsumer<byte[], byte[]> consumer, Map<TopicPartition, Long> ends) {
+    long now = System.currentTimeMillis();
+    Map<TopicPartition, Long> dayAgo = new HashMap<>();
+    ends.keySet().forEach(partition -> dayAgo.put(partition, now - Duration.ofDays(1).toMillis()));
+    long messages = 0;
+    long since = now;
+    for (var first : consumer.offsetsForTimes(dayAgo).entrySet()) {
+      if (first.getValue() != null) {
+        messages +=
+            Math.max(0, requireNonNull(ends.get(first.getKey())) - first.getValue().offset());
+        since = Math.min(since, first.getValue().timestamp());
+      }
+    }
+    return messages / Math.max(1, (now - since) / 1000.0);
+  }
+
+  private void fill(KafkaConsumer<byte[], byte[]> consumer, Map<TopicPartition, Long> ends) {
+    Set<TopicPartition> open = new HashSet<>(ends.keySet());
+    long deadline = System.nanoTime() + PATIENCE.toNanos();
+    long bytes = 0;
+    while (System.nanoTime() < deadline) {
+      open.removeIf(
+          partition -> consumer.position(partition) >= requireNonNull(ends.get(partition)));
+      if (open.isEmpty()) {
+        return;
+      }
+      consumer.pause(
+          ends.keySet().stream().filter(partition -> !open.contains(partition)).toList());
+      for (ConsumerRecord<byte[], byte[]> record : consumer.poll(Duration.ofMillis(200))) {
+        if (record.offset()
+            < requireNonNull(ends.get(new TopicPartition(topic, record.partition())))) {
+          bytes +=
+              Math.max(0, record.serializedKeySize()) + Math.max(0, record.serializedValueSize());
+          if (bytes > MOST_BYTES && !values.isEmpty()) {
+            return;
+          }
+          keys.add(
+              record.key() == null ? null : new String(record.key(), StandardCharsets.ISO_8859_1));
+          if (record.serializedValueSize() > 0) {
+            values.add(record.value());
+          }
+        }
+      }
+    }
+  }
+}

@@ -1,0 +1,108 @@
+package io.lagdrill.sweep;
+
+import static java.util.stream.Collectors.joining;
+
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Comparator;
+import io.lagdrill.unit.Count;
+import java.util.stream.DoubleStream;
+import java.util.DoubleSummaryStatistics;
+import io.lagdrill.drill.Drill;
+import io.lagdrill.drill.Group;
+import java.util.List;
+import io.lagdrill.drill.file.LoadedDrill;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import java.util.Objects;
+import java.util.Optional;
+import io.lagdrill.unit.Rate;
+import java.util.stream.Stream;
+import io.lagdrill.drill.Topic;
+import io.lagdrill.analysis.Verdict;
+/** One combination of the varied settings, and its runs so far. */
+final class Point {
+  final Map<String, String> settings;
+  final LoadedDrill loaded;
+  final List<Trial> trials = new ArrayList<>();
+
+  /** Why its plan did not let it run. */
+  @Nullable String refusal;
+
+  Point(Map<String, String> settings, LoadedDrill loaded) {
+    this.settings = settings;
+    this.loaded = loaded;
+  }
+
+  Drill drill() {
+    return loaded.drill();
+  }
+
+  String label() { return label(settings); }
+
+static String label(Map<String, String> settings) { return settings.entrySet().stream().map(setting -> setting.getKey() + "=" + setting.getValue()).collect(joining(" "));
+  }
+
+  /** Its run of median time, the slower of two. One that never caught up is the slowest. */
+  Optional<Trial> typical() {
+    return trials.stream()
+        .sorted(Comparator.comparing(Trial::seconds, Comparator.nullsLast(Comparator.naturalOrder())))
+        .skip(trials.size() / 2)
+        .findFirst();
+  }
+
+  Optional<Double> seconds() {
+    return typical().map(Trial::seconds);
+  }
+
+  /** The backlog over the recovery time, which unlike a sustained rate is known for any recovery. */
+  Optional<Double> rate() {
+    return seconds().filter(seconds -> seconds > 0).map(seconds -> typical().orElseThrow().backlog() / seconds);
+  }
+
+  DoubleSummaryStatistics times() {
+    return trials.stream().flatMap(trial -> Stream.ofNullable(trial.seconds())).mapToDouble(seconds -> seconds).summaryStatistics();
+  }
+
+  /** A run that did not pass, if there is one. */
+  Optional<Trial> flawed() {
+    return trials.stream().filter(trial -> trial.verdict() != Verdict.PASS).findFirst();
+  }
+
+  boolean passed() {
+    return refusal == null && flawed().isEmpty() && seconds().isPresent();
+  }
+
+  String verdict() {
+    return refusal != null ? "refused" : trials.isEmpty() ? "not run" : flawed().map(Trial::verdict).orElse(Verdict.PASS).key();
+  }
+
+  /** Why it is no pass. */
+  Optional<String> trouble() {
+    return Optional.ofNullable(refusal).or(() -> flawed().map(Trial::reason));
+  }
+
+  /**
+   * What it takes to run, most telling first: consumers, connections, partitions, and then any
+   * other figure that is varied.
+   */
+  double[] cost() {
+    Collection<Group> groups = drill().groups().values();
+    return DoubleStream.concat(
+            DoubleStream.of(
+                groups.stream().mapToInt(Group::consumers).sum(),
+                groups.stream().filter(Group::writesToDatabase).mapToInt(group -> Objects.requireNonNullElse(group.sink().pool(), group.consumers())).sum(),
+                drill().workload().topics().values().stream().mapToInt(Topic::partitions).sum()),
+            settings.values().stream().mapToDouble(Point::figure))
+        .toArray();
+  }
+
+  /** 0 for a word, such as a sink's mode, which costs what any other does. */
+  static double figure(String value) {
+    try {
+      return value.matches("(?i)max|.*/.*") ? Rate.parse(value).value() : (double) Count.parse(value).value();
+    } catch (IllegalArgumentException noFigure) {
+      return 0;
+    }
+  }
+}

@@ -1,0 +1,169 @@
+package io.lagdrill.sweep;
+
+import io.lagdrill.report.Tree;
+
+import java.util.ArrayList;
+import java.util.DoubleSummaryStatistics;
+import io.lagdrill.unit.Human;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import java.util.Optional;
+import java.nio.file.Path;
+import io.lagdrill.journal.RunDirectory;
+import io.lagdrill.report.Text;
+import io.lagdrill.analysis.Verdict;
+/** What a sweep has found so far, for people and for pipelines. */
+final class Results {
+  private static final int BAR = 20;
+
+  /** Under this, start-up and commits make up much of a recovery. */
+  private static final double SHORT_SECONDS = 2;
+
+  /** Why a sweep ended before its last run. */
+  record Stop(Verdict verdict, String reason) {}
+
+  private final Sweep sweep;
+  private final List<Point> points;
+  private final @Nullable Stop stop;
+  private final Optional<Choice> choice;
+  private final List<Sizing> sizings;
+
+  Results(Sweep sweep, @Nullable Stop stop) {
+    this.sweep = sweep;
+    this.stop = stop;
+    points = sweep.points();
+    choice = stop == null && complete() ? Choice.among(points) : Optional.empty();
+    sizings = choice.map(chosen -> Sizing.of(points, chosen, sweep.target())).orElse(List.of());
+  }
+
+  private boolean complete() {
+    return points.stream().allMatch(point -> point.refusal != null || point.trials.size() == sweep.repeat());
+  }
+
+  Verdict verdict() {
+    if (stop != null) {
+      return stop.verdict;
+    }
+    if (!complete()) {
+      return Verdict.INTERRUPTED;
+    }
+    boolean failed = points.stream().flatMap(point -> point.trials.stream()).anyMatch(trial -> trial.verdict() == Verdict.FAIL);
+    return choice.isPresent() ? Verdict.PASS : failed ? Verdict.FAIL : Verdict.INCONCLUSIVE;
+  }
+
+  private String reason() {
+    if (stop != null || !complete()) {
+      return stop == null ? "the sweep has no end: it was killed, or is still going" : "the sweep ended early, " + stop.reason;
+    }
+    return choice.map(Choice::why).orElse("no point met the budget and the expectations");
+  }
+
+  private boolean recommended(Point point) {
+    return choice.filter(chosen -> chosen.recommended().equals(point)).isPresent();
+  }
+
+  private List<String> notes() {
+    List<String> notes = new ArrayList<>();
+    points.forEach(point -> point.trouble().ifPresent(why -> notes.add(point.label() + ": " + why)));
+    sizings.forEach(sizing -> notes.add(sizing.sum()));
+    if (points.get(0).loaded.origin().smoke()) {
+      notes.add("This is a smoke run, with consumers and partitions cut down: its figures say nothing of the settings.");
+    }
+    choice.ifPresent(chosen -> {
+      if (chosen.fastest().seconds().orElseThrow() < SHORT_SECONDS) {
+        notes.add("The fastest recovery is so short that its start-up counts; a larger backlog (--scale) tells the points apart better.");
+      }
+      if (sweep.repeat() == 1) {
+        notes.add("With one run of each point the noise is assumed; --repeat 3 measures it.");
+      }
+      Choice.spread(points).filter(spread -> spread > Choice.MOST_NOISE)
+          .ifPresent(spread -> notes.add("Runs of the same point differ by " + Human.share(spread) + ", so the order of close points is uncertain."));
+      List<String> caveats = chosen.recommended().typical().orElseThrow().caveats();
+      if (!caveats.isEmpty()) {
+        notes.add("The recommended point's report warns of " + String.join(", ", caveats) + ".");
+      }
+    });
+    return notes;
+  }
+
+  String summary() {
+    List<String> header = new ArrayList<>();
+    points.get(0).settings.keySet().forEach(key -> header.add(heading(key)));
+    header.addAll(List.of("recovery", "range", "rate", "join", "verdict", ""));
+    List<List<String>> rows = new ArrayList<>(List.of(header));
+    for (Point point : points) {
+      List<String> row = cells(point);
+      row.add("#".repeat((int) Math.ceil(BAR * length(point))) + (recommended(point) ? " <" : ""));
+      rows.add(row);
+    }
+    if (sweep.repeat() == 1) {
+      rows.forEach(row -> row.remove(points.get(0).settings.size() + 1));
+    }
+    Text text = new Text().table("", rows).gap();
+    text.line(choice.isPresent() ? "Recommended: " : "No recommendation: ", conclusion()).gap();
+    notes().forEach(note -> text.line("- ", note));
+    return text.toString();
+  }
+
+  /** Without its group or topic, unless that tells it from another key. */
+  private String heading(String key) {
+    String bare = key.replaceFirst("^(groups\\.[^.]+|workload\\.topics\\.[^.]+|workload)\\.((consumer|producer)\\.)?", "");
+    return points.get(0).settings.keySet().stream().filter(other -> other.endsWith(bare)).count() > 1 ? key : bare;
+  }
+
+  private List<String> cells(Point point) {
+    List<String> cells = new ArrayList<>(point.settings.values());
+    DoubleSummaryStatistics times = point.times();
+    cells.add(point.seconds().map(Human::seconds).orElse("-"));
+    cells.add(times.getCount() < 2 ? "-" : Human.seconds(times.getMin()) + " to " + Human.seconds(times.getMax()));
+    cells.add(point.rate().map(Human::rate).orElse("-"));
+    cells.add(point.typical().map(trial -> Human.seconds(trial.joinSeconds())).orElse("-"));
+    cells.add(point.verdict());
+    return cells;
+  }
+
+  /** Its time as a share of the longest. */
+  private double length(Point point) {
+    double longest = points.stream().mapToDouble(each -> each.seconds().orElse(0.0)).max().orElse(0);
+    return longest == 0 ? 0 : point.seconds().orElse(0.0) / longest;
+  }
+
+  void write(Path out) {
+    RunDirectory.replace(out.resolve("sweep.json"), Tree.json(tree(), true) + "\n");
+}
+
+private String conclusion() {
+return choice.map(chosen -> chosen.recommended().label() + "; ").orElse("") + reason() + ".";
+}
+
+  private Map<String, @Nullable Object> tree() {
+    return Tree.of(
+        "format", 1,
+        "drill", sweep.drill().name(),
+        "verdict", verdict().key(),
+        "reason", reason(),
+        "repeat", sweep.repeat(),
+        "shared_backlog", sweep.whyWhole() == null,
+        "noise", choice.map(Choice::noise),
+        "recommended", choice.map(chosen -> tree(chosen.recommended())),
+        "points", points.stream().map(this::tree).toList(),
+        "partitions", sizings.stream().map(sizing -> Tree.of(
+            "topic", sizing.topic(), "needed", sizing.partitions(), "target_rate", sizing.targetRate(), "partition_rate", sizing.partitionRate(), "reached", sizing.reached())).toList(),
+        "notes", notes());
+  }
+
+  private Map<String, @Nullable Object> tree(Point point) {
+    return Tree.of(
+        "settings", point.settings,
+        "run", point.typical().map(Trial::run),
+        "recovery_seconds", point.seconds(),
+        "recovery_rate", point.rate(),
+        "join_seconds", point.typical().map(Trial::joinSeconds),
+        "verdict", point.verdict(),
+        "reason", point.trouble(),
+        "recommended", recommended(point),
+        "runs", point.trials.stream().map(trial -> Tree.of(
+            "run", trial.run(), "verdict", trial.verdict().key(), "recovery_seconds", trial.seconds(), "join_seconds", trial.joinSeconds())).toList());
+  }
+}

@@ -1,0 +1,56 @@
+package io.lagdrill.testing;
+
+import io.lagdrill.clients.KafkaAccess;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.GroupListing;
+import org.apache.kafka.clients.consumer.ConsumerConfig;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.serialization.StringDeserializer;
+
+/** Looks at the shared cluster from outside. */
+public final class Topics {
+  private Topics() {}
+
+  public static Set<String> names() {
+    try (Admin admin = TestServers.shared().servers().kafka().admin()) {
+      return KafkaAccess.await(admin.listTopics().names(), "list the topics");
+    }
+  }
+
+  public static List<String> groups() {
+    try (Admin admin = TestServers.shared().servers().kafka().admin()) {
+      return KafkaAccess.await(admin.listGroups().all(), "list the groups").stream()
+          .map(GroupListing::groupId)
+          .toList();
+    }
+  }
+
+  /** All that a topic holds, under an isolation level. */
+  public static List<ConsumerRecord<String, String>> read(String topic, String isolation) {
+    Map<String, Object> settings = TestServers.shared().servers().kafka().settings();
+    settings.put(ConsumerConfig.ISOLATION_LEVEL_CONFIG, isolation);
+    try (KafkaConsumer<String, String> consumer =
+        new KafkaConsumer<>(settings, new StringDeserializer(), new StringDeserializer())) {
+      List<TopicPartition> partitions =
+          consumer.partitionsFor(topic).stream()
+              .map(info -> new TopicPartition(topic, info.partition()))
+              .toList();
+      consumer.assign(partitions);
+      consumer.seekToBeginning(partitions);
+      Map<TopicPartition, Long> ends = consumer.endOffsets(partitions);
+      List<ConsumerRecord<String, String>> records = new ArrayList<>();
+      while (partitions.stream()
+          .anyMatch(partition -> consumer.position(partition) < ends.get(partition))) {
+        consumer.poll(Duration.ofMillis(100)).forEach(records::add);
+      }
+      return records;
+    }
+  }
+}
