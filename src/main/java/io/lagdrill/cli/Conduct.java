@@ -1,9 +1,5 @@
 package io.lagdrill.cli;
 
-import io.lagdrill.run.KeptBacklog;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import java.util.function.Supplier;
 import io.lagdrill.analysis.Analysis;
 import io.lagdrill.analysis.Verdict;
 import io.lagdrill.drill.Drill;
@@ -19,6 +15,7 @@ import io.lagdrill.live.LiveView;
 import io.lagdrill.plan.Plan;
 import io.lagdrill.report.Reports;
 import io.lagdrill.report.Summary;
+import io.lagdrill.run.KeptBacklog;
 import io.lagdrill.run.Launch;
 import io.lagdrill.run.Run;
 import io.lagdrill.run.Site;
@@ -27,22 +24,30 @@ import io.lagdrill.signal.Gauge;
 import io.lagdrill.unit.Human;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** Takes a run from its start to its summary, however it ends, and gives the exit code. */
 record Conduct(Terminal terminal, LiveOptions live, boolean keep) {
 
   int begin(LoadedDrill loaded, RunOptions options) throws Exception {
-return begin(loaded, null, options);
-}
+    return begin(loaded, null, options);
+  }
 
-int begin(LoadedDrill loaded, @Nullable KeptBacklog backlog, RunOptions options) throws Exception {
+  int begin(LoadedDrill loaded, @Nullable KeptBacklog backlog, RunOptions options)
+      throws Exception {
     Path out = options.out(loaded.drill().name());
     return conduct(
         surroundings ->
             Launch.begin(
-                loaded, backlog, out, plan -> approve(terminal, loaded.drill(), plan, options.yes(), surroundings.signal()),
+                loaded,
+                backlog,
+                out,
+                plan ->
+                    approve(terminal, loaded.drill(), plan, options.yes(), surroundings.signal()),
                 surroundings));
   }
 
@@ -50,15 +55,15 @@ int begin(LoadedDrill loaded, @Nullable KeptBacklog backlog, RunOptions options)
     return conduct(surroundings -> Launch.resume(directory, set, surroundings));
   }
 
-  static void approve(Terminal terminal, Drill drill, Plan plan, boolean yes, Supplier<Optional<String>> signal) {
+  static void approve(
+      Terminal terminal, Drill drill, Plan plan, boolean yes, Supplier<Optional<String>> signal) {
     boolean ask = !Site.allSandbox(drill);
     if (ask) {
       terminal.err().println(plan.table());
     }
     plan.warnings().forEach(line -> terminal.err().println("warning: " + line));
     if (ask && !yes) {
-      new Question(terminal, () -> signal.get().isPresent())
-          .confirm("Run this drill?");
+      new Question(terminal, () -> signal.get().isPresent()).confirm("Run this drill?");
     }
   }
 

@@ -43,8 +43,8 @@ public final class Main {
     commands.put("report", ReportCommand::new);
     commands.put("forecast", ForecastCommand::new);
     commands.put("sweep", SweepCommand::new);
-commands.put("sample", SampleCommand::new);
-commands.put("clean", CleanCommand::new);
+    commands.put("sample", SampleCommand::new);
+    commands.put("clean", CleanCommand::new);
     commands.put("sandbox", SandboxCommand::new);
     commands.put("worker", WorkerCommand::new);
     commands.put("kubernetes", KubernetesCommand::new);

@@ -1,12 +1,12 @@
 package io.lagdrill.cli;
 
 import io.lagdrill.drill.file.Halves;
-import io.lagdrill.run.KeptBacklog;
 import io.lagdrill.drill.file.LoadedDrill;
-import org.jspecify.annotations.Nullable;
-import java.nio.file.Path;
 import io.lagdrill.journal.RunDirectory;
+import io.lagdrill.run.KeptBacklog;
+import java.nio.file.Path;
 import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -19,24 +19,30 @@ final class RunCommand implements Callable<Integer> {
   @Mixin private RunOptions options;
   @Mixin private LiveOptions live;
 
-  @Option(names = "--backlog-from", paramLabel = "RUN", description = "Runs only the recovery, on the topics that an earlier run has kept.")
-private @Nullable Path backlogFrom;
+  @Option(
+      names = "--backlog-from",
+      paramLabel = "RUN",
+      description = "Runs only the recovery, on the topics that an earlier run has kept.")
+  private @Nullable Path backlogFrom;
 
-RunCommand(Terminal terminal) {
+  RunCommand(Terminal terminal) {
     this.terminal = terminal;
   }
 
   @Override
   public Integer call() throws Exception {
     Conduct conduct = new Conduct(terminal, live, options.keep());
-LoadedDrill loaded = arguments.load(terminal);
-if (backlogFrom == null) {
-return conduct.begin(loaded, options);
-}
-LoadedDrill drain = Halves.drain(loaded);
-try (KeptBacklog backlog = KeptBacklog.open(new RunDirectory(backlogFrom))) {
-terminal.err().println("draining the backlog of " + backlogFrom + ": only the recovery runs, with no load");
-return conduct.begin(drain, backlog, options);
-}
+    LoadedDrill loaded = arguments.load(terminal);
+    if (backlogFrom == null) {
+      return conduct.begin(loaded, options);
+    }
+    LoadedDrill drain = Halves.drain(loaded);
+    try (KeptBacklog backlog = KeptBacklog.open(new RunDirectory(backlogFrom))) {
+      terminal
+          .err()
+          .println(
+              "draining the backlog of " + backlogFrom + ": only the recovery runs, with no load");
+      return conduct.begin(drain, backlog, options);
+    }
   }
 }

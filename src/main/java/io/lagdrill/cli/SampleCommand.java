@@ -1,45 +1,70 @@
 package io.lagdrill.cli;
 
-import java.util.ArrayList;
 import io.lagdrill.clients.KafkaAccess;
 import io.lagdrill.drill.KafkaSpec;
+import io.lagdrill.error.Refusal;
+import io.lagdrill.run.NewDirectory;
+import io.lagdrill.sample.Sampling;
+import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import io.lagdrill.run.NewDirectory;
-import org.jspecify.annotations.Nullable;
-import java.nio.file.Path;
-import io.lagdrill.error.Refusal;
-import io.lagdrill.sample.Sampling;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
-@Command(description = "Turns real topics into a masked workload. It joins no group and commits nothing.")
+@Command(
+    description =
+        "Turns real topics into a masked workload. It joins no group and commits nothing.")
 final class SampleCommand implements Runnable {
   private static final int MOST_MESSAGES = 100_000;
 
   private final Terminal terminal;
 
-  @Option(names = "--topic", required = true, split = ",", paramLabel = "TOPIC", description = "A topic to read; give it again for more.")
+  @Option(
+      names = "--topic",
+      required = true,
+      split = ",",
+      paramLabel = "TOPIC",
+      description = "A topic to read; give it again for more.")
   private List<String> topics = new ArrayList<>();
 
-  @Option(names = {"--bootstrap", "--bootstrap-server"}, paramLabel = "HOST:PORT", description = "The brokers. Default: $$KAFKA_BOOTSTRAP.")
+  @Option(
+      names = {"--bootstrap", "--bootstrap-server"},
+      paramLabel = "HOST:PORT",
+      description = "The brokers. Default: $$KAFKA_BOOTSTRAP.")
   private @Nullable String bootstrap;
 
-  @Option(names = {"--properties-file", "--command-config"}, paramLabel = "FILE", description = "Client settings, as Kafka's own tools take them: TLS, SASL.")
+  @Option(
+      names = {"--properties-file", "--command-config"},
+      paramLabel = "FILE",
+      description = "Client settings, as Kafka's own tools take them: TLS, SASL.")
   private @Nullable Path properties;
 
-  @Option(names = "--messages", paramLabel = "N", description = "How many of each topic's latest messages to read. Default: 5000.")
+  @Option(
+      names = "--messages",
+      paramLabel = "N",
+      description = "How many of each topic's latest messages to read. Default: 5000.")
   private int messages = 5000;
 
-  @Option(names = "--keep-field", split = ",", paramLabel = "PATH", description = "A JSON field that stays unmasked, such as status or customer.country.")
+  @Option(
+      names = "--keep-field",
+      split = ",",
+      paramLabel = "PATH",
+      description = "A JSON field that stays unmasked, such as status or customer.country.")
   private Set<String> keep = new LinkedHashSet<>();
 
-  @Option(names = "--raw", description = "Writes the values as they are, in any format, with nothing masked.")
+  @Option(
+      names = "--raw",
+      description = "Writes the values as they are, in any format, with nothing masked.")
   private boolean raw;
 
-  @Option(names = "--out", paramLabel = "DIR", description = "A new directory for drill.yaml and the samples. Default: sampled.")
+  @Option(
+      names = "--out",
+      paramLabel = "DIR",
+      description = "A new directory for drill.yaml and the samples. Default: sampled.")
   private Path out = Path.of("sampled");
 
   SampleCommand(Terminal terminal) {
@@ -48,7 +73,8 @@ final class SampleCommand implements Runnable {
 
   @Override
   public void run() {
-    String address = bootstrap != null ? bootstrap : terminal.environment().getOrDefault("KAFKA_BOOTSTRAP", "");
+    String address =
+        bootstrap != null ? bootstrap : terminal.environment().getOrDefault("KAFKA_BOOTSTRAP", "");
     if (address.isBlank()) {
       throw new Refusal("give the brokers with --bootstrap HOST:PORT, or in KAFKA_BOOTSTRAP");
     }
@@ -58,7 +84,8 @@ final class SampleCommand implements Runnable {
     if (raw && !keep.isEmpty()) {
       throw new Refusal("--raw keeps every field; leave out --raw or --keep-field");
     }
-    KafkaAccess kafka = KafkaAccess.of(new KafkaSpec(address, properties, Map.of(), null, null, null), address);
+    KafkaAccess kafka =
+        KafkaAccess.of(new KafkaSpec(address, properties, Map.of(), null, null, null), address);
     NewDirectory fresh = NewDirectory.create(out);
     try {
       kafka.check();
@@ -68,6 +95,11 @@ final class SampleCommand implements Runnable {
       throw e;
     }
     terminal.out().println("\nwrote " + out.resolve("drill.yaml"));
-    terminal.err().println("next: look through what it wrote, then `lagdrill run " + Conduct.quoted(out.resolve("drill.yaml").toString()) + "`");
+    terminal
+        .err()
+        .println(
+            "next: look through what it wrote, then `lagdrill run "
+                + Conduct.quoted(out.resolve("drill.yaml").toString())
+                + "`");
   }
 }

@@ -1,16 +1,16 @@
 package io.lagdrill.cli;
 
-import java.util.ArrayList;
-import io.lagdrill.sweep.Axis;
-import java.util.concurrent.Callable;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.nio.file.Path;
-import io.lagdrill.unit.Rate;
 import io.lagdrill.error.Refusal;
+import io.lagdrill.report.Text;
+import io.lagdrill.sweep.Axis;
 import io.lagdrill.sweep.Sweep;
 import io.lagdrill.sweep.Sweeping;
-import io.lagdrill.report.Text;
+import io.lagdrill.unit.Rate;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -22,13 +22,22 @@ final class SweepCommand implements Callable<Integer> {
   @Mixin private DrillArguments arguments;
   @Mixin private RunOptions options;
 
-  @Option(names = "--vary", required = true, paramLabel = "KEY=A,B,C", description = "A key as --set takes it, and the values to try. Several give every combination.")
+  @Option(
+      names = "--vary",
+      required = true,
+      paramLabel = "KEY=A,B,C",
+      description =
+          "A key as --set takes it, and the values to try. Several give every combination.")
   private List<String> vary = new ArrayList<>();
 
   @Option(names = "--repeat", paramLabel = "N", description = "Runs of each point. Default: 1.")
   private int repeat = 1;
 
-  @Option(names = "--target-rate", paramLabel = "RATE", description = "In a sweep of partitions, the rate to size them for. Default: the drill's highest.")
+  @Option(
+      names = "--target-rate",
+      paramLabel = "RATE",
+      description =
+          "In a sweep of partitions, the rate to size them for. Default: the drill's highest.")
   private @Nullable String targetRate;
 
   SweepCommand(Terminal terminal) {
@@ -37,13 +46,19 @@ final class SweepCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws Exception {
-    Sweep sweep = Sweep.of(vary.stream().map(Axis::parse).toList(), repeat, target(), sets -> arguments.load(terminal, sets));
+    Sweep sweep =
+        Sweep.of(
+            vary.stream().map(Axis::parse).toList(),
+            repeat,
+            target(),
+            sets -> arguments.load(terminal, sets));
     Path out = options.out(sweep.drill().name() + "-sweep");
     try (Signals signals = new Signals(terminal)) {
       Sweeping.Host host =
           new Sweeping.Host(
               line -> terminal.err().println(Text.plain(line)),
-              plan -> Conduct.approve(terminal, sweep.drill(), plan, options.yes(), signals::received),
+              plan ->
+                  Conduct.approve(terminal, sweep.drill(), plan, options.yes(), signals::received),
               signals::received,
               terminal.environment());
       Sweeping.Outcome outcome;
@@ -57,7 +72,11 @@ final class SweepCommand implements Callable<Integer> {
       terminal.out().println("\nResults: " + out.resolve("sweep.html"));
       if (!outcome.kept().isEmpty()) {
         terminal.out().println("Kept on the servers; to remove it:");
-        outcome.kept().forEach(run -> terminal.out().println("  lagdrill clean " + Conduct.quoted(run.toString())));
+        outcome
+            .kept()
+            .forEach(
+                run ->
+                    terminal.out().println("  lagdrill clean " + Conduct.quoted(run.toString())));
       }
       return signals.exitCode().orElse(Exit.of(outcome.verdict()).code);
     }

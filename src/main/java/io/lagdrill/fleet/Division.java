@@ -27,16 +27,17 @@ final class Division {
   /** A worker that the cap does not hold back keeps this much room to speed up. */
   private static final double HEADROOM = 1.1;
 
-  
-
   private final Grants grants = new Grants();
   private final Map<String, GroupOrder> previous = new HashMap<>();
   private final Map<List<String>, GroupOrder.Mishaps> suffered = new HashMap<>();
 
   /** One worker, as it stood once it had bulletin {@code heard}. Shares add up to 1 at most. */
- record Standing(String name, double share, long heard, Tally tally, Stride stride) {}
+  record Standing(String name, double share, long heard, Tally tally, Stride stride) {}
 
-  /** For bulletin {@code serial}. {@code sentByOthers} is what workers that are gone took of the quota. */
+  /**
+   * For bulletin {@code serial}. {@code sentByOthers} is what workers that are gone took of the
+   * quota.
+   */
   Map<String, Order> of(long serial, Order order, List<Standing> workers, long sentByOthers) {
     LoadOrder load = order.load();
     long[] quotas = grants.deal(serial, load.quota(), workers, sentByOthers);
@@ -44,7 +45,7 @@ final class Division {
     for (int i = 0; i < workers.size(); i++) {
       Standing worker = workers.get(i);
       double rate = worker.share() == 0 ? 0 : load.perSecond() * worker.share();
-      
+
       orders.put(
           worker.name(),
           new Order(new LoadOrder(rate, quotas[i], load.shares()), new LinkedHashMap<>()));

@@ -1,18 +1,19 @@
 package io.lagdrill.fleet;
 
+import io.lagdrill.protocol.LoadOrder;
 import java.util.Arrays;
-import java.util.stream.DoubleStream;
 import java.util.HashMap;
 import java.util.List;
-import io.lagdrill.protocol.LoadOrder;
-import java.util.stream.LongStream;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
+import java.util.stream.DoubleStream;
+import java.util.stream.LongStream;
+
 /**
  * Deals a quota out to the workers, so that a backlog stops on its number. What is left is dealt
- * again with each bulletin, so a slow worker holds nobody up; but what is taken from one worker goes
- * to another only once the first has reported that it knows.
+ * again with each bulletin, so a slow worker holds nobody up; but what is taken from one worker
+ * goes to another only once the first has reported that it knows.
  */
 final class Grants {
   /** A worker keeps so many seconds' worth of its grant, which may be on their way already. */

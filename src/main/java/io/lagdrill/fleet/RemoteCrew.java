@@ -173,10 +173,14 @@ public final class RemoteCrew implements Crew, AutoCloseable {
       // This thread must not keep alive the order of an engine that hangs.
       boolean expired = now - orderedNanos > Order.EXPIRY.toNanos();
       orders =
-          division.of(serial + 1,
+          division.of(
+              serial + 1,
               expired ? order.halted() : order,
               present.stream()
-                  .map(h -> new Division.Standing(h.name, h.share, h.status.serial(), h.status.tally(), h.stride))
+                  .map(
+                      h ->
+                          new Division.Standing(
+                              h.name, h.share, h.status.serial(), h.status.tally(), h.stride))
                   .toList(),
               roll.sentByOthers());
     }

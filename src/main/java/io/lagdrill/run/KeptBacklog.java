@@ -2,35 +2,35 @@ package io.lagdrill.run;
 
 import static java.util.stream.Collectors.toSet;
 
-import org.apache.kafka.clients.admin.Admin;
+import io.lagdrill.clients.KafkaAccess;
+import io.lagdrill.clients.Partitions;
+import io.lagdrill.clients.RunNames;
 import io.lagdrill.drill.Drill;
 import io.lagdrill.drill.file.DrillFile;
 import io.lagdrill.error.Failure;
-import java.nio.file.Files;
-import java.util.HashMap;
-import java.io.IOException;
-import io.lagdrill.clients.KafkaAccess;
+import io.lagdrill.error.Refusal;
+import io.lagdrill.journal.Ownership;
+import io.lagdrill.journal.RunDirectory;
+import io.lagdrill.journal.RunRecord;
 import io.lagdrill.protocol.Latencies;
 import io.lagdrill.protocol.Ledger;
+import io.lagdrill.protocol.LoadTally;
+import io.lagdrill.protocol.Tally;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
-import io.lagdrill.protocol.LoadTally;
-import io.lagdrill.drill.file.LoadedDrill;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Objects;
-import org.apache.kafka.clients.admin.OffsetSpec;
-import io.lagdrill.journal.Ownership;
-import io.lagdrill.clients.Partitions;
-import io.lagdrill.error.Refusal;
-import io.lagdrill.journal.RunDirectory;
-import io.lagdrill.clients.RunNames;
-import io.lagdrill.journal.RunRecord;
-import java.util.stream.Stream;
-import io.lagdrill.protocol.Tally;
-import org.apache.kafka.common.TopicPartition;
 import java.util.TreeSet;
+import java.util.stream.Stream;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.OffsetSpec;
+import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.Uuid;
+import org.jspecify.annotations.Nullable;
+
 /**
  * The topics and the ledger of one run, lent to others to drain. Those have groups and a schema of
  * their own, and never write to the topics or remove them. If the backlog lies in a sandbox, theirs
@@ -60,8 +60,11 @@ public final class KeptBacklog implements AutoCloseable {
     Ownership ownership = Ownership.take(directory);
     try {
       KeptBacklog kept = new KeptBacklog(directory, ownership, null);
-      kept.require(names.backlog().equals(names.drain()), "it only drained the backlog of run " + names.backlog() + "; name that run");
-      kept.require(!kept.record.cleaned(), "its topics have been removed; --keep keeps them after a pass");
+      kept.require(
+          names.backlog().equals(names.drain()),
+          "it only drained the backlog of run " + names.backlog() + "; name that run");
+      kept.require(
+          !kept.record.cleaned(), "its topics have been removed; --keep keeps them after a pass");
       kept.require(!kept.ledger.streams().isEmpty(), "it sent no message");
       return kept;
     } catch (RuntimeException e) {
@@ -82,30 +85,46 @@ public final class KeptBacklog implements AutoCloseable {
     }
   }
 
-  /** Gives a new run the servers and the ledger, once the backlog is known to be what it expects. */
-  void lendTo(Run run) { Drill drill = run.drill();
+  /**
+   * Gives a new run the servers and the ledger, once the backlog is known to be what it expects.
+   */
+  void lendTo(Run run) {
+    Drill drill = run.drill();
     Map<String, String> built = DrillFile.flat(record.drill());
     Map<String, String> wanted = DrillFile.flat(drill);
-    for (String key : new TreeSet<>(Stream.concat(built.keySet().stream(), wanted.keySet().stream()).toList())) {
+    for (String key :
+        new TreeSet<>(Stream.concat(built.keySet().stream(), wanted.keySet().stream()).toList())) {
       require(
-          !key.startsWith("workload.") || key.equals("workload.rate") || Objects.equals(built.get(key), wanted.get(key)),
-          "it was built with %s %s, and this drill has it %s".formatted(key, built.getOrDefault(key, "left out"), wanted.getOrDefault(key, "left out")));
+          !key.startsWith("workload.")
+              || key.equals("workload.rate")
+              || Objects.equals(built.get(key), wanted.get(key)),
+          "it was built with %s %s, and this drill has it %s"
+              .formatted(
+                  key, built.getOrDefault(key, "left out"), wanted.getOrDefault(key, "left out")));
     }
-    require(record.drill().workload().topicNames().equals(drill.workload().topicNames()), "this drill lists the topics in another order");
+    require(
+        record.drill().workload().topicNames().equals(drill.workload().topicNames()),
+        "this drill lists the topics in another order");
     boolean sandboxed = record.drill().kafka().sandboxed();
-    require(sandboxed == drill.kafka().sandboxed(), sandboxed ? "it lies in that run's sandbox, and this drill names a cluster" : "it lies on a cluster, and this drill names none");
+    require(
+        sandboxed == drill.kafka().sandboxed(),
+        sandboxed
+            ? "it lies in that run's sandbox, and this drill names a cluster"
+            : "it lies on a cluster, and this drill names none");
     link(run.directory());
-if (site != null) {
-run.borrow(site);
-}
-requireIntact(run.site().servers().kafka());
-run.directory().save(ledger);
+    if (site != null) {
+      run.borrow(site);
+    }
+    requireIntact(run.site().servers().kafka());
+    run.directory().save(ledger);
   }
 
   private void link(RunDirectory drain) {
     try {
       if (Files.exists(directory.sandbox())) {
-        Files.createSymbolicLink(drain.sandbox(), drain.path().toRealPath().relativize(directory.sandbox().toRealPath()));
+        Files.createSymbolicLink(
+            drain.sandbox(),
+            drain.path().toRealPath().relativize(directory.sandbox().toRealPath()));
       }
     } catch (IOException e) {
       throw new Failure("cannot link " + drain.sandbox() + " to the backlog's sandbox", e);
@@ -113,19 +132,25 @@ run.directory().save(ledger);
   }
 
   static boolean lendsSandboxTo(RunDirectory drain) {
-return Files.isSymbolicLink(drain.sandbox()) && Files.exists(drain.sandbox());
-}
+    return Files.isSymbolicLink(drain.sandbox()) && Files.exists(drain.sandbox());
+  }
 
-private void requireIntact(KafkaAccess kafka) {
+  private void requireIntact(KafkaAccess kafka) {
     try (Admin admin = kafka.admin()) {
       require(
-          Leftovers.topics(admin).values().stream().map(Uuid::toString).collect(toSet()).containsAll(record.topicIds().values()),
+          Leftovers.topics(admin).values().stream()
+              .map(Uuid::toString)
+              .collect(toSet())
+              .containsAll(record.topicIds().values()),
           "its topics are not on the cluster at " + kafka.bootstrap());
       Map<TopicPartition, OffsetSpec> earliest = new HashMap<>();
       Partitions.of(record.drill(), record.header().names(), record.drill().workload().topicNames())
           .forEach(partition -> earliest.put(partition, OffsetSpec.earliest()));
       require(
-          KafkaAccess.await(admin.listOffsets(earliest).all(), "read where the logs start").values().stream().allMatch(start -> start.offset() == 0),
+          KafkaAccess.await(admin.listOffsets(earliest).all(), "read where the logs start")
+              .values()
+              .stream()
+              .allMatch(start -> start.offset() == 0),
           "retention has deleted part of it");
     }
   }
@@ -139,30 +164,37 @@ private void requireIntact(KafkaAccess kafka) {
   /** Messages by topic. */
   Map<String, Long> messages() {
     Map<String, Long> messages = new HashMap<>();
-    tallyOf(record.drill(), ledger).load().topics().forEach((topic, volume) -> messages.put(topic, volume.messages()));
+    tallyOf(record.drill(), ledger)
+        .load()
+        .topics()
+        .forEach((topic, volume) -> messages.put(topic, volume.messages()));
     return messages;
   }
 
   /** For a run that drains another's backlog, adds what that run sent. */
-static Roster counted(Roster roster, RunRecord record) {
-RunNames names = record.header().names();
-if (names.backlog().equals(names.drain())) {
-return roster;
-}
-Map<String, Tally> earlier = new LinkedHashMap<>(roster.earlier());
-earlier.put(TALLY, tallyOf(record.drill(), roster.earlierLedger()));
-return new Roster(roster.workers(), earlier, roster.earlierLedger());
-}
+  static Roster counted(Roster roster, RunRecord record) {
+    RunNames names = record.header().names();
+    if (names.backlog().equals(names.drain())) {
+      return roster;
+    }
+    Map<String, Tally> earlier = new LinkedHashMap<>(roster.earlier());
+    earlier.put(TALLY, tallyOf(record.drill(), roster.earlierLedger()));
+    return new Roster(roster.workers(), earlier, roster.earlierLedger());
+  }
 
-private static Tally tallyOf(Drill drill, Ledger ledger) {
+  private static Tally tallyOf(Drill drill, Ledger ledger) {
     List<String> topics = drill.workload().topicNames();
     Map<String, LoadTally.Volume> volumes = new LinkedHashMap<>();
     long sent = 0;
     for (Ledger.Entry entry : ledger.streams()) {
       sent += entry.sent();
-      volumes.merge(topics.get(entry.stream().topic()), new LoadTally.Volume(entry.acknowledged().size(), entry.bytes()), LoadTally.Volume::plus);
+      volumes.merge(
+          topics.get(entry.stream().topic()),
+          new LoadTally.Volume(entry.acknowledged().size(), entry.bytes()),
+          LoadTally.Volume::plus);
     }
-    return new Tally(new LoadTally(sent, sent, volumes, 0, Latencies.NONE, 0, null), Map.of(), 0, 0, 0, null);
+    return new Tally(
+        new LoadTally(sent, sent, volumes, 0, Latencies.NONE, 0, null), Map.of(), 0, 0, 0, null);
   }
 
   @Override

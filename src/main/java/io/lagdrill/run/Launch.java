@@ -1,6 +1,5 @@
 package io.lagdrill.run;
 
-import org.jspecify.annotations.Nullable;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
@@ -33,6 +32,7 @@ import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import java.util.function.LongSupplier;
 import org.apache.kafka.clients.admin.Admin;
+import org.jspecify.annotations.Nullable;
 
 /** A run that has passed its checks and is about to drill, for the first time or again. */
 public final class Launch {
@@ -42,15 +42,15 @@ public final class Launch {
   private final int brokers;
 
   /** The cause of a refusal that is the plan's. */
-public static final class Unfit extends RuntimeException {
-private static final long serialVersionUID = 1;
+  public static final class Unfit extends RuntimeException {
+    private static final long serialVersionUID = 1;
 
-private Unfit(Plan plan) {
-super(String.join("; ", plan.refusals()));
-}
-}
+    private Unfit(Plan plan) {
+      super(String.join("; ", plan.refusals()));
+    }
+  }
 
-private Launch(Run run, RunNames names) {
+  private Launch(Run run, RunNames names) {
     this.run = run;
     Servers servers = run.site().servers();
     sources =
@@ -67,7 +67,12 @@ private Launch(Run run, RunNames names) {
    * @param backlog to drain, in place of creating topics
    * @param approval shown the plan; refuses by throwing
    */
-public static Launch begin(LoadedDrill loaded, @Nullable KeptBacklog backlog, Path out, Consumer<Plan> approval, Surroundings surroundings) {
+  public static Launch begin(
+      LoadedDrill loaded,
+      @Nullable KeptBacklog backlog,
+      Path out,
+      Consumer<Plan> approval,
+      Surroundings surroundings) {
     NewDirectory fresh = NewDirectory.create(out);
     RunDirectory directory = new RunDirectory(out);
     long startedMillis = System.currentTimeMillis();
@@ -75,15 +80,22 @@ public static Launch begin(LoadedDrill loaded, @Nullable KeptBacklog backlog, Pa
     boolean creating = false;
     try {
       if (backlog == null) {
-Planner.withoutServers(loaded, out, Instant.now()).ifPresent(Launch::requireFit);
-} else {
-backlog.lendTo(run);
-}
-String id = RunNames.newId();
-RunNames names = backlog == null ? RunNames.of(loaded.drill(), id, id) : backlog.names(loaded.drill(), id);
+        Planner.withoutServers(loaded, out, Instant.now()).ifPresent(Launch::requireFit);
+      } else {
+        backlog.lendTo(run);
+      }
+      String id = RunNames.newId();
+      RunNames names =
+          backlog == null ? RunNames.of(loaded.drill(), id, id) : backlog.names(loaded.drill(), id);
       Launch launch = new Launch(run, names);
       Servers servers = run.site().servers();
-      Plan plan = Planner.plan(loaded, servers, launch.sources, backlog == null ? Map.of() : backlog.messages(), Instant.now());
+      Plan plan =
+          Planner.plan(
+              loaded,
+              servers,
+              launch.sources,
+              backlog == null ? Map.of() : backlog.messages(),
+              Instant.now());
       requireFit(plan);
       approval.accept(plan);
       surroundings
@@ -99,8 +111,8 @@ RunNames names = backlog == null ? RunNames.of(loaded.drill(), id, id) : backlog
       creating = true;
       Provisioning provisioning = new Provisioning(loaded.drill(), names, servers);
       if (backlog == null) {
-provisioning.topics(launch.brokers, plan.expectedDuration(), run.journal::topics);
-}
+        provisioning.topics(launch.brokers, plan.expectedDuration(), run.journal::topics);
+      }
       provisioning.schema(surroundings);
       run.journal.add(RigProbe.read(servers, names, launch.sources));
       run.muster(launch.brokers);
@@ -124,7 +136,8 @@ provisioning.topics(launch.brokers, plan.expectedDuration(), run.journal::topics
     if (!plan.refusals().isEmpty()) {
       throw new Refusal(
           plan.table()
-              + plan.refusals().stream().map(line -> "\nrefused: " + line).collect(joining()), new Unfit(plan));
+              + plan.refusals().stream().map(line -> "\nrefused: " + line).collect(joining()),
+          new Unfit(plan));
     }
   }
 

@@ -1,7 +1,5 @@
 package io.lagdrill.run;
 
-import org.apache.kafka.clients.admin.ConsumerGroupDescription;
-import java.util.HashSet;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.toMap;
@@ -18,6 +16,7 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -25,6 +24,7 @@ import java.util.TreeMap;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.ConsumerGroupDescription;
 import org.apache.kafka.clients.admin.TopicListing;
 import org.apache.kafka.common.KafkaFuture;
 import org.apache.kafka.common.TopicCollection;
@@ -57,8 +57,13 @@ public record Leftovers(
       Set<String> live = Presence.live(admin);
       query(servers, "SELECT DISTINCT application_name FROM pg_stat_activity")
           .forEach(name -> RunNames.runOf(name).ifPresent(live::add));
-      live.addAll(lenders(admin, groups.stream().filter(id -> RunNames.runOf(id).filter(live::contains).isPresent()).toList()));
-return Stream.of(topics.keySet(), groups, schemas)
+      live.addAll(
+          lenders(
+              admin,
+              groups.stream()
+                  .filter(id -> RunNames.runOf(id).filter(live::contains).isPresent())
+                  .toList()));
+      return Stream.of(topics.keySet(), groups, schemas)
           .flatMap(Collection::stream)
           .flatMap(name -> RunNames.runOf(name).stream())
           .filter(run -> !live.contains(run))
@@ -70,17 +75,28 @@ return Stream.of(topics.keySet(), groups, schemas)
   }
 
   /** The runs whose backlog these groups are draining. */
-private static Set<String> lenders(Admin admin, List<String> groups) {
-Set<String> runs = new HashSet<>();
-for (KafkaFuture<ConsumerGroupDescription> described : admin.describeConsumerGroups(groups).describedGroups().values()) {
-described.toCompletionStage().thenApply(ConsumerGroupDescription::members).exceptionally(gone -> List.of()).toCompletableFuture().join().stream()
-.flatMap(member -> member.assignment().topicPartitions().stream().flatMap(partition -> RunNames.runOf(partition.topic()).stream()))
-.forEach(runs::add);
-}
-return runs;
-}
+  private static Set<String> lenders(Admin admin, List<String> groups) {
+    Set<String> runs = new HashSet<>();
+    for (KafkaFuture<ConsumerGroupDescription> described :
+        admin.describeConsumerGroups(groups).describedGroups().values()) {
+      described
+          .toCompletionStage()
+          .thenApply(ConsumerGroupDescription::members)
+          .exceptionally(gone -> List.of())
+          .toCompletableFuture()
+          .join()
+          .stream()
+          .flatMap(
+              member ->
+                  member.assignment().topicPartitions().stream()
+                      .flatMap(partition -> RunNames.runOf(partition.topic()).stream()))
+          .forEach(runs::add);
+    }
+    return runs;
+  }
 
-private static Leftovers of(String run,
+  private static Leftovers of(
+      String run,
       Map<String, Uuid> topics,
       Collection<String> topicIds,
       List<String> groups,

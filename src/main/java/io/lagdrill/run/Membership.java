@@ -26,11 +26,11 @@ final class Membership {
   private boolean formed;
   private boolean ordered = true;
   private boolean everFormed;
-  
-/** Until one has joined, a dead member that the brokers still count could pass for it. */
-private boolean newcomer;
 
-private double since;
+  /** Until one has joined, a dead member that the brokers still count could pass for it. */
+  private boolean newcomer;
+
+  private double since;
   private int rebalances;
 
   Membership(String name, boolean external, int rebalances) {
@@ -44,11 +44,12 @@ private double since;
     boolean regroups =
         order == null
             || members(order) != members(next)
-            || order.mishaps().kills() < next.mishaps().kills() || (order.mishaps().stalled() && !next.mishaps().stalled())
+            || order.mishaps().kills() < next.mishaps().kills()
+            || (order.mishaps().stalled() && !next.mishaps().stalled())
             || (external && order.activity() != next.activity());
     if (regroups) {
- boolean grows = order != null && members(next) > members(order);
- newcomer = !external && members(next) > 0 && (newcomer || grows);
+      boolean grows = order != null && members(next) > members(order);
+      newcomer = !external && members(next) > 0 && (newcomer || grows);
       formed = false;
       ordered = true;
       since = elapsed;
@@ -68,7 +69,7 @@ private double since;
             ? seen != null && seen.stable() && owners != null && !owners.equals(seen.owners())
             : assignmentsNow != assignments;
     assignments = assignmentsNow;
-newcomer &= !changed;
+    newcomer &= !changed;
     owners = seen != null && seen.stable() ? seen.owners() : owners;
     if (order == null) {
       return Optional.empty();

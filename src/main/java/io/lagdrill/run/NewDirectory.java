@@ -40,7 +40,8 @@ public record NewDirectory(Path path, boolean made) {
   /** Leaves things as they were, for a run that never began. */
   public void discard() {
     Sandbox.delete(new RunDirectory(path).sandbox());
-    for (String name : List.of("drill.yaml", "journal.jsonl", "ledger.json",  "clients.log", ".lock")) {
+    for (String name :
+        List.of("drill.yaml", "journal.jsonl", "ledger.json", "clients.log", ".lock")) {
       path.resolve(name).toFile().delete();
     }
     if (made) {

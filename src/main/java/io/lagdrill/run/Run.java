@@ -65,7 +65,7 @@ public final class Run implements AutoCloseable {
   private final Queue<Event> events = new ConcurrentLinkedQueue<>();
   private volatile @Nullable Site site;
   private @Nullable Presence presence;
-private boolean borrowed;
+  private boolean borrowed;
   private @Nullable Staffing staffing;
 
   /** {@code elapsed} is what the drill's clock reads now. */
@@ -135,12 +135,12 @@ private boolean borrowed;
   }
 
   /** Has the run use servers that another run keeps up. */
-void borrow(Site lent) {
-site = lent;
-borrowed = true;
-}
+  void borrow(Site lent) {
+    site = lent;
+    borrowed = true;
+  }
 
-Site site() {
+  Site site() {
     Site open = site;
     if (open == null) {
       open = new Site(loaded, directory.sandbox(), surroundings.observer());
@@ -319,7 +319,8 @@ Site site() {
     RunRecord record = directory.read();
     String removed = "the sandbox";
     boolean onServers = !Site.allSandbox(drill()) || KeptBacklog.lendsSandboxTo(directory);
-undoOwed(record, onServers); if (onServers) {
+    undoOwed(record, onServers);
+    if (onServers) {
       leaveCluster();
       StringJoiner all = new StringJoiner("; on the control cluster, ");
       for (Servers servers : site().everywhere()) {
@@ -361,7 +362,8 @@ undoOwed(record, onServers); if (onServers) {
 
   private void stopSandbox() {
     Site open = site;
-    if (open != null && !borrowed) { open.close();
+    if (open != null && !borrowed) {
+      open.close();
     }
   }
 

@@ -1,12 +1,13 @@
 package io.lagdrill.sweep;
 
-import java.util.ArrayList;
+import io.lagdrill.error.Refusal;
 import io.lagdrill.unit.Human;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import io.lagdrill.error.Refusal;
 import java.util.Set;
+
 /** One {@code --vary}: a key of the drill file, and the values to try. */
 public record Axis(String key, List<String> values) {
   private static final int MOST_POINTS = 200;
@@ -42,7 +43,8 @@ public record Axis(String key, List<String> values) {
   static List<Map<String, String>> grid(List<Axis> axes) {
     double size = axes.stream().mapToDouble(axis -> axis.values.size()).reduce(1, (a, b) -> a * b);
     if (size > MOST_POINTS) {
-      throw new Refusal("these values make %s points; the limit is %d".formatted(Human.count(size), MOST_POINTS));
+      throw new Refusal(
+          "these values make %s points; the limit is %d".formatted(Human.count(size), MOST_POINTS));
     }
     List<Map<String, String>> grid = List.of(Map.of());
     for (Axis axis : axes) {
@@ -64,9 +66,11 @@ public record Axis(String key, List<String> values) {
   /** As {@code --set} takes it. A key that names no group or topic stands for all of them. */
   static String assignment(String key, String value) {
     String all =
-        key.matches("consumers|max_rate|work|(sink|consumer)\\..+") ? "groups.*."
-            : key.equals("partitions") ? "workload.topics.*."
-            : key.matches("producers|producer\\..+") ? "workload." : "";
+        key.matches("consumers|max_rate|work|(sink|consumer)\\..+")
+            ? "groups.*."
+            : key.equals("partitions")
+                ? "workload.topics.*."
+                : key.matches("producers|producer\\..+") ? "workload." : "";
     return all + key + "=" + value;
   }
 }

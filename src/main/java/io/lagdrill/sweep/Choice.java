@@ -1,10 +1,11 @@
 package io.lagdrill.sweep;
 
+import io.lagdrill.unit.Human;
 import java.util.Arrays;
 import java.util.Comparator;
-import io.lagdrill.unit.Human;
 import java.util.List;
 import java.util.Optional;
+
 /**
  * The cheapest point that passed and is within noise of the fastest that did.
  *
@@ -23,21 +24,27 @@ record Choice(Point recommended, Point fastest, double noise) {
   static Optional<Choice> among(List<Point> points) {
     Comparator<Point> byTime = Comparator.comparingDouble(point -> point.seconds().orElseThrow());
     List<Point> passed = points.stream().filter(Point::passed).toList();
-    double noise = Math.max(LEAST_NOISE, Math.min(MOST_NOISE, spread(points).orElse(NOISE_WITHOUT_REPEATS)));
-    return passed.stream().min(byTime).map(fastest -> {
-      double best = fastest.seconds().orElseThrow();
-      double limit = best + Math.max(RESOLUTION_SECONDS, best * noise);
-      return new Choice(
-          passed.stream()
-              .filter(point -> point.seconds().orElseThrow() <= limit)
-              .min(Comparator.comparing(Point::cost, Arrays::compare).thenComparing(byTime))
-              .orElseThrow(),
-          fastest,
-          noise);
-    });
+    double noise =
+        Math.max(LEAST_NOISE, Math.min(MOST_NOISE, spread(points).orElse(NOISE_WITHOUT_REPEATS)));
+    return passed.stream()
+        .min(byTime)
+        .map(
+            fastest -> {
+              double best = fastest.seconds().orElseThrow();
+              double limit = best + Math.max(RESOLUTION_SECONDS, best * noise);
+              return new Choice(
+                  passed.stream()
+                      .filter(point -> point.seconds().orElseThrow() <= limit)
+                      .min(Comparator.comparing(Point::cost, Arrays::compare).thenComparing(byTime))
+                      .orElseThrow(),
+                  fastest,
+                  noise);
+            });
   }
 
-  /** How far the runs of one point lie apart, as a share of its time: the median over the points. */
+  /**
+   * How far the runs of one point lie apart, as a share of its time: the median over the points.
+   */
   static Optional<Double> spread(List<Point> points) {
     List<Double> spreads =
         points.stream()
@@ -52,8 +59,13 @@ record Choice(Point recommended, Point fastest, double noise) {
   String why() {
     String time = Human.seconds(recommended.seconds().orElseThrow());
     return recommended.equals(fastest)
-        ? "at %s it is the fastest point that passes, and no cheaper one comes within noise (%s) of it".formatted(time, Human.share(noise))
+        ? "at %s it is the fastest point that passes, and no cheaper one comes within noise (%s) of it"
+            .formatted(time, Human.share(noise))
         : "at %s it is the cheapest point that passes within noise (%s) of the fastest, %s with %s"
-            .formatted(time, Human.share(noise), Human.seconds(fastest.seconds().orElseThrow()), fastest.label());
+            .formatted(
+                time,
+                Human.share(noise),
+                Human.seconds(fastest.seconds().orElseThrow()),
+                fastest.label());
   }
 }

@@ -1,18 +1,19 @@
 package io.lagdrill.sweep;
 
-import java.util.function.Consumer;
 import io.lagdrill.drill.Drill;
+import io.lagdrill.engine.State;
+import io.lagdrill.journal.RunDirectory;
 import io.lagdrill.protocol.Event;
-import io.lagdrill.unit.Human;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
+import io.lagdrill.protocol.Sample;
 import io.lagdrill.run.Observer;
 import io.lagdrill.signal.Reading;
-import io.lagdrill.journal.RunDirectory;
-import io.lagdrill.protocol.Sample;
 import io.lagdrill.signal.Signal;
-import io.lagdrill.engine.State;
+import io.lagdrill.unit.Human;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
 /** Says a little of each run as it goes, and times how long its groups take to form. */
 final class Commentary implements Observer {
   private static final double STATUS_EVERY_SECONDS = 30;
@@ -45,11 +46,17 @@ final class Commentary implements Observer {
     if (forming == null) {
       forming = (System.nanoTime() - begunNanos) / 1e9;
     }
-    events.stream().filter(event -> event.type() != Event.Type.PHASE && event.type() != Event.Type.STEP).forEach(event -> say(event.text()));
+    events.stream()
+        .filter(event -> event.type() != Event.Type.PHASE && event.type() != Event.Type.STEP)
+        .forEach(event -> say(event.text()));
     Reading lag = sample.readings().get(Signal.LAG.key());
     if (state.elapsed() >= nextStatus && lag != null) {
       nextStatus = state.elapsed() + STATUS_EVERY_SECONDS;
-      say("lag " + Human.count(lag.value()) + " after " + Human.seconds(Math.rint(state.elapsed())));
+      say(
+          "lag "
+              + Human.count(lag.value())
+              + " after "
+              + Human.seconds(Math.rint(state.elapsed())));
     }
   }
 }

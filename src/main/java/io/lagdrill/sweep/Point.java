@@ -2,24 +2,25 @@ package io.lagdrill.sweep;
 
 import static java.util.stream.Collectors.joining;
 
+import io.lagdrill.analysis.Verdict;
+import io.lagdrill.drill.Drill;
+import io.lagdrill.drill.Group;
+import io.lagdrill.drill.Topic;
+import io.lagdrill.drill.file.LoadedDrill;
+import io.lagdrill.unit.Count;
+import io.lagdrill.unit.Rate;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
-import io.lagdrill.unit.Count;
-import java.util.stream.DoubleStream;
 import java.util.DoubleSummaryStatistics;
-import io.lagdrill.drill.Drill;
-import io.lagdrill.drill.Group;
 import java.util.List;
-import io.lagdrill.drill.file.LoadedDrill;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Objects;
 import java.util.Optional;
-import io.lagdrill.unit.Rate;
+import java.util.stream.DoubleStream;
 import java.util.stream.Stream;
-import io.lagdrill.drill.Topic;
-import io.lagdrill.analysis.Verdict;
+import org.jspecify.annotations.Nullable;
+
 /** One combination of the varied settings, and its runs so far. */
 final class Point {
   final Map<String, String> settings;
@@ -38,15 +39,21 @@ final class Point {
     return loaded.drill();
   }
 
-  String label() { return label(settings); }
+  String label() {
+    return label(settings);
+  }
 
-static String label(Map<String, String> settings) { return settings.entrySet().stream().map(setting -> setting.getKey() + "=" + setting.getValue()).collect(joining(" "));
+  static String label(Map<String, String> settings) {
+    return settings.entrySet().stream()
+        .map(setting -> setting.getKey() + "=" + setting.getValue())
+        .collect(joining(" "));
   }
 
   /** Its run of median time, the slower of two. One that never caught up is the slowest. */
   Optional<Trial> typical() {
     return trials.stream()
-        .sorted(Comparator.comparing(Trial::seconds, Comparator.nullsLast(Comparator.naturalOrder())))
+        .sorted(
+            Comparator.comparing(Trial::seconds, Comparator.nullsLast(Comparator.naturalOrder())))
         .skip(trials.size() / 2)
         .findFirst();
   }
@@ -55,13 +62,20 @@ static String label(Map<String, String> settings) { return settings.entrySet().s
     return typical().map(Trial::seconds);
   }
 
-  /** The backlog over the recovery time, which unlike a sustained rate is known for any recovery. */
+  /**
+   * The backlog over the recovery time, which unlike a sustained rate is known for any recovery.
+   */
   Optional<Double> rate() {
-    return seconds().filter(seconds -> seconds > 0).map(seconds -> typical().orElseThrow().backlog() / seconds);
+    return seconds()
+        .filter(seconds -> seconds > 0)
+        .map(seconds -> typical().orElseThrow().backlog() / seconds);
   }
 
   DoubleSummaryStatistics times() {
-    return trials.stream().flatMap(trial -> Stream.ofNullable(trial.seconds())).mapToDouble(seconds -> seconds).summaryStatistics();
+    return trials.stream()
+        .flatMap(trial -> Stream.ofNullable(trial.seconds()))
+        .mapToDouble(seconds -> seconds)
+        .summaryStatistics();
   }
 
   /** A run that did not pass, if there is one. */
@@ -74,7 +88,9 @@ static String label(Map<String, String> settings) { return settings.entrySet().s
   }
 
   String verdict() {
-    return refusal != null ? "refused" : trials.isEmpty() ? "not run" : flawed().map(Trial::verdict).orElse(Verdict.PASS).key();
+    return refusal != null
+        ? "refused"
+        : trials.isEmpty() ? "not run" : flawed().map(Trial::verdict).orElse(Verdict.PASS).key();
   }
 
   /** Why it is no pass. */
@@ -91,7 +107,11 @@ static String label(Map<String, String> settings) { return settings.entrySet().s
     return DoubleStream.concat(
             DoubleStream.of(
                 groups.stream().mapToInt(Group::consumers).sum(),
-                groups.stream().filter(Group::writesToDatabase).mapToInt(group -> Objects.requireNonNullElse(group.sink().pool(), group.consumers())).sum(),
+                groups.stream()
+                    .filter(Group::writesToDatabase)
+                    .mapToInt(
+                        group -> Objects.requireNonNullElse(group.sink().pool(), group.consumers()))
+                    .sum(),
                 drill().workload().topics().values().stream().mapToInt(Topic::partitions).sum()),
             settings.values().stream().mapToDouble(Point::figure))
         .toArray();
@@ -100,7 +120,9 @@ static String label(Map<String, String> settings) { return settings.entrySet().s
   /** 0 for a word, such as a sink's mode, which costs what any other does. */
   static double figure(String value) {
     try {
-      return value.matches("(?i)max|.*/.*") ? Rate.parse(value).value() : (double) Count.parse(value).value();
+      return value.matches("(?i)max|.*/.*")
+          ? Rate.parse(value).value()
+          : (double) Count.parse(value).value();
     } catch (IllegalArgumentException noFigure) {
       return 0;
     }

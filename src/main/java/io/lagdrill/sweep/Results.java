@@ -1,18 +1,18 @@
 package io.lagdrill.sweep;
 
-import io.lagdrill.report.Tree;
-
-import java.util.ArrayList;
-import java.util.DoubleSummaryStatistics;
-import io.lagdrill.unit.Human;
-import java.util.List;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import java.nio.file.Path;
+import io.lagdrill.analysis.Verdict;
 import io.lagdrill.journal.RunDirectory;
 import io.lagdrill.report.Text;
-import io.lagdrill.analysis.Verdict;
+import io.lagdrill.report.Tree;
+import io.lagdrill.unit.Human;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.DoubleSummaryStatistics;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
 /** What a sweep has found so far, for people and for pipelines. */
 final class Results {
   private static final int BAR = 20;
@@ -38,7 +38,8 @@ final class Results {
   }
 
   private boolean complete() {
-    return points.stream().allMatch(point -> point.refusal != null || point.trials.size() == sweep.repeat());
+    return points.stream()
+        .allMatch(point -> point.refusal != null || point.trials.size() == sweep.repeat());
   }
 
   Verdict verdict() {
@@ -48,13 +49,18 @@ final class Results {
     if (!complete()) {
       return Verdict.INTERRUPTED;
     }
-    boolean failed = points.stream().flatMap(point -> point.trials.stream()).anyMatch(trial -> trial.verdict() == Verdict.FAIL);
+    boolean failed =
+        points.stream()
+            .flatMap(point -> point.trials.stream())
+            .anyMatch(trial -> trial.verdict() == Verdict.FAIL);
     return choice.isPresent() ? Verdict.PASS : failed ? Verdict.FAIL : Verdict.INCONCLUSIVE;
   }
 
   private String reason() {
     if (stop != null || !complete()) {
-      return stop == null ? "the sweep has no end: it was killed, or is still going" : "the sweep ended early, " + stop.reason;
+      return stop == null
+          ? "the sweep has no end: it was killed, or is still going"
+          : "the sweep ended early, " + stop.reason;
     }
     return choice.map(Choice::why).orElse("no point met the budget and the expectations");
   }
@@ -65,25 +71,38 @@ final class Results {
 
   private List<String> notes() {
     List<String> notes = new ArrayList<>();
-    points.forEach(point -> point.trouble().ifPresent(why -> notes.add(point.label() + ": " + why)));
+    points.forEach(
+        point -> point.trouble().ifPresent(why -> notes.add(point.label() + ": " + why)));
     sizings.forEach(sizing -> notes.add(sizing.sum()));
     if (points.get(0).loaded.origin().smoke()) {
-      notes.add("This is a smoke run, with consumers and partitions cut down: its figures say nothing of the settings.");
+      notes.add(
+          "This is a smoke run, with consumers and partitions cut down: its figures say nothing of"
+              + " the settings.");
     }
-    choice.ifPresent(chosen -> {
-      if (chosen.fastest().seconds().orElseThrow() < SHORT_SECONDS) {
-        notes.add("The fastest recovery is so short that its start-up counts; a larger backlog (--scale) tells the points apart better.");
-      }
-      if (sweep.repeat() == 1) {
-        notes.add("With one run of each point the noise is assumed; --repeat 3 measures it.");
-      }
-      Choice.spread(points).filter(spread -> spread > Choice.MOST_NOISE)
-          .ifPresent(spread -> notes.add("Runs of the same point differ by " + Human.share(spread) + ", so the order of close points is uncertain."));
-      List<String> caveats = chosen.recommended().typical().orElseThrow().caveats();
-      if (!caveats.isEmpty()) {
-        notes.add("The recommended point's report warns of " + String.join(", ", caveats) + ".");
-      }
-    });
+    choice.ifPresent(
+        chosen -> {
+          if (chosen.fastest().seconds().orElseThrow() < SHORT_SECONDS) {
+            notes.add(
+                "The fastest recovery is so short that its start-up counts; a larger backlog"
+                    + " (--scale) tells the points apart better.");
+          }
+          if (sweep.repeat() == 1) {
+            notes.add("With one run of each point the noise is assumed; --repeat 3 measures it.");
+          }
+          Choice.spread(points)
+              .filter(spread -> spread > Choice.MOST_NOISE)
+              .ifPresent(
+                  spread ->
+                      notes.add(
+                          "Runs of the same point differ by "
+                              + Human.share(spread)
+                              + ", so the order of close points is uncertain."));
+          List<String> caveats = chosen.recommended().typical().orElseThrow().caveats();
+          if (!caveats.isEmpty()) {
+            notes.add(
+                "The recommended point's report warns of " + String.join(", ", caveats) + ".");
+          }
+        });
     return notes;
   }
 
@@ -108,15 +127,23 @@ final class Results {
 
   /** Without its group or topic, unless that tells it from another key. */
   private String heading(String key) {
-    String bare = key.replaceFirst("^(groups\\.[^.]+|workload\\.topics\\.[^.]+|workload)\\.((consumer|producer)\\.)?", "");
-    return points.get(0).settings.keySet().stream().filter(other -> other.endsWith(bare)).count() > 1 ? key : bare;
+    String bare =
+        key.replaceFirst(
+            "^(groups\\.[^.]+|workload\\.topics\\.[^.]+|workload)\\.((consumer|producer)\\.)?", "");
+    return points.get(0).settings.keySet().stream().filter(other -> other.endsWith(bare)).count()
+            > 1
+        ? key
+        : bare;
   }
 
   private List<String> cells(Point point) {
     List<String> cells = new ArrayList<>(point.settings.values());
     DoubleSummaryStatistics times = point.times();
     cells.add(point.seconds().map(Human::seconds).orElse("-"));
-    cells.add(times.getCount() < 2 ? "-" : Human.seconds(times.getMin()) + " to " + Human.seconds(times.getMax()));
+    cells.add(
+        times.getCount() < 2
+            ? "-"
+            : Human.seconds(times.getMin()) + " to " + Human.seconds(times.getMax()));
     cells.add(point.rate().map(Human::rate).orElse("-"));
     cells.add(point.typical().map(trial -> Human.seconds(trial.joinSeconds())).orElse("-"));
     cells.add(point.verdict());
@@ -125,17 +152,18 @@ final class Results {
 
   /** Its time as a share of the longest. */
   private double length(Point point) {
-    double longest = points.stream().mapToDouble(each -> each.seconds().orElse(0.0)).max().orElse(0);
+    double longest =
+        points.stream().mapToDouble(each -> each.seconds().orElse(0.0)).max().orElse(0);
     return longest == 0 ? 0 : point.seconds().orElse(0.0) / longest;
   }
 
   void write(Path out) {
     RunDirectory.replace(out.resolve("sweep.json"), Tree.json(tree(), true) + "\n");
-}
+  }
 
-private String conclusion() {
-return choice.map(chosen -> chosen.recommended().label() + "; ").orElse("") + reason() + ".";
-}
+  private String conclusion() {
+    return choice.map(chosen -> chosen.recommended().label() + "; ").orElse("") + reason() + ".";
+  }
 
   private Map<String, @Nullable Object> tree() {
     return Tree.of(
@@ -148,8 +176,22 @@ return choice.map(chosen -> chosen.recommended().label() + "; ").orElse("") + re
         "noise", choice.map(Choice::noise),
         "recommended", choice.map(chosen -> tree(chosen.recommended())),
         "points", points.stream().map(this::tree).toList(),
-        "partitions", sizings.stream().map(sizing -> Tree.of(
-            "topic", sizing.topic(), "needed", sizing.partitions(), "target_rate", sizing.targetRate(), "partition_rate", sizing.partitionRate(), "reached", sizing.reached())).toList(),
+        "partitions",
+            sizings.stream()
+                .map(
+                    sizing ->
+                        Tree.of(
+                            "topic",
+                            sizing.topic(),
+                            "needed",
+                            sizing.partitions(),
+                            "target_rate",
+                            sizing.targetRate(),
+                            "partition_rate",
+                            sizing.partitionRate(),
+                            "reached",
+                            sizing.reached()))
+                .toList(),
         "notes", notes());
   }
 
@@ -163,7 +205,19 @@ return choice.map(chosen -> chosen.recommended().label() + "; ").orElse("") + re
         "verdict", point.verdict(),
         "reason", point.trouble(),
         "recommended", recommended(point),
-        "runs", point.trials.stream().map(trial -> Tree.of(
-            "run", trial.run(), "verdict", trial.verdict().key(), "recovery_seconds", trial.seconds(), "join_seconds", trial.joinSeconds())).toList());
+        "runs",
+            point.trials.stream()
+                .map(
+                    trial ->
+                        Tree.of(
+                            "run",
+                            trial.run(),
+                            "verdict",
+                            trial.verdict().key(),
+                            "recovery_seconds",
+                            trial.seconds(),
+                            "join_seconds",
+                            trial.joinSeconds()))
+                .toList());
   }
 }

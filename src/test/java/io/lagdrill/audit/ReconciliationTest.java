@@ -1,15 +1,17 @@
 package io.lagdrill.audit;
 
-import java.util.ArrayList;
-import io.lagdrill.protocol.Ledger;
-import java.util.List;
-import java.util.stream.LongStream;
-import java.util.Random;
-import io.lagdrill.protocol.Ranges;
-import java.util.Set;
-import io.lagdrill.protocol.StreamId;
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import io.lagdrill.protocol.Ledger;
+import io.lagdrill.protocol.Ranges;
+import io.lagdrill.protocol.StreamId;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Random;
+import java.util.Set;
+import java.util.stream.LongStream;
+import org.junit.jupiter.api.Test;
+
 class ReconciliationTest {
   private static final StreamId STREAM = new StreamId(5, 0, 0);
 
@@ -33,7 +35,8 @@ class ReconciliationTest {
       long missing = 0;
       for (Ledger.Entry entry : entries.subList(1, 4)) {
         for (long sequence = 0; sequence < 30; sequence++) {
-          boolean confirmed = Ranges.of(sequence, sequence + 1).missingFrom(entry.acknowledged()) == 0;
+          boolean confirmed =
+              Ranges.of(sequence, sequence + 1).missingFrom(entry.acknowledged()) == 0;
           boolean inTable = random.nextBoolean();
           boolean inLog = random.nextBoolean();
           if (inTable) {

@@ -1,15 +1,17 @@
 package io.lagdrill.audit;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.lagdrill.protocol.Json;
+import io.lagdrill.protocol.Ranges;
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.stream.IntStream;
-import io.lagdrill.protocol.Json;
 import java.util.List;
-import java.util.stream.LongStream;
 import java.util.Random;
-import io.lagdrill.protocol.Ranges;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
+
 class RunsTest {
   /** A row of one stream. */
   private record Stored(long sequence, long ordinal) {}

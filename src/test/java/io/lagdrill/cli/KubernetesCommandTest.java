@@ -1,19 +1,21 @@
 package io.lagdrill.cli;
 
-import org.yaml.snakeyaml.Yaml;
-import java.util.ArrayList;
-import java.nio.file.Files;
-import java.io.IOException;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import com.fasterxml.jackson.databind.ObjectMapper;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
-import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
-import static org.assertj.core.api.Assertions.assertThat;
+import org.yaml.snakeyaml.Yaml;
+
 class KubernetesCommandTest {
   private static final String REST =
       """
@@ -63,7 +65,8 @@ class KubernetesCommandTest {
     assertThat(result.out() + result.err())
         .doesNotContain("in-the-file", "in-a-comment", "in-the-shell", ".invalid");
     assertThat(result.err())
-        .contains("secret generic lagdrill-spring-sale-eu ", "=HOOK=\"$HOOK\"", "=client.properties=");
+        .contains(
+            "secret generic lagdrill-spring-sale-eu ", "=HOOK=\"$HOOK\"", "=client.properties=");
     List<JsonNode> objects = objects(result.out());
     assertThat(objects.get(0).at("/data/drill.yaml").asText())
         .contains("${DB_PASSWORD}", "/etc/lagdrill/secret/client.properties", "workers: 5");

@@ -1,19 +1,21 @@
 package io.lagdrill.clients;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.lagdrill.cli.Lagdrill;
 import io.lagdrill.testing.Broker;
 import io.lagdrill.testing.Daemon;
-import java.nio.file.Files;
-import io.lagdrill.cli.Lagdrill;
-import java.util.List;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
 import io.lagdrill.testing.Programs;
 import io.lagdrill.testing.Recorded;
+import io.lagdrill.testing.TestServers;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.io.TempDir;
-import io.lagdrill.testing.TestServers;
+import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
-import static org.assertj.core.api.Assertions.assertThat;
+
 /** Fetches older brokers with Maven, and drills on them. */
 @Tag("slow")
 class OlderBrokersIT {

@@ -1,25 +1,27 @@
 package io.lagdrill.clients;
 
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.BeforeAll;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.lagdrill.cli.Lagdrill;
 import io.lagdrill.testing.Certificate;
 import io.lagdrill.testing.Daemon;
-import java.nio.file.Files;
-import java.io.IOException;
-import io.lagdrill.cli.Lagdrill;
-import java.util.List;
-import java.util.Map;
-import java.nio.file.Path;
-import java.util.Properties;
 import io.lagdrill.testing.Recorded;
 import io.lagdrill.testing.SecuredKafka;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.Tag;
-import org.junit.jupiter.api.io.TempDir;
 import io.lagdrill.testing.Tenant;
-import org.junit.jupiter.api.Test;
+import java.io.IOException;
 import java.io.Writer;
-import static org.assertj.core.api.Assertions.assertThat;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Properties;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
 /** Whole drills with the least that a team may be given. */
 class SecuredDrillIT {
   private static final String DRILL =
@@ -47,7 +49,8 @@ class SecuredDrillIT {
     tenant = new Tenant();
     int port = Daemon.freePort();
     pgBouncer = tenant.pgBouncer(home, port, certificate);
-    pooledUrl = tenant.url("127.0.0.1", port) + "?sslmode=verify-full&sslrootcert=" + certificate.pem();
+    pooledUrl =
+        tenant.url("127.0.0.1", port) + "?sslmode=verify-full&sslrootcert=" + certificate.pem();
     kafka = new SecuredKafka(home, certificate);
     Properties login = new Properties();
     login.putAll(kafka.asDrill(SecuredKafka.PASSWORD));
@@ -96,7 +99,8 @@ class SecuredDrillIT {
   void withAclsOverSaslSslAndThroughPgBouncerAsAUserWhoMayOnlyCreate() throws IOException {
     Recorded run = new Recorded(dir.resolve("run"));
 
-    isCleanAndDiscreet(run, start("run", drill, "-y", "--keep", "--out", run.path()).finish().exits(0));
+    isCleanAndDiscreet(
+        run, start("run", drill, "-y", "--keep", "--out", run.path()).finish().exits(0));
 
     isCleanAndDiscreet(run, start("audit", run.path()).finish().exits(0));
     assertThat(start("clean", run.path()).finish().exits(0).out()).contains("1 topic", "1 schema");
@@ -130,10 +134,13 @@ class SecuredDrillIT {
   void aWrongPasswordIsOneLineThatDoesNotQuoteIt() {
     for (String setting :
         List.of(
-            "kafka.properties.sasl.jaas.config=" + kafka.asDrill("wrong-4471").get("sasl.jaas.config"),
+            "kafka.properties.sasl.jaas.config="
+                + kafka.asDrill("wrong-4471").get("sasl.jaas.config"),
             "postgres.url=" + pooledUrl.replace(Tenant.PASSWORD_IN_URL, "wrong-4471"))) {
       Lagdrill.Result result =
-          start("run", drill, "-y", "--out", dir.resolve("run"), "--set", setting).finish().exits(2);
+          start("run", drill, "-y", "--out", dir.resolve("run"), "--set", setting)
+              .finish()
+              .exits(2);
       assertThat(result.err()).hasLineCount(1).contains("rejected").doesNotContain("wrong-4471");
     }
   }

@@ -1,21 +1,23 @@
 package io.lagdrill.fleet;
 
-import org.junit.jupiter.api.AfterEach;
-import java.util.ArrayList;
-import io.lagdrill.testing.Broker;
-import io.lagdrill.testing.Daemon;
-import java.nio.file.Files;
-import java.io.IOException;
-import io.lagdrill.cli.Lagdrill;
-import java.util.List;
-import java.nio.file.Path;
-import io.lagdrill.testing.Programs;
-import io.lagdrill.testing.Recorded;
-import org.junit.jupiter.api.Tag;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import io.lagdrill.cli.Lagdrill;
+import io.lagdrill.testing.Broker;
+import io.lagdrill.testing.Daemon;
+import io.lagdrill.testing.Programs;
+import io.lagdrill.testing.Recorded;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
 /**
  * Each worker sits in a network namespace of its own, behind a capped link to a hub that holds the
  * broker and the coordinator. The machine's own network is left as it is.
@@ -56,7 +58,11 @@ class CappedLinksIT {
   void threeWorkersMoveThreeTimesTheBytesOfOne() throws Exception {
     assumeTrue(System.getProperty("user.name").equals("root"), "namespaces need root");
     add("hub");
-    in("hub", "ip link add hub type bridge", "ip addr add " + HUB + "/24 dev hub", "ip link set hub up");
+    in(
+        "hub",
+        "ip link add hub type bridge",
+        "ip addr add " + HUB + "/24 dev hub",
+        "ip link set hub up");
     for (int n = 0; n < 3; n++) {
       add("w" + n);
       in(
@@ -71,14 +77,16 @@ class CappedLinksIT {
           "tc qdisc add dev up0 " + CAP);
     }
     try (Broker broker =
-        new Broker(dir.resolve("broker"), inside("hub"), HUB, System.getProperty("java.class.path"))) {
+        new Broker(
+            dir.resolve("broker"), inside("hub"), HUB, System.getProperty("java.class.path"))) {
       Recorded one = drill(broker, 1);
       Recorded three = drill(broker, 3);
       for (List<String> figure :
           List.of(List.of("backlog", "load.bytes"), List.of("recovery", "drain.bytes"))) {
         double alone = one.mean(figure.get(0), figure.get(1), 3);
         double together = three.mean(figure.get(0), figure.get(1), 3);
-        System.out.printf("%s: %.0f and %.0f, %.2f times%n", figure, alone, together, together / alone);
+        System.out.printf(
+            "%s: %.0f and %.0f, %.2f times%n", figure, alone, together, together / alone);
         assertThat(together / alone).as("%s", figure).isGreaterThan(2.7);
       }
     }
@@ -108,7 +116,8 @@ class CappedLinksIT {
     try {
       all.add(Lagdrill.spawnUnder(inside("hub"), "run", drill, "--yes", "--out", run.path()));
       for (int n = 0; n < workers; n++) {
-        all.add(Lagdrill.spawnUnder(inside("w" + n), "-Xmx400m", "worker", drill, "--name", "w" + n));
+        all.add(
+            Lagdrill.spawnUnder(inside("w" + n), "-Xmx400m", "worker", drill, "--name", "w" + n));
       }
       all.forEach(each -> each.finish().exits(0));
     } finally {

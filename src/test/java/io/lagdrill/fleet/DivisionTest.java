@@ -1,24 +1,26 @@
 package io.lagdrill.fleet;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.within;
+
 import io.lagdrill.drill.Activity;
-import java.util.ArrayList;
+import io.lagdrill.drill.SinkSpec;
 import io.lagdrill.drill.file.DrillFile;
 import io.lagdrill.protocol.GroupOrder;
 import io.lagdrill.protocol.GroupTally;
-import java.util.stream.IntStream;
 import io.lagdrill.protocol.Latencies;
-import java.util.List;
 import io.lagdrill.protocol.LoadOrder;
 import io.lagdrill.protocol.LoadTally;
-import java.util.stream.LongStream;
-import java.util.Map;
 import io.lagdrill.protocol.Order;
-import java.util.Random;
-import io.lagdrill.drill.SinkSpec;
 import io.lagdrill.protocol.Tally;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.within;
+
 class DivisionTest {
   private static final SinkSpec SINK =
       DrillFile.parse(
@@ -80,10 +82,11 @@ class DivisionTest {
         workers.add(worker(i, (double) owned[i] / all, Tally.NONE, now));
       }
       int consumers = 1 + random.nextInt(40);
-      long quota = 40_000 + random.nextInt(9000);
+      long quota = 40_000L + random.nextInt(9000);
 
       Map<String, Order> orders =
-          new Division().of(1, order(quota, 2500, consumers, GroupOrder.Mishaps.NONE), workers, 1234);
+          new Division()
+              .of(1, order(quota, 2500, consumers, GroupOrder.Mishaps.NONE), workers, 1234);
 
       assertThat(orders.values().stream().mapToDouble(order -> order.load().perSecond()).sum())
           .isCloseTo(9000, within(1e-6));
@@ -105,7 +108,8 @@ class DivisionTest {
     for (int seed = 0; seed < 200; seed++) {
       Random random = new Random(seed);
       Grants grants = new Grants();
-      Division.Standing[] reported = thirds(Tally.NONE, Tally.NONE, Tally.NONE).toArray(Division.Standing[]::new);
+      Division.Standing[] reported =
+          thirds(Tally.NONE, Tally.NONE, Tally.NONE).toArray(Division.Standing[]::new);
       long[] sent = new long[3];
       long[] quota = new long[3];
       long[] heard = new long[3];
@@ -118,7 +122,9 @@ class DivisionTest {
           }
           if (random.nextInt(3) > 0) {
             Tally now = tally(sent[i], 0, 0);
-            reported[i] = new Division.Standing("w" + i, 1 / 3.0, heard[i], now, new Stride(reported[i].tally(), now, 1));
+            reported[i] =
+                new Division.Standing(
+                    "w" + i, 1 / 3.0, heard[i], now, new Stride(reported[i].tally(), now, 1));
           }
           sent[i] = Math.max(sent[i], Math.min(sent[i] + speeds[i], quota[i]));
         }

@@ -1,35 +1,37 @@
 package io.lagdrill.fleet;
 
-import java.util.logging.LogManager;
-import org.apache.kafka.clients.admin.Admin;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.AfterEach;
-import java.util.ArrayList;
-import org.junit.jupiter.api.BeforeAll;
-import io.lagdrill.testing.Daemon;
-import io.lagdrill.testing.Eventually;
-import io.lagdrill.journal.GroupAudit;
-import java.util.HashMap;
-import java.io.IOException;
-import java.util.stream.IntStream;
-import io.lagdrill.clients.KafkaAccess;
-import io.lagdrill.cli.Lagdrill;
-import java.util.List;
-import java.util.Map;
-import org.apache.kafka.clients.admin.OffsetSpec;
-import java.nio.file.Path;
-import io.lagdrill.testing.Recorded;
-import io.lagdrill.clients.RunNames;
-import io.lagdrill.sandbox.Sandbox;
-import io.lagdrill.drill.SandboxSpec;
-import io.lagdrill.journal.Series;
-import org.junit.jupiter.api.Tag;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import io.lagdrill.testing.TestServers;
-import org.apache.kafka.common.TopicPartition;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.withinPercentage;
+
+import io.lagdrill.cli.Lagdrill;
+import io.lagdrill.clients.KafkaAccess;
+import io.lagdrill.clients.RunNames;
+import io.lagdrill.drill.SandboxSpec;
+import io.lagdrill.journal.GroupAudit;
+import io.lagdrill.journal.Series;
+import io.lagdrill.sandbox.Sandbox;
+import io.lagdrill.testing.Daemon;
+import io.lagdrill.testing.Eventually;
+import io.lagdrill.testing.Recorded;
+import io.lagdrill.testing.TestServers;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.logging.LogManager;
+import java.util.stream.IntStream;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.OffsetSpec;
+import org.apache.kafka.common.TopicPartition;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
 /** Three worker processes against three brokers. */
 @Tag("slow")
 class FleetIT {
@@ -178,7 +180,8 @@ class FleetIT {
 
     double stoppedAfter = 0;
     try (Admin admin = KafkaAccess.of(TestServers.PLAIN_KAFKA, servers.bootstrap()).admin()) {
-      assertThat(admin.listTopics().names().get()).noneMatch(name -> name.contains("_control") && name.contains(names.drain()));
+      assertThat(admin.listTopics().names().get())
+          .noneMatch(name -> name.contains("_control") && name.contains(names.drain()));
       for (long seen = 0; System.nanoTime() - killed < 17e9; Thread.sleep(100)) {
         long now = messages(admin, names.topic("orders"));
         stoppedAfter = now > seen ? (System.nanoTime() - killed) / 1e9 : stoppedAfter;

@@ -1,27 +1,29 @@
 package io.lagdrill.fleet;
 
-import java.util.ArrayList;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import io.lagdrill.cli.Lagdrill;
 import io.lagdrill.testing.Certificate;
 import io.lagdrill.testing.Daemon;
 import io.lagdrill.testing.Eventually;
-import java.nio.file.Files;
-import java.util.HashMap;
+import io.lagdrill.testing.Programs;
+import io.lagdrill.testing.Recorded;
+import io.lagdrill.testing.TestServers;
 import java.io.IOException;
-import com.fasterxml.jackson.databind.JsonNode;
-import io.lagdrill.cli.Lagdrill;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Matcher;
-import com.fasterxml.jackson.databind.ObjectMapper;
-import java.nio.file.Path;
-import java.nio.file.attribute.PosixFilePermissions;
-import io.lagdrill.testing.Programs;
-import io.lagdrill.testing.Recorded;
 import org.junit.jupiter.api.Tag;
-import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.api.Test;
-import io.lagdrill.testing.TestServers;
-import static org.assertj.core.api.Assertions.assertThat;
+import org.junit.jupiter.api.io.TempDir;
+
 /**
  * A real API server takes the manifests, and what it stored is then run as plain processes. It
  * needs etcd, kube-apiserver and kubectl on the PATH.
@@ -106,7 +108,8 @@ class KubernetesIT {
       command.add(
           word.asText()
               .replace("$(JOB_COMPLETION_INDEX)", Integer.toString(index))
-              .replaceAll("/(etc/lagdrill|runs)/", Matcher.quoteReplacement(dir.toString()) + "$0"));
+              .replaceAll(
+                  "/(etc/lagdrill|runs)/", Matcher.quoteReplacement(dir.toString()) + "$0"));
     }
     ProcessBuilder builder = new ProcessBuilder(command);
     Map<String, String> secret =

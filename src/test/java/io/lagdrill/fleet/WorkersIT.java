@@ -1,20 +1,22 @@
 package io.lagdrill.fleet;
 
-import java.time.Duration;
-import io.lagdrill.protocol.GroupTally;
-import org.apache.kafka.clients.consumer.KafkaConsumer;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.lagdrill.cli.Lagdrill;
+import io.lagdrill.protocol.GroupTally;
+import io.lagdrill.protocol.Tally;
+import io.lagdrill.testing.Recorded;
+import io.lagdrill.testing.TestServers;
+import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
-import java.nio.file.Path;
-import io.lagdrill.testing.Recorded;
-import io.lagdrill.protocol.Tally;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import io.lagdrill.testing.TestServers;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.common.TopicPartition;
-import static org.assertj.core.api.Assertions.assertThat;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
 class WorkersIT {
   private static final String DRILL =
       """

@@ -1,27 +1,29 @@
 package io.lagdrill.journal;
 
-import java.util.ArrayList;
-import java.util.Arrays;
-import org.junit.jupiter.api.BeforeEach;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.lagdrill.clients.RunNames;
 import io.lagdrill.drill.Drill;
 import io.lagdrill.drill.file.DrillFile;
+import io.lagdrill.drill.file.Origin;
+import io.lagdrill.error.Refusal;
 import io.lagdrill.protocol.Event;
-import java.nio.file.Files;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
-import io.lagdrill.drill.file.Origin;
-import java.nio.file.Path;
 import java.util.Random;
-import io.lagdrill.error.Refusal;
-import io.lagdrill.clients.RunNames;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
 import java.util.TreeMap;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
 /** A kill or a full disk may end a file at any byte. */
 class CutOffTest {
   private static final String DRILL =

@@ -1,6 +1,5 @@
 package io.lagdrill.probe;
 
-import io.lagdrill.testing.Monitoring;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
@@ -10,23 +9,18 @@ import io.lagdrill.journal.Rig;
 import io.lagdrill.signal.Signal;
 import io.lagdrill.testing.Daemon;
 import io.lagdrill.testing.Eventually;
+import io.lagdrill.testing.Monitoring;
 import io.lagdrill.testing.Probing;
 import io.lagdrill.testing.TestServers;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
-import java.nio.ByteBuffer;
-import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardOpenOption;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
 import org.apache.kafka.clients.admin.Admin;

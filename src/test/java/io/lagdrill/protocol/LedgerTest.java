@@ -1,14 +1,16 @@
 package io.lagdrill.protocol;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.Set;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
+
 class LedgerTest {
   @Test
   void keepsTheLatestWordOnEachStreamThroughRepeatsAndTheDisk() throws IOException {

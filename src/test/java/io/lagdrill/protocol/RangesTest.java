@@ -1,10 +1,12 @@
 package io.lagdrill.protocol;
 
-import java.util.BitSet;
-import java.util.stream.IntStream;
-import java.util.Random;
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.BitSet;
+import java.util.Random;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+
 class RangesTest {
   @Test
   void behavesAsASetOfBits() {

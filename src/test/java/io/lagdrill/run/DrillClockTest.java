@@ -1,10 +1,12 @@
 package io.lagdrill.run;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.within;
+
 import java.util.Optional;
 import java.util.Random;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.within;
+
 class DrillClockTest {
   private long nanos = Long.MAX_VALUE - 1_000_000_000;
   private long wallMillis = 1_800_000_000_000L;

@@ -1,23 +1,25 @@
 package io.lagdrill.run;
 
-import io.lagdrill.testing.Daemon;
-import io.lagdrill.testing.Eventually;
-import java.io.IOException;
-import com.fasterxml.jackson.databind.JsonNode;
-import io.lagdrill.cli.Lagdrill;
-import java.util.List;
-import io.lagdrill.testing.Monitoring;
-import com.fasterxml.jackson.databind.ObjectMapper;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
-import io.lagdrill.testing.Programs;
-import io.lagdrill.testing.Recorded;
-import org.junit.jupiter.api.Tag;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.provider.ValueSource;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import io.lagdrill.cli.Lagdrill;
+import io.lagdrill.testing.Daemon;
+import io.lagdrill.testing.Eventually;
+import io.lagdrill.testing.Monitoring;
+import io.lagdrill.testing.Programs;
+import io.lagdrill.testing.Recorded;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
 /** Whole drills whose guard reads a real node_exporter, directly or through Prometheus. */
 @Tag("slow")
 class GuardSourcesIT {

@@ -1,17 +1,19 @@
 package io.lagdrill.run;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.lagdrill.drill.Activity;
-import java.util.ArrayList;
-import org.junit.jupiter.api.BeforeEach;
+import io.lagdrill.drill.SinkSpec;
 import io.lagdrill.drill.file.Bundled;
 import io.lagdrill.drill.file.DrillFile;
-import io.lagdrill.protocol.GroupOrder;
 import io.lagdrill.probe.LagReading;
+import io.lagdrill.protocol.GroupOrder;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import io.lagdrill.drill.SinkSpec;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
+
 class MembershipTest {
   private static final SinkSpec SINK =
       DrillFile.parse(Bundled.text("chaos")).group("billing").sink();

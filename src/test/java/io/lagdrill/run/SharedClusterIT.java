@@ -1,40 +1,42 @@
 package io.lagdrill.run;
 
-import org.apache.kafka.clients.admin.Admin;
-import java.time.temporal.ChronoUnit;
-import java.util.Collections;
-import java.sql.Connection;
-import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.function.DoubleSupplier;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.sun.net.httpserver.HttpServer;
+import io.lagdrill.cli.Lagdrill;
+import io.lagdrill.clients.KafkaAccess;
+import io.lagdrill.clients.Servers;
 import io.lagdrill.testing.Eventually;
+import io.lagdrill.testing.Recorded;
+import io.lagdrill.testing.TestServers;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
-import java.time.Instant;
-import io.lagdrill.clients.KafkaAccess;
-import org.apache.kafka.clients.producer.KafkaProducer;
-import io.lagdrill.cli.Lagdrill;
-import java.util.List;
-import java.util.Map;
-import com.sun.net.httpserver.HttpServer;
-import org.apache.kafka.clients.admin.NewTopic;
-import com.fasterxml.jackson.databind.ObjectMapper;
-import org.apache.kafka.clients.consumer.OffsetAndMetadata;
-import org.apache.kafka.clients.admin.OffsetSpec;
 import java.nio.file.Path;
-import org.apache.kafka.clients.producer.ProducerRecord;
-import io.lagdrill.testing.Recorded;
+import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
-import io.lagdrill.clients.Servers;
 import java.sql.Statement;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.DoubleSupplier;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.clients.admin.OffsetSpec;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.serialization.StringSerializer;
 import org.junit.jupiter.api.Tag;
-import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.api.Test;
-import io.lagdrill.testing.TestServers;
-import org.apache.kafka.common.TopicPartition;
-import static org.assertj.core.api.Assertions.assertThat;
+import org.junit.jupiter.api.io.TempDir;
+
 /** What an SRE relies on when the cluster is other people's too. */
 class SharedClusterIT {
   private static final Servers SERVERS = TestServers.shared().servers();
@@ -139,14 +141,19 @@ class SharedClusterIT {
     Path drill = Lagdrill.drill(dir, SMALL + "phases: [{steady: {for: 10m}}]\n");
     Map<String, String> refusals =
         Map.of(
-            window(3600, 7200), "the window opens at",
-            window(-7200, -3600), "the window closed at",
-            window(-60, 300), "the window closes in",
-            "guards=[{when: broker.io_util > 80%, then: abort}]", "broker.io_util");
+            window(3600, 7200),
+            "the window opens at",
+            window(-7200, -3600),
+            "the window closed at",
+            window(-60, 300),
+            "the window closes in",
+            "guards=[{when: broker.io_util > 80%, then: abort}]",
+            "broker.io_util");
     Path out = dir.resolve("run");
     refusals.forEach(
         (setting, why) -> {
-          assertThat(Lagdrill.run("run", drill, "-y", "--out", out, "--set", setting).exits(2).err())
+          assertThat(
+                  Lagdrill.run("run", drill, "-y", "--out", out, "--set", setting).exits(2).err())
               .containsPattern("refused: .*" + why);
           assertThat(out).doesNotExist();
         });
@@ -259,13 +266,19 @@ class SharedClusterIT {
     }
 
     void areUntouched() throws Exception {
-      assertThat(admin.listOffsets(Map.of(TOPIC, OffsetSpec.latest())).partitionResult(TOPIC).get().offset())
+      assertThat(
+              admin
+                  .listOffsets(Map.of(TOPIC, OffsetSpec.latest()))
+                  .partitionResult(TOPIC)
+                  .get()
+                  .offset())
           .isOne();
       assertThat(admin.listConsumerGroupOffsets(GROUP).partitionsToOffsetAndMetadata().get())
           .hasEntrySatisfying(TOPIC, committed -> assertThat(committed.offset()).isOne());
       try (Statement statement = database.createStatement();
           ResultSet rows =
-              statement.executeQuery("select string_agg(b::text, '') from lagdrill_theirs.billing b")) {
+              statement.executeQuery(
+                  "select string_agg(b::text, '') from lagdrill_theirs.billing b")) {
         rows.next();
         assertThat(rows.getString(1)).isEqualTo("(7)");
       }

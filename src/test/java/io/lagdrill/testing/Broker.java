@@ -1,10 +1,11 @@
 package io.lagdrill.testing;
 
-import java.util.ArrayList;
 import java.nio.file.Files;
-import java.util.List;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 import org.apache.kafka.common.Uuid;
+
 /** One open broker, of any release and on any address of this machine. */
 public final class Broker implements AutoCloseable {
   public final String bootstrap;

@@ -1,21 +1,22 @@
 package io.lagdrill.testing;
 
-import java.util.concurrent.atomic.AtomicBoolean;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
-import java.util.concurrent.CompletableFuture;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
-import java.io.IOException;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
-import java.io.UncheckedIOException;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
+
 /** A real node_exporter and Prometheus, and something for them to see. */
 public final class Monitoring {
   public static final String PASSWORD = "prom-pw-3090";
   private static final String PASSWORD_BCRYPT =
       "$2b$04$eP3Tr12ykspN3/3RffLMpO0Yeeegu18xaZ2OCXMvhuTuT7j8lDbdy";
 
-private Monitoring() {}
+  private Monitoring() {}
 
   public static Daemon exporter(Path dir, int port) throws IOException {
     return Daemon.start(
@@ -56,8 +57,8 @@ private Monitoring() {}
         "--web.listen-address=127.0.0.1:" + port);
   }
 
-/** Keeps the disk under a directory busy until it is closed. */
-public static AutoCloseable diskLoad(Path dir) {
+  /** Keeps the disk under a directory busy until it is closed. */
+  public static AutoCloseable diskLoad(Path dir) {
     AtomicBoolean done = new AtomicBoolean();
     CompletableFuture<Void> load =
         CompletableFuture.runAsync(
@@ -74,6 +75,9 @@ public static AutoCloseable diskLoad(Path dir) {
                 throw new UncheckedIOException(e);
               }
             });
-return () -> { done.set(true); load.get(); };
-}
+    return () -> {
+      done.set(true);
+      load.get();
+    };
+  }
 }

@@ -1,19 +1,21 @@
 package io.lagdrill.testing;
 
-import java.io.IOException;
-import io.lagdrill.cli.Lagdrill;
-import java.util.stream.Stream;
 import static java.nio.charset.StandardCharsets.UTF_8;
-import io.lagdrill.protocol.Event;
-import java.nio.file.Files;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.lagdrill.cli.Lagdrill;
 import io.lagdrill.journal.GroupAudit;
-import java.util.stream.IntStream;
-import java.util.List;
-import java.nio.file.Path;
 import io.lagdrill.journal.RunDirectory;
 import io.lagdrill.journal.RunRecord;
 import io.lagdrill.journal.Series;
-import static org.assertj.core.api.Assertions.assertThat;
+import io.lagdrill.protocol.Event;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
 /** Figures from a run directory, live or not. */
 public record Recorded(Path path) {
   public RunRecord record() {
@@ -22,7 +24,8 @@ public record Recorded(Path path) {
 
   /** Whether a phase has lasted so many seconds. */
   public boolean into(String phase, int seconds) {
-    return Files.exists(path.resolve("progress.json")) && values(phase, "load.rate").size() >= seconds;
+    return Files.exists(path.resolve("progress.json"))
+        && values(phase, "load.rate").size() >= seconds;
   }
 
   /** A column's known values during a phase. */
@@ -55,16 +58,18 @@ public record Recorded(Path path) {
   }
 
   /** Asserts that no file of the run, nor what a command showed, holds any of the secrets. */
-public void holdsNoneOf(Lagdrill.Result shown, String... secrets) throws IOException {
- assertThat(shown.out() + shown.err()).doesNotContain(secrets);
- try (Stream<Path> files = Files.walk(path)) {
-  for (Path file : files.filter(Files::isRegularFile).toList()) {
-   assertThat(new String(Files.readAllBytes(file), UTF_8)).as("%s", file).doesNotContain(secrets);
+  public void holdsNoneOf(Lagdrill.Result shown, String... secrets) throws IOException {
+    assertThat(shown.out() + shown.err()).doesNotContain(secrets);
+    try (Stream<Path> files = Files.walk(path)) {
+      for (Path file : files.filter(Files::isRegularFile).toList()) {
+        assertThat(new String(Files.readAllBytes(file), UTF_8))
+            .as("%s", file)
+            .doesNotContain(secrets);
+      }
+    }
   }
- }
-}
 
-/** Asserts that a group has every acknowledged message once, in order and whole. */
+  /** Asserts that a group has every acknowledged message once, in order and whole. */
   public GroupAudit storedAll(String group) {
     GroupAudit audit = record().audit().groups().get(group);
     assertThat(List.of(audit.lost(), audit.duplicated(), audit.reordered(), audit.corrupt()))
