@@ -60,8 +60,9 @@ record Conduct(Terminal terminal, LiveOptions live, boolean keep) {
     boolean ask = !Site.allSandbox(drill);
     if (ask) {
       terminal.err().println(plan.table());
+    } else {
+      plan.warnings().forEach(line -> terminal.err().println("warning: " + line));
     }
-    plan.warnings().forEach(line -> terminal.err().println("warning: " + line));
     if (ask && !yes) {
       new Question(terminal, () -> signal.get().isPresent()).confirm("Run this drill?");
     }

@@ -1,7 +1,7 @@
 package io.lagdrill.cli;
 
-import io.lagdrill.error.Refusal;
 import io.lagdrill.live.LiveView;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
@@ -14,9 +14,13 @@ final class LiveOptions {
   private @Nullable String serve;
 
   LiveView open(Terminal terminal) {
-    if (serve != null) {
-      throw new Refusal("--serve does not act yet");
-    }
-    return new LiveView(terminal.err());
+    Map<String, String> environment = terminal.environment();
+    // A JVM cannot tell that standard error alone is redirected, so the launcher says so.
+    boolean redraws =
+        terminal.interactive()
+            && !Boolean.getBoolean("lagdrill.redirected")
+            && !"dumb".equals(environment.get("TERM"));
+    return new LiveView(
+        terminal.err(), redraws, environment.getOrDefault("NO_COLOR", "").isEmpty(), serve);
   }
 }

@@ -42,6 +42,7 @@ public final class Main {
     commands.put("audit", AuditCommand::new);
     commands.put("report", ReportCommand::new);
     commands.put("forecast", ForecastCommand::new);
+    commands.put("compare", CompareCommand::new);
     commands.put("sweep", SweepCommand::new);
     commands.put("sample", SampleCommand::new);
     commands.put("clean", CleanCommand::new);

@@ -106,8 +106,15 @@ public record RunNames(
     return schema() + ".\"" + requireNonNull(tables.get(group), group) + '"';
   }
 
-  /** What the sinks' connections call themselves, so that a fault can find them and no others. */
+  /**
+   * What the sinks' connections call themselves, so that a fault can find them and no others.
+   * Postgres keeps 63 bytes of it.
+   */
   public String application(String group) {
-    return "lagdrill-" + drain + "-" + requireNonNull(tables.get(group), group);
+    String table = requireNonNull(tables.get(group), group);
+    String name = "lagdrill-" + drain + "-" + table;
+    return name.length() <= 63
+        ? name
+        : name.substring(0, 54) + "-" + Integer.toHexString(table.hashCode());
   }
 }

@@ -1,7 +1,6 @@
 package io.lagdrill.live;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.joining;
 
 import io.lagdrill.drill.Drill;
 import io.lagdrill.engine.State;
@@ -10,58 +9,63 @@ import io.lagdrill.protocol.Event;
 import io.lagdrill.protocol.Sample;
 import io.lagdrill.report.Text;
 import io.lagdrill.run.Observer;
-import io.lagdrill.signal.Reading;
-import io.lagdrill.signal.Signal;
 import io.lagdrill.unit.Human;
 import java.io.PrintWriter;
 import java.util.List;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Shows a run as it goes. */
+/** Shows a run as it goes: on the terminal, and over HTTP if it is asked to. */
 public final class LiveView implements Observer, AutoCloseable {
-  private static final double STATUS_EVERY_SECONDS = 5;
-
-  private final PrintWriter err;
+  private final Display display;
+  private final @Nullable Server server;
   private @Nullable Drill drill;
-  private double nextStatus;
 
-  public LiveView(PrintWriter err) {
-    this.err = err;
+  /**
+   * Listens at once, so that a port in use refuses the run before anything is created.
+   *
+   * @param redraws whether {@code err} is a terminal that can move its cursor
+   * @param serve {@code [HOST:]PORT}
+   */
+  public LiveView(PrintWriter err, boolean redraws, boolean coloured, @Nullable String serve) {
+    display = redraws ? new Panel(err, coloured) : new PlainLines(err);
+    server = serve == null ? null : new Server(serve);
+    if (server != null) {
+      say("serving the live report at " + server.url() + ", and metrics at /metrics");
+    }
   }
 
   @Override
   public void say(String step) {
-    err.println(Text.plain(step));
+    display.line(Text.plain(step));
   }
 
   @Override
   public void begin(RunDirectory directory, Drill begun) {
     drill = begun;
+    if (server != null) {
+      server.show(directory);
+    }
   }
 
   @Override
   public void tick(State state, Sample sample, List<Event> events) {
     events.forEach(event -> say(Human.seconds(Math.rint(event.elapsed())) + "  " + event.text()));
-    if (state.elapsed() >= nextStatus && state.ending() == null) {
-      nextStatus = state.elapsed() + STATUS_EVERY_SECONDS;
-      say(
-          Human.seconds(Math.rint(state.elapsed()))
-              + "  "
-              + requireNonNull(drill).phases().get(state.current().index()).name()
-              + Stream.of(Signal.LAG, Signal.LOAD_RATE, Signal.DRAIN_RATE)
-                  .map(signal -> "  " + signal.key() + " " + shown(sample, signal))
-                  .collect(joining()));
+    Status status = new Status(requireNonNull(drill), state, sample);
+    if (state.ending() == null) {
+      display.show(status);
+    } else {
+      display.clear();
     }
-  }
-
-  private static String shown(Sample sample, Signal signal) {
-    Reading reading = sample.readings().get(signal.key());
-    return reading == null ? "?" : signal.dimension().format(reading.value());
+    if (server != null) {
+      server.show(status);
+    }
   }
 
   @Override
   public void close() {
-    err.flush();
+    display.clear();
+    if (server != null) {
+      server.close();
+    }
   }
 }

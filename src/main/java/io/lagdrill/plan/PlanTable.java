@@ -1,5 +1,6 @@
 package io.lagdrill.plan;
 
+import io.lagdrill.unit.Bytes;
 import io.lagdrill.unit.Human;
 import java.util.StringJoiner;
 import org.jspecify.annotations.Nullable;
@@ -72,12 +73,12 @@ final class PlanTable {
     lines.add(
         line.formatted(
             "lagdrill",
-            "producers %d, consumers %d; buffers up to %s in a heap of %s"
+            "producers %d, consumers %d; a heap of %s, of which the drill's own settings need %s"
                 .formatted(
                     client.producers(),
                     client.consumers(),
-                    bytes(client.bufferBytes()),
-                    bytes(client.heapBytes()))));
+                    bytes(client.heapBytes()),
+                    bytes(Math.max(Bytes.MB, client.bufferBytes())))));
     plan.warnings().forEach(warning -> lines.add("warning: " + warning));
     plan.refusals().forEach(refusal -> lines.add("refused: " + refusal));
     return lines.toString();

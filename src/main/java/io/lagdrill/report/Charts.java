@@ -56,7 +56,8 @@ public record Charts(
   public enum Style {
     SOLID,
     DASHED,
-    DOTS
+    DOTS,
+    JOINED_DOTS
   }
 
   /** A level that is drawn across a chart. */

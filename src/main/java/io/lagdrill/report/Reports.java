@@ -3,6 +3,7 @@ package io.lagdrill.report;
 import io.lagdrill.analysis.Analysis;
 import io.lagdrill.journal.RunDirectory;
 import java.nio.file.Path;
+import java.util.List;
 
 /** The report files of a run directory. */
 public final class Reports {
@@ -18,6 +19,13 @@ public final class Reports {
     RunDirectory.replace(path.resolve("report.html"), page.html());
     RunDirectory.replace(path.resolve("report.md"), page.markdown());
     return analysis;
+  }
+
+  /** The live page before there is a run to show. */
+  public static String starting() {
+    Page page = new Page("lagdrill", "");
+    page.add(new Block.Banner(Tone.PLAIN, "starting", "The drill has not begun.", List.of()));
+    return page.html(true);
   }
 
   /** The page of a run that is under way, which keeps itself up to date. */

@@ -134,10 +134,7 @@ public final class Launch {
 
   private static void requireFit(Plan plan) {
     if (!plan.refusals().isEmpty()) {
-      throw new Refusal(
-          plan.table()
-              + plan.refusals().stream().map(line -> "\nrefused: " + line).collect(joining()),
-          new Unfit(plan));
+      throw new Refusal(plan.table(), new Unfit(plan));
     }
   }
 

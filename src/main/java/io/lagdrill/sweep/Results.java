@@ -2,7 +2,9 @@ package io.lagdrill.sweep;
 
 import io.lagdrill.analysis.Verdict;
 import io.lagdrill.journal.RunDirectory;
+import io.lagdrill.report.Block;
 import io.lagdrill.report.Text;
+import io.lagdrill.report.Tone;
 import io.lagdrill.report.Tree;
 import io.lagdrill.unit.Human;
 import java.nio.file.Path;
@@ -106,7 +108,7 @@ final class Results {
     return notes;
   }
 
-  String summary() {
+  private List<List<String>> table() {
     List<String> header = new ArrayList<>();
     points.get(0).settings.keySet().forEach(key -> header.add(heading(key)));
     header.addAll(List.of("recovery", "range", "rate", "join", "verdict", ""));
@@ -119,7 +121,11 @@ final class Results {
     if (sweep.repeat() == 1) {
       rows.forEach(row -> row.remove(points.get(0).settings.size() + 1));
     }
-    Text text = new Text().table("", rows).gap();
+    return rows;
+  }
+
+  String summary() {
+    Text text = new Text().table("", table()).gap();
     text.line(choice.isPresent() ? "Recommended: " : "No recommendation: ", conclusion()).gap();
     notes().forEach(note -> text.line("- ", note));
     return text.toString();
@@ -159,6 +165,13 @@ final class Results {
 
   void write(Path out) {
     RunDirectory.replace(out.resolve("sweep.json"), Tree.json(tree(), true) + "\n");
+    Block.Banner banner =
+        new Block.Banner(
+            Tone.of(verdict()),
+            choice.isPresent() ? "recommended" : "no recommendation",
+            conclusion(),
+            notes());
+    RunDirectory.replace(out.resolve("sweep.html"), SweepPage.html(sweep, banner, table()));
   }
 
   private String conclusion() {

@@ -15,7 +15,10 @@
   const SHORT_STEPS = [1e-5, 1e-4, 1e-3, 1e-2, 1e-1].flatMap(step => [step, 2 * step, 5 * step]);
   const DAY_STEPS = [2, 5, 10, 30, 100, 365].map(days => days * 86400);
   const BYTE_STEPS = Array.from({length: 55}, (_, power) => 2 ** power);
-  const STEPS = {SECONDS: [...SHORT_STEPS, ...TIME_STEPS, ...DAY_STEPS], BYTES: BYTE_STEPS, BYTE_RATE: BYTE_STEPS};
+  const WHOLE_STEPS = Array.from({length: 17}, (_, power) => 10 ** power).flatMap(step => [step, 2 * step, 5 * step]);
+  const STEPS = {
+    SECONDS: [...SHORT_STEPS, ...TIME_STEPS, ...DAY_STEPS], BYTES: BYTE_STEPS, BYTE_RATE: BYTE_STEPS, COUNT: WHOLE_STEPS,
+  };
   let plots = [];
 
   const digits = value => String(Number(value.toPrecision(3)));
@@ -113,11 +116,12 @@
     const right = chart.lines.find(isRight)?.unit;
     chart.lines.forEach(line => {
       const colour = line.colour < 0 ? GREY : COLOURS[line.colour % COLOURS.length];
+      const solid = line.style === 'SOLID' || line.style === 'JOINED_DOTS';
       data.push(line.values);
       series.push({
         label: line.label + (isRight(line) ? ' (right axis)' : ''), stroke: colour, scale: isRight(line) ? 'right' : 'y',
-        width: line.style === 'SOLID' ? 1.75 : 1.25, dash: line.style === 'SOLID' ? undefined : [4, 3],
-        points: line.style === 'DOTS' ? {show: true, size: 9, fill: colour} : {show: false},
+        width: solid ? 1.75 : 1.25, dash: solid ? undefined : [4, 3],
+        points: line.style.endsWith('DOTS') ? {show: true, size: 9, fill: colour} : {show: false},
         ...(line.style === 'DOTS' && {paths: () => null}),
         value: (_, value) => format(line.unit, value),
       });

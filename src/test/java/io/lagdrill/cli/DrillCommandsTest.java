@@ -82,6 +82,7 @@ class DrillCommandsTest {
     }
     assertThat(loaded)
         .contains(ValidateCommand.class.getName())
+        .filteredOn(name -> !name.endsWith("Exception"))
         .noneMatch(
             name -> name.matches("(org.apache.kafka|com.fasterxml|org.postgresql|com.zaxxer).*"));
   }

@@ -113,7 +113,7 @@ class SinksIT {
 
   @Test
   void aMisspeltFieldIsRefusedInsteadOfBoundAsNull() throws Exception {
-    assertThat(run("  g: {sink: {mode: sql, statement: 'SELECT :who.m'}}").exits(2).err())
+    assertThat(run("  g: {sink: {mode: sql, statement: 'SELECT :who.nn'}}").exits(2).err())
         .contains("did you mean \"who.n\"");
   }
 

@@ -72,7 +72,7 @@ class SharedClusterIT {
             SMALL
                 + """
                 notify: http://127.0.0.1:%d/hook-token-5150
-                guards: [{when: load.rate > 1, then: warn}]
+                guards: [{when: load.rate > 1/s, then: warn}]
                 phases: [{warmup: {for: 10m}}, {steady: {for: 10m}}]
                 """
                     .formatted(webhook.getAddress().getPort()));
@@ -176,7 +176,7 @@ class SharedClusterIT {
         Lagdrill.start(environment, "plan", "drills/quarterly.yaml", "--set", "metrics=")
             .finish()
             .exits(2);
-    assertThat(plan.out() + plan.err()).containsPattern("refused: .*\\d ?TB.*--scale");
+    assertThat(plan.out() + plan.err()).containsPattern("refused: .*\\dTB.*\\Rrefused: it would fit with --scale");
   }
 
   @Test

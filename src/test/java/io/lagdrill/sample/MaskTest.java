@@ -38,7 +38,7 @@ class MaskTest {
     Random random = new Random(1);
     List<String> letters =
         List.of(
-            "a", "Z", "7", " ", "-", "é", "漢", "😀", "\\n", "\\\"", "\\\\", "\\u00e9", "{", ":");
+            "a", "Z", "7", " ", "-", "é", "漢", "😀", "\\n", "\\\"", "\\\\", "\\u00fc", "{", ":");
     List<String> values = new ArrayList<>();
     for (int i = 0; i < 300; i++) {
       String text =

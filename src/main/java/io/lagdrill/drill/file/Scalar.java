@@ -32,7 +32,7 @@ enum Scalar {
   FLAG("true or false", "false", boolean.class),
   INTEGER("count", "1", int.class, Integer.class),
   LONG("count", "1", long.class),
-  NUMBER("number", "1", double.class),
+  NUMBER("number", "1", double.class, Double.class),
   COUNT("count", "100k", Count.class),
   SIZE("size", "1GB", Bytes.class),
   DURATION("duration", "30s", Duration.class),

@@ -1,0 +1,79 @@
+package io.lagdrill.analysis;
+
+import io.lagdrill.drill.Phase;
+import io.lagdrill.drill.Workload;
+import io.lagdrill.unit.Dimension;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.ToDoubleFunction;
+
+/**
+ * Whether two runs asked the same question. How they were tuned, and on what rig, may differ: that
+ * is what a comparison is for.
+ *
+ * @param obstacles why none of their results can be held against each other
+ * @param timeObstacles why their recovery times cannot, though their rates can
+ */
+public record Likeness(List<String> obstacles, List<String> timeObstacles) {
+  private static final double NEAR = 0.05;
+
+  static Likeness of(Facts before, Facts after) {
+    List<String> all = new ArrayList<>();
+    List<String> times = new ArrayList<>();
+    for (Facts run : List.of(before, after)) {
+      String name = "run " + run.run().header().run();
+      Recovery slowest = run.slowest().orElse(null);
+      if (run.smoke()) {
+        all.add(name + " is a smoke run");
+      } else if (slowest == null) {
+        all.add(name + " has no recovery");
+      } else if (slowest.whole().disturbedBy() != null) {
+        all.add("the recovery of " + name + " was disturbed by " + slowest.whole().disturbedBy());
+      }
+    }
+    List<String> shared = after.groups().stream().filter(before.groups()::contains).toList();
+    if (shared.isEmpty()) {
+      all.add("they have no group in common");
+    }
+    for (String group : all.isEmpty() ? shared : List.<String>of()) {
+      differing("messages of " + group, Dimension.BYTES, before, after, run -> run.meanBytes(group))
+          .ifPresent(all::add);
+      differing("backlog of " + group, Dimension.COUNT, before, after, run -> backlog(run, group))
+          .ifPresent(times::add);
+    }
+    if (all.isEmpty()) {
+      differing("live traffic", Dimension.RATE, before, after, Likeness::traffic)
+          .ifPresent(times::add);
+    }
+    return new Likeness(all.stream().distinct().toList(), times);
+  }
+
+  private static double backlog(Facts run, String group) {
+    return (double) run.slowest(group).orElseThrow().startLag();
+  }
+
+  private static double traffic(Facts run) {
+    Phase.Recovery phase = run.slowest().orElseThrow().phase();
+    Workload workload = run.drill().workload();
+    return workload.perSecond(phase.rate(), workload.shares(phase.shares()));
+  }
+
+  private static Optional<String> differing(
+      String what, Dimension unit, Facts before, Facts after, ToDoubleFunction<Facts> figure) {
+    double was = figure.applyAsDouble(before);
+    double is = figure.applyAsDouble(after);
+    return Math.min(was, is) < (1 - NEAR) * Math.max(was, is)
+        ? Optional.of(
+            "the %s went from %s to %s".formatted(what, unit.format(was), unit.format(is)))
+        : Optional.empty();
+  }
+
+  boolean allows(Measure.Kind kind) {
+    return switch (kind) {
+      case TIME -> obstacles.isEmpty() && timeObstacles.isEmpty();
+      case SPEED -> obstacles.isEmpty();
+      case CONTEXT -> false;
+    };
+  }
+}

@@ -1,0 +1,122 @@
+package io.lagdrill.live;
+
+import io.lagdrill.drill.Activity;
+import io.lagdrill.drill.Drill;
+import io.lagdrill.drill.Guard;
+import io.lagdrill.drill.Phase;
+import io.lagdrill.engine.PhaseRecord;
+import io.lagdrill.engine.RecoveryRecord;
+import io.lagdrill.engine.State;
+import io.lagdrill.engine.Watch;
+import io.lagdrill.protocol.GroupOrder;
+import io.lagdrill.protocol.Sample;
+import io.lagdrill.signal.Reading;
+import io.lagdrill.signal.Signal;
+import io.lagdrill.unit.Human;
+import io.lagdrill.unit.Seconds;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.OptionalDouble;
+import java.util.StringJoiner;
+
+/** How a run stands at one tick. */
+record Status(Drill drill, State state, Sample sample) {
+  Phase phase() {
+    return drill.phases().get(state.current().index());
+  }
+
+  OptionalDouble value(String key) {
+    Reading reading = sample.readings().get(key);
+    return reading == null ? OptionalDouble.empty() : OptionalDouble.of(reading.value());
+  }
+
+  String shown(Signal signal) {
+    return format(signal, value(signal.key()));
+  }
+
+  String shown(Signal signal, String group) {
+    return format(signal, value(signal.key(group)));
+  }
+
+  private static String format(Signal signal, OptionalDouble value) {
+    return value.isPresent() ? signal.dimension().format(value.getAsDouble()) : "?";
+  }
+
+  /** The share of the phase that is behind it. */
+  double done() {
+    PhaseRecord record = state.current();
+    double lag = value(Signal.LAG.key()).orElse(0);
+    double share = record.clock() / Eta.length(phase());
+    if (phase() instanceof Phase.Recovery) {
+      share = 1 - lag / Math.max(1, record.peakLag());
+    } else if (phase() instanceof Phase.Backlog backlog && backlog.until() != null) {
+      share = Math.max(share, Eta.watched(backlog, sample, Signal.LAG) / backlog.until().value());
+    }
+    return Math.max(0, Math.min(1, share));
+  }
+
+  /** Empty while it cannot be told. */
+  String eta() {
+    if (state.steering().paused()) {
+      return "paused";
+    }
+    OptionalDouble left = new Eta(drill, state, sample).seconds();
+    if (left.isEmpty()) {
+      return "";
+    }
+    double seconds = left.getAsDouble();
+    if (Double.isInfinite(seconds)) {
+      return "will not catch up in time at this rate";
+    }
+    boolean late =
+        phase() instanceof Phase.Recovery recovery
+            && state.current().clock() + seconds > Seconds.of(recovery.budget());
+    return "ETA " + Human.seconds(Math.ceil(seconds)) + (late ? ", over budget" : "");
+  }
+
+  /** What holds a group back, or that it is through. */
+  String doing(String group) {
+    GroupOrder order = state.order().group(group);
+    RecoveryRecord recovery = state.current().recovery();
+    if (order.activity() != Activity.RUNNING) {
+      return order.activity().name().toLowerCase(Locale.ROOT);
+    }
+    if (sample.group(group).tripped()) {
+      return "breaker open";
+    }
+    if (recovery != null && recovery.group(group).caughtUp()) {
+      return "caught up";
+    }
+    StringJoiner words = new StringJoiner(", ");
+    if (recovery != null && phase() instanceof Phase.Recovery phase) {
+      recovery
+          .group(group)
+          .step()
+          .ifPresent(
+              step ->
+                  words.add(
+                      "step %d at %s".formatted(step + 1, phase.steps().get(step).speed().text())));
+    }
+    if (Double.isFinite(order.cap())) {
+      words.add("capped at " + Human.rate(order.cap()));
+    }
+    return words.toString();
+  }
+
+  /** Those that fire or are blind. */
+  List<String> guards() {
+    List<String> active = new ArrayList<>();
+    for (int at = 0; at < state.guards().size(); at++) {
+      Watch watch = state.guards().get(at);
+      Guard guard = drill.guards().get(at);
+      if (watch.firing() || watch.blind()) {
+        active.add(
+            guard.when().text()
+                + ": "
+                + (watch.blind() ? "blind" : guard.then().name().toLowerCase(Locale.ROOT)));
+      }
+    }
+    return active;
+  }
+}

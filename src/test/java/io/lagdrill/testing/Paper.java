@@ -1,0 +1,260 @@
+package io.lagdrill.testing;
+
+import io.lagdrill.analysis.Analysis;
+import io.lagdrill.clients.RunNames;
+import io.lagdrill.drill.Drill;
+import io.lagdrill.drill.file.DrillFile;
+import io.lagdrill.drill.file.LoadedDrill;
+import io.lagdrill.drill.file.Overrides;
+import io.lagdrill.engine.State;
+import io.lagdrill.journal.AuditRecord;
+import io.lagdrill.journal.GroupAudit;
+import io.lagdrill.journal.Header;
+import io.lagdrill.journal.Journal;
+import io.lagdrill.journal.PartitionRow;
+import io.lagdrill.journal.Progress;
+import io.lagdrill.journal.Rig;
+import io.lagdrill.journal.RunDirectory;
+import io.lagdrill.journal.Series;
+import io.lagdrill.model.Cluster;
+import io.lagdrill.model.Simulation;
+import io.lagdrill.protocol.Event;
+import io.lagdrill.protocol.GroupTally;
+import io.lagdrill.protocol.Latencies;
+import io.lagdrill.protocol.LoadTally;
+import io.lagdrill.protocol.Sample;
+import io.lagdrill.protocol.Tally;
+import io.lagdrill.signal.Gauge;
+import io.lagdrill.unit.Bytes;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.function.DoubleUnaryOperator;
+import java.util.stream.IntStream;
+
+/**
+ * A run directory from a drill on the model. As it comes, the run is healthy and its rig is sound;
+ * a test changes one thing about it.
+ */
+public final class Paper {
+  /** A minute of backlog, which the group `g` drains in half of that. */
+  private static final String DRILL =
+      """
+      name: paper
+      workload: {rate: 1k/s, sizes: 1KB, topics: {t: {partitions: 6}}}
+      groups: {g: {consumers: 3}}
+      phases:
+        - warmup: {for: 10s}
+        - backlog: {until: 120k}
+        - recovery: {budget: 2m}
+      """;
+
+  private static final double NONE = Double.POSITIVE_INFINITY;
+
+  public String yaml = DRILL;
+  public double drainRate = 4000;
+  public double writing = 0.3;
+  public double working = 0;
+  public double firstPartitionWeight = 1;
+  public int brokers = 3;
+  public int leaders = 3;
+  public long openFiles = 1 << 20;
+  public int rebalances = 0;
+  public long lost = 0;
+  public String note = "the database team is watching";
+  public long startedMillis = 1_800_000_000_000L;
+  private final List<String> sets = new ArrayList<>();
+  private final Map<String, DoubleUnaryOperator> signals = new HashMap<>();
+
+  public Paper() {
+    Map.of(
+            "client.cpu", 0.2,
+            "client.gc", 0.01,
+            "broker.io_util", 0.4,
+            "broker.io_await", 0.001,
+            "broker.swap", 0.0,
+            "broker.disk_read", 5e6,
+            "broker.under_replicated", 0.0,
+            "broker.net_in", 1e6,
+            "group.g.db.pool_wait", 0.001,
+            "gauge.batch_bytes", 15e3)
+        .forEach(this::signal);
+  }
+
+  public Paper with(Consumer<Paper> change) {
+    change.accept(this);
+    return this;
+  }
+
+  public Paper set(String... assignments) {
+    sets.addAll(List.of(assignments));
+    return this;
+  }
+
+  /** NaN for a signal with no source. */
+  public Paper signal(String key, double value) {
+    return signal(key, elapsed -> value);
+  }
+
+  public Paper signal(String key, DoubleUnaryOperator byElapsed) {
+    signals.put(key, byElapsed);
+    return this;
+  }
+
+  public Analysis analyse(Path parent) throws IOException {
+    return Analysis.of(new RunDirectory(write(parent)).read());
+  }
+
+  /** Gives the new directory. */
+  public Path write(Path parent) throws IOException {
+    RunDirectory directory = new RunDirectory(Files.createTempDirectory(parent, "run"));
+    LoadedDrill loaded =
+        DrillFile.load(
+            Files.writeString(directory.drill(), yaml), new Overrides(sets, 1, false), Map.of());
+    Drill drill = loaded.drill();
+    Files.writeString(directory.drill(), loaded.recorded());
+    Journal journal = new Journal(directory, text -> text);
+    String id = RunNames.newId();
+    journal.add(
+        new Header(
+            Header.FORMAT, "test", startedMillis, RunNames.of(drill, id, id), loaded.origin()));
+    journal.add(rig(drill));
+    Map<String, Cluster.Consumers> groups = new HashMap<>();
+    drill
+        .groups()
+        .keySet()
+        .forEach(name -> groups.put(name, Cluster.Consumers.draining(drainRate)));
+    Simulation simulation =
+        new Simulation(drill, new Cluster(NONE, NONE, NONE, groups, this::readings));
+    Map<String, Map<GroupTally.Counter, Long>> counts = new HashMap<>();
+    Series.Appender series = new Series.Appender(directory, drill);
+    double sampled = 0;
+    for (int second = 1; simulation.state().ending() == null; second++) {
+      State before = simulation.state();
+      State after = simulation.tick();
+      series.add(
+          second,
+          Instant.ofEpochMilli(startedMillis).plusSeconds(second),
+          drill.phases().get(before.current().index()).name(),
+          row(drill, before, simulation.sample(), counts));
+      if (after.ending() != null || second - sampled >= after.current().clock() * 0.05) {
+        sampled = second;
+        directory.add(partitions(drill, simulation.sample()));
+      }
+    }
+    simulation.events().forEach(journal::add);
+    journal.add(new Event(20, Event.Type.NOTE, note));
+    finish(directory, drill, simulation, counts);
+    return directory.path();
+  }
+
+  private Map<String, Double> readings(Cluster.Flow flow) {
+    Map<String, Double> values = new HashMap<>(Map.of("db.qps", flow.database()));
+    signals.forEach((key, value) -> values.put(key, value.applyAsDouble(flow.elapsed())));
+    return values;
+  }
+
+  private Map<String, Double> row(
+      Drill drill, State before, Sample sample, Map<String, Map<GroupTally.Counter, Long>> counts) {
+    Map<String, Double> values = new HashMap<>();
+    sample.readings().forEach((key, reading) -> values.put(key, reading.value()));
+    for (String name : drill.groups().keySet()) {
+      long drained = sample.group(name).drained();
+      double busy = drained / drainRate;
+      double nanos = busy * Math.min(drill.group(name).consumers(), drill.partitionsOf(name)) * 1e9;
+      Map<GroupTally.Counter, Long> own = counts.computeIfAbsent(name, none -> new HashMap<>());
+      own.merge(GroupTally.Counter.DRAINED, drained, Long::sum);
+      own.merge(GroupTally.Counter.WRITE_NANOS, Math.round(writing * nanos), Long::sum);
+      own.merge(GroupTally.Counter.WORK_NANOS, Math.round(working * nanos), Long::sum);
+      own.forEach((counter, count) -> values.put(Series.count(counter, name), (double) count));
+      values.put(Gauge.WRITE_BUSY.key(name), writing * busy);
+      values.put(Series.cap(name), before.order().group(name).cap());
+    }
+    return values;
+  }
+
+  private List<PartitionRow> partitions(Drill drill, Sample sample) {
+    List<PartitionRow> rows = new ArrayList<>();
+    for (String group : drill.groups().keySet()) {
+      int count = drill.partitionsOf(group);
+      int at = 0;
+      for (String topic : drill.topicsOf(group)) {
+        for (int number = 0; number < drill.workload().topic(topic).partitions(); number++, at++) {
+          double share = (at == 0 ? firstPartitionWeight : 1) / (count - 1 + firstPartitionWeight);
+          rows.add(
+              new PartitionRow(
+                  sample.elapsed(),
+                  group,
+                  topic,
+                  number,
+                  Math.round(sample.group(group).lag() * share),
+                  Math.round(sample.load().sent() * share),
+                  "consumer-" + at % drill.group(group).consumers()));
+        }
+      }
+    }
+    return rows;
+  }
+
+  private Rig rig(Drill drill) {
+    Map<String, Rig.TopicFacts> topics = new LinkedHashMap<>();
+    for (String name : drill.workload().topicNames()) {
+      List<Integer> led =
+          IntStream.range(0, drill.workload().topic(name).partitions())
+              .mapToObj(partition -> partition % Math.min(leaders, brokers))
+              .toList();
+      topics.put(name, new Rig.TopicFacts(brokers, led, null, null, Duration.ofDays(7).toMillis()));
+    }
+    return new Rig(
+        new Rig.Kafka(
+            "kafka:9092", "id", brokers, topics, 50, openFiles, Bytes.GB, 1L << 42, 1L << 41),
+        new Rig.Postgres("db:5432", "17", true, 100),
+        new Rig.Client(8, 4 * Bytes.GB, "17", "Linux", false),
+        Map.of("db.qps", "the model"));
+  }
+
+  private void finish(
+      RunDirectory directory,
+      Drill drill,
+      Simulation simulation,
+      Map<String, Map<GroupTally.Counter, Long>> counts) {
+    long sent = simulation.sample().load().sent();
+    Map<String, LoadTally.Volume> volumes = new HashMap<>();
+    drill
+        .workload()
+        .shares()
+        .forEach(
+            (topic, share) ->
+                volumes.put(
+                    topic,
+                    new LoadTally.Volume(
+                        Math.round(sent * share),
+                        Math.round(sent * share * drill.workload().sizesOf(topic).meanBytes()))));
+    Map<String, GroupTally> tallies = new HashMap<>();
+    Map<String, GroupAudit> audits = new HashMap<>();
+    Latencies none = Latencies.NONE;
+    counts.forEach(
+        (name, own) -> {
+          GroupTally.Levels levels = new GroupTally.Levels(0, 0, false, 0, 0, null);
+          tallies.put(name, new GroupTally(own, none, none, none, levels));
+          long drained = own.get(GroupTally.Counter.DRAINED);
+          long lag = simulation.sample().group(name).lag();
+          audits.put(
+              name,
+              new GroupAudit(drained + lag, 0, drained - lost, lag, lost, 0L, 0L, 0L, 0L, 0L));
+        });
+    Tally tally =
+        new Tally(new LoadTally(sent, sent, volumes, 0, none, 0, null), tallies, 0, 0, 0, null);
+    directory.save(new Progress(simulation.state(), Map.of("run", tally), Map.of("g", rebalances)));
+    new Journal(directory, text -> text)
+        .add(new AuditRecord(simulation.state().elapsed(), 1, audits, null));
+  }
+}
