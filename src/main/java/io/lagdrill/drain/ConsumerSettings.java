@@ -24,6 +24,15 @@ record ConsumerSettings(
   /** Sizes for a process that runs so many consumers against so many brokers. */
   record Scale(int consumers, int brokers) {}
 
+  boolean newProtocol() {
+    return newProtocol(client);
+  }
+
+  private static boolean newProtocol(Map<String, ?> settings) {
+    return "consumer"
+        .equalsIgnoreCase(String.valueOf(settings.get(ConsumerConfig.GROUP_PROTOCOL_CONFIG)));
+  }
+
   static ConsumerSettings of(
       Drill drill, RunNames names, String group, KafkaAccess kafka, Scale scale, String clientId) {
     Group spec = drill.group(group);
@@ -51,7 +60,7 @@ record ConsumerSettings(
     // A fetch that waits on empty partitions holds up the others of its broker.
     client.put(ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG, 100);
     client.put(ConsumerConfig.ISOLATION_LEVEL_CONFIG, "read_committed");
-    if (!"consumer".equalsIgnoreCase(spec.consumer().get(ConsumerConfig.GROUP_PROTOCOL_CONFIG))) {
+    if (!newProtocol(spec.consumer())) {
       // Members hear of a rebalance with their next heartbeat.
       client.put(ConsumerConfig.HEARTBEAT_INTERVAL_MS_CONFIG, 500);
     }

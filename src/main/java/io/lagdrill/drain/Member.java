@@ -4,6 +4,8 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import java.nio.ByteBuffer;
 import java.time.Duration;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
 import java.util.function.BiConsumer;
 import org.apache.kafka.clients.consumer.CloseOptions;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
@@ -14,7 +16,10 @@ import org.jspecify.annotations.Nullable;
 final class Member {
   private static final Duration GOODBYE = Duration.ofSeconds(3);
 
+  private static final Duration USUAL_SESSION = Duration.ofSeconds(45);
+
   final Mood mood = new Mood();
+  private final CountDownLatch over = new CountDownLatch(1);
   private final Inbox inbox;
   private final Thread polls;
   private final Thread writes;
@@ -43,6 +48,9 @@ final class Member {
       polling = own;
       consumer.subscribe(settings.topics(), own);
       own.run();
+      if (mood.killed() && settings.newProtocol()) {
+        lieDead();
+      }
       // So that the last offsets that Kafka hears of include the write under way.
       writes.join(GOODBYE.toMillis());
     } finally {
@@ -56,6 +64,14 @@ final class Member {
         inbox.dropVoid();
       }
     }
+  }
+
+  /**
+   * Under the newer protocol a client always says goodbye as it closes, so it closes only when the
+   * brokers would have given up on it.
+   */
+  private void lieDead() throws InterruptedException {
+    boolean unused = over.await(USUAL_SESSION.toMillis(), TimeUnit.MILLISECONDS);
   }
 
   private static Thread thread(String name, Job job, BiConsumer<String, Throwable> onFailure) {
@@ -92,6 +108,7 @@ final class Member {
 
   /** Waits until a reading of {@link System#nanoTime} at most, and says whether it is gone. */
   boolean awaitGone(long deadline) throws InterruptedException {
+    over.countDown();
     NANOSECONDS.timedJoin(writes, deadline - System.nanoTime());
     NANOSECONDS.timedJoin(polls, deadline - System.nanoTime());
     return isGone();

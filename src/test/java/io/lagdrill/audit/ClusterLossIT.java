@@ -100,7 +100,7 @@ class ClusterLossIT {
         signal("CONT", home, followers);
       }
       // With every send settled and none in doubt, the leader's log is what it acknowledged.
-      Set<Recount.Id> acknowledged = segment(home.resolve("broker-" + leader), topic);
+      Set<Recount.Id> acknowledged = segment(home.resolve("servers/broker-" + leader), topic);
       Eventually.holds(() -> assertThat(leader(admin, topic)).isIn(followers));
       servers.startBroker(leader);
 
@@ -207,7 +207,7 @@ class ClusterLossIT {
   /** Signals some brokers of a sandbox that this JVM started, known by their directories. */
   private static void signal(String name, Path home, List<Integer> brokers) throws Exception {
     for (int broker : brokers) {
-      Path directory = home.resolve("broker-" + broker).toRealPath();
+      Path directory = home.resolve("servers/broker-" + broker).toRealPath();
       ProcessHandle process =
           ProcessHandle.current()
               .children()

@@ -37,7 +37,8 @@ class OlderBrokersIT {
             </project>
             """
                 .formatted(release));
-    Programs.run(List.of(Daemon.program("mvn")), "-Bq", "-f", pom, "dependency:copy-dependencies");
+    Programs.run(
+        List.of(Daemon.program("mvn")), "-B", "-q", "-f", pom, "dependency:copy-dependencies");
     try (Broker broker =
         new Broker(dir.resolve("broker"), List.of(), "127.0.0.1", dir + "/target/dependency/*")) {
       Path drill =

@@ -41,6 +41,9 @@ class FleetIT {
       workload: {rate: 1500/s, sizes: 200B, producers: 1, topics: {orders: {partitions: 6}}}
       """;
 
+  /** Without this, faketime makes every timed wait of a JVM return at once. */
+  private static final String FOR_A_JVM = "FAKETIME_FORCE_MONOTONIC_FIX=0";
+
   @TempDir static Path home;
   private static Sandbox servers;
 
@@ -104,8 +107,8 @@ class FleetIT {
     List<Lagdrill.Running> workers =
         List.of(
             worker("punctual"),
-            worker("early", faketime, "-m", "--exclude-monotonic", "-f", "+40m"),
-            worker("late", faketime, "-m", "--exclude-monotonic", "-f", "-40m"));
+            worker("early", "env", FOR_A_JVM, faketime, "-m", "--exclude-monotonic", "-f", "+40m"),
+            worker("late", "env", FOR_A_JVM, faketime, "-m", "--exclude-monotonic", "-f", "-40m"));
 
     System.out.println(coordinator().finish().exits(0).out());
 

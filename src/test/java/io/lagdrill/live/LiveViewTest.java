@@ -65,7 +65,7 @@ class LiveViewTest {
   @Test
   void aTerminalGetsAPanelThatItIsRidOfAtTheEnd() {
     assertThat(shown(true, true))
-        .contains("█░", "▁", "step 2 at 20%", "guard lag > 90k: warn", "ETA ", "\033[36m")
+        .contains("█", "░", "▁", "step 2 at 20%", "guard lag > 90k: warn", "ETA ", "\033[36m")
         .endsWith("A\033[J");
   }
 

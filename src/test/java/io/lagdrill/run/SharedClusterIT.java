@@ -176,7 +176,8 @@ class SharedClusterIT {
         Lagdrill.start(environment, "plan", "drills/quarterly.yaml", "--set", "metrics=")
             .finish()
             .exits(2);
-    assertThat(plan.out() + plan.err()).containsPattern("refused: .*\\dTB.*\\Rrefused: it would fit with --scale");
+    assertThat(plan.out() + plan.err())
+        .containsPattern("refused: .*\\dTB.*\\Rrefused: it would fit with --scale");
   }
 
   @Test
