@@ -15,7 +15,7 @@ workload:
 
 groups:
   warehouse:
-    consumers: 2
+    consumers: 4
     sink: {mode: copy}
 
 phases:

@@ -55,7 +55,7 @@ record ConsumerSettings(
     client.put(ConsumerConfig.MAX_PARTITION_FETCH_BYTES_CONFIG, (int) Math.min(fetch, Bytes.MB));
     client.put(
         ConsumerConfig.MAX_POLL_RECORDS_CONFIG,
-        (int) Math.max(1, Math.min(bulk ? 5000 : 500, queue / 2.0 / (meanBytes + Row.HEAD))));
+        (int) Math.max(1, Math.min(bulk ? 1000 : 500, queue / 2.0 / (meanBytes + Row.HEAD))));
     client.put(ConsumerConfig.RECEIVE_BUFFER_CONFIG, -1);
     // A fetch that waits on empty partitions holds up the others of its broker.
     client.put(ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG, 100);

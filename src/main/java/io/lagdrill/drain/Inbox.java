@@ -9,12 +9,16 @@ import java.util.List;
 
 /** What passes from a consumer's polling thread to its writer: claims to be read, and rows. */
 final class Inbox {
+  private static final int FEWEST_ROWS = 4000;
+
   private final long limitBytes;
   private final GroupMeter meter;
   private final Deque<Chunk> chunks = new ArrayDeque<>();
   private final List<Claim> unread = new ArrayList<>();
   private int writtenOfFirst;
   private long bytes;
+  private int rows;
+  private int enoughRows = Integer.MAX_VALUE;
 
   Inbox(long limitBytes, GroupMeter meter) {
     this.limitBytes = limitBytes;
@@ -24,6 +28,7 @@ final class Inbox {
   synchronized void add(Chunk chunk) {
     chunks.add(chunk);
     bytes += chunk.weight();
+    rows += chunk.count;
     notifyAll();
   }
 
@@ -38,13 +43,21 @@ final class Inbox {
     return List.copyOf(unread);
   }
 
-  /** Waits a while for room, and says whether there is some. */
+  /**
+   * Waits a while for room, and says whether there is some. Rows far ahead of the writer would only
+   * go cold and burden the collector, so a few batches are enough.
+   */
   @SuppressWarnings("WaitNotInLoop") // the caller has other things to do between tries
-  synchronized boolean awaitRoom(long millis) throws InterruptedException {
-    if (bytes >= limitBytes) {
+  synchronized boolean awaitRoom(int batchRows, long millis) throws InterruptedException {
+    enoughRows = (int) Math.min(Integer.MAX_VALUE, Math.max(FEWEST_ROWS, 4L * batchRows));
+    if (!hasRoom(enoughRows)) {
       wait(millis);
     }
-    return bytes < limitBytes;
+    return hasRoom(enoughRows);
+  }
+
+  private boolean hasRoom(int mostRows) {
+    return bytes < limitBytes && rows < mostRows;
   }
 
   /** Waits a while, unless a claim is to be read or, if rows are wanted, there are some. */
@@ -69,11 +82,11 @@ final class Inbox {
   synchronized Batch peek(int maxRows, int maxBytes) {
     dropVoid();
     List<Batch.Slice> slices = new ArrayList<>();
-    int rows = 0;
+    int taken = 0;
     int size = 0;
     int from = writtenOfFirst;
     for (Chunk chunk : chunks) {
-      int to = from + Math.min(chunk.count - from, maxRows - rows);
+      int to = from + Math.min(chunk.count - from, maxRows - taken);
       if (size + chunk.start(to) - chunk.start(from) > maxBytes) {
         to = from + 1;
         while (size + chunk.start(to) - chunk.start(from) < maxBytes) {
@@ -81,14 +94,14 @@ final class Inbox {
         }
       }
       slices.add(new Batch.Slice(chunk, from, to));
-      rows += to - from;
+      taken += to - from;
       size += chunk.start(to) - chunk.start(from);
-      if (rows >= maxRows || size >= maxBytes) {
+      if (taken >= maxRows || size >= maxBytes) {
         break;
       }
       from = 0;
     }
-    return new Batch(slices, rows);
+    return new Batch(slices, taken);
   }
 
   /** Removes the batch that {@link #peek} last gave. */
@@ -97,10 +110,11 @@ final class Inbox {
       boolean whole = slice.to() == slice.chunk().count;
       writtenOfFirst = whole ? 0 : slice.to();
       if (whole) {
+        rows -= slice.chunk().count;
         bytes -= chunks.remove().weight();
       }
     }
-    if (bytes < limitBytes) {
+    if (hasRoom(enoughRows / 2)) {
       notifyAll();
     }
   }
@@ -115,6 +129,7 @@ final class Inbox {
             GroupTally.Counter.REDELIVERED, chunk.count - (chunk == first ? writtenOfFirst : 0));
         writtenOfFirst = chunk == first ? 0 : writtenOfFirst;
         bytes -= chunk.weight();
+        rows -= chunk.count;
         each.remove();
       }
     }

@@ -79,7 +79,7 @@ final class Polling implements ConsumerRebalanceListener {
 
   private void turn() throws InterruptedException {
     boolean running = team.running();
-    boolean room = !running || inbox.awaitRoom(POLL.toMillis());
+    boolean room = !running || inbox.awaitRoom(Sink.rows(team.order.sink()), POLL.toMillis());
     List<TopicPartition> open = new ArrayList<>();
     List<TopicPartition> shut = new ArrayList<>();
     claims.replaceAll((partition, claim) -> claim.isVoid ? claim(partition) : claim);

@@ -34,7 +34,7 @@ interface Sink {
     return switch (spec.mode()) {
       case ROW -> 1;
       case BATCH, SQL -> spec.batch();
-      case COPY, NONE -> 100_000;
+      case COPY, NONE -> 20_000;
     };
   }
 }

@@ -1,6 +1,9 @@
 package io.lagdrill.protocol;
 
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
 import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.util.zip.CRC32C;
 
 /**
@@ -13,6 +16,11 @@ import java.util.zip.CRC32C;
 public final class Stamp {
   public static final String KEY = "ld";
   public static final int BYTES = 24;
+
+  private static final VarHandle INT =
+      MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.BIG_ENDIAN);
+  private static final VarHandle LONG =
+      MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.BIG_ENDIAN);
 
   private Stamp() {}
 
@@ -46,7 +54,7 @@ public final class Stamp {
   }
 
   public static int checksum(byte[] stamp) {
-    return ByteBuffer.wrap(stamp).getInt(20);
+    return (int) INT.get(stamp, 20);
   }
 
   /** Whether a value is the one that a stamp was made for. */
@@ -55,14 +63,14 @@ public final class Stamp {
   }
 
   public static int origin(byte[] stamp) {
-    return ByteBuffer.wrap(stamp).getInt(0);
+    return (int) INT.get(stamp, 0);
   }
 
   public static long sequence(byte[] stamp) {
-    return ByteBuffer.wrap(stamp).getLong(4);
+    return (long) LONG.get(stamp, 4);
   }
 
   public static long dueMillis(byte[] stamp) {
-    return ByteBuffer.wrap(stamp).getLong(12);
+    return (long) LONG.get(stamp, 12);
   }
 }

@@ -67,14 +67,16 @@ final class Bench implements AutoCloseable {
     return process;
   }
 
-  /** With the collector that lagdrill has, which is the faster one on few cores. */
+  /** With the collector and the memory settings that the launcher gives lagdrill. */
   static Process java(String classpath, String... arguments) throws IOException {
     List<String> command =
         new ArrayList<>(
             List.of(
                 ProcessHandle.current().info().command().orElseThrow(),
                 "-XX:+UseParallelGC",
-                "-Xms1g",
+                "-XX:InitialRAMPercentage=6",
+                "-XX:+IgnoreUnrecognizedVMOptions",
+                "-XX:+UseTransparentHugePages",
                 "-cp",
                 classpath));
     command.addAll(List.of(arguments));

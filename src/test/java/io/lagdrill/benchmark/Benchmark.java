@@ -98,12 +98,12 @@ public final class Benchmark {
     Drills drills = new Drills(bench, load);
     Drills.Kept backlog = drills.backlog();
     // The first drain is not counted. It warms the page cache, and gives psql its files.
-    Drills.Kept first = drills.drain(backlog, "copy", 2).kept();
+    Drills.Kept first = drills.drain(backlog, "copy", 4).kept();
     try (Psql psql = new Psql(bench, first.table())) {
       drills.clean(first);
       debezium.warmUp(backlog.topic(), load.messages());
       for (int round = 0; round < rounds; round++) {
-        Drills.Drained drained = drills.drain(backlog, "copy", 2);
+        Drills.Drained drained = drills.drain(backlog, "copy", 4);
         drills.clean(drained.kept());
         results.add(contest, "lagdrill", drained.speed());
         results.note("audit time over drain time, " + load.name(), drained.auditShare());

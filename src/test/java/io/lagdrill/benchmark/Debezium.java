@@ -79,7 +79,6 @@ final class Debezium implements AutoCloseable {
             collection.name.format=%s
             insert.mode=insert
             batch.size=5000
-            dialect.postgres.unnest.insert.enabled=%s
             transforms=hoist,place
             transforms.hoist.type=org.apache.kafka.connect.transforms.HoistField$Value
             transforms.hoist.field=value
@@ -91,8 +90,7 @@ final class Debezium implements AutoCloseable {
                     topic,
                     bench.jdbcUrl(),
                     bench.jdbcUrl().replaceFirst(".*password=", ""),
-                    table,
-                    System.getenv("UNNEST") != null)));
+                    table)));
     bench.settle();
     send(
         HttpRequest.newBuilder(connectors.resolve(name + "/config"))

@@ -56,7 +56,7 @@ final class PerfTools {
             "--topic=" + topic,
             "--group=" + group,
             "--num-records=" + messages,
-            "--command-property=max.poll.records=5000",
+            "--command-property=max.poll.records=1000",
             "--command-property=auto.commit.interval.ms=250");
     Speed speed = Speed.of(messages, List.of(tool), () -> bench.committed(group));
     assertThat(bench.committed(group)).isEqualTo(messages);
