@@ -170,7 +170,8 @@ record Judge(Facts facts) {
             .toList();
     Recovery slowest = bound.stream().max(Recovery.bySlowness()).orElse(null);
     if (slowest == null) {
-      return Check.open(expect, "no group was held to it");
+      boolean began = facts.recoveries().stream().anyMatch(one -> one.phase().equals(phase));
+      return Check.open(expect, began ? "no group was held to it" : "it never began");
     }
     RecoveryRecord whole = slowest.whole();
     String seen = slowest.outcome() + " (" + slowest.group() + ")";

@@ -2,6 +2,7 @@ package io.lagdrill.cli;
 
 import io.lagdrill.journal.GroupAudit;
 import io.lagdrill.report.Reports;
+import io.lagdrill.run.Auditing;
 import io.lagdrill.run.Run;
 import io.lagdrill.unit.Human;
 import java.util.LinkedHashMap;
@@ -26,7 +27,7 @@ final class AuditCommand implements Callable<Integer> {
   @Override
   public Integer call() throws InterruptedException {
     try (Run run = Run.reopen(arguments.directory(), arguments.set, Quiet.surroundings(terminal))) {
-      Map<String, GroupAudit> groups = run.auditAgain();
+      Map<String, GroupAudit> groups = new Auditing(run).again();
       Reports.write(run.directory());
       groups.forEach((name, audit) -> terminal.out().println(name + ": " + line(audit)));
       boolean clean = groups.values().stream().allMatch(audit -> audit.findings().isEmpty());

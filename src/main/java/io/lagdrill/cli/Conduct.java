@@ -15,6 +15,7 @@ import io.lagdrill.live.LiveView;
 import io.lagdrill.plan.Plan;
 import io.lagdrill.report.Reports;
 import io.lagdrill.report.Summary;
+import io.lagdrill.run.Auditing;
 import io.lagdrill.run.KeptBacklog;
 import io.lagdrill.run.Launch;
 import io.lagdrill.run.Run;
@@ -92,7 +93,7 @@ record Conduct(Terminal terminal, LiveOptions live, boolean keep) {
     Analysis analysis;
     try {
       launch.drill();
-      run.auditUnlessHeavy();
+      new Auditing(run).unlessHeavy();
       analysis = Reports.write(run.directory());
     } catch (Failure failure) {
       terminal.out().println(Summary.of(Analysis.of(run.directory().read())));

@@ -1,19 +1,15 @@
 package io.lagdrill.cli;
 
-import static java.util.Objects.requireNonNull;
-
-import io.lagdrill.clients.KafkaAccess;
-import io.lagdrill.clients.PostgresAccess;
 import io.lagdrill.clients.RunNames;
 import io.lagdrill.clients.Servers;
 import io.lagdrill.drill.Drill;
-import io.lagdrill.drill.Secret;
 import io.lagdrill.drill.Window;
 import io.lagdrill.drill.file.LoadedDrill;
 import io.lagdrill.plan.Plan;
 import io.lagdrill.plan.Planner;
 import io.lagdrill.probe.Sources;
 import io.lagdrill.protocol.Json;
+import io.lagdrill.run.Site;
 import io.lagdrill.sandbox.Sandbox;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -21,7 +17,6 @@ import java.nio.file.Path;
 import java.time.Instant;
 import java.util.Optional;
 import java.util.concurrent.Callable;
-import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -61,39 +56,18 @@ final class PlanCommand implements Callable<Integer> {
   }
 
   private Plan withServers(LoadedDrill loaded, Instant now) throws IOException {
-    Drill drill = loaded.drill();
-    boolean ownKafka = drill.kafka().sandboxed();
-    boolean ownPostgres = drill.postgres().sandboxed() && drill.writesToDatabase();
-    if (!ownKafka && !ownPostgres) {
-      return plan(loaded, null, now);
-    }
-    terminal.err().println("Starting a temporary sandbox");
     Path dir = Files.createTempDirectory("lagdrill-plan");
-    try (Sandbox sandbox = Sandbox.start(dir, drill.sandbox(), ownKafka, ownPostgres)) {
-      return plan(loaded, sandbox, now);
+    try (Site site = new Site(loaded, dir, new Quiet(terminal))) {
+      Servers found = site.servers();
+      Servers servers =
+          new Servers(found.kafka(), found.postgres(), found.sandboxDir() == null ? null : HERE);
+      Drill drill = loaded.drill();
+      String id = RunNames.newId();
+      return Planner.plan(
+          loaded, servers, Sources.of(drill, servers, RunNames.of(drill, id, id), () -> 0), now);
     } finally {
       Sandbox.delete(dir);
+      Files.deleteIfExists(dir);
     }
-  }
-
-  private static Plan plan(LoadedDrill loaded, @Nullable Sandbox sandbox, Instant now) {
-    Drill drill = loaded.drill();
-    String bootstrap = drill.kafka().bootstrap();
-    KafkaAccess kafka =
-        KafkaAccess.of(
-            drill.kafka(), bootstrap != null ? bootstrap : requireNonNull(sandbox).bootstrap());
-    kafka.check();
-    Secret url = drill.postgres().url();
-    PostgresAccess postgres = null;
-    if (url != null || drill.writesToDatabase()) {
-      postgres =
-          PostgresAccess.of(
-              drill.postgres(), url != null ? url.reveal() : requireNonNull(sandbox).postgresUrl());
-      postgres.check();
-    }
-    Servers servers = new Servers(kafka, postgres, sandbox == null ? null : HERE);
-    String id = RunNames.newId();
-    return Planner.plan(
-        loaded, servers, Sources.of(drill, servers, RunNames.of(drill, id, id), () -> 0), now);
   }
 }

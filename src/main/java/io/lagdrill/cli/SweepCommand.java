@@ -83,10 +83,6 @@ final class SweepCommand implements Callable<Integer> {
   }
 
   private @Nullable Rate target() {
-    try {
-      return targetRate == null ? null : Rate.parse(targetRate);
-    } catch (IllegalArgumentException e) {
-      throw new Refusal("--target-rate: " + e.getMessage(), e);
-    }
+    return targetRate == null ? null : Typing.parse("--target-rate", targetRate, Rate::parse);
   }
 }

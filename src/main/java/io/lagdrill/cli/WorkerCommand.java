@@ -52,7 +52,7 @@ final class WorkerCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws Exception {
-    Duration wait = patience();
+    Duration wait = Typing.parse("--wait", patience, Seconds::parse);
     String own = name();
     LoadedDrill loaded = arguments.load(terminal);
     if (loaded.drill().workers() == 0) {
@@ -77,14 +77,6 @@ final class WorkerCommand implements Callable<Integer> {
         throw new Failure(site.redact(String.valueOf(e.getMessage())));
       }
       return signals.exitCode().orElse(Exit.PASS.code);
-    }
-  }
-
-  private Duration patience() {
-    try {
-      return Seconds.parse(patience);
-    } catch (IllegalArgumentException e) {
-      throw new Refusal("--wait: " + e.getMessage(), e);
     }
   }
 

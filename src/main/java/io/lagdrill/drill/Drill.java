@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** A checked drill file. Maps keep the order of the file. */
@@ -44,6 +45,13 @@ public record Drill(
   public List<String> topicsOf(String group) {
     List<String> named = group(group).topics();
     return named.isEmpty() ? workload.topicNames() : named;
+  }
+
+  /** On a cluster of so many brokers. */
+  public int replicationOf(String topic, int brokers) {
+    return Objects.requireNonNullElse(
+        workload.topic(topic).replication(),
+        Objects.requireNonNullElse(kafka.replication(), Math.min(3, brokers)));
   }
 
   public int partitionsOf(String group) {

@@ -36,6 +36,11 @@ public sealed interface Phase {
 
   @Nullable Duration timeout();
 
+  /** Its `for`, if it has one. */
+  default @Nullable Duration length() {
+    return null;
+  }
+
   /** Light load with consumers running, left out of capacity figures. */
   record Warmup(
       @Setting(or = "warmup", value = "Tells a repeat of this kind apart.") String name,

@@ -61,14 +61,7 @@ public record Schedule(Drill drill, Phase phase) {
 
   /** Its `for`, infinite if it has none. */
   public double length() {
-    Duration length = null;
-    if (phase instanceof Phase.Warmup warmup) {
-      length = warmup.length();
-    } else if (phase instanceof Phase.Steady steady) {
-      length = steady.length();
-    } else if (phase instanceof Phase.Backlog backlog) {
-      length = backlog.length();
-    }
+    Duration length = phase.length();
     return length == null ? Double.POSITIVE_INFINITY : Seconds.of(length);
   }
 

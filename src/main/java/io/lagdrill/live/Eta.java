@@ -7,14 +7,13 @@ import io.lagdrill.engine.Engine;
 import io.lagdrill.engine.Landing;
 import io.lagdrill.engine.PhaseRecord;
 import io.lagdrill.engine.RecoveryRecord;
+import io.lagdrill.engine.Schedule;
 import io.lagdrill.engine.State;
 import io.lagdrill.model.Cluster;
 import io.lagdrill.model.Simulation;
 import io.lagdrill.protocol.Sample;
 import io.lagdrill.signal.Reading;
 import io.lagdrill.signal.Signal;
-import io.lagdrill.unit.Seconds;
-import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
@@ -31,7 +30,7 @@ record Eta(Drill drill, State state, Sample sample) {
     if (record.recovery() != null) {
       return recovering(record.recovery());
     }
-    double left = length(phase) - record.clock();
+    double left = Schedule.of(drill, record).length() - record.clock();
     if (phase instanceof Phase.Backlog backlog && backlog.until() != null) {
       double growth = watched(backlog, sample, Signal.LAG_GROWTH);
       if (growth > 0) {
@@ -41,19 +40,6 @@ record Eta(Drill drill, State state, Sample sample) {
       }
     }
     return Double.isFinite(left) ? OptionalDouble.of(Math.max(0, left)) : OptionalDouble.empty();
-  }
-
-  /** In seconds; infinite for a phase that no time ends. */
-  static double length(Phase phase) {
-    Duration length = null;
-    if (phase instanceof Phase.Warmup warmup) {
-      length = warmup.length();
-    } else if (phase instanceof Phase.Steady steady) {
-      length = steady.length();
-    } else if (phase instanceof Phase.Backlog backlog) {
-      length = backlog.length();
-    }
-    return length == null ? NO_LIMIT : Seconds.of(length);
   }
 
   /** A signal of the group that a backlog goes by; 0 while it is unknown. */

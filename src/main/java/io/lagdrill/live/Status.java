@@ -6,6 +6,7 @@ import io.lagdrill.drill.Guard;
 import io.lagdrill.drill.Phase;
 import io.lagdrill.engine.PhaseRecord;
 import io.lagdrill.engine.RecoveryRecord;
+import io.lagdrill.engine.Schedule;
 import io.lagdrill.engine.State;
 import io.lagdrill.engine.Watch;
 import io.lagdrill.protocol.GroupOrder;
@@ -47,7 +48,7 @@ record Status(Drill drill, State state, Sample sample) {
   double done() {
     PhaseRecord record = state.current();
     double lag = value(Signal.LAG.key()).orElse(0);
-    double share = record.clock() / Eta.length(phase());
+    double share = record.clock() / Schedule.of(drill, record).length();
     if (phase() instanceof Phase.Recovery) {
       share = 1 - lag / Math.max(1, record.peakLag());
     } else if (phase() instanceof Phase.Backlog backlog && backlog.until() != null) {

@@ -1,7 +1,5 @@
 package io.lagdrill.plan;
 
-import static java.util.Objects.requireNonNullElse;
-
 import io.lagdrill.clients.KafkaAccess;
 import io.lagdrill.drill.Drill;
 import io.lagdrill.drill.Topic;
@@ -94,10 +92,7 @@ record KafkaFacts(int brokers, OptionalDouble room, Map<String, String> defaults
   }
 
   int replicationOf(Drill drill, String topic) {
-    Integer own = drill.workload().topic(topic).replication();
-    return own != null
-        ? own
-        : requireNonNullElse(drill.kafka().replication(), Math.min(3, brokers));
+    return drill.replicationOf(topic, brokers);
   }
 
   /** The codec of a topic's log: its own, the brokers', or else the producer's. */

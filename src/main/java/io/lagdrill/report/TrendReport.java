@@ -100,7 +100,7 @@ public record TrendReport(Trend trend) {
       OptionalDouble change = trend.change(measure);
       String text =
           change.isEmpty() ? "" : "%+d%%".formatted(Math.round(100 * change.getAsDouble()));
-      row.add(trend.regressed(measure) ? new Table.Cell(text + " worse", Tone.BAD) : text);
+      row.add(trend.regressed(measure) ? new Table.Cell(text + ", a regression", Tone.BAD) : text);
       table.row(row.toArray());
     }
     return table;

@@ -33,7 +33,7 @@ final class DiskEstimate {
       LoadTally.Volume volume = topic.getValue();
       kafka +=
           (volume.bytes() + (double) volume.messages() * OVERHEAD)
-              * Provisioning.replication(drill, topic.getKey(), brokers);
+              * drill.replicationOf(topic.getKey(), brokers);
     }
     add(readings, Gauge.KAFKA_WRITTEN, kafka, now);
     double postgres = 0;

@@ -1,7 +1,6 @@
 package io.lagdrill.run;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 
 import io.lagdrill.clients.KafkaAccess;
 import io.lagdrill.clients.RunNames;
@@ -28,13 +27,6 @@ import org.apache.kafka.common.config.TopicConfig;
 record Provisioning(Drill drill, RunNames names, Servers servers) {
   private static final Duration SHORTEST_RETENTION = Duration.ofDays(3);
   private static final int USUAL_REPLICATION = 3;
-
-  /** The replicas of a topic on a cluster of so many brokers. */
-  static int replication(Drill drill, String topic, int brokers) {
-    return requireNonNullElse(
-        drill.workload().topic(topic).replication(),
-        requireNonNullElse(drill.kafka().replication(), Math.min(USUAL_REPLICATION, brokers)));
-  }
 
   /**
    * Creates the topics.
@@ -65,7 +57,7 @@ record Provisioning(Drill drill, RunNames names, Servers servers) {
 
   private NewTopic topic(String name, int brokers, Duration retention) {
     Topic spec = drill.workload().topic(name);
-    int replication = replication(drill, name, brokers);
+    int replication = drill.replicationOf(name, brokers);
     Map<String, String> config = new HashMap<>();
     // Whatever the brokers' defaults, the backlog must outlast the drill, and must still expire.
     config.put(TopicConfig.RETENTION_MS_CONFIG, Long.toString(retention.toMillis()));

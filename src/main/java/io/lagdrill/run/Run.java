@@ -1,13 +1,11 @@
 package io.lagdrill.run;
 
-import io.lagdrill.audit.Audit;
 import io.lagdrill.clients.Redaction;
 import io.lagdrill.clients.Servers;
 import io.lagdrill.drill.Drill;
 import io.lagdrill.drill.Fault;
 import io.lagdrill.drill.file.DrillFile;
 import io.lagdrill.drill.file.LoadedDrill;
-import io.lagdrill.engine.Ending;
 import io.lagdrill.error.Failure;
 import io.lagdrill.error.Refusal;
 import io.lagdrill.fault.Commands;
@@ -15,9 +13,7 @@ import io.lagdrill.fault.ExternalGroups;
 import io.lagdrill.fault.Faults;
 import io.lagdrill.fault.Stage;
 import io.lagdrill.fleet.LocalCrew;
-import io.lagdrill.journal.AuditRecord;
 import io.lagdrill.journal.FaultRecord;
-import io.lagdrill.journal.GroupAudit;
 import io.lagdrill.journal.Header;
 import io.lagdrill.journal.Journal;
 import io.lagdrill.journal.Ownership;
@@ -28,9 +24,6 @@ import io.lagdrill.protocol.Event;
 import io.lagdrill.protocol.Ledger;
 import io.lagdrill.protocol.Tally;
 import io.lagdrill.sandbox.Sandbox;
-import io.lagdrill.unit.Bytes;
-import io.lagdrill.unit.Human;
-import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -39,16 +32,10 @@ import java.util.StringJoiner;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
-import org.apache.kafka.common.KafkaException;
 import org.jspecify.annotations.Nullable;
 
 /** A run that this process owns, from its plan to its clean-up. */
 public final class Run implements AutoCloseable {
-  /**
-   * Past this, the audit of a drill that was cut short would itself be a load, and waits to be
-   * asked for.
-   */
-  private static final long LARGEST_UNASKED_AUDIT = 4 * Bytes.GB;
 
   /** What leaves a run's topics, tables and phases as they are. */
   private static final Pattern CHANGEABLE =
@@ -231,81 +218,6 @@ public final class Run implements AutoCloseable {
     } finally {
       takeEvents(Runnable::run).forEach(event -> surroundings.observer().say(event.text()));
     }
-  }
-
-  /** Audits a drill that has just ended, unless it was cut short and there is much to read. */
-  public void auditUnlessHeavy() throws InterruptedException {
-    RunRecord record = directory.read();
-    Progress progress = record.progress();
-    Ending ending = progress == null ? null : progress.state().ending();
-    Ending.Kind kind = ending == null ? Ending.Kind.BROKEN : ending.kind();
-    long bytes =
-        progress == null
-            ? 0
-            : drill().groups().keySet().stream()
-                .mapToLong(
-                    group -> progress.total().load().acknowledged(drill().topicsOf(group)).bytes())
-                .sum();
-    if (kind == Ending.Kind.FINISHED
-        || kind == Ending.Kind.TIMED_OUT
-        || bytes <= LARGEST_UNASKED_AUDIT) {
-      journal.add(read(record, kind == Ending.Kind.INTERRUPTED));
-    } else {
-      journal.add(
-          new AuditRecord(
-              elapsed(record),
-              0,
-              Map.of(),
-              "put off, since it would read "
-                  + Human.bytes((double) bytes)
-                  + " from the servers; run `lagdrill audit` when they can take it"));
-    }
-  }
-
-  /** Audits again, from the data that is there now. An audit that cannot be done replaces none. */
-  public Map<String, GroupAudit> auditAgain() throws InterruptedException {
-    RunRecord record = directory.read();
-    if (record.cleaned()) {
-      throw new Refusal(
-          "nothing is left to audit: the run's topics and tables have been removed. --keep keeps"
-              + " them after a pass.");
-    }
-    site();
-    AuditRecord audit = read(record, false);
-    if (audit.failure() != null) {
-      throw new Failure("the audit could not be done: " + audit.failure());
-    }
-    journal.add(audit);
-    return audit.groups();
-  }
-
-  private AuditRecord read(RunRecord record, boolean signalled) throws InterruptedException {
-    Tally tally = record.progress() == null ? Tally.NONE : record.progress().total();
-    surroundings
-        .observer()
-        .say(
-            "auditing "
-                + Human.count((double) tally.load().acknowledged().messages())
-                + " messages");
-    double start = clock.getAsDouble();
-    try {
-      Map<String, GroupAudit> groups =
-          new Audit(
-                  drill(),
-                  record.header().names(),
-                  site().servers(),
-                  directory.readLedger(),
-                  tally,
-                  () -> !signalled && surroundings.signal().get().isPresent())
-              .run();
-      return new AuditRecord(elapsed(record), clock.getAsDouble() - start, groups, null);
-    } catch (SQLException | KafkaException | Failure | Refusal e) {
-      return new AuditRecord(elapsed(record), 0, Map.of(), redact(Failure.rootCause(e)));
-    }
-  }
-
-  private static double elapsed(RunRecord record) {
-    return record.progress() == null ? 0 : record.progress().state().elapsed();
   }
 
   /** Posts the verdict, if the drill names a webhook. */

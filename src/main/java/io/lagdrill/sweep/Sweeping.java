@@ -9,6 +9,7 @@ import io.lagdrill.error.Failure;
 import io.lagdrill.error.Refusal;
 import io.lagdrill.plan.Plan;
 import io.lagdrill.report.Reports;
+import io.lagdrill.run.Auditing;
 import io.lagdrill.run.KeptBacklog;
 import io.lagdrill.run.Launch;
 import io.lagdrill.run.NewDirectory;
@@ -181,7 +182,7 @@ public final class Sweeping {
     }
     try (Run run = launch.run()) {
       launch.drill();
-      run.auditUnlessHeavy();
+      new Auditing(run).unlessHeavy();
       Analysis analysis = Reports.write(run.directory());
       Trial trial = Trial.of(name, analysis, commentary.formingSeconds());
       commentary.say(trial.verdict().key() + ": " + trial.reason());

@@ -48,7 +48,7 @@ class PageIT {
   }
 
   private static long charts(String dom) {
-    return Pattern.compile("<canvas width=\"[1-9]").matcher(dom).results().count();
+    return Pattern.compile("<canvas[^>]* width=\"[1-9]").matcher(dom).results().count();
   }
 
   @Test

@@ -83,12 +83,8 @@ final class PhaseChecks {
         "workload.rate is max, which has no "
             + phase.rate().text()
             + "; give this phase a rate of its own");
-    Duration length = null;
-    if (phase instanceof Phase.Warmup warmup) {
-      length = warmup.length();
-    } else if (phase instanceof Phase.Steady steady) {
-      length = steady.length();
-    } else if (phase instanceof Phase.Backlog backlog) {
+    Duration length = phase.length();
+    if (phase instanceof Phase.Backlog backlog) {
       length = backlog.until() == null ? backlog.length() : null;
       backlog(path, backlog);
     } else if (phase instanceof Phase.Recovery recovery) {

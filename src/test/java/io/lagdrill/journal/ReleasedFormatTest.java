@@ -1,0 +1,37 @@
+package io.lagdrill.journal;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.lagdrill.cli.Lagdrill;
+import io.lagdrill.protocol.Ledger;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** A run directory of the first release opens whole. Its files are never to be written anew. */
+class ReleasedFormatTest {
+  private static final Path RELEASED = Path.of("reports/example");
+
+  @Test
+  void itsReportComesOutAsItDidThen(@TempDir Path dir) throws IOException {
+    try (Stream<Path> files = Files.list(RELEASED)) {
+      for (Path file : files.filter(one -> !one.toString().contains("report.")).toList()) {
+        Files.copy(file, dir.resolve(file.getFileName()));
+      }
+    }
+    Lagdrill.run("report", dir).exits(0);
+    JsonNode then = Lagdrill.report(RELEASED);
+    JsonNode now = Lagdrill.report(dir);
+    for (String key : List.of("run", "verdict", "phases", "topics", "groups", "events")) {
+      assertThat(now.required(key)).as(key).isEqualTo(then.required(key));
+    }
+    assertThat(new RunDirectory(dir).readLedger()).isNotEqualTo(Ledger.EMPTY);
+    Lagdrill.run("forecast", dir, "--backlog", "1M").exits(0);
+    Lagdrill.run("compare", dir, RELEASED, "--out", dir.resolve("compare.html")).exits(0);
+  }
+}
