@@ -10,7 +10,7 @@ public enum Bound {
   WORK("the consumers' work", 0.1),
   PARTITIONS("the consumers' work, with no partition to spare", 0.1),
   GUARD("a guard", 0.12),
-  MAX_RATE("its max_rate", 0.05);
+  MAX_RATE("max_rate", 0.05);
 
   private final String words;
   private final double doubt;

@@ -57,6 +57,17 @@ public record Figure(
         unit, Double.NaN, Double.NaN, Double.NaN, Basis.NOT_MEASURED, "not measured", why);
   }
 
+  Figure atMost(Figure other) {
+    return new Figure(
+        unit,
+        Math.min(value, other.value),
+        Math.min(low, other.low),
+        Math.min(high, other.high),
+        basis,
+        instead,
+        assumes);
+  }
+
   Figure saying(String words) {
     return new Figure(unit, value, low, high, basis, words, assumes);
   }

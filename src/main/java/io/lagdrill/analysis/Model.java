@@ -255,6 +255,13 @@ public final class Model {
         null);
   }
 
+  private static String busiest(List<Double> lanes) {
+    return lanes.size() == 1
+        ? ""
+        : "; the busiest of its %d working consumers has %s of its messages"
+            .formatted(lanes.size(), Human.percent(Collections.max(lanes)));
+  }
+
   /** What every forecast rests on. */
   public List<String> assumptions() {
     List<String> lines = new ArrayList<>();
@@ -263,15 +270,14 @@ public final class Model {
           fit(group)
               .map(
                   fit ->
-                      "%s (%s) keeps the %s that it held for %s, give or take %s; the busiest of its %s has %s of its messages."
+                      "%s (%s) keeps the %s that it held for %s, give or take %s%s."
                           .formatted(
                               group,
                               facts.sinkAssumed(group),
                               Human.rate(fit.rate()),
                               Human.seconds(Math.rint(fit.rows().seconds())),
                               Human.percent(fit.bound().doubt()),
-                              Human.many(fit.lanes().size(), "working consumer"),
-                              Human.percent(Collections.max(fit.lanes()))))
+                              busiest(fit.lanes())))
               .orElse(
                   group
                       + " did not drain for 3s at full speed and free of faults, so it is left out"

@@ -95,17 +95,14 @@ final class Sizing {
             fit.rate() * most,
             Figure.Basis.MEASURED,
             "all of its consumers at work, once up to speed, before any step");
+    Figure stopped = largest(group, STOPPED, "no traffic, no taper");
+    // Traffic can happen to spare a group the worst of its steps, which is nothing to plan on.
     Figure live =
         normalKnown()
-            ? largest(group, NORMAL, "normal traffic throughout, no taper")
+            ? largest(group, NORMAL, "normal traffic throughout, no taper").atMost(stopped)
             : Figure.unknown(Dimension.COUNT, "workload.rate is max");
     return new Capacity.Limits(
-        rate,
-        fit.bound().words(),
-        largest(group, STOPPED, "no traffic, no taper"),
-        live,
-        outage(group, live),
-        landing(List.of(group)));
+        rate, fit.bound().words(), stopped, live, outage(group, live), landing(List.of(group)));
   }
 
   private Scenario plain(Rate rate) {
