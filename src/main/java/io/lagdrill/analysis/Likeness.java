@@ -2,6 +2,7 @@ package io.lagdrill.analysis;
 
 import io.lagdrill.drill.Phase;
 import io.lagdrill.drill.Workload;
+import io.lagdrill.engine.Ending;
 import io.lagdrill.unit.Dimension;
 import java.util.ArrayList;
 import java.util.List;
@@ -14,8 +15,9 @@ import java.util.function.ToDoubleFunction;
  *
  * @param obstacles why none of their results can be held against each other
  * @param timeObstacles why their recovery times cannot, though their rates can
+ * @param harder whether the later one had a larger backlog or more traffic
  */
-public record Likeness(List<String> obstacles, List<String> timeObstacles) {
+public record Likeness(List<String> obstacles, List<String> timeObstacles, boolean harder) {
   private static final double NEAR = 0.05;
 
   static Likeness of(Facts before, Facts after) {
@@ -30,6 +32,8 @@ public record Likeness(List<String> obstacles, List<String> timeObstacles) {
         all.add(name + " has no recovery");
       } else if (slowest.whole().disturbedBy() != null) {
         all.add("the recovery of " + name + " was disturbed by " + slowest.whole().disturbedBy());
+      } else if (!slowest.caughtUp() && interrupted(run)) {
+        all.add(name + " was interrupted in its recovery");
       }
     }
     List<String> shared = after.groups().stream().filter(before.groups()::contains).toList();
@@ -46,7 +50,27 @@ public record Likeness(List<String> obstacles, List<String> timeObstacles) {
       differing("live traffic", Dimension.RATE, before, after, Likeness::traffic)
           .ifPresent(times::add);
     }
-    return new Likeness(all.stream().distinct().toList(), times);
+    boolean harder =
+        all.isEmpty()
+            && (grew(traffic(before), traffic(after))
+                || shared.stream()
+                    .anyMatch(group -> grew(backlog(before, group), backlog(after, group))));
+    return new Likeness(all.stream().distinct().toList(), times, harder);
+  }
+
+  private static boolean interrupted(Facts run) {
+    return run.ending()
+        .map(end -> end.kind() == Ending.Kind.INTERRUPTED || end.kind() == Ending.Kind.BROKEN)
+        .orElse(true);
+  }
+
+  private static boolean grew(double was, double is) {
+    return was < (1 - NEAR) * is;
+  }
+
+  /** Whether the later one can be blamed for failing where the earlier did not. */
+  boolean noExcuse() {
+    return obstacles.isEmpty() && !harder;
   }
 
   private static double backlog(Facts run, String group) {
@@ -63,7 +87,7 @@ public record Likeness(List<String> obstacles, List<String> timeObstacles) {
       String what, Dimension unit, Facts before, Facts after, ToDoubleFunction<Facts> figure) {
     double was = figure.applyAsDouble(before);
     double is = figure.applyAsDouble(after);
-    return Math.min(was, is) < (1 - NEAR) * Math.max(was, is)
+    return grew(was, is) || grew(is, was)
         ? Optional.of(
             "the %s went from %s to %s".formatted(what, unit.format(was), unit.format(is)))
         : Optional.empty();

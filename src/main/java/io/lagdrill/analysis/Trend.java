@@ -88,8 +88,18 @@ public final class Trend {
       found.add("the audit found " + latest().audit().seen());
     } else if ((verdict == Verdict.FAIL || verdict == Verdict.ABORTED)
         && previous().verdict() == Verdict.PASS
-        && likeness.allows(Measure.Kind.TIME)) {
+        && likeness.noExcuse()) {
       found.add("the verdict went from pass to " + verdict.key() + " (" + latest().reason() + ")");
+    }
+    for (String group : likeness.noExcuse() ? latest().facts().groups() : List.<String>of()) {
+      if (previous().facts().slowest(group).filter(Recovery::caughtUp).isPresent()
+          && latest()
+              .facts()
+              .slowest(group)
+              .filter(now -> now.missed() && !now.caughtUp())
+              .isPresent()) {
+        found.add(group + " no longer catches up");
+      }
     }
     for (Measure measure : measures) {
       if (regressed(measure)) {
@@ -104,11 +114,17 @@ public final class Trend {
     return found;
   }
 
-  /** Fail for a regression; inconclusive when nothing could be judged. */
+  /**
+   * Fail for a regression; inconclusive when nothing could be judged, or a harder drill went worse.
+   */
   public Verdict verdict() {
     if (!regressions().isEmpty()) {
       return Verdict.FAIL;
     }
-    return measures.stream().anyMatch(this::judged) ? Verdict.PASS : Verdict.INCONCLUSIVE;
+    boolean lostItsPass =
+        previous().verdict() == Verdict.PASS && latest().verdict() != Verdict.PASS;
+    return !lostItsPass && measures.stream().anyMatch(this::judged)
+        ? Verdict.PASS
+        : Verdict.INCONCLUSIVE;
   }
 }

@@ -4,9 +4,12 @@ import static java.util.Objects.requireNonNull;
 
 import io.lagdrill.analysis.Analysis;
 import io.lagdrill.analysis.Trend;
+import io.lagdrill.error.Failure;
+import io.lagdrill.error.Refusal;
 import io.lagdrill.journal.RunDirectory;
 import io.lagdrill.report.TrendReport;
 import io.lagdrill.unit.Share;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -48,13 +51,27 @@ final class CompareCommand implements Callable<Integer> {
     double share = Typing.parse("--tolerance", tolerance, Share::parse).value();
     Map<Analysis, Path> paths = new LinkedHashMap<>();
     runs.forEach(run -> paths.put(Analysis.of(new RunDirectory(run).read()), run));
+    if (paths.keySet().stream().map(run -> run.facts().run().header().run()).distinct().count()
+        < runs.size()) {
+      throw new Refusal("the same run is named twice");
+    }
+    if (out != null
+        && (Files.isDirectory(out)
+            || !Files.isWritable(out.toAbsolutePath().resolve("..").normalize()))) {
+      throw new Refusal(
+          "--out takes a file in a directory that can be written, such as compare.html");
+    }
     Trend trend = new Trend(paths.keySet(), share);
     TrendReport report = new TrendReport(trend);
     terminal.out().println(json ? report.json() : report.text());
     Path page =
         out != null ? out : requireNonNull(paths.get(trend.latest())).resolve("compare.html");
-    RunDirectory.replace(page, report.html());
-    (json ? terminal.err() : terminal.out()).println("\nCurves: " + page);
+    try {
+      RunDirectory.replace(page, report.html());
+      (json ? terminal.err() : terminal.out()).println("\nCurves: " + page);
+    } catch (Failure e) {
+      terminal.err().println(page + " cannot be written; --out names another file for the curves");
+    }
     return Exit.of(trend.verdict()).code;
   }
 }

@@ -1,10 +1,13 @@
 package io.lagdrill.cli;
 
+import io.lagdrill.clients.Redaction;
 import io.lagdrill.clients.RunNames;
 import io.lagdrill.clients.Servers;
 import io.lagdrill.drill.Drill;
 import io.lagdrill.drill.Window;
 import io.lagdrill.drill.file.LoadedDrill;
+import io.lagdrill.error.Failure;
+import io.lagdrill.error.Refusal;
 import io.lagdrill.plan.Plan;
 import io.lagdrill.plan.Planner;
 import io.lagdrill.probe.Sources;
@@ -65,6 +68,8 @@ final class PlanCommand implements Callable<Integer> {
       String id = RunNames.newId();
       return Planner.plan(
           loaded, servers, Sources.of(drill, servers, RunNames.of(drill, id, id), () -> 0), now);
+    } catch (Failure e) {
+      throw new Refusal(Redaction.of(String.valueOf(e.getMessage()), loaded.secrets()), e);
     } finally {
       Sandbox.delete(dir);
       Files.deleteIfExists(dir);

@@ -29,6 +29,7 @@ final class Server implements AutoCloseable {
   /** A page is kept for this many times what it took to make, so watchers cost the drill little. */
   private static final int THRIFT = 30;
 
+  private final String host;
   private final HttpServer http;
   private final ExecutorService threads = Executors.newFixedThreadPool(4);
   private volatile @Nullable RunDirectory directory;
@@ -41,7 +42,7 @@ final class Server implements AutoCloseable {
     if (!parts.matches() || Integer.parseInt(parts.group(2)) > 65_535) {
       throw new Refusal("--serve takes PORT or HOST:PORT, such as 9464; got \"" + address + "\"");
     }
-    String host = StringUtils.defaultIfEmpty(parts.group(1), "127.0.0.1");
+    host = StringUtils.defaultIfEmpty(parts.group(1), "127.0.0.1");
     try {
       http = HttpServer.create(new InetSocketAddress(host, Integer.parseInt(parts.group(2))), 0);
     } catch (IOException e) {
@@ -54,8 +55,11 @@ final class Server implements AutoCloseable {
 
   String url() {
     InetSocketAddress address = http.getAddress();
-    String host = address.getAddress().isAnyLocalAddress() ? "localhost" : address.getHostString();
-    return "http://" + (host.contains(":") ? "[" + host + "]" : host) + ":" + address.getPort();
+    String name = address.getAddress().isAnyLocalAddress() ? "localhost" : host;
+    return "http://"
+        + (name.matches("[^\\[]*:.*") ? "[" + name + "]" : name)
+        + ":"
+        + address.getPort();
   }
 
   void show(RunDirectory begun) {
@@ -68,13 +72,14 @@ final class Server implements AutoCloseable {
 
   private void answer(HttpExchange exchange) throws IOException {
     try (exchange) {
-      String host = Objects.requireNonNullElse(exchange.getRequestHeaders().getFirst("Host"), "");
+      String asked = Objects.requireNonNullElse(exchange.getRequestHeaders().getFirst("Host"), "");
       String path = exchange.getRequestURI().getPath();
       RunDirectory begun = directory;
       Status latest = status;
       if (http.getAddress().getAddress().isLoopbackAddress()
-          && !LOOPBACK_NAME.matcher(host).matches()) {
-        send(exchange, 403, "text/plain", "Open this as localhost.\n");
+          && !LOOPBACK_NAME.matcher(asked).matches()
+          && !asked.replaceFirst(":\\d+$", "").equalsIgnoreCase(host)) {
+        send(exchange, 403, "text/plain", "Open this as " + url() + ".\n");
       } else if (!exchange.getRequestMethod().equals("GET")) {
         exchange.getResponseHeaders().set("Allow", "GET");
         exchange.sendResponseHeaders(405, -1);

@@ -4,6 +4,7 @@ import io.lagdrill.analysis.Analysis;
 import io.lagdrill.analysis.Facts;
 import io.lagdrill.analysis.Measure;
 import io.lagdrill.analysis.Trend;
+import io.lagdrill.analysis.Verdict;
 import io.lagdrill.drill.file.DrillFile;
 import io.lagdrill.engine.Steering;
 import io.lagdrill.unit.Human;
@@ -39,9 +40,11 @@ public record TrendReport(Trend trend) {
               .formatted(Human.share(trend.tolerance()));
       case FAIL -> String.join("; ", trend.regressions());
       default ->
-          obstacles.isEmpty()
-              ? "no group has a time or a rate in both runs that can be held against each other"
-              : String.join("; ", obstacles);
+          !obstacles.isEmpty()
+              ? String.join("; ", obstacles)
+              : trend.latest().verdict() == Verdict.PASS
+                  ? "no group has a time or a rate in both runs that can be held against each other"
+                  : "no rate is worse, but the latest run did not pass: " + trend.latest().reason();
     };
   }
 

@@ -31,6 +31,24 @@ class CompareTest {
   }
 
   @Test
+  void aGroupThatNoLongerCatchesUpIsARegressionEvenOnASmallerBacklog() throws IOException {
+    Paper failed = new Paper().set("expect=[rebalances > 0]");
+    Path stuck = later(new Paper().set("phases.backlog.until=100k", "phases.recovery.timeout=10s"));
+    assertThat(Lagdrill.run("compare", failed.write(dir), stuck).exits(1).out())
+        .contains("g no longer catches up");
+    assertThat(Lagdrill.run("compare", new Paper().write(dir), stuck).exits(1).out())
+        .contains("from pass to fail");
+  }
+
+  @Test
+  void aHarderDrillThatFailsIsNeitherARegressionNorAPass() throws IOException {
+    Path harder = later(new Paper().set("phases.backlog.until=600k"));
+    assertThat(Lagdrill.run("compare", new Paper().write(dir), harder).exits(4).out())
+        .contains("did not pass");
+    assertThat(Lagdrill.run("compare", harder, harder).exits(2).err()).contains("twice");
+  }
+
+  @Test
   void aFasterQuarterPasses() throws IOException {
     Lagdrill.Result result =
         Lagdrill.run(

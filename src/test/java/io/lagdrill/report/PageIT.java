@@ -57,7 +57,8 @@ class PageIT {
     Path aborted = new Paper().set("guards=[{when: lag > 50k, then: abort}]").write(dir);
     Lagdrill.run("report", hostile).exits(0);
     Lagdrill.run("report", aborted).exits(0);
-    Lagdrill.run("compare", hostile, hostile, "--out", dir.resolve("compare.html")).exits(0);
+    Lagdrill.run("compare", hostile, new Paper().write(dir), "--out", dir.resolve("compare.html"))
+        .exits(0);
 
     String dom = dom(hostile.resolve("report.html"), 1200);
     assertThat(charts(dom)).isGreaterThanOrEqualTo(7);
