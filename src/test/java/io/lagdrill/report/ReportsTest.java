@@ -22,7 +22,7 @@ class ReportsTest {
   @TempDir Path dir;
 
   static Paper hostile() {
-    return new Paper().set("name='" + HOSTILE + "'").with(it -> it.note = HOSTILE + "\033[2J");
+    return new Paper().set("name=" + HOSTILE).with(it -> it.note = HOSTILE + "\033[2J");
   }
 
   @Test
