@@ -49,7 +49,7 @@ final class Member {
       consumer.subscribe(settings.topics(), own);
       own.run();
       if (mood.killed() && settings.newProtocol()) {
-        lieDead();
+        lieDead(consumer);
       }
       // So that the last offsets that Kafka hears of include the write under way.
       writes.join(GOODBYE.toMillis());
@@ -68,10 +68,15 @@ final class Member {
 
   /**
    * Under the newer protocol a client always says goodbye as it closes, so it closes only when the
-   * brokers would have given up on it.
+   * brokers would have given up on it. Until then it polls for nothing, or its poll interval would
+   * end the wait.
    */
-  private void lieDead() throws InterruptedException {
-    boolean unused = over.await(USUAL_SESSION.toMillis(), TimeUnit.MILLISECONDS);
+  private void lieDead(KafkaConsumer<?, ?> consumer) throws InterruptedException {
+    consumer.pause(consumer.assignment());
+    long deadline = System.nanoTime() + USUAL_SESSION.toNanos();
+    while (deadline - System.nanoTime() > 0 && !over.await(200, TimeUnit.MILLISECONDS)) {
+      consumer.poll(Duration.ZERO);
+    }
   }
 
   private static Thread thread(String name, Job job, BiConsumer<String, Throwable> onFailure) {
