@@ -247,8 +247,6 @@ public final class Facts {
   }
 
   static boolean covers(List<String> named, Phase phase) {
-    return named.isEmpty()
-        ? phase.kind() != Phase.Kind.WARMUP
-        : named.contains(phase.name()) || named.contains(phase.kind().key());
+    return named.isEmpty() ? phase.kind() != Phase.Kind.WARMUP : named.stream().anyMatch(phase::is);
   }
 }

@@ -30,6 +30,6 @@ public record Guard(
   }
 
   public boolean watches(Phase phase) {
-    return during.isEmpty() || during.contains(phase.name()) || during.contains(phase.kind().key());
+    return during.isEmpty() || during.stream().anyMatch(phase::is);
   }
 }

@@ -36,6 +36,11 @@ public sealed interface Phase {
 
   @Nullable Duration timeout();
 
+  /** Whether a `during` picks it. */
+  default boolean is(String nameOrKind) {
+    return nameOrKind.equals(name()) || nameOrKind.equals(kind().key());
+  }
+
   /** Its `for`, if it has one. */
   default @Nullable Duration length() {
     return null;

@@ -170,8 +170,9 @@ public record TrendReport(Trend trend) {
     page.heading("Results");
     page.add(results());
     page.heading("What changed");
+    Table changed = settings();
     page.add(
-        changes().isEmpty() ? new Block.Paragraph("Neither a setting nor the rig.") : settings());
+        changed.rows().isEmpty() ? new Block.Paragraph("Neither a setting nor the rig.") : changed);
     new TrendCurves(trend).addTo(page);
     return page.html();
   }

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.lagdrill.cli.Lagdrill;
 import io.lagdrill.testing.Rehearsal;
+import io.lagdrill.testing.Sql;
 import io.lagdrill.testing.TestServers;
 import io.lagdrill.testing.Watched;
 import java.nio.file.Path;
@@ -41,18 +42,18 @@ class AuditIT {
       rehearsal.assertExactlyOnce("bulk");
       String keyed = run.names().table("keyed");
       String bulk = run.names().table("bulk");
-      assertThat(Rehearsal.number("SELECT count(pg_column_compression(value)) FROM " + bulk))
+      assertThat(Sql.number("SELECT count(pg_column_compression(value)) FROM " + bulk))
           .as("values that TOAST compressed")
           .isZero();
 
-      Rehearsal.sql(
+      Sql.execute(
           "DELETE FROM " + keyed + " WHERE partition = 0 AND sequence % 2 = 0 AND sequence < 14");
       assertThat(Lagdrill.run("audit", run.path()).exits(1).out()).contains(" 7 lost");
       assertThat(run.audit("keyed").findings()).containsExactly("7 lost");
       assertThat(run.audit("bulk").findings()).isEmpty();
       assertThat(Lagdrill.report(run.path()).get("verdict").asText()).isEqualTo("fail");
 
-      Rehearsal.sql(
+      Sql.execute(
           """
           UPDATE :keyed SET value = 'abcd' WHERE partition = 1 AND sequence = 9;
           UPDATE :bulk SET value = overlay(value PLACING '\\x00ff' FROM 2000)

@@ -6,6 +6,7 @@ import io.lagdrill.cli.Lagdrill;
 import io.lagdrill.protocol.GroupTally;
 import io.lagdrill.protocol.Tally;
 import io.lagdrill.testing.Rehearsal;
+import io.lagdrill.testing.Sql;
 import io.lagdrill.testing.TcpProxy;
 import io.lagdrill.testing.TestServers;
 import io.lagdrill.testing.Watched;
@@ -58,7 +59,7 @@ class BrokenConnectionsIT {
         awaitFlow(rehearsal, ++failures);
       }
       assertThat(
-              Rehearsal.number(
+              Sql.number(
                   "SELECT count(*) FROM pg_stat_activity WHERE xact_start < now() - interval '25s'"
                       + " AND application_name LIKE 'lagdrill-%s-%%'"
                           .formatted(run.names().drain())))

@@ -7,6 +7,7 @@ import io.lagdrill.cli.Lagdrill;
 import io.lagdrill.protocol.GroupTally;
 import io.lagdrill.sandbox.Sandbox;
 import io.lagdrill.testing.Rehearsal;
+import io.lagdrill.testing.Sql;
 import io.lagdrill.testing.Tenant;
 import io.lagdrill.testing.TestServers;
 import io.lagdrill.testing.Watched;
@@ -69,12 +70,12 @@ class OutagesIT {
             Rehearsal.start(
                 Lagdrill.drill(dir, TestServers.shared().bootstrap(), tenant.url(), DRILL))) {
       rehearsal.awaitMore("keyed", GroupTally.Counter.DRAINED, 1000);
-      Rehearsal.sql("ALTER DATABASE " + tenant.name + " SET default_transaction_read_only = on");
-      Rehearsal.sql(
+      Sql.execute("ALTER DATABASE " + tenant.name + " SET default_transaction_read_only = on");
+      Sql.execute(
           "SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE datname = '%s'"
               .formatted(tenant.name));
       Thread.sleep(OUTAGE.toMillis());
-      Rehearsal.sql("ALTER DATABASE " + tenant.name + " RESET default_transaction_read_only");
+      Sql.execute("ALTER DATABASE " + tenant.name + " RESET default_transaction_read_only");
       long failed = rehearsal.run.count("keyed", GroupTally.Counter.FAILED_WRITES);
 
       assertRiddenOut(rehearsal, tenant.url());
@@ -98,7 +99,7 @@ class OutagesIT {
       rehearsal.awaitMore("bulk", GroupTally.Counter.FAILED_WRITES, 1);
       Thread.sleep(5000);
       assertThat(
-              Rehearsal.number(
+              Sql.number(
                   "SELECT count(*) FROM pg_stat_activity WHERE application_name = '%s'"
                       .formatted(rehearsal.run.names().application("bulk"))))
           .isLessThanOrEqualTo(2);

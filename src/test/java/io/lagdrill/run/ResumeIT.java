@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.lagdrill.cli.Lagdrill;
 import io.lagdrill.protocol.GroupTally;
 import io.lagdrill.testing.Rehearsal;
+import io.lagdrill.testing.Sql;
 import io.lagdrill.testing.Watched;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -72,7 +73,7 @@ class ResumeIT {
       assertThat(run.events("resumed after a gap")).hasSize(3);
       assertThat(run.record().faults()).hasSize(4).allMatch(fault -> fault.undone() != null);
       assertThat(
-              Rehearsal.number(
+              Sql.number(
                   "SELECT count(*) FROM pg_trigger WHERE tgrelid = '%s'::regclass"
                       .formatted(run.names().table("keyed"))))
           .isZero();

@@ -1,7 +1,5 @@
 package io.lagdrill.testing;
 
-import static org.assertj.core.api.Assertions.assertThat;
-
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import java.io.IOException;
@@ -13,8 +11,6 @@ import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
-import java.time.Duration;
-import java.time.Instant;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.HexFormat;
@@ -23,9 +19,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
-import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
-import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 
 /**
@@ -49,23 +43,15 @@ public record Recount(long rows, long lost, long doubled, long outOfOrder, long 
             Map.of("bootstrap.servers", bootstrap),
             new ByteArrayDeserializer(),
             new ByteArrayDeserializer())) {
-      List<TopicPartition> partitions =
-          consumer.partitionsFor(topic).stream()
-              .map(info -> new TopicPartition(topic, info.partition()))
-              .toList();
-      consumer.assign(partitions);
-      consumer.seekToBeginning(partitions);
-      Map<TopicPartition, Long> ends = consumer.endOffsets(partitions);
-      Instant deadline = Instant.now().plusSeconds(300);
-      while (partitions.stream().anyMatch(one -> consumer.position(one) < ends.get(one))) {
-        assertThat(Instant.now()).as("reading " + topic).isBefore(deadline);
-        for (ConsumerRecord<byte[], byte[]> record : consumer.poll(Duration.ofMillis(200))) {
-          ByteBuffer header = ByteBuffer.wrap(record.headers().lastHeader("ld").value());
-          log.put(
-              new Id(record.partition(), header.getInt(), header.getLong()),
-              HexFormat.of().formatHex(sha.digest(record.value())));
-        }
-      }
+      Topics.scan(
+          consumer,
+          topic,
+          record -> {
+            ByteBuffer header = ByteBuffer.wrap(record.headers().lastHeader("ld").value());
+            log.put(
+                new Id(record.partition(), header.getInt(), header.getLong()),
+                HexFormat.of().formatHex(sha.digest(record.value())));
+          });
     }
     return log;
   }

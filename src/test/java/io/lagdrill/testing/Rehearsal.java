@@ -8,9 +8,6 @@ import io.lagdrill.protocol.GroupTally;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.sql.Connection;
-import java.sql.ResultSet;
-import java.sql.SQLException;
-import java.sql.Statement;
 import java.util.Map;
 import java.util.function.BooleanSupplier;
 
@@ -98,23 +95,6 @@ public final class Rehearsal implements AutoCloseable {
   /** On the shared servers. */
   public void assertExactlyOnce(String group) throws Exception {
     assertExactlyOnce(group, TestServers.shared().bootstrap(), TestServers.shared().postgresUrl());
-  }
-
-  /** Runs statements as the shared database's superuser. */
-  public static void sql(String statements) throws SQLException {
-    try (Connection connection = TestServers.shared().servers().postgres().connect();
-        Statement statement = connection.createStatement()) {
-      statement.execute(statements);
-    }
-  }
-
-  public static long number(String query) throws SQLException {
-    try (Connection connection = TestServers.shared().servers().postgres().connect();
-        Statement statement = connection.createStatement();
-        ResultSet result = statement.executeQuery(query)) {
-      result.next();
-      return result.getLong(1);
-    }
   }
 
   @Override

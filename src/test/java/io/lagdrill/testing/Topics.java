@@ -1,11 +1,15 @@
 package io.lagdrill.testing;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.lagdrill.clients.KafkaAccess;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Consumer;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.GroupListing;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
@@ -38,19 +42,26 @@ public final class Topics {
     settings.put(ConsumerConfig.ISOLATION_LEVEL_CONFIG, isolation);
     try (KafkaConsumer<String, String> consumer =
         new KafkaConsumer<>(settings, new StringDeserializer(), new StringDeserializer())) {
-      List<TopicPartition> partitions =
-          consumer.partitionsFor(topic).stream()
-              .map(info -> new TopicPartition(topic, info.partition()))
-              .toList();
-      consumer.assign(partitions);
-      consumer.seekToBeginning(partitions);
-      Map<TopicPartition, Long> ends = consumer.endOffsets(partitions);
       List<ConsumerRecord<String, String>> records = new ArrayList<>();
-      while (partitions.stream()
-          .anyMatch(partition -> consumer.position(partition) < ends.get(partition))) {
-        consumer.poll(Duration.ofMillis(100)).forEach(records::add);
-      }
+      scan(consumer, topic, records::add);
       return records;
+    }
+  }
+
+  /** From its start to where it ends now. */
+  static <K, V> void scan(
+      KafkaConsumer<K, V> consumer, String topic, Consumer<ConsumerRecord<K, V>> each) {
+    List<TopicPartition> partitions =
+        consumer.partitionsFor(topic).stream()
+            .map(info -> new TopicPartition(topic, info.partition()))
+            .toList();
+    consumer.assign(partitions);
+    consumer.seekToBeginning(partitions);
+    Map<TopicPartition, Long> ends = consumer.endOffsets(partitions);
+    Instant deadline = Instant.now().plusSeconds(300);
+    while (partitions.stream().anyMatch(one -> consumer.position(one) < ends.get(one))) {
+      assertThat(Instant.now()).as("reading " + topic).isBefore(deadline);
+      consumer.poll(Duration.ofMillis(200)).forEach(each);
     }
   }
 }

@@ -33,7 +33,7 @@ public final class Halves {
     if (drill.groups().values().stream().anyMatch(Group::isExternal)) {
       return Optional.of("an external group keeps its own offsets, and cannot start over");
     }
-    return drill.faults().stream().allMatch(fault -> is(recovery, fault.during()))
+    return drill.faults().stream().allMatch(fault -> recovery.is(fault.during()))
         ? Optional.empty()
         : Optional.of("it has faults outside its recovery");
   }
@@ -89,16 +89,12 @@ public final class Halves {
         .toList();
   }
 
-  private static boolean is(Phase phase, String nameOrKind) {
-    return nameOrKind.equals(phase.name()) || nameOrKind.equals(phase.kind().key());
-  }
-
   /** With these phases, and the guards and expectations that they give something to watch. */
   private static Drill only(Drill drill, List<Phase> phases) {
     UnaryOperator<List<String>> narrow =
         during ->
             during.stream()
-                .filter(name -> phases.stream().anyMatch(phase -> is(phase, name)))
+                .filter(name -> phases.stream().anyMatch(phase -> phase.is(name)))
                 .toList();
     List<Guard> guards =
         drill.guards().stream()
