@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
 import io.lagdrill.clients.KafkaAccess;
+import io.lagdrill.clients.Partitions;
 import io.lagdrill.clients.RunNames;
 import io.lagdrill.error.Failure;
 import io.lagdrill.protocol.Json;
@@ -79,10 +80,8 @@ record Channel(KafkaAccess kafka, String run) {
               TopicConfig.RETENTION_BYTES_CONFIG, Long.toString(256 * Bytes.MB),
               TopicConfig.SEGMENT_BYTES_CONFIG, Long.toString(64 * Bytes.MB),
               TopicConfig.MIN_IN_SYNC_REPLICAS_CONFIG, replicas < 3 ? "1" : "2");
-      List<NewTopic> topics =
-          List.of(
-              new NewTopic(bulletins().topic(), 2, replicas).configs(config),
-              new NewTopic(shares(), shares, replicas));
+      NewTopic control = new NewTopic(bulletins().topic(), 2, replicas).configs(config);
+      List<NewTopic> topics = List.of(control, new NewTopic(shares(), shares, replicas));
       for (KafkaFuture<Void> created : admin.createTopics(topics).values().values()) {
         try {
           KafkaAccess.await(created, "create the workers' topics");
@@ -92,6 +91,7 @@ record Channel(KafkaAccess kafka, String run) {
           }
         }
       }
+      Partitions.awaitLeaders(admin, List.of(control));
     }
     return shares;
   }

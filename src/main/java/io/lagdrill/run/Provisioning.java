@@ -3,6 +3,7 @@ package io.lagdrill.run;
 import static java.util.Objects.requireNonNull;
 
 import io.lagdrill.clients.KafkaAccess;
+import io.lagdrill.clients.Partitions;
 import io.lagdrill.clients.RunNames;
 import io.lagdrill.clients.Servers;
 import io.lagdrill.drain.SinkSchema;
@@ -29,7 +30,7 @@ record Provisioning(Drill drill, RunNames names, Servers servers) {
   private static final int USUAL_REPLICATION = 3;
 
   /**
-   * Creates the topics.
+   * Creates the topics, and waits until they can be written to.
    *
    * @param created told the id of each, by its name on the cluster, even if others fail
    */
@@ -52,6 +53,7 @@ record Provisioning(Drill drill, RunNames names, Servers servers) {
       }
       created.accept(ids);
       KafkaAccess.await(result.all(), "create the topics");
+      Partitions.awaitLeaders(admin, topics);
     }
   }
 

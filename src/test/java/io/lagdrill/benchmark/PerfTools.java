@@ -2,6 +2,7 @@ package io.lagdrill.benchmark;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.lagdrill.testing.Topics;
 import io.lagdrill.unit.Bytes;
 import java.util.ArrayList;
 import java.util.List;
@@ -25,7 +26,7 @@ final class PerfTools {
 
   static Speed produce(Bench bench, Benchmark.Load load) throws Exception {
     String topic = "peer-" + UUID.randomUUID();
-    bench.admin.createTopics(List.of(new NewTopic(topic, Bench.PARTITIONS, (short) 1))).all().get();
+    Topics.create(bench.admin, new NewTopic(topic, Bench.PARTITIONS, (short) 1));
     bench.settle();
     List<String> arguments =
         new ArrayList<>(

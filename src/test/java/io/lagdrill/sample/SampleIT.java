@@ -12,19 +12,21 @@ import io.lagdrill.drill.file.Overrides;
 import io.lagdrill.drill.file.SampleFile;
 import io.lagdrill.testing.TestServers;
 import io.lagdrill.testing.Topics;
-import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
+import java.util.concurrent.Future;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.clients.producer.RecordMetadata;
 import org.apache.kafka.common.serialization.StringSerializer;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -41,14 +43,9 @@ class SampleIT {
     return value.toString();
   }
 
-  @SuppressWarnings("FutureReturnValueIgnored") // closing the producer waits for them
-  private void fill(KafkaAccess kafka, Admin admin) {
-    KafkaAccess.await(
-        admin
-            .createTopics(
-                List.of(new NewTopic(json, 4, (short) 1), new NewTopic(binary, 1, (short) 1)))
-            .all(),
-        "create");
+  private void fill(KafkaAccess kafka, Admin admin) throws Exception {
+    Topics.create(admin, new NewTopic(json, 4, (short) 1), new NewTopic(binary, 1, (short) 1));
+    List<Future<RecordMetadata>> sent = new ArrayList<>();
     try (KafkaProducer<String, String> producer =
         new KafkaProducer<>(kafka.settings(), new StringSerializer(), new StringSerializer())) {
       for (int i = 0; i < 1000; i++) {
@@ -65,10 +62,15 @@ class SampleIT {
                 note(i % 5 < 2 ? "biggest-customer" : "customer-" + i),
                 i == 7 ? null : value);
         record.headers().add(note("trace-header"), note("trace-" + i).getBytes(UTF_8));
-        producer.send(record);
-        producer.send(
-            new ProducerRecord<>(binary, "\0\1" + note("binary-secret") + "x".repeat(i % 2 * 900)));
+        sent.add(producer.send(record));
+        sent.add(
+            producer.send(
+                new ProducerRecord<>(
+                    binary, "\0\1" + note("binary-secret") + "x".repeat(i % 2 * 900))));
       }
+    }
+    for (Future<RecordMetadata> each : sent) {
+      each.get();
     }
   }
 
@@ -86,7 +88,7 @@ class SampleIT {
   }
 
   @Test
-  void itWritesAWorkloadThatHoldsNothingOfTheSource() throws IOException {
+  void itWritesAWorkloadThatHoldsNothingOfTheSource() throws Exception {
     KafkaAccess kafka = TestServers.shared().servers().kafka();
     try (Admin admin = kafka.admin()) {
       fill(kafka, admin);

@@ -3,6 +3,7 @@ package io.lagdrill.testing;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.lagdrill.clients.KafkaAccess;
+import io.lagdrill.clients.Partitions;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -12,6 +13,7 @@ import java.util.Set;
 import java.util.function.Consumer;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.GroupListing;
+import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
@@ -21,6 +23,12 @@ import org.apache.kafka.common.serialization.StringDeserializer;
 /** Looks at the shared cluster from outside. */
 public final class Topics {
   private Topics() {}
+
+  /** Creates topics that can be written to at once. */
+  public static void create(Admin admin, NewTopic... topics) {
+    KafkaAccess.await(admin.createTopics(List.of(topics)).all(), "create the topics");
+    Partitions.awaitLeaders(admin, List.of(topics));
+  }
 
   public static Set<String> names() {
     try (Admin admin = TestServers.shared().servers().kafka().admin()) {

@@ -1,0 +1,58 @@
+package io.lagdrill.run;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.lagdrill.clients.RunNames;
+import io.lagdrill.clients.Servers;
+import io.lagdrill.drill.Drill;
+import io.lagdrill.drill.file.DrillFile;
+import io.lagdrill.testing.TestServers;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Future;
+import java.util.stream.IntStream;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.ProducerConfig;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.clients.producer.RecordMetadata;
+import org.apache.kafka.common.serialization.StringSerializer;
+import org.junit.jupiter.api.Test;
+
+class ProvisioningIT {
+  private static final int PARTITIONS = 200;
+
+  @Test
+  void everyPartitionTakesItsFirstMessageWithoutARetry() throws Exception {
+    Drill drill =
+        DrillFile.parse(
+            """
+            name: wide
+            workload: {rate: 100/s, sizes: 100B, topics: {orders: {partitions: %d}}}
+            groups: {billing: {consumers: 1}}
+            phases: [{backlog: {until: 1k}}, {recovery: {budget: 1m}}]
+            """
+                .formatted(PARTITIONS));
+    String id = RunNames.newId();
+    RunNames names = RunNames.of(drill, id, id);
+    Servers servers = TestServers.shared().servers();
+    Map<String, Object> settings = servers.kafka().settings();
+    settings.put(ProducerConfig.ENABLE_IDEMPOTENCE_CONFIG, false);
+    settings.put(ProducerConfig.RETRIES_CONFIG, 0);
+    String topic = names.topic("orders");
+    try (Admin admin = servers.kafka().admin();
+        KafkaProducer<String, String> producer =
+            new KafkaProducer<>(settings, new StringSerializer(), new StringSerializer())) {
+      new Provisioning(drill, names, servers).topics(1, Duration.ofMinutes(1), ids -> {});
+      List<Future<RecordMetadata>> sent =
+          IntStream.range(0, PARTITIONS)
+              .mapToObj(partition -> producer.send(new ProducerRecord<>(topic, partition, "", "")))
+              .toList();
+      for (Future<RecordMetadata> each : sent) {
+        assertThat(each.get().offset()).isZero();
+      }
+      admin.deleteTopics(List.of(topic)).all().get();
+    }
+  }
+}
