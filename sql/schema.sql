@@ -12,5 +12,7 @@ CREATE TABLE :schema._checkpoints (
   leader_epoch integer  NOT NULL DEFAULT -1,  -- of the last one read; shows a truncated log
   ordinal      bigint   NOT NULL DEFAULT 0,   -- of the next row
   version      bigint   NOT NULL DEFAULT 0,
-  PRIMARY KEY (sink, topic, partition)
+  PRIMARY KEY (sink, topic, partition),
+  -- A writer that saw another version sets -1, which fails its transaction.
+  CONSTRAINT written_by_another_consumer CHECK (version >= 0)
 ) WITH (fillfactor = 20);

@@ -1,7 +1,6 @@
 package io.lagdrill.audit;
 
 import io.lagdrill.clients.PostgresAccess;
-import io.lagdrill.drain.Row;
 import io.lagdrill.drill.SinkSpec;
 import io.lagdrill.error.Failure;
 import io.lagdrill.protocol.Ledger;
@@ -28,6 +27,17 @@ record TableScan(
   /** A role's timeout is meant for its queries, and the audit reads a whole table. */
   static final String SETTINGS = "SET LOCAL statement_timeout = 0; SET LOCAL lock_timeout = '30s'";
 
+  /** The server's time goes by the column, so the three that name a stream come as one. */
+  private static final String COLUMNS =
+      "sequence, ordinal, (producer::int8 << 32) | ((topic::int << 16) | partition), checksum,"
+          + " value";
+
+  /**
+   * In COPY's binary format: the bytes before the first row, and those of a row before its value.
+   */
+  private static final int OPENING = 19;
+
+  private static final int HEAD = 50;
   private static final int MOST_PARTS = 4;
   private static final long SMALLEST_PART_PAGES = 1000;
 
@@ -90,12 +100,12 @@ record TableScan(
               .getCopyAPI()
               .copyOut(
                   "COPY (SELECT %s FROM %s WHERE %s) TO STDOUT (FORMAT binary)"
-                      .formatted(Row.COLUMNS, table, rows));
+                      .formatted(COLUMNS, table, rows));
       // The server sends a row a message. The opening comes with the first, the closing on its own.
-      int at = Row.COPY_OPENING;
+      int at = OPENING;
       for (byte[] message = copy.readFromCopy(); message != null; message = copy.readFromCopy()) {
         checkCancelled.run();
-        if (message.length - at >= Row.HEAD) {
+        if (message.length - at >= HEAD) {
           note(ByteBuffer.wrap(message), at, found);
         }
         at = 0;
@@ -104,15 +114,19 @@ record TableScan(
     return found;
   }
 
+  /** A row is a count of fields, then each field's length and bytes. */
   private void note(ByteBuffer row, int at, Found found) {
-    int origin = Row.origin(row, at);
-    long sequence = Row.sequence(row, at);
-    int bytes = Row.valueBytes(row, at);
+    long sequence = row.getLong(at + 6);
+    long ordinal = row.getLong(at + 18);
+    int origin = row.getInt(at + 30);
+    short topic = row.getShort(at + 34);
+    short partition = row.getShort(at + 36);
+    int checksum = row.getInt(at + 42);
+    int bytes = row.getInt(at + 46);
     boolean digests = sink.payload() == SinkSpec.Payload.DIGEST;
     boolean whole = digests ? bytes == Integer.BYTES : bytes >= 0;
-    int crc = digests && whole ? row.getInt(at + Row.HEAD) : Stamp.crc(row.position(at + Row.HEAD));
-    boolean intact = whole && Stamp.checksum(crc, origin, sequence) == Row.checksum(row, at);
-    found.add(
-        origin, Row.topic(row, at), Row.partition(row, at), sequence, Row.ordinal(row, at), intact);
+    int crc = digests && whole ? row.getInt(at + HEAD) : Stamp.crc(row.position(at + HEAD));
+    boolean intact = whole && Stamp.checksum(crc, origin, sequence) == checksum;
+    found.add(origin, topic, partition, sequence, ordinal, intact);
   }
 }

@@ -8,21 +8,24 @@ import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.SortedMap;
-import java.util.stream.IntStream;
 import org.apache.kafka.common.TopicPartition;
 
 /** One group's rows of the checkpoint table. */
 public final class Checkpoints {
+  private static final String CHECK_VIOLATION = "23514";
+
   private final RunNames names;
   private final List<String> topics;
   private final String group;
   private final String sink;
   private final String table;
   private final String advance;
+  private final String advanceAndCommit;
 
   public Checkpoints(RunNames names, String group) {
     this.names = names;
@@ -35,9 +38,11 @@ public final class Checkpoints {
     advance =
         "UPDATE "
             + table
-            + " SET kafka_offset = ?, leader_epoch = ?, ordinal = ?, version = version + 1"
-            + " WHERE sink = ? AND topic = ? AND partition = ? AND version = ?"
+            + " SET kafka_offset = ?, leader_epoch = ?, ordinal = ?,"
+            + " version = CASE version WHEN ? THEN version + 1 ELSE -1 END"
+            + " WHERE sink = ? AND topic = ? AND partition = ?"
             + " AND set_config('idle_in_transaction_session_timeout', '15s', true) IS NOT NULL";
+    advanceAndCommit = advance + "; COMMIT";
   }
 
   void create(Connection connection, Drill drill) throws SQLException {
@@ -74,27 +79,69 @@ public final class Checkpoints {
     return checkpoints;
   }
 
-  /** Compares and sets, and gives the claims whose checkpoints someone else has moved. */
-  List<Claim> advance(Connection connection, SortedMap<Claim, Checkpoint> moves)
+  /**
+   * Ends the transaction. It commits with the checkpoints moved; or, if someone else has moved any
+   * of them, it rolls back and gives their claims.
+   */
+  List<Claim> commit(Connection connection, SortedMap<Claim, Checkpoint> moves)
       throws SQLException {
-    try (PreparedStatement update = connection.prepareStatement(advance)) {
-      for (Map.Entry<Claim, Checkpoint> move : moves.entrySet()) {
-        Checkpoint to = move.getValue();
-        update.setLong(1, to.offset());
-        update.setInt(2, to.leaderEpoch());
-        update.setLong(3, to.ordinal());
-        update.setString(4, sink);
-        update.setShort(5, move.getKey().topic);
-        update.setShort(6, (short) move.getKey().partition.partition());
-        update.setLong(7, to.version() - 1);
-        update.addBatch();
+    try {
+      advanceAndCommit(connection, moves);
+      return List.of();
+    } catch (SQLException e) {
+      if (!CHECK_VIOLATION.equals(e.getSQLState())) {
+        throw e;
       }
-      int[] updated = update.executeBatch();
-      List<Claim> claims = List.copyOf(moves.keySet());
-      return IntStream.range(0, updated.length)
-          .filter(i -> updated[i] == 0)
-          .mapToObj(claims::get)
-          .toList();
+      connection.rollback();
+      Map<TopicPartition, Checkpoint> stored = read(connection);
+      connection.rollback();
+      List<Claim> missed = new ArrayList<>();
+      moves.forEach(
+          (claim, to) -> {
+            if (requireNonNull(stored.get(claim.partition)).version() != to.version() - 1) {
+              missed.add(claim);
+            }
+          });
+      if (missed.isEmpty()) {
+        throw e;
+      }
+      return missed;
     }
+  }
+
+  /**
+   * The last move travels with the COMMIT, so that a batch from one partition takes no more round
+   * trips than an ordinary consumer's. A miss breaks the table's check, and the server then skips
+   * the COMMIT.
+   */
+  private void advanceAndCommit(Connection connection, SortedMap<Claim, Checkpoint> moves)
+      throws SQLException {
+    Claim last = moves.lastKey();
+    if (moves.size() > 1) {
+      try (PreparedStatement update = connection.prepareStatement(advance)) {
+        for (Map.Entry<Claim, Checkpoint> move : moves.headMap(last).entrySet()) {
+          bind(update, move.getKey(), move.getValue());
+          update.addBatch();
+        }
+        update.executeBatch();
+      }
+    }
+    try (PreparedStatement update = connection.prepareStatement(advanceAndCommit)) {
+      bind(update, last, requireNonNull(moves.get(last)));
+      update.execute();
+      if (update.getUpdateCount() == 0) {
+        throw new IllegalStateException(last.partition + " has no checkpoint");
+      }
+    }
+  }
+
+  private void bind(PreparedStatement update, Claim claim, Checkpoint to) throws SQLException {
+    update.setLong(1, to.offset());
+    update.setInt(2, to.leaderEpoch());
+    update.setLong(3, to.ordinal());
+    update.setLong(4, to.version() - 1);
+    update.setString(5, sink);
+    update.setShort(6, claim.topic);
+    update.setShort(7, (short) claim.partition.partition());
   }
 }

@@ -1,5 +1,8 @@
 package io.lagdrill.drain;
 
+import static java.util.Objects.requireNonNull;
+
+import io.lagdrill.protocol.GroupTally;
 import io.lagdrill.protocol.Stamp;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -9,24 +12,47 @@ import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.jspecify.annotations.Nullable;
 
-/** Messages of one partition and one leader epoch, ready to be written. */
+/**
+ * Messages of one partition and one leader epoch, as columns. Their values are not copied: they
+ * stay in the buffer that the client fetched them into.
+ */
 final class Chunk {
+  /** About what a row takes in the columns. */
+  static final int ROW_BYTES = 48;
+
+  /** About what the client's own record of a message takes. */
+  private static final int RECORD_BYTES = 400;
+
+  private static final byte[] NO_BYTES = {};
+
   final Claim claim;
+
+  /** Records as they were polled, of which {@link #count} are the drill's. */
+  final int polled;
+
+  /** The last buffer that it keeps alive, which other chunks may share. */
+  final byte[] buffer;
+
+  /** Memory that it holds, apart from {@link #buffer}. */
+  final long weight;
 
   /** Where the partition stands once all of them are written: past any markers that follow. */
   private final OffsetAndMetadata end;
 
-  private final long firstOrdinal;
+  private final Optional<Integer> epoch;
+  private final Keep keep;
   private final long[] offsets;
+  private final long[] sequences;
   private final long[] dueMillis;
-  private final int[] valueBytes;
+  private final int[] origins;
+  private final int[] checksums;
+  private final int[] valueBytesBefore;
+  private final byte[][] arrays;
   private final int[] starts;
   private final List<byte @Nullable []> keys = new ArrayList<>();
-  private long keyBytes;
-  private final Optional<Integer> epoch;
-  final ByteBuffer rows;
+  private @Nullable List<ConsumerRecord<ByteBuffer, ByteBuffer>> packed;
+  private long firstOrdinal;
   int count;
-  int corrupt;
 
   /** What the rows keep of each value. */
   enum Keep {
@@ -34,11 +60,12 @@ final class Chunk {
     /** For the team's own statement. */
     KEY_AND_VALUE,
     DIGEST,
-    /** No rows are made at all. */
+    /** It is verified, and no more. */
     NOTHING
   }
 
-  /** Records without a stamp are not the drill's, and are passed over. */
+  /** It has no rows until it is unpacked. */
+  @SuppressWarnings("ByteBufferBackingArray") // the whole array is what stays in memory
   Chunk(
       Claim claim,
       List<ConsumerRecord<ByteBuffer, ByteBuffer>> records,
@@ -46,91 +73,137 @@ final class Chunk {
       Keep keep) {
     this.claim = claim;
     this.end = end;
-    firstOrdinal = claim.nextOrdinal;
+    this.keep = keep;
+    packed = records;
+    polled = records.size();
     epoch = records.isEmpty() ? Optional.empty() : records.get(0).leaderEpoch();
-    offsets = new long[records.size()];
-    dueMillis = new long[records.size()];
-    valueBytes = new int[records.size()];
-    starts = new int[records.size() + 1];
-    rows = ByteBuffer.allocate(room(records, keep));
-    for (ConsumerRecord<ByteBuffer, ByteBuffer> record : records) {
-      byte[] stamp = Stamped.stampOf(record);
-      if (stamp != null) {
-        add(stamp, record.offset(), record.value(), keep);
-        if (keep == Keep.KEY_AND_VALUE) {
-          keys.add(copy(record.key()));
-          keyBytes += 24L + record.serializedKeySize();
-        }
+    offsets = new long[polled];
+    sequences = new long[polled];
+    dueMillis = new long[polled];
+    origins = new int[polled];
+    checksums = new int[polled];
+    valueBytesBefore = new int[polled + 1];
+    arrays = new byte[polled][];
+    starts = new int[polled];
+    long bytes = 128L + (long) polled * (keep == Keep.NOTHING ? RECORD_BYTES : ROW_BYTES);
+    byte[] last = NO_BYTES;
+    for (int i = 0; i < polled && keep != Keep.DIGEST; i++) {
+      ByteBuffer value = records.get(i).value();
+      // Out of a compressed batch, each value has a buffer of its own.
+      if (value != null && value.array() != last) {
+        bytes += last.length;
+        last = value.array();
       }
+      bytes += keep == Keep.KEY_AND_VALUE ? 24L + records.get(i).serializedKeySize() : 0;
     }
+    buffer = last;
+    weight = bytes;
+  }
+
+  boolean isPacked() {
+    return packed != null;
+  }
+
+  /**
+   * Makes the rows; a claim's chunks are to be unpacked in order, by one thread. Records without a
+   * stamp are not the drill's, and are passed over.
+   */
+  void unpack(GroupMeter meter) {
+    ByteBuffer digests = ByteBuffer.allocate(keep == Keep.DIGEST ? polled * Integer.BYTES : 0);
+    int row = 0;
+    for (ConsumerRecord<ByteBuffer, ByteBuffer> record : requireNonNull(packed)) {
+      byte[] stamp = Stamped.stampOf(record);
+      if (stamp == null) {
+        continue;
+      }
+      ByteBuffer value = record.value();
+      offsets[row] = record.offset();
+      sequences[row] = Stamp.sequence(stamp);
+      dueMillis[row] = Stamp.dueMillis(stamp);
+      origins[row] = Stamp.origin(stamp);
+      checksums[row] = Stamp.checksum(stamp);
+      valueBytesBefore[row + 1] = valueBytesBefore[row] + value.remaining();
+      if (keep == Keep.DIGEST) {
+        arrays[row] = digests.array();
+        starts[row] = digests.position();
+        digests.putInt(Stamp.crc(value));
+      } else if (keep != Keep.NOTHING) {
+        arrays[row] = value.array();
+        starts[row] = value.arrayOffset() + value.position();
+      } else if (!Stamp.matches(stamp, value)) {
+        meter.add(GroupTally.Counter.CORRUPT, 1);
+      }
+      if (keep == Keep.KEY_AND_VALUE) {
+        keys.add(copy(record.key()));
+      }
+      row++;
+    }
+    packed = null;
+    count = row;
+    firstOrdinal = claim.nextOrdinal;
     claim.nextOrdinal += count;
-    claim.nextOffset = end.offset();
+    meter.add(GroupTally.Counter.FOREIGN, polled - count);
   }
 
   private static byte @Nullable [] copy(@Nullable ByteBuffer key) {
     return key == null ? null : ByteBuffer.allocate(key.remaining()).put(key).array();
   }
 
-  private static int room(List<ConsumerRecord<ByteBuffer, ByteBuffer>> records, Keep keep) {
-    return switch (keep) {
-      case NOTHING -> 0;
-      case DIGEST -> records.size() * (Row.HEAD + Integer.BYTES);
-      case VALUE, KEY_AND_VALUE -> {
-        int bytes = records.size() * Row.HEAD;
-        for (ConsumerRecord<ByteBuffer, ByteBuffer> record : records) {
-          bytes += Math.max(0, record.serializedValueSize());
-        }
-        yield bytes;
-      }
-    };
+  long offset(int row) {
+    return offsets[row];
   }
 
-  private void add(byte[] stamp, long offset, ByteBuffer value, Keep keep) {
-    offsets[count] = offset;
-    dueMillis[count] = Stamp.dueMillis(stamp);
-    valueBytes[count] = value.remaining();
-    if (keep == Keep.VALUE || keep == Keep.KEY_AND_VALUE) {
-      Row.put(rows, stamp, offset, firstOrdinal + count, claim, value.remaining());
-      rows.put(value);
-    } else if (keep == Keep.DIGEST) {
-      Row.put(rows, stamp, offset, firstOrdinal + count, claim, Integer.BYTES);
-      rows.putInt(Stamp.crc(value));
-    } else if (!Stamp.matches(stamp, value)) {
-      corrupt++;
-    }
-    starts[++count] = rows.position();
+  long sequence(int row) {
+    return sequences[row];
   }
 
-  /** Where a row begins in {@link #rows}; for {@link #count}, where the last one ends. */
-  int start(int row) {
-    return starts[row];
-  }
-
-  byte[] bytes() {
-    return rows.array();
-  }
-
-  byte @Nullable [] key(int row) {
-    return keys.get(row);
+  long ordinal(int row) {
+    return firstOrdinal + row;
   }
 
   long dueMillis(int row) {
     return dueMillis[row];
   }
 
-  int valueBytes(int row) {
-    return valueBytes[row];
+  int origin(int row) {
+    return origins[row];
   }
 
-  /** Memory that it holds. */
-  long weight() {
-    return rows.capacity() + keyBytes + 24L * offsets.length + 128;
+  int checksum(int row) {
+    return checksums[row];
+  }
+
+  byte @Nullable [] key(int row) {
+    return keys.get(row);
+  }
+
+  /** What is kept of a row's value lies in this array, from {@link #start}. */
+  byte[] array(int row) {
+    return arrays[row];
+  }
+
+  int start(int row) {
+    return starts[row];
+  }
+
+  /** Of the values as they were read, from one row up to but not including another. */
+  int valueBytes(int from, int to) {
+    return valueBytesBefore[to] - valueBytesBefore[from];
+  }
+
+  /** Of what is kept of those values. */
+  int keptBytes(int from, int to) {
+    return switch (keep) {
+      case VALUE, KEY_AND_VALUE -> valueBytes(from, to);
+      case DIGEST -> (to - from) * Integer.BYTES;
+      case NOTHING -> 0;
+    };
   }
 
   /** The checkpoint once the rows before {@code row} are written. */
   Checkpoint before(int row, long version) {
     OffsetAndMetadata position =
         row == count ? end : new OffsetAndMetadata(offsets[row - 1] + 1, epoch, "");
-    return Checkpoint.at(position, firstOrdinal + row, version);
+    return Checkpoint.at(position, ordinal(row), version);
   }
 }

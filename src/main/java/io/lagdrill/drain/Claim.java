@@ -22,9 +22,11 @@ final class Claim {
 
   volatile boolean isVoid;
 
+  /** Set before the first chunk is made, and then moved by the thread that unpacks. */
+  long nextOrdinal;
+
   // The polling thread's own.
   boolean positioned;
-  long nextOrdinal;
   long nextOffset;
   @Nullable Checkpoint toldToKafka;
 

@@ -4,7 +4,6 @@ import io.lagdrill.clients.KafkaAccess;
 import io.lagdrill.clients.RunNames;
 import io.lagdrill.drill.Drill;
 import io.lagdrill.drill.Group;
-import io.lagdrill.drill.SinkSpec;
 import io.lagdrill.unit.Bytes;
 import java.util.List;
 import java.util.Map;
@@ -19,7 +18,8 @@ import org.apache.kafka.clients.consumer.ConsumerConfig;
  */
 record ConsumerSettings(
     Map<String, Object> client, List<String> topics, List<String> allTopics, long queueBytes) {
-  private static final long LARGEST_SHARE = 32 * Bytes.MB;
+  /** More would only go cold, and be copied by the collector. */
+  private static final long MOST_BATCHES = 4;
 
   /** Sizes for a process that runs so many consumers against so many brokers. */
   record Scale(int consumers, int brokers) {}
@@ -38,7 +38,8 @@ record ConsumerSettings(
     Group spec = drill.group(group);
     long share =
         Math.min(
-            LARGEST_SHARE, Runtime.getRuntime().maxMemory() / 4 / Math.max(1, scale.consumers()));
+            MOST_BATCHES * Sink.bytes(spec.sink()),
+            Runtime.getRuntime().maxMemory() / 4 / Math.max(1, scale.consumers()));
     // Half for the queue, half for the fetches that may be under way, one to each broker.
     long queue = share / 2;
     int fetch = (int) Math.max(128 * Bytes.KB, share / 2 / Math.max(2, scale.brokers()));
@@ -47,15 +48,15 @@ record ConsumerSettings(
             .mapToDouble(topic -> drill.workload().sizesOf(topic).meanBytes())
             .max()
             .orElse(0);
-    boolean bulk =
-        spec.sink().mode() == SinkSpec.Mode.COPY || spec.sink().mode() == SinkSpec.Mode.NONE;
+    boolean bulk = Sink.isBulk(spec.sink());
 
     Map<String, Object> client = kafka.settings();
     client.put(ConsumerConfig.FETCH_MAX_BYTES_CONFIG, fetch);
     client.put(ConsumerConfig.MAX_PARTITION_FETCH_BYTES_CONFIG, (int) Math.min(fetch, Bytes.MB));
     client.put(
         ConsumerConfig.MAX_POLL_RECORDS_CONFIG,
-        (int) Math.max(1, Math.min(bulk ? 1000 : 500, queue / 2.0 / (meanBytes + Row.HEAD))));
+        (int)
+            Math.max(1, Math.min(bulk ? 1000 : 500, queue / 2.0 / (meanBytes + Chunk.ROW_BYTES))));
     client.put(ConsumerConfig.RECEIVE_BUFFER_CONFIG, -1);
     // A fetch that waits on empty partitions holds up the others of its broker.
     client.put(ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG, 100);

@@ -2,17 +2,21 @@ package io.lagdrill.drain;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
+import java.nio.ByteBuffer;
 import java.sql.Connection;
 import java.sql.SQLException;
-import java.util.Arrays;
 import org.postgresql.PGConnection;
-import org.postgresql.copy.CopyIn;
+import org.postgresql.copy.PGCopyOutputStream;
 
-/** Binary COPY. */
+/** Binary COPY. In its format a row is a count of fields, then each field's length and bytes. */
 final class CopySink implements Sink {
-  private static final byte[] OPENING =
-      Arrays.copyOf("PGCOPY\n\377\r\n".getBytes(ISO_8859_1), Row.COPY_OPENING);
+  /** A signature, no flags, and no extensions. */
+  private static final byte[] OPENING = "PGCOPY\n\377\r\n\0\0\0\0\0\0\0\0\0".getBytes(ISO_8859_1);
+
   private static final byte[] CLOSING = {-1, -1};
+
+  /** Bytes of a row before its value. */
+  private static final int HEAD = 70;
 
   /** The server holds a whole message in memory before it reads a row of it. */
   private static final int MESSAGE_BYTES = 128 * 1024;
@@ -20,21 +24,38 @@ final class CopySink implements Sink {
   private final String statement;
 
   CopySink(String table) {
-    statement = "COPY " + table + " (" + Row.COLUMNS + ") FROM STDIN (FORMAT binary)";
+    statement = "COPY " + table + " (" + COLUMNS + ") FROM STDIN (FORMAT binary)";
   }
 
   @Override
   public Written write(Connection connection, Batch batch) throws SQLException {
-    CopyIn copy = connection.unwrap(PGConnection.class).getCopyAPI().copyIn(statement);
+    PGCopyOutputStream copy =
+        new PGCopyOutputStream(connection.unwrap(PGConnection.class), statement, MESSAGE_BYTES);
     copy.writeToCopy(OPENING, 0, OPENING.length);
     for (Batch.Slice slice : batch.slices()) {
-      int end = slice.chunk().start(slice.to());
-      for (int at = slice.chunk().start(slice.from()); at < end; at += MESSAGE_BYTES) {
-        copy.writeToCopy(slice.chunk().bytes(), at, Math.min(MESSAGE_BYTES, end - at));
-      }
+      write(slice, copy);
     }
     copy.writeToCopy(CLOSING, 0, CLOSING.length);
     copy.endCopy();
     return new Written(1, 0, 0);
+  }
+
+  private static void write(Batch.Slice slice, PGCopyOutputStream copy) throws SQLException {
+    Chunk chunk = slice.chunk();
+    ByteBuffer head = ByteBuffer.allocate(HEAD);
+    for (int row = slice.from(); row < slice.to(); row++) {
+      int valueBytes = chunk.keptBytes(row, row + 1);
+      head.clear().putShort((short) 8);
+      head.putInt(Long.BYTES).putLong(chunk.sequence(row));
+      head.putInt(Long.BYTES).putLong(chunk.offset(row));
+      head.putInt(Long.BYTES).putLong(chunk.ordinal(row));
+      head.putInt(Integer.BYTES).putInt(chunk.origin(row));
+      head.putInt(Integer.BYTES).putInt(chunk.checksum(row));
+      head.putInt(Short.BYTES).putShort(chunk.claim.topic);
+      head.putInt(Short.BYTES).putShort((short) chunk.claim.partition.partition());
+      head.putInt(valueBytes);
+      copy.writeToCopy(head.array(), 0, HEAD);
+      copy.writeToCopy(chunk.array(row), chunk.start(row), valueBytes);
+    }
   }
 }

@@ -8,19 +8,19 @@ import java.util.Arrays;
 /** One message of a chunk. */
 record Delivery(Chunk chunk, int row) {
   int origin() {
-    return Row.origin(chunk.rows, chunk.start(row));
+    return chunk.origin(row);
   }
 
   long sequence() {
-    return Row.sequence(chunk.rows, chunk.start(row));
+    return chunk.sequence(row);
   }
 
   long offset() {
-    return Row.offset(chunk.rows, chunk.start(row));
+    return chunk.offset(row);
   }
 
   long ordinal() {
-    return Row.ordinal(chunk.rows, chunk.start(row));
+    return chunk.ordinal(row);
   }
 
   StreamId stream() {
@@ -28,12 +28,13 @@ record Delivery(Chunk chunk, int row) {
   }
 
   byte[] value() {
-    return Arrays.copyOfRange(chunk.bytes(), chunk.start(row) + Row.HEAD, chunk.start(row + 1));
+    int start = chunk.start(row);
+    return Arrays.copyOfRange(chunk.array(row), start, start + chunk.keptBytes(row, row + 1));
   }
 
   boolean intact() {
-    int at = chunk.start(row);
-    int crc = Stamp.crc(ByteBuffer.wrap(chunk.bytes(), at + Row.HEAD, chunk.valueBytes(row)));
-    return Stamp.checksum(crc, origin(), sequence()) == Row.checksum(chunk.rows, at);
+    ByteBuffer value =
+        ByteBuffer.wrap(chunk.array(row), chunk.start(row), chunk.keptBytes(row, row + 1));
+    return Stamp.checksum(Stamp.crc(value), origin(), sequence()) == chunk.checksum(row);
   }
 }

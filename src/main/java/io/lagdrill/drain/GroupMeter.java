@@ -28,9 +28,10 @@ final class GroupMeter {
     long bytes = 0;
     for (Batch.Slice slice : batch.slices()) {
       Chunk chunk = slice.chunk();
+      bytes += chunk.valueBytes(slice.from(), slice.to());
       int sameDue = 0;
       for (int row = slice.from(); row < slice.to(); row++) {
-        bytes += chunk.valueBytes(row);
+
         sameDue++;
         if (row + 1 == slice.to() || chunk.dueMillis(row + 1) != chunk.dueMillis(row)) {
           latency.record(MILLISECONDS.toNanos(nowMillis - chunk.dueMillis(row)), sameDue);

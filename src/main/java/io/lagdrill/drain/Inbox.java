@@ -4,6 +4,7 @@ import io.lagdrill.protocol.GroupTally;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
+import java.util.IdentityHashMap;
 import java.util.Iterator;
 import java.util.List;
 
@@ -15,6 +16,10 @@ final class Inbox {
   private final GroupMeter meter;
   private final Deque<Chunk> chunks = new ArrayDeque<>();
   private final List<Claim> unread = new ArrayList<>();
+
+  /** How many of the chunks share each buffer. */
+  private final IdentityHashMap<byte[], Integer> sharers = new IdentityHashMap<>();
+
   private int writtenOfFirst;
   private long bytes;
   private int rows;
@@ -27,9 +32,25 @@ final class Inbox {
 
   synchronized void add(Chunk chunk) {
     chunks.add(chunk);
-    bytes += chunk.weight();
-    rows += chunk.count;
+    rows += chunk.polled;
+    bytes +=
+        chunk.weight
+            + (sharers.merge(chunk.buffer, 1, Integer::sum) == 1 ? chunk.buffer.length : 0);
     notifyAll();
+  }
+
+  private void release(Chunk chunk) {
+    rows -= chunk.polled;
+    bytes -= chunk.weight;
+    if (sharers.merge(chunk.buffer, -1, Integer::sum) == 0) {
+      sharers.remove(chunk.buffer);
+      bytes -= chunk.buffer.length;
+    }
+  }
+
+  /** For the writer to unpack. */
+  synchronized List<Chunk> packed() {
+    return chunks.stream().filter(Chunk::isPacked).toList();
   }
 
   synchronized void ask(Claim claim) {
@@ -56,8 +77,12 @@ final class Inbox {
     return hasRoom(enoughRows);
   }
 
+  /**
+   * The newest buffer does not count: the client holds it anyway, until it is polled to its end.
+   */
   private boolean hasRoom(int mostRows) {
-    return bytes < limitBytes && rows < mostRows;
+    return chunks.isEmpty()
+        || (bytes - chunks.getLast().buffer.length < limitBytes && rows < mostRows);
   }
 
   /** Waits a while, unless a claim is to be read or, if rows are wanted, there are some. */
@@ -86,16 +111,19 @@ final class Inbox {
     int size = 0;
     int from = writtenOfFirst;
     for (Chunk chunk : chunks) {
+      if (chunk.isPacked()) {
+        break;
+      }
       int to = from + Math.min(chunk.count - from, maxRows - taken);
-      if (size + chunk.start(to) - chunk.start(from) > maxBytes) {
+      if (size + chunk.keptBytes(from, to) > maxBytes) {
         to = from + 1;
-        while (size + chunk.start(to) - chunk.start(from) < maxBytes) {
+        while (size + chunk.keptBytes(from, to) < maxBytes) {
           to++;
         }
       }
       slices.add(new Batch.Slice(chunk, from, to));
       taken += to - from;
-      size += chunk.start(to) - chunk.start(from);
+      size += chunk.keptBytes(from, to);
       if (taken >= maxRows || size >= maxBytes) {
         break;
       }
@@ -110,8 +138,7 @@ final class Inbox {
       boolean whole = slice.to() == slice.chunk().count;
       writtenOfFirst = whole ? 0 : slice.to();
       if (whole) {
-        rows -= slice.chunk().count;
-        bytes -= chunks.remove().weight();
+        release(chunks.remove());
       }
     }
     if (hasRoom(enoughRows / 2)) {
@@ -125,11 +152,10 @@ final class Inbox {
     for (Iterator<Chunk> each = chunks.iterator(); each.hasNext(); ) {
       Chunk chunk = each.next();
       if (chunk.claim.isVoid) {
-        meter.add(
-            GroupTally.Counter.REDELIVERED, chunk.count - (chunk == first ? writtenOfFirst : 0));
+        int read = chunk.isPacked() ? chunk.polled : chunk.count;
+        meter.add(GroupTally.Counter.REDELIVERED, read - (chunk == first ? writtenOfFirst : 0));
         writtenOfFirst = chunk == first ? 0 : writtenOfFirst;
-        bytes -= chunk.weight();
-        rows -= chunk.count;
+        release(chunk);
         each.remove();
       }
     }

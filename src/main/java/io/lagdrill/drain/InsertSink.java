@@ -1,7 +1,6 @@
 package io.lagdrill.drain;
 
 import java.io.ByteArrayInputStream;
-import java.nio.ByteBuffer;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
@@ -14,7 +13,7 @@ final class InsertSink implements Sink {
   private final String insert;
 
   InsertSink(String table) {
-    insert = "INSERT INTO " + table + " (" + Row.COLUMNS + ") VALUES (?, ?, ?, ?, ?, ?, ?, ?)";
+    insert = "INSERT INTO " + table + " (" + COLUMNS + ") VALUES (?, ?, ?, ?, ?, ?, ?, ?)";
   }
 
   @Override
@@ -34,19 +33,18 @@ final class InsertSink implements Sink {
   private static Written write(Connection connection, Batch batch, String sql) throws SQLException {
     try (PreparedStatement statement = connection.prepareStatement(sql)) {
       for (Batch.Slice slice : batch.slices()) {
-        ByteBuffer rows = slice.chunk().rows;
+        Chunk chunk = slice.chunk();
         for (int row = slice.from(); row < slice.to(); row++) {
-          int at = slice.chunk().start(row);
-          statement.setLong(1, Row.sequence(rows, at));
-          statement.setLong(2, Row.offset(rows, at));
-          statement.setLong(3, Row.ordinal(rows, at));
-          statement.setInt(4, Row.origin(rows, at));
-          statement.setInt(5, Row.checksum(rows, at));
-          statement.setShort(6, Row.topic(rows, at));
-          statement.setShort(7, Row.partition(rows, at));
-          int bytes = Row.valueBytes(rows, at);
+          statement.setLong(1, chunk.sequence(row));
+          statement.setLong(2, chunk.offset(row));
+          statement.setLong(3, chunk.ordinal(row));
+          statement.setInt(4, chunk.origin(row));
+          statement.setInt(5, chunk.checksum(row));
+          statement.setShort(6, chunk.claim.topic);
+          statement.setShort(7, (short) chunk.claim.partition.partition());
+          int bytes = chunk.keptBytes(row, row + 1);
           statement.setBinaryStream(
-              8, new ByteArrayInputStream(slice.chunk().bytes(), at + Row.HEAD, bytes), bytes);
+              8, new ByteArrayInputStream(chunk.array(row), chunk.start(row), bytes), bytes);
           statement.addBatch();
         }
       }

@@ -185,8 +185,11 @@ final class Polling implements ConsumerRebalanceListener {
   private void add(
       Claim claim, List<ConsumerRecord<ByteBuffer, ByteBuffer>> records, OffsetAndMetadata end) {
     Chunk chunk = new Chunk(claim, records, end, team.keep());
-    team.meter.add(GroupTally.Counter.FOREIGN, records.size() - chunk.count);
-    team.meter.add(GroupTally.Counter.CORRUPT, chunk.corrupt);
+    claim.nextOffset = end.offset();
+    // With no database to wait for, the writer has the time to do this.
+    if (team.store != null) {
+      chunk.unpack(team.meter);
+    }
     inbox.add(chunk);
   }
 

@@ -8,6 +8,9 @@ import java.sql.SQLException;
 
 /** A way to put a batch's rows in the group's table, inside a transaction that others commit. */
 interface Sink {
+  /** Those of lagdrill's own table. */
+  String COLUMNS = "sequence, kafka_offset, ordinal, producer, checksum, topic, partition, value";
+
   /** Writes the rows. */
   Written write(Connection connection, Batch batch) throws SQLException;
 
@@ -36,5 +39,15 @@ interface Sink {
       case BATCH, SQL -> spec.batch();
       case COPY, NONE -> 20_000;
     };
+  }
+
+  /** A transaction takes no more messages once their values come to so many bytes. */
+  static int bytes(SinkSpec spec) {
+    return (isBulk(spec) ? 4 : 8) * 1024 * 1024;
+  }
+
+  /** Whether it goes as fast as it can, and does not stand for an ordinary consumer. */
+  static boolean isBulk(SinkSpec spec) {
+    return spec.mode() == SinkSpec.Mode.COPY || spec.mode() == SinkSpec.Mode.NONE;
   }
 }

@@ -2,7 +2,6 @@ package io.lagdrill.drain;
 
 import static java.util.Objects.requireNonNull;
 
-import io.lagdrill.drill.SinkSpec;
 import io.lagdrill.protocol.GroupOrder;
 import io.lagdrill.protocol.GroupTally;
 import io.lagdrill.unit.Seconds;
@@ -19,7 +18,7 @@ import org.apache.kafka.common.TopicPartition;
  * A consumer's second thread: does its work and its writes, so that polling never waits on them.
  */
 final class Writing {
-  private static final int LARGEST_BATCH_BYTES = 8 * 1024 * 1024;
+
   private static final long IDLE_MILLIS = 200;
 
   /** No batch stands for more time than this under a cap, or the rate would move in jerks. */
@@ -41,7 +40,10 @@ final class Writing {
     while (!mood.leaving()) {
       inbox.awaitWork(team.running(), IDLE_MILLIS);
       boolean fine = readCheckpoints(inbox.unread());
-      Batch batch = inbox.peek(rowsInABatch(), LARGEST_BATCH_BYTES);
+      if (team.store == null) {
+        inbox.packed().forEach(chunk -> chunk.unpack(team.meter));
+      }
+      Batch batch = inbox.peek(rowsInABatch(), Sink.bytes(team.spec.sink()));
       if (fine && team.running() && !batch.slices().isEmpty()) {
         process(batch);
       } else if (!fine) {
@@ -78,7 +80,7 @@ final class Writing {
   private int rowsInABatch() {
     GroupOrder order = team.order;
     double rows = Math.min(Sink.rows(order.sink()), order.cap() * LONGEST_TURN_SECONDS);
-    if (order.sink().mode() == SinkSpec.Mode.COPY || order.sink().mode() == SinkSpec.Mode.NONE) {
+    if (Sink.isBulk(order.sink())) {
       rows = Math.min(rows, LONGEST_WORK_SECONDS / Seconds.of(team.spec.work()));
     }
     return (int) Math.max(1, rows);
@@ -127,14 +129,11 @@ final class Writing {
       throws SQLException {
     Sink.Written written =
         batch.rows() == 0 ? new Sink.Written(0, 0, 0) : store.sink().write(connection, batch);
-    List<Claim> missed = store.checkpoints().advance(connection, moves);
+    List<Claim> missed = store.checkpoints().commit(connection, moves);
     team.meter.add(GroupTally.Counter.STATEMENTS, written.statements() + (long) moves.size());
     if (missed.isEmpty()) {
-      connection.commit();
       team.meter.add(GroupTally.Counter.REDELIVERED, written.suppressed());
       team.meter.add(GroupTally.Counter.REJECTED, written.rejected());
-    } else {
-      connection.rollback();
     }
     return missed;
   }

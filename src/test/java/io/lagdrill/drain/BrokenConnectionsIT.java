@@ -25,24 +25,27 @@ class BrokenConnectionsIT {
   /** In every value, so it passes in the middle of a COPY or of a batch of inserts. */
   private static final String MID_WRITE = "\"status\"";
 
+  /** A group's four letters as a parameter: its rows are written, and its checkpoint is not. */
+  private static final String BEFORE_COMMIT = "\0\0\0\4%s\0";
+
   /** The server's answers, which the client then never hears. */
   private static final String CHECKPOINT_MOVED = "UPDATE 1";
 
   private static final String COMMITTED = "COMMIT\0Z";
-  private static final List<String> GROUPS = List.of("bulk", "keyed");
+  private static final List<String> GROUPS = List.of("bulk", "keys");
 
   @TempDir Path dir;
 
   @Test
   void cutMidWriteBeforeCommitAndAfterIt() throws Exception {
-    withstand(TcpProxy.Fate.CUT, MID_WRITE, CHECKPOINT_MOVED, COMMITTED);
+    withstand(TcpProxy.Fate.CUT, MID_WRITE, BEFORE_COMMIT, CHECKPOINT_MOVED, COMMITTED);
   }
 
   /** The server keeps the silent session, and with it the locks on its rows and checkpoints. */
   @Test
   @Tag("slow")
   void stalledMidWriteBeforeCommitAndAfterIt() throws Exception {
-    withstand(TcpProxy.Fate.STALL, MID_WRITE, CHECKPOINT_MOVED, COMMITTED);
+    withstand(TcpProxy.Fate.STALL, MID_WRITE, BEFORE_COMMIT, CHECKPOINT_MOVED, COMMITTED);
   }
 
   private void withstand(TcpProxy.Fate fate, String... moments) throws Exception {
@@ -54,7 +57,7 @@ class BrokenConnectionsIT {
       int failures = 0;
       for (String moment : moments) {
         for (String group : GROUPS) {
-          proxy.spring(run.names().application(group), moment, fate);
+          proxy.spring(run.names().application(group), moment.formatted(group), fate);
         }
         awaitFlow(rehearsal, ++failures);
       }
@@ -107,7 +110,7 @@ class BrokenConnectionsIT {
         workload: {rate: 300/s, sizes: 1KB, topics: {orders: {partitions: 2}}}
         groups:
           bulk: {sink: {mode: copy}}
-          keyed: {sink: {mode: batch}}
+          keys: {sink: {mode: batch}}
         breaker: {open_for: 500ms, connection_wait: 5s}
         phases:
           - steady: {for: 20m}
