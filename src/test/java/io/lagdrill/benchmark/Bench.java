@@ -5,7 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.lagdrill.testing.Eventually;
 import java.io.File;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.io.StringReader;
+import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
@@ -75,6 +77,7 @@ final class Bench implements AutoCloseable {
                 ProcessHandle.current().info().command().orElseThrow(),
                 "-XX:+UseParallelGC",
                 "-XX:InitialRAMPercentage=6",
+                "-XX:GCTimeRatio=9",
                 "-XX:+IgnoreUnrecognizedVMOptions",
                 "-XX:+UseTransparentHugePages",
                 "-cp",
@@ -95,6 +98,23 @@ final class Bench implements AutoCloseable {
   void settle() throws Exception {
     execute("CHECKPOINT");
     finish(start(Map.of(), "sync"));
+  }
+
+  /** As {@link #settle()}, and then reads a topic's logs, so that each side finds them cached. */
+  void settle(String topic) throws Exception {
+    settle();
+    for (int partition = 0; partition < PARTITIONS; partition++) {
+      Path log = DIR.resolve("sandbox/servers/broker-1/data/" + topic + "-" + partition);
+      try (DirectoryStream<Path> segments = Files.newDirectoryStream(log, "*.log")) {
+        for (Path segment : segments) {
+          cache(segment);
+        }
+      }
+    }
+  }
+
+  static void cache(Path file) throws IOException {
+    Files.copy(file, OutputStream.nullOutputStream());
   }
 
   /** The sink's own table. Columns that only lagdrill's header can fill have a default. */

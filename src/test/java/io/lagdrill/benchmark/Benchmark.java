@@ -14,13 +14,13 @@ import java.util.logging.LogManager;
 public final class Benchmark {
   private static final List<String> CONTESTS =
       List.of("copy", "batch", "none", "load", "startup", "100m");
-  private static final Load SMALL = new Load("100B", "100B", 8_000_000);
+  private static final Load SMALL = new Load("100B", "100B", 20_000_000);
   private static final List<Load> LOADS =
       List.of(
           SMALL,
-          new Load("1KB", "1KB", 1_500_000),
-          new Load("10KB", "10KB", 160_000),
-          new Load("mix", "{1KB: 10%, 10KB: 70%, 100KB: 20%}", 60_000));
+          new Load("1KB", "1KB", 4_000_000),
+          new Load("10KB", "10KB", 400_000),
+          new Load("mix", "{1KB: 10%, 10KB: 70%, 100KB: 20%}", 150_000));
 
   private final Results results = new Results();
   private final int rounds;
@@ -76,14 +76,14 @@ public final class Benchmark {
     }
     try (Bench bench = new Bench()) {
       if (wants("batch", SMALL)) {
-        batch(bench, SMALL.times(0.25));
+        batch(bench, SMALL.times(0.2));
       }
       if (wants("none", SMALL)) {
-        none(bench, SMALL.times(4));
+        none(bench, SMALL.times(3));
       }
       for (Load load : LOADS.subList(0, 3)) {
         if (wants("load", load)) {
-          load(bench, load.times(2));
+          load(bench, load);
         }
       }
     }

@@ -91,7 +91,7 @@ final class Debezium implements AutoCloseable {
                     bench.jdbcUrl(),
                     bench.jdbcUrl().replaceFirst(".*password=", ""),
                     table)));
-    bench.settle();
+    bench.settle(topic);
     send(
         HttpRequest.newBuilder(connectors.resolve(name + "/config"))
             .header("Content-Type", "application/json")

@@ -62,7 +62,6 @@ record Drills(Bench bench, Benchmark.Load load) {
                     sink,
                     load.messages(),
                     recovery));
-    bench.settle();
     List<String> command =
         new ArrayList<>(
             List.of(
@@ -81,6 +80,7 @@ record Drills(Bench bench, Benchmark.Load load) {
   }
 
   Speed produce() throws Exception {
+    bench.settle();
     Started run = start("none", 1, "");
     Speed speed =
         Speed.of(load.messages(), List.of(run.process()), () -> bench.messages(run.kept().topic()));
@@ -89,6 +89,7 @@ record Drills(Bench bench, Benchmark.Load load) {
   }
 
   Drained drain(Kept backlog, String sink, int consumers) throws Exception {
+    bench.settle(backlog.topic());
     Started run =
         start(
             sink,

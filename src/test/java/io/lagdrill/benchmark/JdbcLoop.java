@@ -25,7 +25,7 @@ public final class JdbcLoop {
 
   static Speed drain(Bench bench, String topic, long messages) throws Exception {
     String table = bench.freshTable(true);
-    bench.settle();
+    bench.settle(topic);
     Process loop =
         Bench.java(
             System.getProperty("java.class.path"),

@@ -48,7 +48,7 @@ final class PerfTools {
 
   static Speed consume(Bench bench, String topic, long messages) throws Exception {
     String group = "peer-" + UUID.randomUUID();
-    bench.settle();
+    bench.settle(topic);
     Process tool =
         Bench.java(
             CLASSPATH,

@@ -41,6 +41,9 @@ final class Psql implements AutoCloseable {
   Speed copy(long messages) throws Exception {
     String table = bench.freshTable(false);
     bench.settle();
+    for (int client = 0; client < CLIENTS; client++) {
+      Bench.cache(file(client));
+    }
     List<Process> clients = new ArrayList<>();
     for (int client = 0; client < CLIENTS; client++) {
       clients.add(psql(table + " FROM", client));
