@@ -1,21 +1,23 @@
 package io.lagdrill.clients;
 
 import io.lagdrill.drill.Drill;
+import io.lagdrill.error.Failure;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.locks.LockSupport;
 import java.util.stream.IntStream;
 import org.apache.kafka.clients.admin.Admin;
-import org.apache.kafka.clients.admin.ListOffsetsOptions;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.RetriableException;
 
 /** A run's partitions, as the cluster names them. */
 public final class Partitions {
   /** A broker opens new logs one by one, and may have thousands to open. */
-  private static final Duration OPENING = Duration.ofSeconds(110);
+  private static final Duration OPENING = Duration.ofMinutes(2);
 
   private Partitions() {}
 
@@ -41,7 +43,19 @@ public final class Partitions {
         ends.put(new TopicPartition(topic.name(), partition), OffsetSpec.latest());
       }
     }
-    ListOffsetsOptions patient = new ListOffsetsOptions().timeoutMs((int) OPENING.toMillis());
-    KafkaAccess.await(admin.listOffsets(ends, patient).all(), "reach the new partitions' leaders");
+    long deadline = System.nanoTime() + OPENING.toNanos();
+    while (true) {
+      try {
+        KafkaAccess.await(admin.listOffsets(ends).all(), "reach the new partitions' leaders");
+        return;
+      } catch (Failure e) {
+        // Such as from a broker that has not heard of the topic yet, which the client does not
+        // retry.
+        if (!(e.getCause() instanceof RetriableException) || System.nanoTime() - deadline > 0) {
+          throw e;
+        }
+        LockSupport.parkNanos(Duration.ofMillis(100).toNanos());
+      }
+    }
   }
 }

@@ -1,7 +1,9 @@
 package io.lagdrill.run;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.lagdrill.clients.Partitions;
 import io.lagdrill.clients.RunNames;
 import io.lagdrill.clients.Servers;
 import io.lagdrill.drill.Drill;
@@ -10,9 +12,13 @@ import io.lagdrill.testing.TestServers;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
 import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerConfig;
 import org.apache.kafka.clients.producer.ProducerRecord;
@@ -53,6 +59,20 @@ class ProvisioningIT {
         assertThat(each.get().offset()).isZero();
       }
       admin.deleteTopics(List.of(topic)).all().get();
+    }
+  }
+
+  @Test
+  void aBrokerThatHasNotHeardOfTheTopicYetIsAskedAgain() throws Exception {
+    List<NewTopic> late = List.of(new NewTopic("late-" + UUID.randomUUID(), 2, (short) 1));
+    try (Admin admin = TestServers.shared().servers().kafka().admin()) {
+      CompletableFuture<Void> waiting =
+          CompletableFuture.runAsync(() -> Partitions.awaitLeaders(admin, late));
+      assertThatThrownBy(() -> waiting.get(500, TimeUnit.MILLISECONDS))
+          .isInstanceOf(java.util.concurrent.TimeoutException.class);
+      admin.createTopics(late).all().get();
+      waiting.get(60, TimeUnit.SECONDS);
+      admin.deleteTopics(List.of(late.get(0).name())).all().get();
     }
   }
 }
