@@ -123,15 +123,21 @@ public final class Checkpoints {
           bind(update, move.getKey(), move.getValue());
           update.addBatch();
         }
-        update.executeBatch();
+        for (int updated : update.executeBatch()) {
+          requireRow(updated);
+        }
       }
     }
     try (PreparedStatement update = connection.prepareStatement(advanceAndCommit)) {
       bind(update, last, requireNonNull(moves.get(last)));
       update.execute();
-      if (update.getUpdateCount() == 0) {
-        throw new IllegalStateException(last.partition + " has no checkpoint");
-      }
+      requireRow(update.getUpdateCount());
+    }
+  }
+
+  private void requireRow(int updated) {
+    if (updated == 0) {
+      throw new IllegalStateException("a checkpoint has been deleted from " + table);
     }
   }
 

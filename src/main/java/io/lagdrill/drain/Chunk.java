@@ -17,8 +17,8 @@ import org.jspecify.annotations.Nullable;
  * stay in the buffer that the client fetched them into.
  */
 final class Chunk {
-  /** About what a row takes in the columns. */
-  static final int ROW_BYTES = 48;
+  /** About what a row takes, apart from its key and value. */
+  static final int ROW_BYTES = 72;
 
   /** About what the client's own record of a message takes. */
   private static final int RECORD_BYTES = 400;
@@ -30,10 +30,13 @@ final class Chunk {
   /** Records as they were polled, of which {@link #count} are the drill's. */
   final int polled;
 
-  /** The last buffer that it keeps alive, which other chunks may share. */
+  /**
+   * The fetch that it keeps in memory, and that other chunks may share; if that was compressed,
+   * only its last value.
+   */
   final byte[] buffer;
 
-  /** Memory that it holds, apart from {@link #buffer}. */
+  /** The memory that its own messages take. */
   final long weight;
 
   /** Where the partition stands once all of them are written: past any markers that follow. */
@@ -86,17 +89,13 @@ final class Chunk {
     arrays = new byte[polled][];
     starts = new int[polled];
     long bytes = 128L + (long) polled * (keep == Keep.NOTHING ? RECORD_BYTES : ROW_BYTES);
-    byte[] last = NO_BYTES;
+    ByteBuffer last = null;
     for (int i = 0; i < polled && keep != Keep.DIGEST; i++) {
-      ByteBuffer value = records.get(i).value();
-      // Out of a compressed batch, each value has a buffer of its own.
-      if (value != null && value.array() != last) {
-        bytes += last.length;
-        last = value.array();
-      }
-      bytes += keep == Keep.KEY_AND_VALUE ? 24L + records.get(i).serializedKeySize() : 0;
+      ConsumerRecord<ByteBuffer, ByteBuffer> record = records.get(i);
+      last = record.value() == null ? last : record.value();
+      bytes += (long) record.serializedKeySize() + record.serializedValueSize();
     }
-    buffer = last;
+    buffer = last == null ? NO_BYTES : last.array();
     weight = bytes;
   }
 

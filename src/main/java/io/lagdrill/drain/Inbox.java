@@ -22,6 +22,7 @@ final class Inbox {
 
   private int writtenOfFirst;
   private long bytes;
+  private long bufferBytes;
   private int rows;
   private int enoughRows = Integer.MAX_VALUE;
 
@@ -33,9 +34,10 @@ final class Inbox {
   synchronized void add(Chunk chunk) {
     chunks.add(chunk);
     rows += chunk.polled;
-    bytes +=
-        chunk.weight
-            + (sharers.merge(chunk.buffer, 1, Integer::sum) == 1 ? chunk.buffer.length : 0);
+    bytes += chunk.weight;
+    if (sharers.merge(chunk.buffer, 1, Integer::sum) == 1) {
+      bufferBytes += chunk.buffer.length;
+    }
     notifyAll();
   }
 
@@ -44,7 +46,7 @@ final class Inbox {
     bytes -= chunk.weight;
     if (sharers.merge(chunk.buffer, -1, Integer::sum) == 0) {
       sharers.remove(chunk.buffer);
-      bytes -= chunk.buffer.length;
+      bufferBytes -= chunk.buffer.length;
     }
   }
 
@@ -78,11 +80,13 @@ final class Inbox {
   }
 
   /**
-   * The newest buffer does not count: the client holds it anyway, until it is polled to its end.
+   * Where most of each fetch was aborted, a few rows keep much memory alive, so fetches have a
+   * limit of their own. Any two are allowed, or no batch could span them.
    */
   private boolean hasRoom(int mostRows) {
-    return chunks.isEmpty()
-        || (bytes - chunks.getLast().buffer.length < limitBytes && rows < mostRows);
+    return bytes < limitBytes
+        && rows < mostRows
+        && (bufferBytes < 2 * limitBytes || sharers.size() <= 2);
   }
 
   /** Waits a while, unless a claim is to be read or, if rows are wanted, there are some. */

@@ -1,6 +1,5 @@
 package io.lagdrill.drain;
 
-import java.io.ByteArrayInputStream;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
@@ -42,9 +41,7 @@ final class InsertSink implements Sink {
           statement.setInt(5, chunk.checksum(row));
           statement.setShort(6, chunk.claim.topic);
           statement.setShort(7, (short) chunk.claim.partition.partition());
-          int bytes = chunk.keptBytes(row, row + 1);
-          statement.setBinaryStream(
-              8, new ByteArrayInputStream(chunk.array(row), chunk.start(row), bytes), bytes);
+          statement.setBytes(8, new Delivery(chunk, row).value());
           statement.addBatch();
         }
       }

@@ -14,6 +14,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.TimeUnit;
 import java.util.logging.Level;
 import java.util.logging.Logger;
 import org.apache.kafka.clients.consumer.ConsumerRebalanceListener;
@@ -44,7 +45,7 @@ final class Polling implements ConsumerRebalanceListener {
   private final Inbox inbox;
   private final Mood mood;
   private final Map<TopicPartition, Claim> claims = new HashMap<>();
-  private long lastCommitNanos;
+  private long lastCommitNanos = System.nanoTime() - COMMIT_INTERVAL_NANOS;
   private boolean committing;
   private volatile boolean owner;
 
@@ -79,7 +80,7 @@ final class Polling implements ConsumerRebalanceListener {
 
   private void turn() throws InterruptedException {
     boolean running = team.running();
-    boolean room = !running || inbox.awaitRoom(Sink.rows(team.order.sink()), POLL.toMillis());
+    boolean room = !running || inbox.awaitRoom(Sink.rows(team.order.sink()), patience());
     List<TopicPartition> open = new ArrayList<>();
     List<TopicPartition> shut = new ArrayList<>();
     claims.replaceAll((partition, claim) -> claim.isVoid ? claim(partition) : claim);
@@ -105,6 +106,14 @@ final class Polling implements ConsumerRebalanceListener {
     } catch (OffsetOutOfRangeException e) {
       findTheLog(e);
     }
+  }
+
+  /**
+   * Milliseconds to wait for room: with none, there is little to poll for until a commit is due.
+   */
+  private long patience() {
+    long untilCommit = lastCommitNanos + COMMIT_INTERVAL_NANOS - System.nanoTime();
+    return Math.max(POLL.toMillis(), TimeUnit.NANOSECONDS.toMillis(untilCommit) + 1);
   }
 
   private Claim claim(TopicPartition partition) {

@@ -81,7 +81,9 @@ final class ClientNeeds {
     double byPartition =
         number(group.consumer(), ConsumerConfig.MAX_PARTITION_FETCH_BYTES_CONFIG, (double) Bytes.MB)
             * partitions;
-    return Math.max((double) COPIES * largest * busy, Math.min(byFetch, byPartition));
+    // One fetch from each broker, and an earlier one that queued rows still point into.
+    return Math.max(
+        (double) COPIES * largest * busy, Math.min(byFetch, byPartition) * (1 + 1.0 / brokers));
   }
 
   private static double number(Map<String, String> settings, String name, double otherwise) {

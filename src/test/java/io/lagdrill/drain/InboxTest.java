@@ -78,8 +78,8 @@ class InboxTest {
   }
 
   @Test
-  void aFetchWeighsOnceAndInFullHoweverLittleOfItIsQueued() throws InterruptedException {
-    Inbox inbox = new Inbox(FETCH * 3 / 2, meter);
+  void aThirdLargeFetchFillsItHoweverLittleOfEachIsQueued() throws InterruptedException {
+    Inbox inbox = new Inbox(FETCH / 10, meter);
     byte[] one = new byte[FETCH];
     byte[] other = new byte[FETCH];
     for (byte[] fetch : List.of(one, other, one, other)) {
