@@ -105,7 +105,7 @@ public final class Faults {
     List<Fault> faults = stage.drill().faults();
     for (int index = 0; index < faults.size(); index++) {
       Fault fault = faults.get(index);
-      if (fault.during().equals(current.name()) || fault.during().equals(current.kind().key())) {
+      if (current.is(fault.during())) {
         due.put(
             index,
             had.contains(index)

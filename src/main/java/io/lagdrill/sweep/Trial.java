@@ -4,7 +4,6 @@ import io.lagdrill.analysis.Analysis;
 import io.lagdrill.analysis.Recovery;
 import io.lagdrill.analysis.Verdict;
 import java.util.List;
-import java.util.Locale;
 import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -39,8 +38,6 @@ record Trial(
             .flatMap(recovery -> recovery.whole().groups().values().stream())
             .mapToLong(group -> Objects.requireNonNullElse(group.startLag(), 0L))
             .sum(),
-        analysis.caveats().stream()
-            .map(risk -> risk.id().name().toLowerCase(Locale.ROOT))
-            .toList());
+        analysis.caveats().stream().map(risk -> risk.id().key()).toList());
   }
 }

@@ -6,8 +6,8 @@ import io.lagdrill.cli.Lagdrill;
 import io.lagdrill.testing.Broker;
 import io.lagdrill.testing.Daemon;
 import io.lagdrill.testing.Programs;
-import io.lagdrill.testing.Recorded;
 import io.lagdrill.testing.TestServers;
+import io.lagdrill.testing.Watched;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -52,7 +52,7 @@ class OlderBrokersIT {
               groups: {billing: {consumers: 2}}
               phases: [{backlog: {until: 10k, timeout: 2m}}, {recovery: {budget: 2m}}]
               """);
-      Recorded run = new Recorded(dir.resolve("run"));
+      Watched run = new Watched(dir.resolve("run"));
       Lagdrill.Running worker = Lagdrill.start("worker", drill, "--wait", "2m");
 
       Lagdrill.Result result = Lagdrill.run("run", drill, "--yes", "--out", run.path()).exits(0);

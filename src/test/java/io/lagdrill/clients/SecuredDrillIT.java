@@ -5,9 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.lagdrill.cli.Lagdrill;
 import io.lagdrill.testing.Certificate;
 import io.lagdrill.testing.Daemon;
-import io.lagdrill.testing.Recorded;
 import io.lagdrill.testing.SecuredKafka;
 import io.lagdrill.testing.Tenant;
+import io.lagdrill.testing.Watched;
 import java.io.IOException;
 import java.io.Writer;
 import java.nio.file.Files;
@@ -83,7 +83,7 @@ class SecuredDrillIT {
     return Lagdrill.start(Map.of("POSTGRES_URL", pooledUrl), args);
   }
 
-  private static void isCleanAndDiscreet(Recorded run, Lagdrill.Result result) throws IOException {
+  private static void isCleanAndDiscreet(Watched run, Lagdrill.Result result) throws IOException {
     for (String group : List.of("billing", "single", "warehouse")) {
       assertThat(run.storedAll(group).stored()).isEqualTo(1500);
     }
@@ -97,7 +97,7 @@ class SecuredDrillIT {
 
   @Test
   void withAclsOverSaslSslAndThroughPgBouncerAsAUserWhoMayOnlyCreate() throws IOException {
-    Recorded run = new Recorded(dir.resolve("run"));
+    Watched run = new Watched(dir.resolve("run"));
 
     isCleanAndDiscreet(
         run, start("run", drill, "-y", "--keep", "--out", run.path()).finish().exits(0));
@@ -117,7 +117,7 @@ class SecuredDrillIT {
                 + kafka.asDrill(SecuredKafka.PASSWORD).get("sasl.jaas.config"),
             "--set=postgres.url=" + tenant.url().replace(":" + Tenant.PASSWORD_IN_URL, ""),
             "--set=postgres.password=" + Tenant.PASSWORD);
-    Recorded run = new Recorded(dir.resolve("run"));
+    Watched run = new Watched(dir.resolve("run"));
     Lagdrill.Running worker = start(Stream.concat(Stream.of("worker"), common.stream()).toArray());
 
     Lagdrill.Result result =

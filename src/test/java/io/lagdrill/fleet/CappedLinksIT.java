@@ -7,7 +7,7 @@ import io.lagdrill.cli.Lagdrill;
 import io.lagdrill.testing.Broker;
 import io.lagdrill.testing.Daemon;
 import io.lagdrill.testing.Programs;
-import io.lagdrill.testing.Recorded;
+import io.lagdrill.testing.Watched;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -79,8 +79,8 @@ class CappedLinksIT {
     try (Broker broker =
         new Broker(
             dir.resolve("broker"), inside("hub"), HUB, System.getProperty("java.class.path"))) {
-      Recorded one = drill(broker, 1);
-      Recorded three = drill(broker, 3);
+      Watched one = drill(broker, 1);
+      Watched three = drill(broker, 3);
       for (List<String> figure :
           List.of(List.of("backlog", "load.bytes"), List.of("recovery", "drain.bytes"))) {
         double alone = one.mean(figure.get(0), figure.get(1), 3);
@@ -92,7 +92,7 @@ class CappedLinksIT {
     }
   }
 
-  private Recorded drill(Broker broker, int workers) throws IOException {
+  private Watched drill(Broker broker, int workers) throws IOException {
     Path drill =
         Files.writeString(
             dir.resolve(workers + ".yaml"),
@@ -111,7 +111,7 @@ class CappedLinksIT {
             phases: [{backlog: {rate: max, until: %d, timeout: 2m}}, {recovery: {budget: 2m}}]
             """
                 .formatted(broker.bootstrap, workers, 6000 * workers));
-    Recorded run = new Recorded(dir.resolve("run" + workers));
+    Watched run = new Watched(dir.resolve("run" + workers));
     List<Lagdrill.Running> all = new ArrayList<>();
     try {
       all.add(Lagdrill.spawnUnder(inside("hub"), "run", drill, "--yes", "--out", run.path()));

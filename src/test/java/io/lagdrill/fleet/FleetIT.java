@@ -12,8 +12,8 @@ import io.lagdrill.journal.Series;
 import io.lagdrill.sandbox.Sandbox;
 import io.lagdrill.testing.Daemon;
 import io.lagdrill.testing.Eventually;
-import io.lagdrill.testing.Recorded;
 import io.lagdrill.testing.TestServers;
+import io.lagdrill.testing.Watched;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -50,7 +50,7 @@ class FleetIT {
   @TempDir Path dir;
   private final List<Lagdrill.Running> started = new ArrayList<>();
   private Path drill;
-  private Recorded run;
+  private Watched run;
 
   @BeforeAll
   static void start() {
@@ -74,7 +74,7 @@ class FleetIT {
 
   private void drill(String yaml) throws IOException {
     drill = Lagdrill.drill(dir, servers.bootstrap(), servers.postgresUrl(), WORKLOAD + yaml);
-    run = new Recorded(dir.resolve("run"));
+    run = new Watched(dir.resolve("run"));
   }
 
   private Lagdrill.Running spawn(List<String> wrapper, Object... args) throws IOException {

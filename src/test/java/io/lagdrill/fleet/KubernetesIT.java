@@ -9,8 +9,8 @@ import io.lagdrill.testing.Certificate;
 import io.lagdrill.testing.Daemon;
 import io.lagdrill.testing.Eventually;
 import io.lagdrill.testing.Programs;
-import io.lagdrill.testing.Recorded;
 import io.lagdrill.testing.TestServers;
+import io.lagdrill.testing.Watched;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -94,7 +94,7 @@ class KubernetesIT {
     } finally {
       pods.forEach(Lagdrill.Running::close);
     }
-    Recorded run = new Recorded(dir.resolve("runs/q1"));
+    Watched run = new Watched(dir.resolve("runs/q1"));
     assertThat(run.storedAll("billing").stored()).isEqualTo(20_000);
     assertThat(run.record().progress().tallies().keySet())
         .map(name -> name.substring(0, 8))

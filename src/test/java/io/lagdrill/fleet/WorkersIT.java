@@ -6,8 +6,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.lagdrill.cli.Lagdrill;
 import io.lagdrill.protocol.GroupTally;
 import io.lagdrill.protocol.Tally;
-import io.lagdrill.testing.Recorded;
 import io.lagdrill.testing.TestServers;
+import io.lagdrill.testing.Watched;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -34,7 +34,7 @@ class WorkersIT {
   @Test
   void twoWorkersShareADrillAndLeaveOneRecord() throws Exception {
     Path drill = Lagdrill.drill(dir, DRILL);
-    Recorded run = new Recorded(dir.resolve("run"));
+    Watched run = new Watched(dir.resolve("run"));
     Lagdrill.Running early = Lagdrill.start("worker", drill, "--name", "east");
     Lagdrill.Running coordinator =
         Lagdrill.start("run", drill, "--yes", "--keep", "--out", run.path())

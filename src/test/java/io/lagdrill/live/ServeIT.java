@@ -9,7 +9,7 @@ import io.lagdrill.testing.Daemon;
 import io.lagdrill.testing.Eventually;
 import io.lagdrill.testing.Monitoring;
 import io.lagdrill.testing.Programs;
-import io.lagdrill.testing.Recorded;
+import io.lagdrill.testing.Watched;
 import java.net.InetAddress;
 import java.net.Socket;
 import java.net.URI;
@@ -54,7 +54,7 @@ class ServeIT {
             phases: [{steady: {for: 5m}}]
             """
                 .formatted(exporterPort));
-    Recorded run = new Recorded(dir.resolve("run"));
+    Watched run = new Watched(dir.resolve("run"));
     try (Daemon exporter = Monitoring.exporter(dir, exporterPort)) {
       Lagdrill.Running live =
           Lagdrill.start("run", drill, "--yes", "--out", run.path(), "--serve", port);

@@ -10,7 +10,7 @@ import io.lagdrill.testing.Daemon;
 import io.lagdrill.testing.Eventually;
 import io.lagdrill.testing.Monitoring;
 import io.lagdrill.testing.Programs;
-import io.lagdrill.testing.Recorded;
+import io.lagdrill.testing.Watched;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -51,7 +51,7 @@ class GuardSourcesIT {
                     .formatted(port, Monitoring.PASSWORD)
                 : "{node_exporters: ['127.0.0.1:" + exporterPort + "']}",
             "{when: broker.io_util > 30%, for: 3s, then: hold_load}");
-    Recorded run = new Recorded(dir.resolve("run"));
+    Watched run = new Watched(dir.resolve("run"));
     try (Daemon exporter = Monitoring.exporter(dir, exporterPort);
         Daemon prometheus = Monitoring.prometheus(dir, port, exporterPort)) {
       Eventually.holds(() -> Lagdrill.run("plan", drill).exits(0));
@@ -92,7 +92,7 @@ class GuardSourcesIT {
         drill(
             "{node_exporters: ['127.0.0.1:" + port + "']}",
             "{when: broker.memory > 99%, then: throttle_load}");
-    Recorded run = new Recorded(dir.resolve("run"));
+    Watched run = new Watched(dir.resolve("run"));
     Lagdrill.Running live;
     try (Daemon exporter = Monitoring.exporter(dir, port)) {
       live = Lagdrill.start("run", drill, "--yes", "--out", run.path());

@@ -8,8 +8,8 @@ import io.lagdrill.cli.Lagdrill;
 import io.lagdrill.clients.KafkaAccess;
 import io.lagdrill.clients.Servers;
 import io.lagdrill.testing.Eventually;
-import io.lagdrill.testing.Recorded;
 import io.lagdrill.testing.TestServers;
+import io.lagdrill.testing.Watched;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -76,7 +76,7 @@ class SharedClusterIT {
                 phases: [{warmup: {for: 10m}}, {steady: {for: 10m}}]
                 """
                     .formatted(webhook.getAddress().getPort()));
-    Recorded run = new Recorded(dir.resolve("run"));
+    Watched run = new Watched(dir.resolve("run"));
     try (Bystanders bystanders = new Bystanders()) {
       Lagdrill.Running live = Lagdrill.start("run", drill, "--yes", "--out", run.path());
       try {
@@ -118,7 +118,7 @@ class SharedClusterIT {
     }
   }
 
-  private static void steer(Lagdrill.Running live, Recorded run) {
+  private static void steer(Lagdrill.Running live, Watched run) {
     DoubleSupplier load =
         () -> {
           List<Double> rates = run.values("warmup", "load.rate");
@@ -184,7 +184,7 @@ class SharedClusterIT {
   @Tag("slow")
   void theEndOfTheWindowAbortsADrillThatRunsLate() throws Exception {
     Path drill = Lagdrill.drill(dir, SMALL + "phases: [{steady: {for: 10s}}]\n");
-    Recorded run = new Recorded(dir.resolve("run"));
+    Watched run = new Watched(dir.resolve("run"));
     Lagdrill.Running live =
         Lagdrill.start("run", drill, "--yes", "--out", run.path(), "--set", window(-60, 45));
     live.await("the drill", () -> run.into("steady", 1));
@@ -207,7 +207,7 @@ class SharedClusterIT {
             groups: {billing: {consumers: 8, sink: {mode: row}}}
             phases: [{backlog: {until: 400k, timeout: 3m}}, {recovery: {budget: 10m}}]
             """);
-    Recorded run = new Recorded(dir.resolve("run"));
+    Watched run = new Watched(dir.resolve("run"));
     try (Bystanders bystanders = new Bystanders()) {
       Lagdrill.Running live = Lagdrill.start("run", drill, "--yes", "--out", run.path());
       live.await("the recovery", () -> run.into("recovery", 8));

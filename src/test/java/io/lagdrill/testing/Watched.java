@@ -1,12 +1,15 @@
 package io.lagdrill.testing;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
 
+import io.lagdrill.cli.Lagdrill;
 import io.lagdrill.clients.RunNames;
 import io.lagdrill.journal.GroupAudit;
 import io.lagdrill.journal.Progress;
 import io.lagdrill.journal.RunDirectory;
 import io.lagdrill.journal.RunRecord;
+import io.lagdrill.journal.Series;
 import io.lagdrill.protocol.Event;
 import io.lagdrill.protocol.GroupTally;
 import io.lagdrill.protocol.Tally;
@@ -14,6 +17,8 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** A run directory as a test looks at it, while the run is live or afterwards. */
 public record Watched(Path path) {
@@ -36,10 +41,7 @@ public record Watched(Path path) {
 
   /** The texts on the timeline that hold some words. */
   public List<String> events(String words) {
-    return record().events().stream()
-        .map(Event::text)
-        .filter(text -> text.contains(words))
-        .toList();
+    return timeline().stream().filter(text -> text.contains(words)).toList();
   }
 
   public GroupAudit audit(String group) {
@@ -58,5 +60,65 @@ public record Watched(Path path) {
 
   public int rebalances() {
     return record().progress().rebalances().values().stream().mapToInt(count -> count).sum();
+  }
+
+  /** Whether a phase has lasted so many seconds. */
+  public boolean into(String phase, int seconds) {
+    return Files.exists(path.resolve("progress.json"))
+        && values(phase, "load.rate").size() >= seconds;
+  }
+
+  /** A column's known values during a phase. */
+  public List<Double> values(String phase, String column) {
+    Series series = record().series();
+    return IntStream.range(0, series.size())
+        .filter(row -> series.phase(row).equals(phase))
+        .mapToObj(row -> series.value(column, row))
+        .filter(Double::isFinite)
+        .toList();
+  }
+
+  /** Without a phase's first and last seconds. */
+  public double mean(String phase, String column, int leftOut) {
+    List<Double> values = values(phase, column);
+    return values.subList(leftOut, values.size() - leftOut).stream()
+        .mapToDouble(value -> value)
+        .average()
+        .orElseThrow();
+  }
+
+  public List<String> timeline() {
+    return Files.exists(path.resolve("progress.json"))
+        ? record().events().stream().map(Event::text).toList()
+        : List.of();
+  }
+
+  public boolean told(String words) {
+    return !events(words).isEmpty();
+  }
+
+  /** Asserts that no file of the run, nor what a command showed, holds any of the secrets. */
+  public void holdsNoneOf(Lagdrill.Result shown, String... secrets) throws IOException {
+    assertThat(shown.out() + shown.err()).doesNotContain(secrets);
+    try (Stream<Path> files = Files.walk(path)) {
+      for (Path file : files.filter(Files::isRegularFile).toList()) {
+        assertThat(new String(Files.readAllBytes(file), UTF_8))
+            .as("%s", file)
+            .doesNotContain(secrets);
+      }
+    }
+  }
+
+  /** Asserts that a group has every acknowledged message once, in order and whole. */
+  public GroupAudit storedAll(String group) {
+    GroupAudit audit = audit(group);
+    assertThat(List.of(audit.lost(), audit.duplicated(), audit.reordered(), audit.corrupt()))
+        .as("%s", audit)
+        .containsOnly(0L);
+    assertThat(audit.pending()).isZero();
+    assertThat(audit.stored())
+        .isPositive()
+        .isBetween(audit.acknowledged(), audit.acknowledged() + audit.unconfirmed());
+    return audit;
   }
 }
