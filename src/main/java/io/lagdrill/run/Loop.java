@@ -26,6 +26,7 @@ import java.util.Optional;
 import java.util.function.Function;
 import java.util.logging.Level;
 import java.util.logging.Logger;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -77,7 +78,7 @@ final class Loop {
 
   /** Runs the drill to its end, from its start or from where an earlier process left it. */
   State run(@Nullable State earlier) throws InterruptedException {
-    mailbox.take();
+    mailbox.dropAbandoned();
     Function<Sample, Engine.Decision> begin =
         sample ->
             earlier == null
@@ -87,7 +88,7 @@ final class Loop {
                     sample,
                     List.of(new Command.Resume(sample.elapsed() - earlier.elapsed())));
     Sample sample = gather(begin);
-    State state = act(null, begin.apply(sample), sample);
+    State state = act(null, obeying(begin.apply(sample), sample), sample);
     double due = sample.elapsed();
     try {
       while (state.ending() == null) {
@@ -106,6 +107,19 @@ final class Loop {
     }
     faults.cutShort();
     return state;
+  }
+
+  /**
+   * What was asked for during the start applies before the first order, so an abort sends nothing.
+   */
+  private Engine.Decision obeying(Engine.Decision first, Sample sample) {
+    if (commands.isEmpty() || first.state().ending() != null) {
+      return first;
+    }
+    Engine.Decision then = engine.step(first.state(), sample, List.copyOf(commands));
+    commands.clear();
+    return new Engine.Decision(
+        then.state(), Stream.concat(first.events().stream(), then.events().stream()).toList());
   }
 
   /** The last good state, ended without the engine or a sample, either of which may be at fault. */

@@ -9,6 +9,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
+import java.util.function.Predicate;
 import java.util.logging.Level;
 import java.util.logging.Logger;
 import java.util.stream.Stream;
@@ -34,13 +35,24 @@ public record Mailbox(RunDirectory directory) {
     return !file.toFile().delete();
   }
 
+  /** Drops what was left by a sender that died waiting. */
+  void dropAbandoned() {
+    long oldest = System.currentTimeMillis() - 2 * PATIENCE.toMillis();
+    take(file -> file.toFile().lastModified() < oldest);
+  }
+
   /** The requests that have come, oldest first. */
   List<Request> take() {
+    return take(file -> true);
+  }
+
+  private List<Request> take(Predicate<Path> chosen) {
     List<Request> requests = new ArrayList<>();
     try (Stream<Path> files = Files.list(directory.path())) {
       for (Path file :
           files
               .filter(path -> path.getFileName().toString().startsWith(PREFIX))
+              .filter(chosen)
               .sorted()
               .toList()) {
         String json = Files.readString(file);

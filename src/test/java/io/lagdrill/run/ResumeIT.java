@@ -4,11 +4,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.lagdrill.cli.Lagdrill;
 import io.lagdrill.protocol.GroupTally;
+import io.lagdrill.protocol.Json;
 import io.lagdrill.testing.Rehearsal;
 import io.lagdrill.testing.Sql;
 import io.lagdrill.testing.Watched;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
+import java.time.Instant;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -81,6 +85,38 @@ class ResumeIT {
       rehearsal.assertExactlyOnce("bulk");
       assertThat(Lagdrill.run("resume", run.path()).exits(2).err()).contains("every phase has run");
     }
+  }
+
+  @Test
+  void anAbortThatWaitsAtTheStartIsObeyedBeforeAnythingIsSent() throws Exception {
+    Path drill =
+        Lagdrill.drill(
+            dir,
+            """
+            workload: {rate: 1k/s, sizes: 100B, topics: {orders: {partitions: 1}}}
+            groups: {billing: {sink: {mode: none}}}
+            phases: [{warmup: {for: 10m}}]
+            """);
+    try (Rehearsal rehearsal = Rehearsal.start(drill)) {
+      Watched run = rehearsal.run;
+      rehearsal.awaitAcknowledged(1);
+      rehearsal.ctl("abort");
+      rehearsal.ends(3);
+      long sent = run.tally().load().sent();
+      leave(run, Request.Verb.NOTE, Instant.now().minusSeconds(60));
+      leave(run, Request.Verb.ABORT, Instant.now().plusSeconds(60));
+      rehearsal.resume();
+      rehearsal.ends(3);
+      assertThat(run.tally().load().sent()).isEqualTo(sent);
+      assertThat(run.events("resumed after")).hasSize(1);
+      assertThat(run.events("left behind")).as("the request of a sender long dead").isEmpty();
+    }
+  }
+
+  private static void leave(Watched run, Request.Verb verb, Instant at) throws IOException {
+    Path file = run.path().resolve("ctl-" + verb);
+    Files.writeString(file, Json.write(new Request(verb, "left behind", null, null, null)));
+    Files.setLastModifiedTime(file, FileTime.from(at));
   }
 
   @Test
