@@ -9,14 +9,13 @@ import java.util.Map;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.IntStream;
 import org.apache.kafka.clients.admin.Admin;
-import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.RetriableException;
 
 /** A run's partitions, as the cluster names them. */
 public final class Partitions {
-  /** A broker opens new logs one by one, and may have thousands to open. */
+  /** A broker opens its logs one by one, and may have thousands to open. */
   private static final Duration OPENING = Duration.ofMinutes(2);
 
   private Partitions() {}
@@ -33,20 +32,16 @@ public final class Partitions {
 
   /**
    * Waits until each partition's leader answers for it, which is later than Kafka says that a topic
-   * is created. If a leader turns away a producer's first batch and then takes its second, it
-   * refuses the first for good, as out of sequence (KAFKA-15591).
+   * is created or a broker is up. If a leader turns away a producer's first batch and then takes
+   * its second, it refuses the first for good, as out of sequence (KAFKA-15591).
    */
-  public static void awaitLeaders(Admin admin, List<NewTopic> created) {
+  public static void awaitLeaders(Admin admin, List<TopicPartition> partitions) {
     Map<TopicPartition, OffsetSpec> ends = new HashMap<>();
-    for (NewTopic topic : created) {
-      for (int partition = 0; partition < topic.numPartitions(); partition++) {
-        ends.put(new TopicPartition(topic.name(), partition), OffsetSpec.latest());
-      }
-    }
+    partitions.forEach(partition -> ends.put(partition, OffsetSpec.latest()));
     long deadline = System.nanoTime() + OPENING.toNanos();
     while (true) {
       try {
-        KafkaAccess.await(admin.listOffsets(ends).all(), "reach the new partitions' leaders");
+        KafkaAccess.await(admin.listOffsets(ends).all(), "reach the partitions' leaders");
         return;
       } catch (Failure e) {
         // Such as from a broker that has not heard of the topic yet, which the client does not

@@ -80,8 +80,10 @@ record Channel(KafkaAccess kafka, String run) {
               TopicConfig.RETENTION_BYTES_CONFIG, Long.toString(256 * Bytes.MB),
               TopicConfig.SEGMENT_BYTES_CONFIG, Long.toString(64 * Bytes.MB),
               TopicConfig.MIN_IN_SYNC_REPLICAS_CONFIG, replicas < 3 ? "1" : "2");
-      NewTopic control = new NewTopic(bulletins().topic(), 2, replicas).configs(config);
-      List<NewTopic> topics = List.of(control, new NewTopic(shares(), shares, replicas));
+      List<NewTopic> topics =
+          List.of(
+              new NewTopic(bulletins().topic(), 2, replicas).configs(config),
+              new NewTopic(shares(), shares, replicas));
       for (KafkaFuture<Void> created : admin.createTopics(topics).values().values()) {
         try {
           KafkaAccess.await(created, "create the workers' topics");
@@ -91,7 +93,7 @@ record Channel(KafkaAccess kafka, String run) {
           }
         }
       }
-      Partitions.awaitLeaders(admin, List.of(control));
+      Partitions.awaitLeaders(admin, List.of(bulletins(), reports()));
     }
     return shares;
   }

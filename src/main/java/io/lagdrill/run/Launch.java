@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
 import io.lagdrill.clients.KafkaAccess;
+import io.lagdrill.clients.Partitions;
 import io.lagdrill.clients.RunNames;
 import io.lagdrill.clients.Servers;
 import io.lagdrill.drill.Window;
@@ -195,6 +196,8 @@ public final class Launch {
     try (Admin admin = run.site().servers().kafka().admin()) {
       KafkaAccess.await(
           admin.describeTopics(names.topics().values()).allTopicNames(), "find the run's topics");
+      Partitions.awaitLeaders(
+          admin, Partitions.of(run.drill(), names, run.drill().workload().topicNames()));
       Ghosts.evict(
           admin,
           names.groups().entrySet().stream()

@@ -53,7 +53,7 @@ record Provisioning(Drill drill, RunNames names, Servers servers) {
       }
       created.accept(ids);
       KafkaAccess.await(result.all(), "create the topics");
-      Partitions.awaitLeaders(admin, topics);
+      Partitions.awaitLeaders(admin, Partitions.of(drill, names, drill.workload().topicNames()));
     }
   }
 

@@ -23,6 +23,7 @@ import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerConfig;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.clients.producer.RecordMetadata;
+import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.serialization.StringSerializer;
 import org.junit.jupiter.api.Test;
 
@@ -64,15 +65,16 @@ class ProvisioningIT {
 
   @Test
   void aBrokerThatHasNotHeardOfTheTopicYetIsAskedAgain() throws Exception {
-    List<NewTopic> late = List.of(new NewTopic("late-" + UUID.randomUUID(), 2, (short) 1));
+    String topic = "late-" + UUID.randomUUID();
     try (Admin admin = TestServers.shared().servers().kafka().admin()) {
       CompletableFuture<Void> waiting =
-          CompletableFuture.runAsync(() -> Partitions.awaitLeaders(admin, late));
+          CompletableFuture.runAsync(
+              () -> Partitions.awaitLeaders(admin, List.of(new TopicPartition(topic, 0))));
       assertThatThrownBy(() -> waiting.get(500, TimeUnit.MILLISECONDS))
           .isInstanceOf(java.util.concurrent.TimeoutException.class);
-      admin.createTopics(late).all().get();
+      admin.createTopics(List.of(new NewTopic(topic, 1, (short) 1))).all().get();
       waiting.get(60, TimeUnit.SECONDS);
-      admin.deleteTopics(List.of(late.get(0).name())).all().get();
+      admin.deleteTopics(List.of(topic)).all().get();
     }
   }
 }

@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.stream.IntStream;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.GroupListing;
 import org.apache.kafka.clients.admin.NewTopic;
@@ -27,7 +28,13 @@ public final class Topics {
   /** Creates topics that can be written to at once. */
   public static void create(Admin admin, NewTopic... topics) {
     KafkaAccess.await(admin.createTopics(List.of(topics)).all(), "create the topics");
-    Partitions.awaitLeaders(admin, List.of(topics));
+    for (NewTopic topic : topics) {
+      Partitions.awaitLeaders(
+          admin,
+          IntStream.range(0, topic.numPartitions())
+              .mapToObj(partition -> new TopicPartition(topic.name(), partition))
+              .toList());
+    }
   }
 
   public static Set<String> names() {
