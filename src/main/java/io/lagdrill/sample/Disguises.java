@@ -112,7 +112,8 @@ final class Disguises {
       int length =
           letter != '\\' ? Character.charCount(letter) : original.charAt(at + 1) == 'u' ? 6 : 2;
       if (letter == '\\' && length == 6) {
-        drawn.append("\\u").append(Integer.toHexString(0x4e00 + below(2000)));
+        // Apart from the letters below, or two spellings could be one stand-in.
+        drawn.append("\\u").append(Integer.toHexString(0x5600 + below(2000)));
       } else if (letter >= 0x80) {
         drawn.appendCodePoint(
             letter < 0x800
