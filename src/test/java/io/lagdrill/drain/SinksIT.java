@@ -27,7 +27,7 @@ class SinksIT {
             keys: {count: 50}
             template: '{"id": "{{uuid}}", "key": "{{key}}", "who": {"n": {{number 1..9}}}, "pad": "{{padding}}"}'
       phases:
-        - backlog: {until: 2001}
+        - backlog: {until: 2001, timeout: 2m}
         - recovery: {budget: 2m}
       groups:
       """;

@@ -97,7 +97,8 @@ class ExternalGroupsIT {
     Lagdrill.run("clean", run).exits(0);
 
     Path second = dir.resolve("second");
-    Lagdrill.run("run", drill(stop(), "until: 10k"), "--yes", "--out", second).exits(0);
+    Lagdrill.run("run", drill(stop(), "until: 10k, timeout: 2m"), "--yes", "--out", second)
+        .exits(0);
 
     JsonNode group = Lagdrill.report(second).at("/groups/app");
     assertThat(group.path("id").asText()).isEqualTo(id);

@@ -25,7 +25,7 @@ class WorkersIT {
       groups:
         billing: {consumers: 3, sink: {pool: 4}}
       phases:
-        - backlog: {until: 10001}
+        - backlog: {until: 10001, timeout: 2m}
         - recovery: {budget: 3m}
       """;
 

@@ -193,8 +193,11 @@ class BrokerSignalsIT {
       probing.awaitBetween("checkout", 0.29, 2);
       assertThat(probing.probes().origins().get("checkout")).doesNotContain("k1", "me:");
       status.set(503);
-      Eventually.holds(() -> assertThat(probing.probes().blind()).contains("checkout"));
-      assertThat(probing.probes().trouble("checkout").orElseThrow()).endsWith("HTTP 503");
+      Eventually.holds(
+          () -> {
+            assertThat(probing.probes().blind()).contains("checkout");
+            assertThat(probing.probes().trouble("checkout").orElse("")).endsWith("HTTP 503");
+          });
     } finally {
       server.stop(0);
     }

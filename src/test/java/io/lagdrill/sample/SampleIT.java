@@ -50,17 +50,17 @@ class SampleIT {
         new KafkaProducer<>(kafka.settings(), new StringSerializer(), new StringSerializer())) {
       for (int i = 0; i < 1000; i++) {
         String value =
-            "{\"mail\":\"%s\",\"card\":%s,\"country\":\"Freedonia\",\"by\":{\"%s\":[%s]}}"
-                .formatted(
-                    note("person" + i + "@example.org"),
-                    note(4_111_111_111_110_000L + i),
-                    note("holder" + i % 50),
-                    note((70_000 + i) + ".25"));
+            i == 7
+                ? null
+                : "{\"mail\":\"%s\",\"card\":%s,\"country\":\"Freedonia\",\"by\":{\"%s\":[%s]}}"
+                    .formatted(
+                        note("person" + i + "@example.org"),
+                        note(4_111_111_111_110_000L + i),
+                        note("holder" + i % 50),
+                        note((70_000 + i) + ".25"));
         ProducerRecord<String, String> record =
             new ProducerRecord<>(
-                json,
-                note(i % 5 < 2 ? "biggest-customer" : "customer-" + i),
-                i == 7 ? null : value);
+                json, note(i % 5 < 2 ? "biggest-customer" : "customer-" + i), value);
         record.headers().add(note("trace-header"), note("trace-" + i).getBytes(UTF_8));
         sent.add(producer.send(record));
         sent.add(

@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.lagdrill.cli.Lagdrill;
 import io.lagdrill.drill.file.Bundled;
+import io.lagdrill.testing.Eventually;
 import io.lagdrill.testing.Topics;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -74,7 +75,11 @@ class SweepIT {
     assertThat(reports).extracting(report -> report.at("/groups/g/table")).doesNotHaveDuplicates();
     assertThat(reports.get(0).get("topics")).isEqualTo(reports.get(1).get("topics"));
     assertThat(dir.resolve("sweep/sweep.html")).content().contains("data-charts");
-    assertThat(Topics.names()).filteredOn(name -> name.startsWith("lagdrill")).isSubsetOf(before);
+    Eventually.holds(
+        () ->
+            assertThat(Topics.names())
+                .filteredOn(name -> name.startsWith("lagdrill"))
+                .isSubsetOf(before));
   }
 
   @Test

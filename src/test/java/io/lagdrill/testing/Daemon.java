@@ -4,14 +4,19 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.abort;
 
 import java.io.IOException;
+import java.net.BindException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.concurrent.atomic.AtomicInteger;
 
 /** A server that a test starts on loopback and kills when it is done. */
 public final class Daemon implements AutoCloseable {
+  private static final AtomicInteger NEXT_PORT =
+      new AtomicInteger((int) ProcessHandle.current().pid());
+
   private final Process process;
 
   private Daemon(Process process) {
@@ -34,9 +39,15 @@ public final class Daemon implements AutoCloseable {
     return abort(missing);
   }
 
+  /** Never the same twice, and below those that the sandbox and the system hand out. */
   public static int freePort() throws IOException {
-    try (ServerSocket socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-      return socket.getLocalPort();
+    while (true) {
+      int port = 10_000 + NEXT_PORT.getAndIncrement() % 2000;
+      try (ServerSocket socket = new ServerSocket(port, 1, InetAddress.getLoopbackAddress())) {
+        return socket.getLocalPort();
+      } catch (BindException taken) {
+        // The next may be free.
+      }
     }
   }
 
