@@ -101,19 +101,17 @@ public record Audit(
           KafkaAccess.await(
               admin.listConsumerGroupOffsets(names.group(group)).partitionsToOffsetAndMetadata(),
               "read the offsets of " + group);
-      Map<TopicPartition, OffsetSpec> earliest = new HashMap<>();
+
       for (TopicPartition partition : Partitions.of(drill, names, drill.topicsOf(group))) {
         positions.put(
             partition, requireNonNullElse(committed.get(partition), new OffsetAndMetadata(0)));
-        earliest.put(partition, OffsetSpec.earliest());
       }
       for (var start :
-          KafkaAccess.await(admin.listOffsets(earliest).all(), "read where the logs start")
+          Partitions.offsets(
+                  admin, positions.keySet(), OffsetSpec.earliest(), "read where the logs start")
               .entrySet()) {
         deleted +=
-            Math.max(
-                0,
-                start.getValue().offset() - requireNonNull(positions.get(start.getKey())).offset());
+            Math.max(0, start.getValue() - requireNonNull(positions.get(start.getKey())).offset());
       }
     }
     Found inKafka = logScan().read(positions);

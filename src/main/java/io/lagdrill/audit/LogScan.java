@@ -1,6 +1,7 @@
 package io.lagdrill.audit;
 
 import io.lagdrill.clients.KafkaAccess;
+import io.lagdrill.clients.Partitions;
 import io.lagdrill.drain.Stamped;
 import io.lagdrill.error.Failure;
 import io.lagdrill.protocol.Ledger;
@@ -8,7 +9,6 @@ import io.lagdrill.protocol.Stamp;
 import io.lagdrill.unit.Bytes;
 import java.nio.ByteBuffer;
 import java.time.Duration;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -68,14 +68,9 @@ record LogScan(KafkaAccess kafka, Ledger ledger, List<String> topics, Runnable c
    * and the scan waits for the brokers to abort it.
    */
   private Map<TopicPartition, Long> ends(Set<TopicPartition> partitions) {
-    Map<TopicPartition, OffsetSpec> latest = new HashMap<>();
-    partitions.forEach(partition -> latest.put(partition, OffsetSpec.latest()));
-    Map<TopicPartition, Long> ends = new HashMap<>();
     try (Admin admin = kafka.admin()) {
-      KafkaAccess.await(admin.listOffsets(latest).all(), "read where the logs end")
-          .forEach((partition, end) -> ends.put(partition, end.offset()));
+      return Partitions.offsets(admin, partitions, OffsetSpec.latest(), "read where the logs end");
     }
-    return ends;
   }
 
   private void note(

@@ -3,6 +3,7 @@ package io.lagdrill.clients;
 import io.lagdrill.drill.Drill;
 import io.lagdrill.error.Failure;
 import java.time.Duration;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -30,18 +31,27 @@ public final class Partitions {
         .toList();
   }
 
+  /** Where their logs start or end; {@code what} is as for {@link KafkaAccess#await}. */
+  public static Map<TopicPartition, Long> offsets(
+      Admin admin, Collection<TopicPartition> partitions, OffsetSpec which, String what) {
+    Map<TopicPartition, OffsetSpec> asked = new HashMap<>();
+    partitions.forEach(partition -> asked.put(partition, which));
+    Map<TopicPartition, Long> offsets = new HashMap<>();
+    KafkaAccess.await(admin.listOffsets(asked).all(), what)
+        .forEach((partition, found) -> offsets.put(partition, found.offset()));
+    return offsets;
+  }
+
   /**
    * Waits until each partition's leader answers for it, which is later than Kafka says that a topic
    * is created or a broker is up. If a leader turns away a producer's first batch and then takes
    * its second, it refuses the first for good, as out of sequence (KAFKA-15591).
    */
   public static void awaitLeaders(Admin admin, List<TopicPartition> partitions) {
-    Map<TopicPartition, OffsetSpec> ends = new HashMap<>();
-    partitions.forEach(partition -> ends.put(partition, OffsetSpec.latest()));
     long deadline = System.nanoTime() + OPENING.toNanos();
     while (true) {
       try {
-        KafkaAccess.await(admin.listOffsets(ends).all(), "reach the partitions' leaders");
+        offsets(admin, partitions, OffsetSpec.latest(), "reach the partitions' leaders");
         return;
       } catch (Failure e) {
         // Such as from a broker that has not heard of the topic yet, which the client does not
