@@ -11,5 +11,6 @@ CREATE TABLE :table (
   first_offset   bigint   NOT NULL,
   intact         boolean  NOT NULL,  -- whether the values matched their checksums
   rejection      text,               -- why the database refused this one message
-  value          bytea               -- the message that it refused
+  value          bytea,              -- the message that it refused
+  unchanged      integer             -- statements that changed no row; null if Postgres does not say
 );

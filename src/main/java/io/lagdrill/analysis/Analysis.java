@@ -24,11 +24,16 @@ public final class Analysis {
     facts = new Facts(run);
     faults = FaultCost.of(facts);
     model = new Model(facts, faults);
-    risks = Risks.of(new Evidence(facts, model, faults));
+    risks = Risks.of(new Evidence(facts, model, faults, List.of()));
     Judge judge = new Judge(facts);
-    List<Check> expected = facts.smoke() ? List.of() : new Expectations(facts, risks).checks();
+    List<Check> expected =
+        facts.smoke() ? List.of() : new Expectations(facts, this::risksDuring).checks();
     checks = Stream.concat(judge.standing().stream(), expected.stream()).toList();
     ruling = judge.rule(expected);
+  }
+
+  private Risks risksDuring(List<String> phases) {
+    return phases.isEmpty() ? risks : Risks.of(new Evidence(facts, model, faults, phases));
   }
 
   public static Analysis of(RunRecord run) {
@@ -53,7 +58,11 @@ public final class Analysis {
   }
 
   public Check audit() {
-    return new Judge(facts).audit();
+    return auditResult().checks().get(0);
+  }
+
+  public AuditResult auditResult() {
+    return new AuditResult(facts.run());
   }
 
   public List<FaultCost> faults() {

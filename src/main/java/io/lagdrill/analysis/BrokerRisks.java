@@ -1,6 +1,5 @@
 package io.lagdrill.analysis;
 
-import io.lagdrill.drill.Fault;
 import io.lagdrill.drill.RiskId;
 import io.lagdrill.journal.FaultRecord;
 import io.lagdrill.journal.Rig;
@@ -14,7 +13,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.OptionalDouble;
-import java.util.Set;
 
 /** Risks on the brokers and their hosts. */
 record BrokerRisks(Evidence evidence, Facts facts) {
@@ -84,10 +82,7 @@ record BrokerRisks(Evidence evidence, Facts facts) {
     // A broker that a fault took away needs a while to get back in sync.
     List<FaultRecord> outages =
         facts.run().faults().stream()
-            .filter(
-                fault ->
-                    Set.of(Fault.Kind.STOP_BROKER, Fault.Kind.KILL_BROKER, Fault.Kind.COMMAND)
-                        .contains(facts.drill().faults().get(fault.fault()).kind()))
+            .filter(fault -> facts.drill().faults().get(fault.fault()).kind().mayStopBroker())
             .toList();
     Rows rows =
         evidence

@@ -96,7 +96,7 @@ record ConsumerRisks(Evidence evidence, Facts facts) {
     int users = Math.min(facts.consumers(group), facts.drill().partitionsOf(group));
     // A pool that is too small for its consumers is at fault even when a fault slows the writes.
     Rows waiting =
-        (pool < users ? facts.measured() : evidence.calm)
+        (pool < users ? evidence.measured : evidence.calm)
             .above(Signal.DB_POOL_WAIT.key(group), LONG_WAIT);
     if (facts.rows().max(Signal.DB_POOL_WAIT.key(group)).isEmpty()) {
       evidence.lacks(RiskId.POOL_EXHAUSTED, group + " wrote nothing");
@@ -117,7 +117,7 @@ record ConsumerRisks(Evidence evidence, Facts facts) {
   }
 
   private void rebalanceStorm(String group) {
-    int rebalances = facts.rebalances(group);
+    long rebalances = evidence.rebalances(group);
     if (rebalances >= STORM) {
       double session =
           Facts.number(facts.drill().group(group).consumer(), "session.timeout.ms").orElse(45_000);

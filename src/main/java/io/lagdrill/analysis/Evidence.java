@@ -19,15 +19,29 @@ final class Evidence {
   /** The seconds outside warm-up that no fault touched: what the drill broke is no risk. */
   final Rows calm;
 
+  /** The same with the seconds that faults touched. */
+  final Rows measured;
+
+  private final List<String> during;
+
   private final List<FaultCost> faults;
   private final Map<RiskId, List<Risk>> raised = new EnumMap<>(RiskId.class);
   private final Map<RiskId, String> unchecked = new EnumMap<>(RiskId.class);
 
-  Evidence(Facts facts, Model model, List<FaultCost> faults) {
+  /** Of some phases, by name or kind; with none named, of all but warm-up. */
+  Evidence(Facts facts, Model model, List<FaultCost> faults, List<String> during) {
+    this.during = during;
     this.facts = facts;
     this.model = model;
     this.faults = faults;
-    calm = FaultCost.without(faults, facts, facts.measured());
+    measured = facts.during(during);
+    calm = FaultCost.without(faults, facts, measured);
+  }
+
+  long rebalances(String group) {
+    return during.isEmpty()
+        ? facts.rebalances(group)
+        : facts.rebalances(group, facts.phases(during));
   }
 
   Rows recovering(String group) {

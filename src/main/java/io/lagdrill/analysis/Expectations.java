@@ -1,10 +1,12 @@
 package io.lagdrill.analysis;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.lagdrill.drill.Expectation;
+import io.lagdrill.drill.Phase;
 import io.lagdrill.drill.RiskId;
 import io.lagdrill.drill.Threshold;
 import io.lagdrill.engine.PhaseRecord;
-import io.lagdrill.protocol.Event;
 import io.lagdrill.protocol.GroupTally;
 import io.lagdrill.signal.Signal;
 import io.lagdrill.unit.Dimension;
@@ -12,11 +14,23 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalDouble;
+import java.util.Set;
+import java.util.function.Function;
 import java.util.stream.DoubleStream;
 import java.util.stream.Stream;
 
-/** Holds the entries of {@code expect} against the run. */
-record Expectations(Facts facts, Risks risks) {
+/**
+ * Holds the entries of {@code expect} against the run.
+ *
+ * @param risks those that some phases show, by name or kind
+ */
+record Expectations(Facts facts, Function<List<String>, Risks> risks) {
+  /** Only a recovery can show these. */
+  private static final Set<RiskId> OF_A_RECOVERY =
+      Set.of(RiskId.DATABASE_BOUND, RiskId.FETCH_STARVED, RiskId.WARM_CACHE);
+
+  private static final List<String> WARM_UP = List.of(Phase.Kind.WARMUP.key());
+
   static final int DATABASE_WINDOW_SECONDS = 10;
 
   List<Check> checks() {
@@ -29,16 +43,37 @@ record Expectations(Facts facts, Risks risks) {
         expectation.that().text()
             + (during.isEmpty() ? "" : " during " + String.join(", ", during));
     if (expectation.that() instanceof Expectation.OfSignal claim) {
-      return against(text, claim.threshold(), statistic(claim, facts.during(during)));
+      return signal(text, claim, facts.during(during));
     }
     if (expectation.that() instanceof Expectation.OfResult claim) {
       return result(text, claim, during);
     }
-    RiskId id = ((Expectation.NoRisk) expectation.that()).risk();
-    String lacking = risks.unchecked().get(id);
+    return risk(text, ((Expectation.NoRisk) expectation.that()).risk(), during);
+  }
+
+  private static Check signal(String text, Expectation.OfSignal claim, Rows rows) {
+    Check check = against(text, claim.threshold(), statistic(claim, rows));
+    boolean byStall =
+        check.result() == Verdict.FAIL
+            && rows.stalled() > 0
+            && against(text, claim.threshold(), statistic(claim, rows.withoutStalls())).result()
+                != Verdict.FAIL;
+    return byStall
+        ? Check.open(text, check.seen() + ", but only when lagdrill itself had stood still")
+        : check;
+  }
+
+  private Check risk(String text, RiskId id, List<String> during) {
+    if (!during.isEmpty()
+        && OF_A_RECOVERY.contains(id)
+        && facts.phases(during).stream().allMatch(record -> record.recovery() == null)) {
+      return Check.open(text, "not checked: only a recovery shows it");
+    }
+    Risks found = risks.apply(during);
+    String lacking = found.unchecked().get(id);
     return lacking != null
         ? Check.open(text, "not checked: " + lacking)
-        : risks
+        : found
             .find(id)
             .map(risk -> Check.of(text, 1.0, risk.evidence(), false))
             .orElse(Check.of(text, 0.0, "absent", true));
@@ -65,10 +100,7 @@ record Expectations(Facts facts, Risks risks) {
 
   private Check result(String text, Expectation.OfResult claim, List<String> during) {
     Threshold line = claim.threshold();
-    List<PhaseRecord> phases =
-        facts.phases().stream()
-            .filter(record -> during.isEmpty() || Facts.covers(during, facts.phaseOf(record)))
-            .toList();
+    List<PhaseRecord> phases = facts.phases(during);
     if (phases.isEmpty()) {
       return Check.open(text, "no samples");
     }
@@ -79,8 +111,8 @@ record Expectations(Facts facts, Risks risks) {
       case RECOVERY_RATE -> recoveryRate(text, line, recoveries);
       case REBALANCES -> against(text, line, OptionalDouble.of(rebalances(during, phases)));
       case BREAKER_OPENS -> against(text, line, OptionalDouble.of(breakerOpens(during)));
-      case THROTTLED ->
-          against(text, line, OptionalDouble.of(facts.state().orElseThrow().throttled()));
+      case THROTTLED -> against(text, line, throttled(phases));
+      case REJECTED -> against(text, line, rejected(during, line.dimension() == Dimension.SHARE));
     };
   }
 
@@ -97,15 +129,17 @@ record Expectations(Facts facts, Risks risks) {
     return Check.open(text, disturbance.map(by -> "disturbed by " + by).orElse("no recovery"));
   }
 
-  /** Of a group that is still behind, only a least time is known. */
+  /** The true time lies between two bounds, and the claim is settled only if both agree on it. */
   private static Check recoveryTime(String text, Threshold line, Recovery slowest) {
-    if (slowest.caughtUp()) {
-      return against(text, line, OptionalDouble.of(slowest.spent()));
+    boolean holds = line.holds(slowest.caughtUp() ? slowest.spent() : Double.POSITIVE_INFINITY);
+    if (line.holds(slowest.leastSpent()) != holds) {
+      return Check.open(
+          text,
+          slowest.outcome() + (slowest.stalled() > 0 ? ", with a stall of lagdrill itself" : ""));
     }
-    boolean holds = line.holds(Double.POSITIVE_INFINITY);
-    return line.holds(slowest.spent()) == holds
-        ? Check.of(text, null, slowest.outcome(), holds)
-        : Check.open(text, slowest.outcome());
+    return slowest.caughtUp()
+        ? against(text, line, OptionalDouble.of(slowest.spent()))
+        : Check.of(text, null, slowest.outcome(), holds);
   }
 
   private static Check recoveryRate(String text, Threshold line, List<Recovery> recoveries) {
@@ -120,18 +154,15 @@ record Expectations(Facts facts, Risks risks) {
   }
 
   private double rebalances(List<String> during, List<PhaseRecord> phases) {
-    if (during.isEmpty()) {
-      return facts.groups().stream().mapToInt(facts::rebalances).sum();
-    }
+    List<PhaseRecord> warmUps = facts.phases(WARM_UP);
     return (double)
-        facts.run().events().stream()
-            .filter(event -> event.type() == Event.Type.REBALANCE)
-            .filter(
-                event ->
-                    phases.stream()
-                        .anyMatch(
-                            in -> event.elapsed() > in.start() && event.elapsed() <= in.end()))
-            .count();
+        facts.groups().stream()
+            .mapToLong(
+                group ->
+                    during.isEmpty()
+                        ? facts.rebalances(group) - facts.rebalances(group, warmUps)
+                        : facts.rebalances(group, phases))
+            .sum();
   }
 
   private double breakerOpens(List<String> during) {
@@ -140,9 +171,36 @@ record Expectations(Facts facts, Risks risks) {
         .mapToDouble(
             group ->
                 during.isEmpty()
-                    ? (double) facts.total().group(group).count(opens)
+                    ? facts.total().group(group).count(opens)
+                        - facts.during(WARM_UP).count(opens, group)
                     : facts.during(during).count(opens, group))
         .sum();
+  }
+
+  private OptionalDouble throttled(List<PhaseRecord> phases) {
+    double seconds =
+        phases.stream().mapToDouble(record -> facts.throttled(record).orElse(Double.NaN)).sum();
+    return Double.isNaN(seconds) ? OptionalDouble.empty() : OptionalDouble.of(seconds);
+  }
+
+  /** A count is that of all groups together, and a share is the worst group's. */
+  private OptionalDouble rejected(List<String> during, boolean share) {
+    if (during.isEmpty()) {
+      return share
+          ? new AuditResult(facts.run()).rejectedShare()
+          : facts.groups().stream()
+              .flatMap(group -> facts.audit(group).stream())
+              .mapToDouble(audit -> (double) requireNonNullElse(audit.rejected(), 0L))
+              .reduce(Double::sum);
+    }
+    Rows rows = facts.during(during);
+    DoubleStream counts =
+        facts.groups().stream()
+            .mapToDouble(
+                group ->
+                    rows.count(GroupTally.Counter.REJECTED, group)
+                        / (share ? Math.max(1, rows.count(GroupTally.Counter.DRAINED, group)) : 1));
+    return share ? counts.max() : counts.reduce(Double::sum);
   }
 
   private static Check against(String text, Threshold line, OptionalDouble observed) {

@@ -53,13 +53,19 @@ public final class Facts {
     for (PhaseRecord record : phases()) {
       RecoveryRecord whole = record.recovery();
       if (whole != null && phaseOf(record) instanceof Phase.Recovery phase) {
+        double stalled = rows(record).stalled();
         drill()
             .groups()
             .forEach(
                 (name, group) ->
                     recoveries.add(
                         new Recovery(
-                            name, phase, record, whole, whole.degraded() && group.optional())));
+                            name,
+                            phase,
+                            record,
+                            whole,
+                            whole.degraded() && group.optional(),
+                            stalled)));
       }
     }
   }
@@ -185,7 +191,45 @@ public final class Facts {
   }
 
   public Optional<GroupAudit> audit(String group) {
-    return Optional.ofNullable(run.audit()).map(audit -> audit.groups().get(group));
+    return new AuditResult(run).of(group);
+  }
+
+  /** A group's rebalances that the drill did not order, in some of the phases. */
+  long rebalances(String group, List<PhaseRecord> phases) {
+    return run.events().stream()
+        .filter(event -> event.isUnorderedRebalanceOf(group))
+        .filter(
+            event ->
+                phases.stream()
+                    .anyMatch(in -> event.elapsed() > in.start() && event.elapsed() <= in.end()))
+        .count();
+  }
+
+  /** Seconds for which guards held the drain back in a phase; empty if the journal does not say. */
+  OptionalDouble throttled(PhaseRecord record) {
+    int position = phases().indexOf(record);
+    double seconds = throttledBefore(position + 1) - throttledBefore(position);
+    return Double.isNaN(seconds) ? OptionalDouble.empty() : OptionalDouble.of(seconds);
+  }
+
+  private double throttledBefore(int position) {
+    if (position == 0 || position == phases().size()) {
+      return position == 0 ? 0 : state().orElseThrow().throttled();
+    }
+    return run.transitions().stream()
+        .filter(state -> state.phases().size() > position)
+        .mapToDouble(State::throttled)
+        .findFirst()
+        .orElse(Double.NaN);
+  }
+
+  /** The phases that began, by name or kind; with none named, all but warm-up. */
+  List<PhaseRecord> phases(List<String> named) {
+    return phases().stream().filter(record -> covers(named, phaseOf(record))).toList();
+  }
+
+  Rows rows(PhaseRecord record) {
+    return rows().between(record.start(), record.end());
   }
 
   public int rebalances(String group) {
@@ -246,7 +290,7 @@ public final class Facts {
     return rows().where(row -> names.contains(run.series().phase(row)));
   }
 
-  static boolean covers(List<String> named, Phase phase) {
+  private static boolean covers(List<String> named, Phase phase) {
     return named.isEmpty() ? phase.kind() != Phase.Kind.WARMUP : named.stream().anyMatch(phase::is);
   }
 }

@@ -94,7 +94,7 @@ public record FaultCost(
             ? next
             : Math.max(undone, begun + Objects.requireNonNullElse(back, 0.0));
     Rows felt = after.between(0, over + SETTLING_SECONDS);
-    Map.Entry<Integer, String> sign = signs(groups, felt).firstEntry();
+    Map.Entry<Integer, String> sign = signs(groups, felt, kind.mayStopBroker()).firstEntry();
     return new FaultCost(
         record,
         kind.name().toLowerCase(Locale.ROOT),
@@ -128,7 +128,8 @@ public record FaultCost(
   }
 
   /** By the row in which each first showed. */
-  private static NavigableMap<Integer, String> signs(List<String> groups, Rows rows) {
+  private static NavigableMap<Integer, String> signs(
+      List<String> groups, Rows rows, boolean mayStopLoad) {
     NavigableMap<Integer, String> signs = new TreeMap<>();
     BiConsumer<Rows, String> first =
         (showing, sign) ->
@@ -140,6 +141,10 @@ public record FaultCost(
     }
     first.accept(rows.rising(Signal.BROKER_OFFLINE.key()), "partitions went offline");
     first.accept(rows.rising(Signal.BROKER_UNDER_REPLICATED.key()), "replicas fell out of sync");
+    first.accept(rows.lapsing(Signal.LAG.key()), "the brokers stopped answering");
+    if (mayStopLoad) {
+      first.accept(rows.rising(Signal.LOAD_SHORTFALL.key()), "the load fell short");
+    }
     return signs;
   }
 

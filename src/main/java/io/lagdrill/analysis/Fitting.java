@@ -41,7 +41,8 @@ final class Fitting {
             .mapToDouble(Steering.Change::elapsed)
             .max()
             .orElse(-Double.MAX_VALUE);
-    double from = Math.max(start + recovery.landing().joining(), tuned + 2);
+    double from =
+        Math.max(start + recovery.landing().joining() + recovery.landing().ramping(), tuned + 2);
     spread = Spread.of(facts, group, start, from + 1);
     lanes = spread.lanes(facts.consumers(group));
 
@@ -52,7 +53,7 @@ final class Fitting {
             .orElse(start + recovery.spent());
     boolean stops = recovery.whole().disturbedBy() != null || recovery.exempt();
     usable =
-        FaultCost.without(faults, facts, facts.rows().between(from, until))
+        FaultCost.without(faults, facts, facts.rows().between(from, until).withoutStalls())
             .where(
                 row ->
                     !(facts.value(Signal.LAG.key(group), row)
@@ -228,11 +229,16 @@ final class Fitting {
   private double delay(Rows settled, double rate) {
     double joining = recovery.landing().joining();
     double first = facts.run().series().elapsed(settled.indices().findFirst().orElseThrow());
-    Rows early = facts.rows().between(start, first - 0.01);
+    // The model ramps up by itself, so the seconds of the run's own ramp are no part of the delay.
+    double ramping = recovery.landing().ramping();
+    Rows early =
+        facts.rows().between(ramping > 0 ? start + joining + ramping : start, first - 0.01);
     boolean plain =
         tuned < start
             && early.between(start + joining, first).size()
                 == usable.between(start, first - 0.01).size();
-    return plain ? Math.max(0, early.seconds() - early.sum(column) / rate) : joining;
+    return plain
+        ? (ramping > 0 ? joining : 0) + Math.max(0, early.seconds() - early.sum(column) / rate)
+        : joining;
   }
 }

@@ -1,31 +1,30 @@
 package io.lagdrill.analysis;
 
-import static java.util.Objects.requireNonNullElse;
-
 import io.lagdrill.drill.Fault;
 import io.lagdrill.drill.Phase;
 import io.lagdrill.engine.Ending;
 import io.lagdrill.engine.PhaseRecord;
 import io.lagdrill.engine.RecoveryRecord;
-import io.lagdrill.journal.AuditRecord;
 import io.lagdrill.journal.FaultRecord;
-import io.lagdrill.journal.GroupAudit;
 import io.lagdrill.unit.Human;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
 import java.util.Optional;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
  * Gives the verdict. An audit finding outranks everything; then come an early end, a fail, and
- * anything that leaves the drill's question open.
+ * anything that leaves the drill's question open. Whatever the verdict, its reason also names
+ * messages that were not stored, load that was not sent, and any stall of lagdrill itself.
  */
 record Judge(Facts facts) {
   /** Live traffic under this share of what was due no longer tests the recovery as planned. */
   private static final double ENOUGH_TRAFFIC = 0.9;
+
+  private static final int MOST_SHORTFALLS = 3;
 
   record Ruling(Verdict verdict, String reason) {}
 
@@ -37,12 +36,37 @@ record Judge(Facts facts) {
         checks.add(budget(recovery));
       }
     }
-    checks.add(audit());
+    checks.addAll(audit().checks());
     return checks;
   }
 
+  private AuditResult audit() {
+    return new AuditResult(facts.run());
+  }
+
   Ruling rule(List<Check> expectations) {
-    Check audit = audit();
+    List<Shortfall> shortfalls = facts.smoke() ? List.of() : Shortfall.notable(facts);
+    Ruling ruling = rule(expectations, shortfalls);
+    List<String> notes = new ArrayList<>(audit().unstored());
+    shortfalls.stream()
+        .sorted(Comparator.comparingDouble(one -> -one.missing() / one.due()))
+        .limit(MOST_SHORTFALLS)
+        .map(Shortfall::text)
+        .forEach(notes::add);
+    if (shortfalls.size() > MOST_SHORTFALLS) {
+      notes.add(Human.many(shortfalls.size() - MOST_SHORTFALLS, "more phase") + " fell short too");
+    }
+    double stalled = facts.rows().stalled();
+    if (stalled > 0 && !ruling.reason().contains("stood still")) {
+      notes.add("lagdrill itself stood still for " + Human.seconds(stalled));
+    }
+    notes.removeIf(ruling.reason()::contains);
+    notes.add(0, ruling.reason());
+    return new Ruling(ruling.verdict(), String.join("; ", notes));
+  }
+
+  private Ruling rule(List<Check> expectations, List<Shortfall> shortfalls) {
+    Check audit = audit().checks().get(0);
     if (audit.result() == Verdict.FAIL) {
       return new Ruling(Verdict.FAIL, "the audit found " + audit.seen());
     }
@@ -58,7 +82,10 @@ record Judge(Facts facts) {
       case FINISHED, TIMED_OUT ->
           failure(ending, expectations)
               .map(reason -> new Ruling(Verdict.FAIL, reason))
-              .or(() -> doubt(expectations).map(why -> new Ruling(Verdict.INCONCLUSIVE, why)))
+              .or(
+                  () ->
+                      doubt(expectations, shortfalls)
+                          .map(why -> new Ruling(Verdict.INCONCLUSIVE, why)))
               .orElseGet(() -> new Ruling(Verdict.PASS, success()));
     };
   }
@@ -67,7 +94,10 @@ record Judge(Facts facts) {
     RecoveryRecord last = facts.state().orElseThrow().current().recovery();
     boolean timedOut =
         ending.kind() == Ending.Kind.TIMED_OUT
-            && (facts.smoke() || last == null || last.disturbedBy() == null);
+            && (facts.smoke()
+                || last == null
+                || (last.disturbedBy() == null
+                    && facts.recoveries().stream().allMatch(one -> one.doubt().isEmpty())));
     Optional<Recovery> late =
         facts.recoveries().stream()
             .filter(one -> one.missed() && !facts.smoke())
@@ -89,12 +119,19 @@ record Judge(Facts facts) {
         .formatted(late.group(), Human.seconds(late.spent()), Human.seconds(late.budget()));
   }
 
-  private Optional<String> doubt(List<Check> expectations) {
-    return Stream.concat(
-            facts.smoke() ? Stream.empty() : Stream.concat(unbuiltBacklogs(), missedFaults()),
+  private Optional<String> doubt(List<Check> expectations, List<Shortfall> shortfalls) {
+    return Stream.of(
+            audit().tooManyRejections().stream(),
+            facts.smoke()
+                ? Stream.<String>empty()
+                : Stream.concat(unbuiltBacklogs(), missedFaults()),
+            shortfalls.stream()
+                .filter(one -> one.phase().kind() == Phase.Kind.STEADY && one.unexplained())
+                .map(Shortfall::text),
             Stream.concat(standing().stream(), expectations.stream())
-                .filter(check -> check.result() == Verdict.INCONCLUSIVE)
+                .filter(Check::isOpen)
                 .map(check -> "\"%s\" is open: %s".formatted(check.expect(), check.seen())))
+        .flatMap(doubts -> doubts)
         .findFirst();
   }
 
@@ -142,24 +179,30 @@ record Judge(Facts facts) {
     return Optional.ofNullable(why)
         .map(
             how ->
-                "the backlog was never reached: %s %s at a lag of %s"
-                    .formatted(backlog.name(), how, Human.count(lag)));
+                "the backlog was never reached: %s %s %s"
+                    .formatted(
+                        backlog.name(),
+                        how,
+                        lag == 0 ? "before any lag was seen" : "at a lag of " + Human.count(lag)));
   }
 
   private String success() {
     if (facts.smoke()) {
-      return "smoke run: it finished with a clean audit; its figures say nothing of production";
+      return "smoke run: it finished, and "
+          + audit().claim()
+          + "; its figures say nothing of production";
     }
     return facts
         .slowest()
         .map(
             slowest ->
-                "caught up from a lag of %s in %s, within the budget of %s, and the audit is clean"
+                "caught up from a lag of %s in %s, within the budget of %s, and %s"
                     .formatted(
                         Human.count((double) slowest.record().peakLag()),
                         Human.seconds(slowest.spent()),
-                        Human.seconds(slowest.budget())))
-        .orElse("every phase ran, and the audit is clean");
+                        Human.seconds(slowest.budget()),
+                        audit().claim()))
+        .orElse("every phase ran, and " + audit().claim());
   }
 
   private Check budget(Phase.Recovery phase) {
@@ -168,7 +211,10 @@ record Judge(Facts facts) {
         facts.recoveries().stream()
             .filter(one -> one.phase().equals(phase) && !one.exempt())
             .toList();
-    Recovery slowest = bound.stream().max(Recovery.bySlowness()).orElse(null);
+    Recovery slowest =
+        bound.stream()
+            .max(Comparator.comparing(Recovery::missed).thenComparing(Recovery.bySlowness()))
+            .orElse(null);
     if (slowest == null) {
       boolean began = facts.recoveries().stream().anyMatch(one -> one.phase().equals(phase));
       return Check.open(expect, began ? "no group was held to it" : "it never began");
@@ -181,8 +227,8 @@ record Judge(Facts facts) {
     if (whole.disturbedBy() != null) {
       return Check.open(expect, "its time was disturbed by " + whole.disturbedBy());
     }
-    if (!slowest.caughtUp()) {
-      return Check.open(expect, seen);
+    if (!slowest.caughtUp() || slowest.doubt().isPresent()) {
+      return Check.open(expect, slowest.doubt().orElse(seen));
     }
     if (bound.stream().allMatch(one -> one.landing().startedInside())) {
       return Check.open(expect, "the backlog was so small that it already counted as caught up");
@@ -195,40 +241,6 @@ record Judge(Facts facts) {
                   Human.count((double) slowest.record().produced()), Human.count(whole.due())));
     }
     return Check.of(expect, slowest.spent(), seen, true);
-  }
-
-  Check audit() {
-    String expect = "a clean audit";
-    AuditRecord audit = facts.run().audit();
-    if (audit == null) {
-      return Check.open(expect, "the run has not been audited");
-    }
-    List<String> findings = new ArrayList<>();
-    audit
-        .groups()
-        .forEach(
-            (name, group) -> {
-              if (!group.findings().isEmpty()) {
-                findings.add(String.join(", ", group.findings()) + " in " + name);
-              }
-            });
-    if (!findings.isEmpty()) {
-      return Check.of(expect, null, String.join("; ", findings), false);
-    }
-    if (audit.failure() != null || audit.groups().isEmpty()) {
-      return Check.open(
-          expect, "it could not be done: " + requireNonNullElse(audit.failure(), "no group"));
-    }
-    for (Map.Entry<String, GroupAudit> group : audit.groups().entrySet()) {
-      long rejected = requireNonNullElse(group.getValue().rejected(), 0L);
-      if (rejected > requireNonNullElse(group.getValue().stored(), 0L)) {
-        return Check.open(
-            expect,
-            "the database rejected most of the messages of %s (%s), so its writes were not tested; the run's log has the reasons"
-                .formatted(group.getKey(), Human.exact(rejected)));
-      }
-    }
-    return Check.of(expect, 0.0, "no findings", true);
   }
 
   private static Optional<Check> first(List<Check> checks, Verdict result) {

@@ -4,6 +4,7 @@ import io.lagdrill.engine.Stretch;
 import io.lagdrill.journal.Series;
 import io.lagdrill.protocol.GroupTally;
 import io.lagdrill.protocol.Order;
+import io.lagdrill.signal.Gauge;
 import io.lagdrill.unit.Seconds;
 import java.util.Arrays;
 import java.util.OptionalDouble;
@@ -14,6 +15,8 @@ import java.util.stream.IntStream;
 
 /** Some of the seconds of a run. Unknown readings are left out of every figure. */
 public final class Rows {
+  private static final int ROWS_AFTER_A_STALL = 3;
+
   private final Series series;
   private final int[] rows;
 
@@ -64,8 +67,30 @@ public final class Rows {
     return rising(Series.count(counter, group));
   }
 
+  /** Those in which a signal had no reading, after one in the second before. */
+  Rows lapsing(String column) {
+    return where(
+        row ->
+            row > 0
+                && Double.isNaN(series.value(column, row))
+                && !Double.isNaN(series.value(column, row - 1)));
+  }
+
   Rows above(String column, double line) {
     return where(row -> series.value(column, row) > line);
+  }
+
+  /** Seconds among these for which lagdrill's own process stood still. */
+  double stalled() {
+    return values(Gauge.STALL.key()).sum();
+  }
+
+  /** Without those in which it stood still, and the few in which it then caught up. */
+  Rows withoutStalls() {
+    return where(
+        row ->
+            IntStream.rangeClosed(Math.max(0, row - ROWS_AFTER_A_STALL), row)
+                .noneMatch(earlier -> series.value(Gauge.STALL.key(), earlier) > 0));
   }
 
   IntStream indices() {
@@ -80,9 +105,9 @@ public final class Rows {
     return indices().mapToDouble(this::secondsOf).sum();
   }
 
-  /** A row after a gap longer than an order lasts describes one tick, not the gap. */
+  /** The first row, and one after a gap longer than an order lasts, describes one tick. */
   private double secondsOf(int row) {
-    double seconds = series.elapsed(row) - (row == 0 ? 0 : series.elapsed(row - 1));
+    double seconds = row == 0 ? 1 : series.elapsed(row) - series.elapsed(row - 1);
     return seconds > Seconds.of(Order.EXPIRY) ? 1 : seconds;
   }
 

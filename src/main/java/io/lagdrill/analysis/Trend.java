@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Optional;
 import java.util.OptionalDouble;
 
 /** Runs in the order they began, the latest of which is judged against the one before it. */
@@ -114,8 +115,28 @@ public final class Trend {
     return found;
   }
 
+  /** Why the latest run is not known to have done the same work as the one before it, if so. */
+  public Optional<String> auditDoubt() {
+    if (latest().audit().isOpen() || previous().audit().isOpen()) {
+      return Optional.of(
+          (latest().audit().isOpen() ? "the latest run" : "the run before it") + " has no audit");
+    }
+    AuditResult before = previous().auditResult();
+    AuditResult now = latest().auditResult();
+    return latest().facts().groups().stream()
+        .filter(previous().facts().groups()::contains)
+        .filter(group -> before.checked(group) != now.checked(group))
+        .map(
+            group ->
+                "what the audit checked for %s went from %s to %s"
+                    .formatted(group, before.checked(group).key(), now.checked(group).key()))
+        .findFirst()
+        .or(now::tooManyRejections);
+  }
+
   /**
-   * Fail for a regression; inconclusive when nothing could be judged, or a harder drill went worse.
+   * Fail for a regression; inconclusive when nothing could be judged, a harder drill went worse, or
+   * the audits differ in what they show.
    */
   public Verdict verdict() {
     if (!regressions().isEmpty()) {
@@ -123,7 +144,7 @@ public final class Trend {
     }
     boolean lostItsPass =
         previous().verdict() == Verdict.PASS && latest().verdict() != Verdict.PASS;
-    return !lostItsPass && measures.stream().anyMatch(this::judged)
+    return !lostItsPass && auditDoubt().isEmpty() && measures.stream().anyMatch(this::judged)
         ? Verdict.PASS
         : Verdict.INCONCLUSIVE;
   }

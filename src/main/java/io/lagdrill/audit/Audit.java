@@ -18,10 +18,9 @@ import io.lagdrill.journal.GroupAudit;
 import io.lagdrill.protocol.GroupTally;
 import io.lagdrill.protocol.Ledger;
 import io.lagdrill.protocol.Tally;
+import io.lagdrill.unit.Human;
 import java.sql.Connection;
-import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.sql.Statement;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -37,6 +36,7 @@ import org.apache.kafka.common.TopicPartition;
  * Audits a run that is not writing any more, from the data that is on the servers now.
  *
  * @param tally gives what only a consumer could see, such as redeliveries
+ * @param rowsBefore what each external group's `count` gave before the drill
  * @param cancelled asked often; the audit fails once it says yes
  */
 public record Audit(
@@ -45,14 +45,28 @@ public record Audit(
     Servers servers,
     Ledger ledger,
     Tally tally,
+    Map<String, Long> rowsBefore,
     BooleanSupplier cancelled) {
 
   public Map<String, GroupAudit> run() throws SQLException, InterruptedException {
+    requireWholeLedger();
     Map<String, GroupAudit> audits = new LinkedHashMap<>();
     for (String group : drill.groups().keySet()) {
       audits.put(group, drill.group(group).writesToDatabase() ? ofTable(group) : ofOffsets(group));
     }
     return audits;
+  }
+
+  /** A message that the ledger has forgotten could never be found lost. */
+  private void requireWholeLedger() {
+    long recorded = ledger.streams().stream().mapToLong(entry -> entry.acknowledged().size()).sum();
+    long acknowledged = tally.load().acknowledged().messages();
+    // A worker that dies may have reported its last sends in its tally only.
+    if (recorded < acknowledged && (drill.workers() == 0 || recorded == 0)) {
+      throw new Failure(
+          "ledger.json has only %s of the %s messages that were acknowledged"
+              .formatted(Human.exact(recorded), Human.exact(acknowledged)));
+    }
   }
 
   private GroupAudit ofTable(String group) throws SQLException, InterruptedException {
@@ -66,30 +80,32 @@ public record Audit(
           .forEach((partition, at) -> positions.put(partition, at.position()));
     }
     SinkSpec sink = drill.group(group).sink();
-    Found stored;
-    Long rejected = null;
-    if (sink.mode() == SinkSpec.Mode.SQL) {
-      ReceiptScan.Receipted receipted =
-          new ReceiptScan(postgres, ledger, names.table(group), this::checkCancelled).read();
-      stored = receipted.found();
-      rejected = receipted.rejected();
-    } else {
-      stored =
-          new TableScan(postgres, ledger, names.table(group), sink, this::checkCancelled).read();
-    }
+    ReceiptScan.Receipted receipts =
+        sink.mode() == SinkSpec.Mode.SQL
+            ? new ReceiptScan(postgres, ledger, names.table(group), this::checkCancelled).read()
+            : null;
+    Found stored =
+        receipts != null
+            ? receipts.found()
+            : new TableScan(postgres, ledger, names.table(group), sink, this::checkCancelled)
+                .read();
+    Long rejected = receipts == null ? null : receipts.rejected();
+    Long unchanged = receipts == null ? null : receipts.unchanged();
     Found inKafka = logScan().read(positions);
     Reconciliation sums = Reconciliation.of(ledger, topicsOf(group), stored, inKafka);
     return new GroupAudit(
         sums.acknowledged(),
         sums.unconfirmed(),
-        stored.size() - requireNonNullElse(rejected, 0L),
+        stored.size() - requireNonNullElse(rejected, 0L) - requireNonNullElse(unchanged, 0L),
         sums.pending(),
         sums.missing(),
         stored.duplicated(),
         stored.reordered(),
         stored.corrupt() + inKafka.corrupt(),
         count(group, GroupTally.Counter.REDELIVERED),
-        rejected);
+        rejected,
+        unchanged,
+        receipts == null ? null : receipts.rejection());
   }
 
   /** With no table of lagdrill's, what lies before the committed offsets has left no trace. */
@@ -130,9 +146,11 @@ public record Audit(
           null,
           count(group, GroupTally.Counter.CORRUPT) + inKafka.corrupt(),
           count(group, GroupTally.Counter.REDELIVERED),
+          null,
+          null,
           null);
     }
-    Long stored = external.count() == null ? null : ownCount(external.count());
+    Long stored = external.count() == null ? null : rowsAdded(group, external.count());
     Long duplicated = null;
     if (stored != null) {
       lost = Math.max(deleted, sums.missing() - stored);
@@ -148,21 +166,20 @@ public record Audit(
         null,
         null,
         null,
+        null,
+        null,
         null);
   }
 
-  private long ownCount(String query) throws SQLException {
-    try (Connection connection = requireNonNull(servers.postgres()).connect()) {
-      connection.setAutoCommit(false);
-      connection.setReadOnly(true);
-      try (Statement statement = connection.createStatement();
-          ResultSet result = statement.executeQuery(query)) {
-        if (!result.next()) {
-          throw new Failure("an external group's `count` gave no row");
-        }
-        return result.getLong(1);
-      }
+  private long rowsAdded(String group, String query) throws SQLException {
+    long before = rowsBefore.getOrDefault(group, 0L);
+    long now = RowCount.read(servers.postgres(), query);
+    if (now < before) {
+      throw new Failure(
+          "the `count` of %s fell from %s to %s, so it does not show what the drill added"
+              .formatted(group, Human.exact(before), Human.exact(now)));
     }
+    return now - before;
   }
 
   private LogScan logScan() {

@@ -31,6 +31,7 @@ record LogScan(KafkaAccess kafka, Ledger ledger, List<String> topics, Runnable c
     Map<String, Object> settings = kafka.settings();
     // On a truncated log this goes back to where it diverged, and past retention to its start.
     settings.put(ConsumerConfig.AUTO_OFFSET_RESET_CONFIG, "earliest");
+    settings.put(ConsumerConfig.ENABLE_AUTO_COMMIT_CONFIG, false);
     settings.put(ConsumerConfig.ALLOW_AUTO_CREATE_TOPICS_CONFIG, false);
     settings.put(ConsumerConfig.ISOLATION_LEVEL_CONFIG, "read_committed");
     settings.put(ConsumerConfig.FETCH_MAX_BYTES_CONFIG, (int) (8 * Bytes.MB));

@@ -1,7 +1,12 @@
 package io.lagdrill.cli;
 
+import io.lagdrill.analysis.AuditResult;
+import io.lagdrill.analysis.Check;
+import io.lagdrill.analysis.Verdict;
+import io.lagdrill.error.Refusal;
 import io.lagdrill.journal.GroupAudit;
 import io.lagdrill.report.Reports;
+import io.lagdrill.report.Text;
 import io.lagdrill.run.Auditing;
 import io.lagdrill.run.Run;
 import io.lagdrill.unit.Human;
@@ -9,6 +14,7 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.StringJoiner;
 import java.util.concurrent.Callable;
+import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -27,12 +33,28 @@ final class AuditCommand implements Callable<Integer> {
   @Override
   public Integer call() throws InterruptedException {
     try (Run run = Run.reopen(arguments.directory(), arguments.set, Quiet.surroundings(terminal))) {
-      Map<String, GroupAudit> groups = new Auditing(run).again();
-      Reports.write(run.directory());
-      groups.forEach((name, audit) -> terminal.out().println(name + ": " + line(audit)));
-      boolean clean = groups.values().stream().allMatch(audit -> audit.findings().isEmpty());
-      terminal.out().println(clean ? "The audit is clean." : "The audit FAILED.");
-      return (clean ? Exit.PASS : Exit.FAIL).code;
+      new Auditing(run).again();
+      AuditResult result = new AuditResult(run.directory().read());
+      for (String name : run.drill().groups().keySet()) {
+        result.of(name).ifPresent(audit -> terminal.out().println(name + ": " + line(audit)));
+      }
+      Check check = result.checks().get(0);
+      terminal
+          .out()
+          .println(
+              check.result() == Verdict.FAIL
+                  ? "The audit FAILED."
+                  : StringUtils.capitalize(result.claim()) + ".");
+      result
+          .unstored()
+          .forEach(
+              clause -> terminal.out().println(Text.plain(StringUtils.capitalize(clause)) + "."));
+      try {
+        Reports.write(run.directory());
+      } catch (Refusal damaged) {
+        terminal.err().println("The reports were not written again: " + damaged.getMessage());
+      }
+      return Exit.of(check.result()).code;
     }
   }
 
@@ -43,6 +65,7 @@ final class AuditCommand implements Callable<Integer> {
     counts.put("stored", audit.stored());
     counts.put("pending", audit.pending());
     counts.put("rejected", audit.rejected());
+    counts.put("changed nothing", audit.unchanged());
     counts.put("lost", audit.lost());
     counts.put("duplicated", audit.duplicated());
     counts.put("reordered", audit.reordered());

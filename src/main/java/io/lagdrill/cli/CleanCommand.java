@@ -11,6 +11,7 @@ import io.lagdrill.drill.file.DrillFile;
 import io.lagdrill.drill.file.Overrides;
 import io.lagdrill.error.Refusal;
 import io.lagdrill.run.Leftovers;
+import io.lagdrill.run.NewDirectory;
 import io.lagdrill.run.Run;
 import java.util.Collection;
 import java.util.List;
@@ -51,11 +52,16 @@ final class CleanCommand implements Callable<Integer> {
   public Integer call() {
     if (stale) {
       cleanStale();
+    } else if (NewDirectory.clearUnbegun(arguments.path)) {
+      terminal
+          .out()
+          .println("This run died before it created anything. Its directory is empty again.");
     } else if (arguments.directory().read().cleaned()) {
       terminal.out().println("Nothing of this run is left on the servers.");
     } else {
       try (Run run =
           Run.reopen(arguments.directory(), arguments.set, Quiet.surroundings(terminal))) {
+        run.takeOver(run.directory().read());
         terminal.out().println("Removed " + run.clean() + ".");
       }
     }

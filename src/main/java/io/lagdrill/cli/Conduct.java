@@ -34,6 +34,18 @@ import org.jspecify.annotations.Nullable;
 /** Takes a run from its start to its summary, however it ends, and gives the exit code. */
 record Conduct(Terminal terminal, LiveOptions live, boolean keep) {
 
+  /** What a command does with the conduct that it is given, up to its exit code. */
+  interface Task {
+    int with(Conduct conduct) throws Exception;
+  }
+
+  /** Runs a task whose output cannot hold it up. */
+  static int of(Terminal terminal, LiveOptions live, boolean keep, Task task) throws Exception {
+    try (BackgroundOutput output = new BackgroundOutput(terminal)) {
+      return output.ending(task.with(new Conduct(output.terminal(), live, keep)));
+    }
+  }
+
   int begin(LoadedDrill loaded, RunOptions options) throws Exception {
     return begin(loaded, null, options);
   }
@@ -96,9 +108,14 @@ record Conduct(Terminal terminal, LiveOptions live, boolean keep) {
       new Auditing(run).unlessHeavy();
       analysis = Reports.write(run.directory());
     } catch (Failure failure) {
-      terminal.out().println(Summary.of(Analysis.of(run.directory().read())));
-      pointAt(run, false);
+      Analysis sofar = Analysis.of(run.directory().read());
+      terminal.out().println(Summary.of(sofar));
+      pointAt(run, sofar, false);
       throw failure;
+    } catch (Refusal damaged) {
+      throw new Failure(
+          "the drill has stopped, but has no report: %s. Mend that and run `lagdrill report`; `audit` and `clean` work without it."
+              .formatted(damaged.getMessage()));
     }
     terminal.out().println(Summary.of(analysis));
     terminal.out().println("Report: " + run.directory().path().resolve("report.html"));
@@ -115,9 +132,9 @@ record Conduct(Terminal terminal, LiveOptions live, boolean keep) {
     }
     boolean passed = analysis.verdict() == Verdict.PASS;
     if (passed && !keep && record.owed().isEmpty()) {
-      tidy(run);
+      tidy(run, analysis);
     } else {
-      pointAt(run, record.finished());
+      pointAt(run, analysis, record.finished());
     }
     boolean broken = ending == null || ending.kind() == Ending.Kind.BROKEN;
     // An audit finding outranks everything, lagdrill's own failure included.
@@ -127,22 +144,22 @@ record Conduct(Terminal terminal, LiveOptions live, boolean keep) {
   }
 
   /** A clean-up that fails takes nothing away from the verdict. */
-  private void tidy(Run run) {
+  private void tidy(Run run, Analysis analysis) {
     try {
       run.clean();
     } catch (Failure | Refusal e) {
       terminal.err().println("The clean-up failed: " + run.redact(String.valueOf(e.getMessage())));
-      pointAt(run, true);
+      pointAt(run, analysis, true);
     }
   }
 
-  private void pointAt(Run run, boolean finished) {
-    Series series = run.directory().read().series();
+  private void pointAt(Run run, Analysis analysis, boolean finished) {
+    Series series = analysis.facts().run().series();
     String path = quoted(run.directory().path().toString());
     terminal
         .out()
         .println(
-            "Kept: about %s in Kafka%s."
+            "Kept: %s in Kafka%s."
                 .formatted(
                     written(series, Gauge.KAFKA_WRITTEN),
                     run.drill().writesToDatabase()
@@ -158,11 +175,12 @@ record Conduct(Terminal terminal, LiveOptions live, boolean keep) {
   }
 
   private static String written(Series series, Gauge gauge) {
-    return Human.bytes(
-        IntStream.range(0, series.size())
-            .mapToDouble(row -> series.value(gauge.key(), row))
-            .filter(Double::isFinite)
-            .reduce(0, (was, is) -> is));
+    return IntStream.range(0, series.size())
+        .mapToObj(row -> series.value(gauge.key(), row))
+        .filter(Double::isFinite)
+        .reduce((was, is) -> is)
+        .map(bytes -> "about " + Human.bytes(bytes))
+        .orElse("an unknown amount");
   }
 
   /** So that the command can be pasted into a shell. */

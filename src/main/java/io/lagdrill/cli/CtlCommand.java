@@ -10,6 +10,7 @@ import io.lagdrill.journal.RunRecord;
 import io.lagdrill.protocol.Event;
 import io.lagdrill.report.Reports;
 import io.lagdrill.run.Mailbox;
+import io.lagdrill.run.NewDirectory;
 import io.lagdrill.run.Request;
 import io.lagdrill.run.Retuning;
 import io.lagdrill.unit.Human;
@@ -63,12 +64,14 @@ final class CtlCommand implements Callable<Integer> {
   @Override
   public Integer call() throws InterruptedException {
     RunDirectory directory = new RunDirectory(path);
-    RunRecord record = directory.read();
-    List<Request> requests = requests(record);
+    if (!directory.hasBegun() && !NewDirectory.holdsUnbegunRun(directory)) {
+      throw directory.notARun();
+    }
+    List<Request> requests = requests(directory);
     Optional<Ownership> idle = Ownership.tryTake(directory);
     if (idle.isPresent()) {
       try (Ownership unused = idle.get()) {
-        noteAfterwards(directory, record, requests.get(0));
+        noteAfterwards(directory, requests.get(0));
       }
     } else {
       for (Request request : requests) {
@@ -83,7 +86,10 @@ final class CtlCommand implements Callable<Integer> {
     return Exit.PASS.code;
   }
 
-  private List<Request> requests(RunRecord record) {
+  /**
+   * Only `set` and `--at` read the run's files, so no damage to those keeps it from being stopped.
+   */
+  private List<Request> requests(RunDirectory directory) {
     Request.Verb known =
         Arrays.stream(Request.Verb.values())
             .filter(each -> each.name().equalsIgnoreCase(verb))
@@ -105,12 +111,12 @@ final class CtlCommand implements Callable<Integer> {
       throw new Refusal("--at goes with note only");
     }
     return known == Request.Verb.SET
-        ? Retuning.requests(record, words)
+        ? Retuning.requests(directory.read(), words)
         : List.of(
             new Request(
                 known,
                 String.join(" ", words),
-                at == null ? null : elapsed(at, record),
+                at == null ? null : elapsed(at, directory.read()),
                 null,
                 null));
   }
@@ -137,11 +143,12 @@ final class CtlCommand implements Callable<Integer> {
     }
   }
 
-  private static void noteAfterwards(RunDirectory directory, RunRecord record, Request request) {
+  private static void noteAfterwards(RunDirectory directory, Request request) {
     if (request.verb() != Request.Verb.NOTE) {
       throw new Refusal(
           "the run in " + directory.path() + " is not live; only a note can be added to it");
     }
+    RunRecord record = directory.read();
     double end = record.progress() == null ? 0 : record.progress().state().elapsed();
     new Journal(directory, text -> text)
         .add(new Event(requireNonNullElse(request.at(), end), Event.Type.NOTE, request.text()));

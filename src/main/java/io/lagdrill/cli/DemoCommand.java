@@ -28,6 +28,6 @@ final class DemoCommand implements Callable<Integer> {
   public Integer call() throws Exception {
     LoadedDrill demo =
         DrillFile.bundled("demo", new Overrides(set, 1, false), terminal.environment());
-    return new Conduct(terminal, live, options.keep()).begin(demo, options);
+    return Conduct.of(terminal, live, options.keep(), conduct -> conduct.begin(demo, options));
   }
 }

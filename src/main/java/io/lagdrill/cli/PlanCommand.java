@@ -1,9 +1,9 @@
 package io.lagdrill.cli;
 
-import io.lagdrill.clients.Redaction;
 import io.lagdrill.clients.RunNames;
 import io.lagdrill.clients.Servers;
 import io.lagdrill.drill.Drill;
+import io.lagdrill.drill.Redaction;
 import io.lagdrill.drill.Window;
 import io.lagdrill.drill.file.LoadedDrill;
 import io.lagdrill.error.Failure;

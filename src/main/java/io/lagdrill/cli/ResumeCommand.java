@@ -1,5 +1,7 @@
 package io.lagdrill.cli;
 
+import io.lagdrill.error.Refusal;
+import io.lagdrill.run.NewDirectory;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -28,6 +30,11 @@ final class ResumeCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws Exception {
-    return new Conduct(terminal, live, keep).resume(run.directory(), run.set);
+    if (NewDirectory.holdsUnbegunRun(run.directory())) {
+      throw new Refusal(
+          "there is nothing to resume: this run has not begun, and has created nothing. If its"
+              + " process has died, run the drill again; --out can name the same directory.");
+    }
+    return Conduct.of(terminal, live, keep, conduct -> conduct.resume(run.directory(), run.set));
   }
 }

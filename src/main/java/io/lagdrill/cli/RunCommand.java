@@ -31,14 +31,18 @@ final class RunCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws Exception {
-    Conduct conduct = new Conduct(terminal, live, options.keep());
+    return Conduct.of(terminal, live, options.keep(), this::run);
+  }
+
+  private int run(Conduct conduct) throws Exception {
     LoadedDrill loaded = arguments.load(terminal);
     if (backlogFrom == null) {
       return conduct.begin(loaded, options);
     }
     LoadedDrill drain = Halves.drain(loaded);
     try (KeptBacklog backlog = KeptBacklog.open(new RunDirectory(backlogFrom))) {
-      terminal
+      conduct
+          .terminal()
           .err()
           .println(
               "draining the backlog of " + backlogFrom + ": only the recovery runs, with no load");

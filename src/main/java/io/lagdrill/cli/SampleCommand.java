@@ -88,6 +88,7 @@ final class SampleCommand implements Runnable {
         KafkaAccess.of(new KafkaSpec(address, properties, Map.of(), null, null, null), address);
     NewDirectory fresh = NewDirectory.create(out);
     try {
+      kafka.ignoredSettings().ifPresent(terminal.err()::println);
       kafka.check();
       terminal.out().println(new Sampling(kafka, topics, messages, keep, raw).write(out));
     } catch (Refusal e) {

@@ -4,10 +4,12 @@ import static java.util.Objects.requireNonNull;
 
 import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class Signals implements AutoCloseable {
   private static final Map<String, Integer> NUMBERS = Map.of("HUP", 1, "INT", 2, "TERM", 15);
-  private static final int EXIT_BASE = 128;
+  static final int EXIT_BASE = 128;
 
   private final Terminal terminal;
   private final Map<String, Object> replaced = new HashMap<>();
@@ -60,6 +62,8 @@ final class Signals implements AutoCloseable {
               "\n"
                   + "Quit on a second signal. `lagdrill report`, `resume` and `clean` work on the"
                   + " run as it is; the last two undo any fault that is still in force.");
+      // The terminal is written to in the background.
+      LockSupport.parkNanos(Duration.ofMillis(100).toNanos());
       Runtime.getRuntime().halt(EXIT_BASE + requireNonNull(NUMBERS.get(name)));
     }
     return null;

@@ -17,7 +17,7 @@ import picocli.CommandLine.Option;
 
 @Command(description = "Runs a drill across settings, and says which to pick.")
 final class SweepCommand implements Callable<Integer> {
-  private final Terminal terminal;
+  private final Terminal direct;
 
   @Mixin private DrillArguments arguments;
   @Mixin private RunOptions options;
@@ -41,11 +41,17 @@ final class SweepCommand implements Callable<Integer> {
   private @Nullable String targetRate;
 
   SweepCommand(Terminal terminal) {
-    this.terminal = terminal;
+    direct = terminal;
   }
 
   @Override
   public Integer call() throws Exception {
+    try (BackgroundOutput output = new BackgroundOutput(direct)) {
+      return output.ending(sweep(output.terminal()));
+    }
+  }
+
+  private int sweep(Terminal terminal) throws Exception {
     Sweep sweep =
         Sweep.of(
             vary.stream().map(Axis::parse).toList(),

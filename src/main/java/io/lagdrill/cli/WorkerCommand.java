@@ -24,7 +24,7 @@ import picocli.CommandLine.Option;
       "It waits for `run` on the same drill, opens no port, and ends with the drill."
     })
 final class WorkerCommand implements Callable<Integer> {
-  private final Terminal terminal;
+  private final Terminal direct;
 
   @Mixin private DrillArguments arguments;
 
@@ -47,11 +47,17 @@ final class WorkerCommand implements Callable<Integer> {
   private @Nullable Path log;
 
   WorkerCommand(Terminal terminal) {
-    this.terminal = terminal;
+    direct = terminal;
   }
 
   @Override
   public Integer call() throws Exception {
+    try (BackgroundOutput output = new BackgroundOutput(direct)) {
+      return output.ending(serve(output.terminal()));
+    }
+  }
+
+  private int serve(Terminal terminal) throws Exception {
     Duration wait = Typing.parse("--wait", patience, Seconds::parse);
     String own = name();
     LoadedDrill loaded = arguments.load(terminal);

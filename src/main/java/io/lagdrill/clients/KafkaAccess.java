@@ -6,6 +6,7 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import io.lagdrill.drill.ControlSpec;
 import io.lagdrill.drill.KafkaSpec;
+import io.lagdrill.drill.Redaction;
 import io.lagdrill.error.Failure;
 import io.lagdrill.error.Refusal;
 import java.io.IOException;
@@ -22,6 +23,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Properties;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeoutException;
 import java.util.regex.Matcher;
@@ -37,7 +39,11 @@ import org.apache.kafka.common.errors.AuthorizationException;
 import org.apache.kafka.common.errors.SslAuthenticationException;
 import org.jspecify.annotations.Nullable;
 
-/** How to reach a cluster: the settings that every client of it starts from. */
+/**
+ * How to reach a cluster: the settings that every client of it starts from. Of a properties file
+ * only the connection and security settings count, because the rest, such as its {@code group.id},
+ * belongs to the team's own application.
+ */
 public final class KafkaAccess {
   private static final Duration CHECK_TIMEOUT = Duration.ofSeconds(8);
   private static final Duration REQUEST_TIMEOUT = Duration.ofSeconds(15);
@@ -53,9 +59,18 @@ public final class KafkaAccess {
   private final String bootstrap;
   private final Map<String, String> settings;
 
-  private KafkaAccess(String bootstrap, Map<String, String> settings) {
+  private final Map<String, String> given;
+  private final Set<String> ignored;
+
+  private KafkaAccess(String bootstrap, Map<String, String> ofFile, Map<String, String> given) {
     this.bootstrap = bootstrap;
-    this.settings = settings;
+    this.given = given;
+    settings = new HashMap<>(ofFile);
+    settings.putAll(given);
+    settings.put(AdminClientConfig.BOOTSTRAP_SERVERS_CONFIG, bootstrap);
+    settings.keySet().retainAll(ConnectionSettings.among(settings.keySet()));
+    ignored = new TreeSet<>(ofFile.keySet());
+    ignored.removeAll(settings.keySet());
   }
 
   /** Reads {@code properties_file} and contacts nothing. */
@@ -69,9 +84,7 @@ public final class KafkaAccess {
       Properties read = load(file);
       read.stringPropertyNames().forEach(key -> settings.put(key, read.getProperty(key)));
     }
-    settings.putAll(given);
-    settings.put(AdminClientConfig.BOOTSTRAP_SERVERS_CONFIG, bootstrap);
-    return new KafkaAccess(bootstrap, settings);
+    return new KafkaAccess(bootstrap, settings, given);
   }
 
   /** The cluster that carries orders to workers. */
@@ -96,9 +109,26 @@ public final class KafkaAccess {
     return bootstrap;
   }
 
-  /** A fresh map, for the caller to add to. */
+  /** The connection and security settings, in a fresh map for the caller to add to. */
   public Map<String, Object> settings() {
     return new HashMap<>(settings);
+  }
+
+  /** The same with all of {@code kafka.properties}, for the drill's producers and consumers. */
+  public Map<String, Object> workloadSettings() {
+    Map<String, Object> all = new HashMap<>(given);
+    all.putAll(settings);
+    return all;
+  }
+
+  /** Names the settings of the properties file that no client gets, if there are any. */
+  public Optional<String> ignoredSettings() {
+    return ignored.isEmpty()
+        ? Optional.empty()
+        : Optional.of(
+            "only the connection and security settings of the properties file are used, so these"
+                + " are ignored: "
+                + String.join(", ", ignored));
   }
 
   /** A new client, none of whose calls waits longer than 30 s. */

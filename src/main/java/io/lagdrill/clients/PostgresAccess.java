@@ -3,6 +3,7 @@ package io.lagdrill.clients;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.lagdrill.drill.PostgresSpec;
+import io.lagdrill.drill.Redaction;
 import io.lagdrill.drill.Secret;
 import io.lagdrill.error.Failure;
 import io.lagdrill.error.Refusal;

@@ -5,6 +5,7 @@ import io.lagdrill.clients.RunNames;
 import io.lagdrill.drill.Drill;
 import io.lagdrill.drill.Group;
 import io.lagdrill.unit.Bytes;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
@@ -38,7 +39,7 @@ record ConsumerSettings(
     Group spec = drill.group(group);
     long share =
         Math.min(
-            MOST_BATCHES * Sink.bytes(spec.sink()),
+            MOST_BATCHES * spec.sink().transactionBytes(),
             Runtime.getRuntime().maxMemory() / 4 / Math.max(1, scale.consumers()));
     // Half for the queue, half for the fetches that may be under way, one to each broker.
     long queue = share / 2;
@@ -48,9 +49,11 @@ record ConsumerSettings(
             .mapToDouble(topic -> drill.workload().sizesOf(topic).meanBytes())
             .max()
             .orElse(0);
-    boolean bulk = Sink.isBulk(spec.sink());
+    boolean bulk = spec.sink().bulk();
 
-    Map<String, Object> client = kafka.settings();
+    Map<String, Object> client = kafka.workloadSettings();
+    Map<String, Object> chosen = new HashMap<>(client);
+    chosen.putAll(spec.consumer());
     client.put(ConsumerConfig.FETCH_MAX_BYTES_CONFIG, fetch);
     client.put(ConsumerConfig.MAX_PARTITION_FETCH_BYTES_CONFIG, (int) Math.min(fetch, Bytes.MB));
     client.put(
@@ -61,7 +64,7 @@ record ConsumerSettings(
     // A fetch that waits on empty partitions holds up the others of its broker.
     client.put(ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG, 100);
     client.put(ConsumerConfig.ISOLATION_LEVEL_CONFIG, "read_committed");
-    if (!newProtocol(spec.consumer())) {
+    if (!newProtocol(chosen)) {
       // Members hear of a rebalance with their next heartbeat.
       client.put(ConsumerConfig.HEARTBEAT_INTERVAL_MS_CONFIG, 500);
     }

@@ -80,7 +80,7 @@ final class Polling implements ConsumerRebalanceListener {
 
   private void turn() throws InterruptedException {
     boolean running = team.running();
-    boolean room = !running || inbox.awaitRoom(Sink.rows(team.order.sink()), patience());
+    boolean room = !running || inbox.awaitRoom(team.order.sink().transactionRows(), patience());
     List<TopicPartition> open = new ArrayList<>();
     List<TopicPartition> shut = new ArrayList<>();
     claims.replaceAll((partition, claim) -> claim.isVoid ? claim(partition) : claim);

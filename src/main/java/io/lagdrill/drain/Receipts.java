@@ -4,6 +4,7 @@ import io.lagdrill.protocol.StreamId;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
+import java.sql.Types;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -15,7 +16,7 @@ final class Receipts {
   private final String insert;
 
   private record Receipt(
-      Delivery first, Delivery last, boolean intact, @Nullable String rejection) {
+      Delivery first, Delivery last, boolean intact, @Nullable String rejection, int unchanged) {
     boolean continuedBy(Receipt next) {
       return intact
           && next.intact
@@ -26,20 +27,26 @@ final class Receipts {
   }
 
   Receipts(String table) {
-    insert = "INSERT INTO " + table + " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)";
+    insert = "INSERT INTO " + table + " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)";
   }
 
-  void write(Connection connection, List<Delivery> messages, Map<Delivery, String> rejected)
+  void write(Connection connection, List<Delivery> messages, Outcomes outcomes)
       throws SQLException {
     List<Receipt> receipts = new ArrayList<>();
     Map<StreamId, Receipt> open = new HashMap<>();
     for (Delivery message : messages) {
       open.merge(
           message.stream(),
-          new Receipt(message, message, message.intact(), rejected.get(message)),
+          new Receipt(
+              message,
+              message,
+              message.intact(),
+              outcomes.rejected.get(message),
+              outcomes.unchanged.contains(message) ? 1 : 0),
           (run, next) -> {
             if (run.continuedBy(next)) {
-              return new Receipt(run.first(), message, true, null);
+              return new Receipt(
+                  run.first(), message, true, null, run.unchanged() + next.unchanged());
             }
             receipts.add(run);
             return next;
@@ -60,6 +67,7 @@ final class Receipts {
         statement.setBoolean(9, receipt.intact());
         statement.setString(10, receipt.rejection());
         statement.setBytes(11, receipt.rejection() == null ? null : first.value());
+        statement.setObject(12, outcomes.counted ? receipt.unchanged() : null, Types.INTEGER);
         statement.addBatch();
       }
       statement.executeBatch();

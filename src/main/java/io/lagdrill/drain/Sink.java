@@ -2,7 +2,6 @@ package io.lagdrill.drain;
 
 import io.lagdrill.clients.RunNames;
 import io.lagdrill.drill.Drill;
-import io.lagdrill.drill.SinkSpec;
 import java.sql.Connection;
 import java.sql.SQLException;
 
@@ -30,24 +29,5 @@ interface Sink {
       case SQL -> new SqlSink(drill, names, group);
       case NONE -> throw new IllegalArgumentException("`none` has no table");
     };
-  }
-
-  /** The most messages in one transaction. */
-  static int rows(SinkSpec spec) {
-    return switch (spec.mode()) {
-      case ROW -> 1;
-      case BATCH, SQL -> spec.batch();
-      case COPY, NONE -> 20_000;
-    };
-  }
-
-  /** A transaction takes no more messages once their values come to so many bytes. */
-  static int bytes(SinkSpec spec) {
-    return (isBulk(spec) ? 4 : 8) * 1024 * 1024;
-  }
-
-  /** Whether it goes as fast as it can, and does not stand for an ordinary consumer. */
-  static boolean isBulk(SinkSpec spec) {
-    return spec.mode() == SinkSpec.Mode.COPY || spec.mode() == SinkSpec.Mode.NONE;
   }
 }

@@ -7,14 +7,17 @@ import io.lagdrill.clients.PostgresAccess;
 import io.lagdrill.clients.RunNames;
 import io.lagdrill.drill.Drill;
 import io.lagdrill.drill.SinkSpec;
+import io.lagdrill.error.Refusal;
 import io.lagdrill.unit.Human;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
+import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
 
@@ -83,11 +86,46 @@ public final class SinkSchema {
     }
   }
 
-  /** Drops a schema that lagdrill named, if it is there. */
+  /** Gives the receipts of a run of format 1 the column that later formats have. */
+  public static void upgrade(PostgresAccess postgres, Drill drill, RunNames names)
+      throws SQLException {
+    try (Connection connection = postgres.connect();
+        Statement statement = connection.createStatement()) {
+      statement.setQueryTimeout(60);
+      for (String group : names.tables().keySet()) {
+        if (drill.group(group).runsOwnSql()) {
+          statement.execute(
+              "ALTER TABLE " + names.table(group) + " ADD COLUMN IF NOT EXISTS unchanged integer");
+        }
+      }
+    }
+  }
+
+  /** Refuses, by name, whatever outside a schema would go with it. */
+  public static void requireNoDependents(Connection connection, String schema) throws SQLException {
+    List<String> dependents = new ArrayList<>();
+    try (PreparedStatement query = connection.prepareStatement(script("dependents"))) {
+      query.setQueryTimeout(60);
+      query.setString(1, schema);
+      try (ResultSet rows = query.executeQuery()) {
+        while (rows.next()) {
+          dependents.add(rows.getString(1));
+        }
+      }
+    }
+    if (!dependents.isEmpty()) {
+      throw new Refusal(
+          "the schema %s is not dropped, because these objects outside it would go with it: %s. Drop or change them, and clean again."
+              .formatted(schema, String.join("; ", dependents)));
+    }
+  }
+
+  /** Drops a schema that lagdrill named, if it is there and nothing outside it depends on it. */
   public static void drop(Connection connection, String schema) throws SQLException {
     if (!schema.matches("\\w+") || RunNames.runOf(schema).isEmpty()) {
       throw new IllegalArgumentException(schema + " is not a run's schema");
     }
+    requireNoDependents(connection, schema);
     try (Statement statement = connection.createStatement()) {
       statement.setQueryTimeout(60);
       statement.execute("DROP SCHEMA IF EXISTS " + schema + " CASCADE");

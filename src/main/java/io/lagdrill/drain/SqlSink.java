@@ -11,9 +11,7 @@ import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.sql.Savepoint;
 import java.sql.Statement;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.logging.Logger;
@@ -49,21 +47,21 @@ final class SqlSink implements Sink {
   @Override
   public Written write(Connection connection, Batch batch) throws SQLException {
     List<Delivery> messages = batch.deliveries();
-    Map<Delivery, String> rejected = new HashMap<>();
+    Outcomes outcomes = new Outcomes(statement.countsRows());
     open(connection);
     int statements = messages.size();
-    if (send(connection, messages).isPresent()) {
+    if (send(connection, messages, outcomes).isPresent()) {
       connection.rollback();
       open(connection);
-      statements += sift(connection, messages, rejected);
+      statements += sift(connection, messages, outcomes);
     }
-    receipts.write(connection, messages, rejected);
-    for (String why : rejected.values()) {
+    receipts.write(connection, messages, outcomes);
+    for (String why : outcomes.rejected.values()) {
       if (rejections.incrementAndGet() <= LOGGED) {
         LOG.warning("a message was rejected: " + why);
       }
     }
-    return new Written(statements + 1, 0, rejected.size());
+    return new Written(statements + 1, 0, outcomes.rejected.size());
   }
 
   private void open(Connection connection) throws SQLException {
@@ -73,26 +71,26 @@ final class SqlSink implements Sink {
   }
 
   /** Writes what can be written, in order, and gives the number of statements that it took. */
-  private int sift(Connection connection, List<Delivery> messages, Map<Delivery, String> rejected)
+  private int sift(Connection connection, List<Delivery> messages, Outcomes outcomes)
       throws SQLException {
     Savepoint before = connection.setSavepoint();
-    Optional<String> refusal = send(connection, messages);
+    Optional<String> refusal = send(connection, messages, outcomes);
     if (refusal.isPresent()) {
       connection.rollback(before);
     }
     connection.releaseSavepoint(before);
     int half = messages.size() / 2;
     if (refusal.isEmpty() || half == 0) {
-      refusal.ifPresent(why -> rejected.put(messages.get(0), why));
+      refusal.ifPresent(why -> outcomes.rejected.put(messages.get(0), why));
       return messages.size();
     }
     return messages.size()
-        + sift(connection, messages.subList(0, half), rejected)
-        + sift(connection, messages.subList(half, messages.size()), rejected);
+        + sift(connection, messages.subList(0, half), outcomes)
+        + sift(connection, messages.subList(half, messages.size()), outcomes);
   }
 
   /** Why they were refused for their content, if they were. */
-  private Optional<String> send(Connection connection, List<Delivery> messages)
+  private Optional<String> send(Connection connection, List<Delivery> messages, Outcomes outcomes)
       throws SQLException {
     try (PreparedStatement prepared = connection.prepareStatement(statement.sql())) {
       Parameters known = parameters;
@@ -104,7 +102,7 @@ final class SqlSink implements Sink {
         known.bind(prepared, message);
         prepared.addBatch();
       }
-      prepared.executeBatch();
+      outcomes.note(messages, prepared.executeBatch());
       return Optional.empty();
     } catch (SQLException e) {
       if (!FOR_ITS_CONTENT.matcher(String.valueOf(e.getSQLState())).matches()) {

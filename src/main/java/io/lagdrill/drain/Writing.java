@@ -21,9 +21,6 @@ final class Writing {
 
   private static final long IDLE_MILLIS = 200;
 
-  /** No batch stands for more time than this under a cap, or the rate would move in jerks. */
-  private static final double LONGEST_TURN_SECONDS = 0.05;
-
   private static final double LONGEST_WORK_SECONDS = 0.1;
 
   private final Team team;
@@ -43,7 +40,7 @@ final class Writing {
       if (team.store == null) {
         inbox.packed().forEach(chunk -> chunk.unpack(team.meter));
       }
-      Batch batch = inbox.peek(rowsInABatch(), Sink.bytes(team.spec.sink()));
+      Batch batch = inbox.peek(rowsInABatch(), team.spec.sink().transactionBytes());
       if (fine && team.running() && !batch.slices().isEmpty()) {
         process(batch);
       } else if (!fine) {
@@ -79,8 +76,8 @@ final class Writing {
 
   private int rowsInABatch() {
     GroupOrder order = team.order;
-    double rows = Math.min(Sink.rows(order.sink()), order.cap() * LONGEST_TURN_SECONDS);
-    if (Sink.isBulk(order.sink())) {
+    double rows = order.sink().transactionRows(order.cap());
+    if (order.sink().bulk()) {
       rows = Math.min(rows, LONGEST_WORK_SECONDS / Seconds.of(team.spec.work()));
     }
     return (int) Math.max(1, rows);
@@ -90,17 +87,22 @@ final class Writing {
     BooleanSupplier giveUp = () -> mood.leaving() || !team.running() || batch.hasVoidClaim();
     long start = System.nanoTime();
     mood.nap(team.spec.work().toNanos() * batch.rows());
-    long worked = System.nanoTime();
-    team.meter.add(GroupTally.Counter.WORK_NANOS, worked - start);
-    boolean admitted = team.pace.admit(batch.rows(), () -> team.order.cap(), giveUp);
-    team.meter.add(GroupTally.Counter.PACED_NANOS, System.nanoTime() - worked);
-    while (admitted && !giveUp.getAsBoolean()) {
+    team.meter.add(GroupTally.Counter.WORK_NANOS, System.nanoTime() - start);
+    // Each try waits its turn, or all consumers would write at once when the database is back.
+    while (admit(batch, giveUp)) {
       mood.sleepWhileStalled();
       if (write(batch)) {
         return;
       }
       mood.nap(team.backoff.toNanos());
     }
+  }
+
+  private boolean admit(Batch batch, BooleanSupplier giveUp) {
+    long start = System.nanoTime();
+    boolean admitted = team.pace.admit(batch.rows(), () -> team.order.cap(), giveUp);
+    team.meter.add(GroupTally.Counter.PACED_NANOS, System.nanoTime() - start);
+    return admitted && !giveUp.getAsBoolean();
   }
 
   /**
@@ -130,7 +132,8 @@ final class Writing {
     Sink.Written written =
         batch.rows() == 0 ? new Sink.Written(0, 0, 0) : store.sink().write(connection, batch);
     List<Claim> missed = store.checkpoints().commit(connection, moves);
-    team.meter.add(GroupTally.Counter.STATEMENTS, written.statements() + (long) moves.size());
+    // BEGIN is a statement too.
+    team.meter.add(GroupTally.Counter.STATEMENTS, 1L + written.statements() + moves.size());
     if (missed.isEmpty()) {
       team.meter.add(GroupTally.Counter.REDELIVERED, written.suppressed());
       team.meter.add(GroupTally.Counter.REJECTED, written.rejected());

@@ -63,6 +63,10 @@ public record Drill(
     return topicsOf(group).stream().mapToDouble(topic -> shares.getOrDefault(topic, 0.0)).sum();
   }
 
+  public boolean hasGuard(Guard.Action action) {
+    return guards.stream().anyMatch(guard -> guard.then() == action);
+  }
+
   /** Whether any group needs Postgres. */
   public boolean writesToDatabase() {
     return groups.values().stream().anyMatch(Group::writesToDatabase);

@@ -39,7 +39,9 @@ public record Expectation(
     RECOVERY_RATE(Dimension.RATE),
     REBALANCES(Dimension.COUNT),
     BREAKER_OPENS(Dimension.COUNT),
-    THROTTLED(Dimension.SECONDS);
+    THROTTLED(Dimension.SECONDS),
+    /** It may be given as a share too. */
+    REJECTED(Dimension.COUNT);
 
     private final Dimension dimension;
 

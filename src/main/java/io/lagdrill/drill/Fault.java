@@ -42,6 +42,11 @@ public record Fault(
     STOP_BROKER,
     KILL_BROKER,
     KILL_POSTGRES,
-    COMMAND
+    COMMAND;
+
+    /** Whether it takes a broker away, or may do so. */
+    public boolean mayStopBroker() {
+      return this == STOP_BROKER || this == KILL_BROKER || this == COMMAND;
+    }
   }
 }

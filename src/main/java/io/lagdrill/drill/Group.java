@@ -40,4 +40,9 @@ public record Group(
   public boolean writesToDatabase() {
     return external == null && sink.mode() != SinkSpec.Mode.NONE;
   }
+
+  /** Whether lagdrill runs the team's own statement for each of this group's messages. */
+  public boolean runsOwnSql() {
+    return writesToDatabase() && sink.mode() == SinkSpec.Mode.SQL;
+  }
 }

@@ -16,6 +16,9 @@ public record NamedStatement(String sql, List<String> parameters) {
   public static final List<String> OF_THE_RECORD =
       List.of("key", "value", "topic", "partition", "offset", "timestamp");
 
+  private static final Pattern COUNTS_ROWS =
+      Pattern.compile("(?i)(?:insert|update|merge|delete)\\b");
+
   /** Quoted text, comments and casts come first, so that nothing inside them is a parameter. */
   private static final Pattern TOKEN =
       Pattern.compile(
@@ -57,6 +60,11 @@ public record NamedStatement(String sql, List<String> parameters) {
               + " commits it, and WITH can write several tables");
     }
     return new NamedStatement(sql.toString().strip(), List.copyOf(parameters));
+  }
+
+  /** Whether Postgres's answer says how many rows it changed, as that to WITH or CALL does not. */
+  public boolean countsRows() {
+    return COUNTS_ROWS.matcher(sql).lookingAt();
   }
 
   /** The way to a parameter's field in a JSON value; empty for one that is of the record. */

@@ -29,9 +29,35 @@ public record SinkSpec(
     @Setting("In `sql` mode, what is run for each message, with parameters such as `:key`.")
         @Nullable String statement) {
 
+  private static final double LONGEST_BATCH_SECONDS = 0.05;
+
   /** With the settings that `ctl set` can change. */
   public SinkSpec tuned(Mode newMode, int newBatch, @Nullable Integer newPool) {
     return new SinkSpec(newMode, newBatch, newPool, payload, prefill, setup, statement);
+  }
+
+  /** The most messages in one transaction. */
+  public int transactionRows() {
+    return switch (mode) {
+      case ROW -> 1;
+      case BATCH, SQL -> batch;
+      case COPY, NONE -> 20_000;
+    };
+  }
+
+  /** The same under a cap on the group's rate, which large batches would meet only in jerks. */
+  public int transactionRows(double cap) {
+    return (int) Math.max(1, Math.min(transactionRows(), cap * LONGEST_BATCH_SECONDS));
+  }
+
+  /** A transaction takes no more messages once their values come to so many bytes. */
+  public int transactionBytes() {
+    return (bulk() ? 4 : 8) * 1024 * 1024;
+  }
+
+  /** Whether it goes as fast as it can, and does not stand for an ordinary consumer. */
+  public boolean bulk() {
+    return mode == Mode.COPY || mode == Mode.NONE;
   }
 
   /** How messages are written. */

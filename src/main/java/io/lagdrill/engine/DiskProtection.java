@@ -1,17 +1,25 @@
 package io.lagdrill.engine;
 
 import io.lagdrill.drill.Drill;
+import io.lagdrill.drill.Group;
+import io.lagdrill.drill.Guard;
 import io.lagdrill.protocol.Sample;
 import io.lagdrill.signal.Gauge;
-import io.lagdrill.signal.Reading;
 import io.lagdrill.signal.Signal;
 import io.lagdrill.unit.Bytes;
 import io.lagdrill.unit.Human;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The guard that is always on.
+ * The guard that is always on. It slows what writes to a disk as the budget runs out, so that the
+ * budget is not passed between two readings, and halts it while the disk cannot be read.
  *
  * @param kafkaBudget bytes that the run may write to the brokers, infinite for no limit
  * @param postgresBudget the same for the database
@@ -25,6 +33,12 @@ public record DiskProtection(double kafkaBudget, double postgresBudget, boolean 
   public static final double FULL = 0.9;
   public static final double SANDBOX_RESERVE = 2.0 * Bytes.GB;
   private static final double BLIND_BUDGET = 5.0 * Bytes.GB;
+
+  /** A budget counts as spent at this share of it, which leaves room for what is in flight. */
+  private static final double SPENT = 0.98;
+
+  /** Writes are paced so that the rest of a budget lasts at least this long. */
+  private static final double SHORTEST_SECONDS_LEFT = 3;
 
   /**
    * The protection for a drill.
@@ -44,14 +58,99 @@ public record DiskProtection(double kafkaBudget, double postgresBudget, boolean 
         : spaceKnown ? Double.POSITIVE_INFINITY : BLIND_BUDGET;
   }
 
+  /** The readings that it cannot do without, if they have a source. */
+  public Set<String> needs(Drill drill) {
+    Set<String> needs = new LinkedHashSet<>(List.of(Gauge.SANDBOX_FREE.key()));
+    if (!sandboxBrokers) {
+      needs.add(Signal.BROKER_DISK_USED.key());
+    }
+    // What the built-in sinks write can be estimated from their messages.
+    if (Double.isFinite(postgresBudget)
+        && drill.groups().values().stream().anyMatch(Group::runsOwnSql)) {
+      needs.add(Gauge.POSTGRES_WRITTEN.key());
+    }
+    return needs;
+  }
+
+  /** What it needs and cannot read, in words. */
+  Optional<String> blindTo(Drill drill, Sample sample) {
+    return needs(drill).stream()
+        .filter(sample.blind()::contains)
+        .findFirst()
+        .map(
+            key ->
+                key.equals(Gauge.POSTGRES_WRITTEN.key())
+                    ? "the size of the run's tables"
+                    : key.equals(Gauge.SANDBOX_FREE.key())
+                        ? "the sandbox's free space"
+                        : "the brokers' free space");
+  }
+
+  /** Messages a second that each group, and {@link Steered#LOAD}, may write; none for no limit. */
+  Map<String, Double> caps(Drill drill, Sample sample) {
+    Map<String, Double> writers = new LinkedHashMap<>();
+    drill
+        .groups()
+        .forEach(
+            (name, group) -> {
+              if (group.writesToDatabase()) {
+                writers.put(name, sample.perSecond(sample.group(name).drained()));
+              }
+            });
+    Map<String, Double> caps = new HashMap<>();
+    pace(sample, Gauge.KAFKA_WRITTEN, Gauge.KAFKA_PER_MESSAGE, kafkaBudget)
+        .ifPresent(cap -> caps.put(Steered.LOAD, cap));
+    pace(sample, Gauge.POSTGRES_WRITTEN, Gauge.POSTGRES_PER_MESSAGE, postgresBudget)
+        .ifPresent(
+            cap -> caps.putAll(CapSplit.of(cap, writers, name -> sample.group(name).paced())));
+    Set<String> blind = needs(drill);
+    blind.retainAll(sample.blind());
+    boolean sandbox = blind.contains(Gauge.SANDBOX_FREE.key());
+    if (sandbox || blind.contains(Signal.BROKER_DISK_USED.key())) {
+      caps.put(Steered.LOAD, 0.0);
+    }
+    for (String name : writers.keySet()) {
+      if (sandbox
+          || (blind.contains(Gauge.POSTGRES_WRITTEN.key()) && drill.group(name).runsOwnSql())) {
+        caps.put(name, 0.0);
+      }
+    }
+    return caps;
+  }
+
+  private static Optional<Double> pace(
+      Sample sample, Gauge written, Gauge perMessage, double budget) {
+    double room = Math.max(0, budget - sample.value(written.key()).orElse(0.0));
+    return sample
+        .value(perMessage.key())
+        .map(bytes -> room / SHORTEST_SECONDS_LEFT / bytes)
+        .filter(Double::isFinite);
+  }
+
+  /**
+   * Words for what held back the load, or a drain, in the seconds that count as its ramp.
+   *
+   * @param throttle the action that gives it a ramp
+   * @param written bytes that it has put on its server's disk
+   */
+  public String slowing(Drill drill, Guard.Action throttle, double written) {
+    if (!drill.hasGuard(throttle)) {
+      return "slowed by disk protection";
+    }
+    double budget = throttle == Guard.Action.THROTTLE_LOAD ? kafkaBudget : postgresBudget;
+    return written < budget / 2 ? "ramping up" : "ramping up or slowed by disk protection";
+  }
+
   /** Why the drill must stop, if it must. */
   Optional<String> breach(Sample sample) {
-    return value(sample, Gauge.SANDBOX_FREE.key())
+    return sample
+        .value(Gauge.SANDBOX_FREE.key())
         .filter(free -> free < SANDBOX_RESERVE)
         .map(free -> "only " + Human.bytes(free) + " is free under the sandbox")
         .or(
             () ->
-                value(sample, Signal.BROKER_DISK_USED.key())
+                sample
+                    .value(Signal.BROKER_DISK_USED.key())
                     .filter(used -> !sandboxBrokers && used >= FULL)
                     .map(used -> "a broker's disk is " + Human.share(used) + " full"))
         .or(() -> spent(sample, Gauge.KAFKA_WRITTEN, kafkaBudget, "kafka"))
@@ -60,15 +159,12 @@ public record DiskProtection(double kafkaBudget, double postgresBudget, boolean 
   }
 
   private static Optional<String> spent(Sample sample, Gauge gauge, double budget, String section) {
-    return value(sample, gauge.key())
-        .filter(written -> written >= budget)
+    return sample
+        .value(gauge.key())
+        .filter(written -> written >= SPENT * budget)
         .map(
             written ->
                 "the run has written %s, and %s.disk_budget is %s"
                     .formatted(Human.bytes(written), section, Human.bytes(budget)));
-  }
-
-  private static Optional<Double> value(Sample sample, String key) {
-    return Optional.ofNullable(sample.readings().get(key)).map(Reading::value);
   }
 }

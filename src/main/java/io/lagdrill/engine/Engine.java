@@ -1,6 +1,7 @@
 package io.lagdrill.engine;
 
 import io.lagdrill.drill.Drill;
+import io.lagdrill.drill.Guard;
 import io.lagdrill.drill.Phase;
 import io.lagdrill.protocol.Event;
 import io.lagdrill.protocol.LoadOrder;
@@ -8,6 +9,7 @@ import io.lagdrill.protocol.Order;
 import io.lagdrill.protocol.Sample;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 
 /**
  * Runs a drill on paper. It reads no clock and touches no server; one thread owns its state.
@@ -28,8 +30,29 @@ public record Engine(Drill drill, DiskProtection disk) {
     Order none = new Order(new LoadOrder(0, 0, Map.of()), Map.of());
     State blank =
         new State(
-            sample.elapsed(), List.of(), Guards.quiet(drill), Steering.of(drill), none, 0, null);
+            sample.elapsed(),
+            List.of(),
+            Guards.quiet(drill),
+            Steering.of(drill),
+            none,
+            List.of(),
+            null,
+            0,
+            null);
     return new Turn(drill, disk, blank, new Guards(drill, first, blank.guards()), sample).first();
+  }
+
+  /**
+   * Whether a reading that protects a state's phase has not come yet, and is not overdue either.
+   */
+  public boolean awaitsReading(State state, Sample sample) {
+    Phase phase = Schedule.of(drill, state.current()).phase();
+    return Stream.concat(
+            disk.needs(drill).stream(),
+            drill.guards().stream()
+                .filter(guard -> guard.then() != Guard.Action.WARN && guard.watches(phase))
+                .map(guard -> guard.when().signal()))
+        .anyMatch(key -> sample.unread().contains(key) && !sample.blind().contains(key));
   }
 
   public Decision step(State state, Sample sample, List<Command> commands) {

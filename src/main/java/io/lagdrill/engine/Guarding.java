@@ -1,34 +1,73 @@
 package io.lagdrill.engine;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
+import static java.util.Objects.requireNonNullElseGet;
 
 import io.lagdrill.drill.Drill;
-import io.lagdrill.drill.Group;
 import io.lagdrill.drill.Guard;
-import io.lagdrill.drill.Metrics;
 import io.lagdrill.protocol.Event;
 import io.lagdrill.protocol.Sample;
 import io.lagdrill.signal.Reading;
-import io.lagdrill.signal.Signal;
 import io.lagdrill.unit.Dimension;
 import io.lagdrill.unit.Human;
 import io.lagdrill.unit.Seconds;
-import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** One tick of one guard: when it fires, what it caps, and when it lets go. */
 record Guarding(Drill drill, Guard guard) {
-  /** The key of the load among a throttle's caps. */
-  private static final String LOAD = "";
+  /** Seconds without a reading after which a guard, or disk protection, aborts the drill. */
+  static final double BLIND_LIMIT = 60;
 
-  private static final double BLIND_LIMIT = 60;
   private static final double HOLD_MARGIN = 0.1;
   private static final double HOLD_FOR = 5;
   private static final double TICK_JITTER = 0.1;
 
-  Watch after(Watch was, State before, Sample sample, Timeline timeline) {
+  /**
+   * The guard after a tick.
+   *
+   * @param mayFire false if only its ramp is to take the sample in
+   */
+  Watch after(Watch was, boolean mayFire, State before, Sample sample, Timeline timeline) {
+    if (guard.then() != Guard.Action.THROTTLE_LOAD && guard.then() != Guard.Action.THROTTLE_DRAIN) {
+      return mayFire ? judged(was, null, before, sample, timeline) : Watch.QUIET;
+    }
+    Steered steered = Steered.of(drill, guard, before, sample);
+    Ramp earlier = requireNonNullElseGet(was.ramp(), () -> Ramp.atRest(steered));
+    Ramp ramp = earlier.after(steered, guard.when(), sample);
+    if (!mayFire) {
+      return Watch.QUIET.with(ramp);
+    }
+    Watch next = judged(was.with(ramp), steered, before, sample, timeline);
+    if (next.firing() || !ramp.atTarget() || !steered.heldBy(earlier.caps())) {
+      return next;
+    }
+    Watch holding = new Watch(null, null, true, Throttle.from(ramp, sample.elapsed()), ramp);
+    timeline.add(
+        Event.Type.GUARD,
+        "%s: %s has risen to %s (%s)"
+            .formatted(
+                effect(holding),
+                guard.when().signal(),
+                guard
+                    .when()
+                    .threshold()
+                    .dimension()
+                    .format(sample.value(guard.when().signal()).orElseThrow()),
+                guard.when().text()));
+    return holding;
+  }
+
+  /** Whether a drill that is about to begin, or to go on, must heed this guard at once. */
+  boolean appliesAtRest(Sample sample) {
+    return sample.blind().contains(guard.when().signal())
+        || (guard.then() == Guard.Action.ABORT && guard.when().upper());
+  }
+
+  private Watch judged(
+      Watch was, @Nullable Steered steered, State before, Sample sample, Timeline timeline) {
     Guard.Condition when = guard.when();
     if (sample.blind().contains(when.signal())) {
       if (!was.blind()) {
@@ -43,7 +82,8 @@ record Guarding(Drill drill, Guard guard) {
           was.since(),
           requireNonNullElse(was.blindSince(), sample.elapsed()),
           was.firing(),
-          was.throttle());
+          was.throttle(),
+          was.ramp());
     }
     if (was.blind()) {
       timeline.add(Event.Type.GUARD, when.signal() + " is read again");
@@ -57,7 +97,7 @@ record Guarding(Drill drill, Guard guard) {
               : null;
     }
     if (was.firing()) {
-      Watch next = whileFiring(was, since, reading, before, sample);
+      Watch next = whileFiring(was, since, reading, steered, sample);
       if (!next.firing()) {
         timeline.add(
             Event.Type.GUARD,
@@ -73,9 +113,10 @@ record Guarding(Drill drill, Guard guard) {
     if (reading == null
         || since == null
         || sample.elapsed() - since < Seconds.of(guard.held()) - TICK_JITTER) {
-      return new Watch(since, null, false, null);
+      return new Watch(since, null, false, null, was.ramp());
     }
-    Watch fired = new Watch(since, null, true, engage(reading, before, sample));
+    Watch fired =
+        new Watch(since, null, true, engage(reading, steered, before, sample), was.ramp());
     if (guard.then() != Guard.Action.ABORT) {
       timeline.add(Event.Type.GUARD, effect(fired) + ": " + evidence(reading));
     }
@@ -99,14 +140,16 @@ record Guarding(Drill drill, Guard guard) {
   double loadCap(Watch watch) {
     return switch (guard.then()) {
       case WARN, THROTTLE_DRAIN -> Double.POSITIVE_INFINITY;
-      case HOLD_LOAD, THROTTLE_LOAD, DEGRADE, ABORT -> cap(watch, LOAD);
+      case HOLD_LOAD, THROTTLE_LOAD, DEGRADE, ABORT -> cap(watch, Steered.LOAD);
     };
   }
 
   double drainCap(Watch watch, String group) {
     boolean acts =
         guard.then() == Guard.Action.THROTTLE_DRAIN || guard.then() == Guard.Action.ABORT;
-    return acts && slows(group) ? cap(watch, group) : Double.POSITIVE_INFINITY;
+    return acts && Steered.slows(drill, guard, group)
+        ? cap(watch, group)
+        : Double.POSITIVE_INFINITY;
   }
 
   private static double cap(Watch watch, String key) {
@@ -119,28 +162,16 @@ record Guarding(Drill drill, Guard guard) {
         : throttle.caps().getOrDefault(key, Double.POSITIVE_INFINITY);
   }
 
-  private boolean slows(String name) {
-    String signal = guard.when().signal();
-    Group group = drill.group(name);
-    Metrics.OwnSignal own = drill.metrics().signals().get(signal);
-    boolean ofDatabase =
-        Signal.named(signal).map(Signal::ofDatabase).orElse(own != null && own.sql() != null);
-    // A guard on one group's pool, latency or rate is about that group; one on its lag is not.
-    boolean ofAnother =
-        Signal.groupOf(signal).filter(picked -> !picked.equals(name)).isPresent()
-            && Signal.named(signal).filter(named -> named.key().startsWith("lag")).isEmpty();
-    return !group.isExternal() && !ofAnother && (!ofDatabase || group.writesToDatabase());
-  }
-
-  private @Nullable Throttle engage(Reading reading, State before, Sample sample) {
+  private @Nullable Throttle engage(
+      Reading reading, @Nullable Steered steered, State before, Sample sample) {
     return switch (guard.then()) {
       case THROTTLE_LOAD, THROTTLE_DRAIN ->
-          Throttle.engage(rates(sample), guard.when(), reading, sample.elapsed());
+          Throttle.engage(requireNonNull(steered).rates(), guard.when(), reading, sample.elapsed());
       case HOLD_LOAD -> {
         double ordered = before.order().load().perSecond();
         double held =
             Double.isFinite(ordered) ? ordered : sample.perSecond(sample.load().acknowledged());
-        yield hold(Map.of(LOAD, held), 0);
+        yield hold(Map.of(Steered.LOAD, held), 0);
       }
       case WARN, DEGRADE, ABORT -> null;
     };
@@ -151,10 +182,14 @@ record Guarding(Drill drill, Guard guard) {
   }
 
   private Watch whileFiring(
-      Watch was, @Nullable Double since, @Nullable Reading reading, State before, Sample sample) {
+      Watch was,
+      @Nullable Double since,
+      @Nullable Reading reading,
+      @Nullable Steered steered,
+      Sample sample) {
     Throttle throttle = was.throttle();
     if (throttle == null) {
-      return new Watch(since, null, since != null, null);
+      return new Watch(since, null, since != null, null, null);
     }
     Throttle next;
     if (guard.then() == Guard.Action.HOLD_LOAD) {
@@ -162,32 +197,23 @@ record Guarding(Drill drill, Guard guard) {
           reading != null && wellInside(reading.value()) ? throttle.slack() + sample.seconds() : 0;
       next = inside >= HOLD_FOR - TICK_JITTER ? null : hold(throttle.caps(), inside);
     } else {
-      RecoveryRecord recovery = before.current().recovery();
-      boolean stepped =
-          guard.then() == Guard.Action.THROTTLE_DRAIN
-              && recovery != null
-              && throttle.caps().keySet().stream()
-                  .anyMatch(name -> recovery.group(name).step().isPresent());
-      next = throttle.after(rates(sample), guard.when(), reading, sample, stepped).orElse(null);
+      next =
+          throttle
+              .after(
+                  requireNonNull(steered).rates(),
+                  guard.when(),
+                  reading,
+                  sample,
+                  requireNonNull(was.ramp()))
+              .orElse(null);
     }
-    return new Watch(since, null, next != null, next);
+    return new Watch(since, null, next != null, next, was.ramp());
   }
 
   private boolean wellInside(double value) {
     double line = guard.when().threshold().line();
     double margin = Math.abs(line) * HOLD_MARGIN;
     return guard.when().upper() ? value <= line - margin : value >= line + margin;
-  }
-
-  private Map<String, Double> rates(Sample sample) {
-    if (guard.then() != Guard.Action.THROTTLE_DRAIN) {
-      return Map.of(LOAD, sample.perSecond(sample.load().acknowledged()));
-    }
-    Map<String, Double> rates = new LinkedHashMap<>();
-    drill.groups().keySet().stream()
-        .filter(this::slows)
-        .forEach(name -> rates.put(name, sample.perSecond(sample.group(name).drained())));
-    return rates;
   }
 
   private String effect(Watch fired) {

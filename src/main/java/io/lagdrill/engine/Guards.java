@@ -26,9 +26,22 @@ record Guards(Drill drill, Phase phase, List<Watch> watches) {
         drill,
         phase,
         each((guarding, watch) ->
-                guarding.guard().watches(phase)
-                    ? guarding.after(watch, before, sample, timeline)
-                    : Watch.QUIET)
+                guarding.after(watch, guarding.guard().watches(phase), before, sample, timeline))
+            .toList());
+  }
+
+  /** As they stand before the first order of a run or a resume, from a sample taken at rest. */
+  Guards started(State before, Sample sample, Timeline timeline) {
+    return new Guards(
+        drill,
+        phase,
+        each((guarding, watch) ->
+                guarding.after(
+                    Watch.QUIET,
+                    guarding.guard().watches(phase) && guarding.appliesAtRest(sample),
+                    before,
+                    sample,
+                    timeline))
             .toList());
   }
 
@@ -37,7 +50,7 @@ record Guards(Drill drill, Phase phase, List<Watch> watches) {
     return new Guards(
         drill,
         next,
-        each((guarding, watch) -> guarding.guard().watches(next) ? watch : Watch.QUIET).toList());
+        each((guarding, watch) -> guarding.guard().watches(next) ? watch : watch.quiet()).toList());
   }
 
   Optional<String> abort(Sample sample) {
@@ -58,6 +71,15 @@ record Guards(Drill drill, Phase phase, List<Watch> watches) {
 
   double drainCap(String group) {
     return each((guarding, watch) -> guarding.drainCap(watch, group))
+        .reduce(Double.POSITIVE_INFINITY, Math::min);
+  }
+
+  /** The lowest cap that a ramp has on a group, or on {@link Steered#LOAD}. */
+  double rampCap(String key) {
+    return each((guarding, watch) ->
+            watch.ramp() != null && guarding.guard().watches(phase)
+                ? watch.ramp().caps().getOrDefault(key, Double.POSITIVE_INFINITY)
+                : Double.POSITIVE_INFINITY)
         .reduce(Double.POSITIVE_INFINITY, Math::min);
   }
 

@@ -11,7 +11,9 @@ import org.jspecify.annotations.Nullable;
  * @param startLag its lag when the recovery began, or the first one known after that
  * @param startedInside whether that lag would already have counted as caught up
  * @param joining seconds for which it was not yet formed
- * @param sustained what it drained once formed, until it stepped down or caught up
+ * @param ramping seconds for which a ramp, or disk protection, set its pace
+ * @param unseen seconds for which its lag has been unknown, up to now
+ * @param sustained what it drained once formed and ramped up, until it stepped down or caught up
  * @param steps those it has taken, in order; the last is in force
  * @param seconds from the start of the phase until it caught up; null until then
  */
@@ -20,13 +22,15 @@ public record Landing(
     long peakLag,
     boolean startedInside,
     double joining,
+    double ramping,
+    double unseen,
     Stretch sustained,
     Peak peak,
     List<Taken> steps,
     Calm calm,
     @Nullable Double seconds) {
   static final Landing NEW =
-      new Landing(null, 0, false, 0, Stretch.NONE, Peak.UNKNOWN, List.of(), Calm.NONE, null);
+      new Landing(null, 0, false, 0, 0, 0, Stretch.NONE, Peak.UNKNOWN, List.of(), Calm.NONE, null);
 
   /**
    * A step that began.

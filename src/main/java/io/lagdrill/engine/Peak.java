@@ -9,14 +9,15 @@ import org.jspecify.annotations.Nullable;
  * @param rate over the latest clean window that was long enough; null while unknown
  * @param window the ticks since the last join, fault, breaker trip or change of conditions
  * @param held whether a guard was holding the group down
+ * @param free the latest rate that was measured while no guard did
  */
-public record Peak(@Nullable Double rate, Stretch window, boolean held) {
-  static final Peak UNKNOWN = new Peak(null, Stretch.NONE, false);
+public record Peak(@Nullable Double rate, Stretch window, boolean held, @Nullable Double free) {
+  static final Peak UNKNOWN = new Peak(null, Stretch.NONE, false, null);
 
   /** What one tick says about the peak. */
   enum Tick {
     CLEAN,
-    /** A join, a fault, a trip or a pause: says nothing, and breaks the window. */
+    /** A join, a ramp, a fault, a trip or a pause: says nothing, and breaks the window. */
     DIRTY,
     /** A step set the pace. */
     STEPPED,
@@ -25,19 +26,26 @@ public record Peak(@Nullable Double rate, Stretch window, boolean held) {
   }
 
   Peak after(Tick tick, boolean heldNow, double seconds, long drained) {
-    boolean letGo = held && !heldNow;
-    if (tick == Tick.CHANGED || letGo) {
-      return new Peak(null, Stretch.NONE, heldNow);
+    if (tick == Tick.CHANGED) {
+      return new Peak(null, Stretch.NONE, heldNow, null);
+    }
+    if (held && !heldNow) {
+      // To measure the peak again, the group would have to run without its step.
+      boolean wasFaster = free != null && (rate == null || free > rate);
+      return new Peak(wasFaster ? free : rate, Stretch.NONE, false, free);
     }
     if (tick == Tick.STEPPED) {
       return this;
     }
     if (tick == Tick.DIRTY) {
-      return new Peak(rate, Stretch.NONE, held);
+      return new Peak(rate, Stretch.NONE, held, free);
     }
     Stretch longer = (held == heldNow ? window : Stretch.NONE).plus(seconds, drained);
     OptionalDouble measured = longer.rate();
-    boolean known = measured.isPresent() && longer.messages() > 0;
-    return new Peak(known ? Double.valueOf(measured.getAsDouble()) : rate, longer, heldNow);
+    if (measured.isEmpty() || longer.messages() == 0) {
+      return new Peak(rate, longer, heldNow, free);
+    }
+    Double now = measured.getAsDouble();
+    return new Peak(now, longer, heldNow, heldNow ? free : now);
   }
 }

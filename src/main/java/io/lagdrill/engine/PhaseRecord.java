@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  * @param end on the drill's clock; while it runs, now
  * @param clock seconds that it has run, pauses and gaps left out
  * @param waited the part of those that counts towards its timeout, which `resume` renews
+ * @param ramping the part of those for which a ramp, or disk protection, held the load down
  * @param fromRate the load that it took over
  * @param recovery null for any other kind of phase
  */
@@ -23,6 +24,7 @@ public record PhaseRecord(
     double end,
     double clock,
     double waited,
+    double ramping,
     double fromRate,
     long produced,
     long shortfall,
@@ -43,10 +45,10 @@ public record PhaseRecord(
 
   static PhaseRecord begin(
       int index, double at, double fromRate, @Nullable RecoveryRecord recovery) {
-    return new PhaseRecord(index, at, at, 0, 0, fromRate, 0, 0, 0, Outcome.RUNNING, recovery);
+    return new PhaseRecord(index, at, at, 0, 0, 0, fromRate, 0, 0, 0, Outcome.RUNNING, recovery);
   }
 
-  PhaseRecord after(Sample sample, boolean paused) {
+  PhaseRecord after(Sample sample, boolean paused, boolean ramped) {
     double ran = paused ? 0 : sample.seconds();
     long lag = peakLag;
     for (Sample.Draining group : sample.groups().values()) {
@@ -57,7 +59,8 @@ public record PhaseRecord(
         start,
         sample.elapsed(),
         clock + ran,
-        waited + ran,
+        waited + (ramped && recovery == null ? 0 : ran),
+        ramping + (ramped ? ran : 0),
         fromRate,
         produced + sample.load().acknowledged(),
         shortfall + sample.load().shortfall(),
@@ -74,6 +77,7 @@ public record PhaseRecord(
         end,
         clock,
         waited,
+        ramping,
         fromRate,
         produced,
         shortfall,
@@ -84,7 +88,8 @@ public record PhaseRecord(
 
   PhaseRecord with(Outcome other) {
     return new PhaseRecord(
-        index, start, end, clock, waited, fromRate, produced, shortfall, peakLag, other, recovery);
+        index, start, end, clock, waited, ramping, fromRate, produced, shortfall, peakLag, other,
+        recovery);
   }
 
   PhaseRecord change(UnaryOperator<RecoveryRecord> change) {
@@ -96,6 +101,7 @@ public record PhaseRecord(
             end,
             clock,
             waited,
+            ramping,
             fromRate,
             produced,
             shortfall,
@@ -111,6 +117,7 @@ public record PhaseRecord(
         end,
         clock,
         0,
+        ramping,
         fromRate,
         produced,
         shortfall,

@@ -8,6 +8,7 @@ import io.lagdrill.drill.Group;
 import io.lagdrill.drill.Phase;
 import io.lagdrill.protocol.Event;
 import io.lagdrill.protocol.Sample;
+import io.lagdrill.signal.Gauge;
 import io.lagdrill.unit.Human;
 import io.lagdrill.unit.Seconds;
 import java.util.ArrayList;
@@ -21,12 +22,14 @@ import java.util.Set;
  *
  * @param before the state whose order was in force during the tick
  * @param held the groups that a guard was capping
+ * @param ramping the groups whose pace a ramp set
  */
 record Recovering(
     Schedule schedule,
     Phase.Recovery phase,
     State before,
     Set<String> held,
+    Set<String> ramping,
     Sample sample,
     Timeline timeline) {
   /** Seconds between the Kafka commits of lagdrill's own consumers. */
@@ -44,6 +47,8 @@ record Recovering(
                   lag,
                   lag,
                   lag <= allowance(schedule, sample, name),
+                  0,
+                  0,
                   0,
                   Stretch.NONE,
                   Peak.UNKNOWN,
@@ -138,7 +143,9 @@ record Recovering(
     // With little lag left a group drains only what arrives, which says nothing of its speed.
     double inflow = inflow(schedule, before.order().load().perSecond(), sample, name);
     boolean backlogged = lag == null || seconds != null || lag > inflow / 2;
-    boolean fullSpeed = running && backlogged && was.calm().since() == null && !calm.settled();
+    boolean unhindered = !ramping.contains(name) && sample.value(Gauge.STALL.key()).isEmpty();
+    boolean fullSpeed =
+        running && unhindered && backlogged && was.calm().since() == null && !calm.settled();
     boolean joined = group.formed() || was.sustained().seconds() > 0;
     Peak peak =
         was.peak()
@@ -149,6 +156,8 @@ record Recovering(
         Math.max(was.peakLag(), requireNonNullElse(lag, 0L)),
         startLag != null && startLag <= allowance,
         was.joining() + (running && !joined ? sample.seconds() : 0),
+        was.ramping() + (ramping.contains(name) && joined ? drainSeconds : 0),
+        lag == null ? was.unseen() + sample.seconds() : 0,
         fullSpeed && joined && was.steps().isEmpty()
             ? was.sustained().plus(drainSeconds, group.drained())
             : was.sustained(),

@@ -50,6 +50,16 @@ public record Schedule(Drill drill, Phase phase) {
     return from + (to - from) * at / ramp;
   }
 
+  /** The messages that fall due in so many seconds of a phase with no taper; infinite at `max`. */
+  public double due(double clock, double fromRate) {
+    double ramp = Seconds.of(phase.ramp());
+    double rising = Math.min(clock, ramp);
+    double held = finalRate() * (clock - rising);
+    return rising == 0
+        ? held
+        : held + rising * (fromRate + (finalRate() - fromRate) * rising / ramp / 2);
+  }
+
   /** Whether the tick that begins at a time of the phase's clock runs at the final rate. */
   boolean atFinalRate(double clock) {
     double taper =

@@ -1,5 +1,7 @@
 package io.lagdrill.engine;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.lagdrill.protocol.Order;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -10,6 +12,8 @@ import org.jspecify.annotations.Nullable;
  * @param phases those begun so far; the last is the current one
  * @param guards one for each guard of the drill
  * @param order the one in force
+ * @param ramped the groups, and the load, whose cap in that order is a ramp's or disk protection's
+ * @param diskBlindSince when disk protection lost a reading that it needs
  * @param throttled seconds for which a guard has held the drain back
  * @param ending null while the drill goes on
  */
@@ -19,8 +23,20 @@ public record State(
     List<Watch> guards,
     Steering steering,
     Order order,
+    List<String> ramped,
+    @Nullable Double diskBlindSince,
     double throttled,
     @Nullable Ending ending) {
+  public State {
+    // Format 1 has no ramps.
+    ramped = requireNonNullElse(ramped, List.of());
+  }
+
+  /** The same state, ended and with everything halted. */
+  public State ended(Ending how) {
+    return new State(
+        elapsed, phases, guards, steering, order.halted(), ramped, diskBlindSince, throttled, how);
+  }
 
   public PhaseRecord current() {
     return phases.get(phases.size() - 1);

@@ -26,7 +26,18 @@ public record Throttle(
   private static final double DEAD_BAND = 0.02;
   private static final double BINDS_AT = 0.85;
   private static final double LETS_GO_AFTER = 5;
-  private static final double LOWEST_CAP = 1;
+  static final double LOWEST_CAP = 1;
+
+  /** The value at which a guard keeps its signal. */
+  static double target(Guard.Condition when) {
+    double line = when.threshold().line();
+    return line + Math.abs(line) * (when.upper() ? -MARGIN : MARGIN);
+  }
+
+  /** Takes over from a ramp that has brought the signal to its target. */
+  static Throttle from(Ramp ramp, double now) {
+    return new Throttle(ramp.caps(), now, 0, 1, 0);
+  }
 
   static Throttle engage(
       Map<String, Double> rates, Guard.Condition when, Reading reading, double now) {
@@ -38,27 +49,22 @@ public record Throttle(
     return new Throttle(scaled(caps, Math.exp(error)), now, error, 1, 0);
   }
 
-  /**
-   * The throttle after a tick, or empty when it lets go.
-   *
-   * @param stepped whether a step holds a group. Slack is then the step's doing, and letting go
-   *     would only have the peak measured again at a speed that trips the guard.
-   */
+  /** The throttle after a tick, or empty when it lets go. No cap is raised above the ramp's. */
   Optional<Throttle> after(
       Map<String, Double> rates,
       Guard.Condition when,
       @Nullable Reading reading,
       Sample sample,
-      boolean stepped) {
+      Ramp ramp) {
     double used = 0;
     for (Map.Entry<String, Double> cap : caps.entrySet()) {
       used = Math.max(used, rates.getOrDefault(cap.getKey(), 0.0) / cap.getValue());
     }
     boolean over = reading != null && when.threshold().holds(reading.value());
     double now = reading == null ? 0 : error(when, reading.value());
-    boolean roomy = !stepped || used * Math.exp(now) > 1.25;
+
     double idle = used < BINDS_AT && !over ? slack + sample.seconds() : 0;
-    if (idle >= LETS_GO_AFTER && roomy) {
+    if (idle >= LETS_GO_AFTER) {
       return Optional.empty();
     }
     boolean fresh =
@@ -70,8 +76,12 @@ public record Throttle(
     double factor = Math.min(1.5, Math.max(0.25, Math.exp(now * newGain)));
     // A cut starts from the rate that there is, not from a cap far above it.
     double from = factor < 1 && used > 0 && used < BINDS_AT ? used : 1;
-    return Optional.of(
-        new Throttle(scaled(caps, from * factor), sample.elapsed(), now, newGain, 0));
+    Map<String, Double> moved = scaled(caps, from * factor);
+    moved.replaceAll(
+        (name, cap) ->
+            Math.min(
+                cap, Math.max(caps.getOrDefault(name, cap), ramp.caps().getOrDefault(name, cap))));
+    return Optional.of(new Throttle(moved, sample.elapsed(), now, newGain, 0));
   }
 
   boolean binds() {
@@ -97,7 +107,7 @@ public record Throttle(
       return Math.log(when.threshold().holds(value) ? 0.8 : 1.05);
     }
     double floored = Math.max(value, line / 100);
-    double ratio = when.upper() ? line * (1 - MARGIN) / floored : floored / (line * (1 + MARGIN));
+    double ratio = when.upper() ? target(when) / floored : floored / target(when);
     return Math.log(Math.max(0.02, ratio));
   }
 

@@ -1,17 +1,22 @@
 package io.lagdrill.engine;
 
 import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.toSet;
 
 import io.lagdrill.drill.Activity;
 import io.lagdrill.drill.Drill;
+import io.lagdrill.drill.Guard;
 import io.lagdrill.drill.Phase;
 import io.lagdrill.protocol.Event;
 import io.lagdrill.protocol.Order;
 import io.lagdrill.protocol.Sample;
+import io.lagdrill.signal.Gauge;
 import io.lagdrill.unit.Human;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.OptionalInt;
+import java.util.Set;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -31,6 +36,7 @@ final class Turn {
   private Steering steering;
   private double throttled;
   private long quota;
+  private @Nullable Double diskBlindSince;
   private @Nullable Ending ending;
 
   Turn(Drill drill, DiskProtection disk, State before, Guards guards, Sample sample) {
@@ -44,12 +50,14 @@ final class Turn {
     steering = before.steering();
     throttled = before.throttled();
     quota = before.order().load().quota();
+    diskBlindSince = before.diskBlindSince();
     ending = before.ending();
   }
 
   Engine.Decision first() {
     begin(0, 0);
-    disk.breach(sample).ifPresent(this::abort);
+    guards = guards.started(before, sample, timeline);
+    protect();
     return decision();
   }
 
@@ -58,7 +66,7 @@ final class Turn {
       observe();
     }
     commands.forEach(this::obey);
-    disk.breach(sample).or(() -> guards.abort(sample)).ifPresent(this::abort);
+    protect();
     Double pausedAt = steering.pausedAt();
     if (pausedAt != null && sample.elapsed() - pausedAt > LONGEST_PAUSE) {
       abort("paused for over an hour");
@@ -72,12 +80,47 @@ final class Turn {
     return decision();
   }
 
+  private void protect() {
+    disk.breach(sample)
+        .or(this::diskBlindTooLong)
+        .or(() -> guards.abort(sample))
+        .ifPresent(this::abort);
+  }
+
+  /** The minute starts anew while a fault is in force, since the drill itself may be the cause. */
+  private Optional<String> diskBlindTooLong() {
+    String unread = disk.blindTo(drill, sample).orElse(null);
+    if ((unread == null) != (diskBlindSince == null)) {
+      timeline.add(
+          Event.Type.GUARD,
+          unread == null
+              ? "disk protection has its readings again"
+              : "disk protection cannot read " + unread + ", and halts what writes there");
+    }
+    if (unread == null) {
+      diskBlindSince = null;
+      return Optional.empty();
+    }
+    double since = diskBlindSince == null || sample.faulted() ? sample.elapsed() : diskBlindSince;
+    diskBlindSince = since;
+    return sample.elapsed() - since + Schedule.HALF_TICK >= Guarding.BLIND_LIMIT
+        ? Optional.of("disk protection could not read " + unread + " for a minute")
+        : Optional.empty();
+  }
+
   private void observe() {
-    change(record -> record.after(sample, steering.paused()));
+    Set<String> ramping =
+        before.ramped().stream()
+            .filter(key -> Steered.held(key, before.order(), sample))
+            .collect(toSet());
+    boolean loadRamping = ramping.remove(Steered.LOAD);
+    ramping.removeIf(guards::holdsBack);
+    change(record -> record.after(sample, steering.paused(), loadRamping));
     Schedule schedule = schedule();
     if (schedule.phase() instanceof Phase.Recovery recovery) {
       Recovering tick =
-          new Recovering(schedule, recovery, before, guards.cappedGroups(), sample, timeline);
+          new Recovering(
+              schedule, recovery, before, guards.cappedGroups(), ramping, sample, timeline);
       change(record -> record.change(tick::after));
     }
     if (!steering.paused() && drill.groups().keySet().stream().anyMatch(this::heldBack)) {
@@ -122,7 +165,8 @@ final class Turn {
   private void resume(Command.Resume resume) {
     ending = null;
     steering = steering.pausedSince(null);
-    guards = new Guards(drill, guards.phase(), Guards.quiet(drill));
+    guards = guards.started(before, sample, timeline);
+    diskBlindSince = null;
     // Sends from the last unrecorded moment are in the lag but in no count, so the old quota is
     // void.
     quota = 0;
@@ -169,13 +213,22 @@ final class Turn {
     }
     change(record -> record.with(outcome));
     PhaseRecord record = current();
-    if (outcome == PhaseRecord.Outcome.TIMED_OUT) {
-      String text =
-          "%s timed out after %s with lag at %s"
+    if (record.ramping() > 0) {
+      timeline.add(
+          Event.Type.STEP,
+          "the load of %s was %s for %s"
               .formatted(
                   schedule().phase().name(),
-                  Human.seconds(record.waited()),
-                  Human.count((double) lag()));
+                  disk.slowing(
+                      drill,
+                      Guard.Action.THROTTLE_LOAD,
+                      sample.value(Gauge.KAFKA_WRITTEN.key()).orElse(0.0)),
+                  Human.seconds(Math.rint(record.ramping()))));
+    }
+    if (outcome == PhaseRecord.Outcome.TIMED_OUT) {
+      String text =
+          "%s timed out after %s at %s"
+              .formatted(schedule().phase().name(), Human.seconds(record.waited()), describeLag());
       if (record.recovery() != null) {
         end(new Ending(Ending.Kind.TIMED_OUT, text));
         return;
@@ -202,9 +255,7 @@ final class Turn {
     quota = 0;
     String goal = "for " + Human.seconds(schedule.length());
     if (phase instanceof Phase.Recovery budgeted) {
-      goal =
-          "from a lag of %s, within %s"
-              .formatted(Human.count((double) lag()), Human.duration(budgeted.budget()));
+      goal = "from %s, within %s".formatted(describeLag(), Human.duration(budgeted.budget()));
     } else if (phase instanceof Phase.Backlog backlog && backlog.until() != null) {
       goal = "until lag is " + Human.count((double) backlog.until().value());
     }
@@ -229,6 +280,13 @@ final class Turn {
     change(record -> record.change(recovery -> recovery.disturb(by)));
   }
 
+  private String describeLag() {
+    return sample.groups().values().stream().allMatch(group -> group.lag() != null)
+        ? "a lag of " + Human.count((double) lag())
+        : "an unknown lag";
+  }
+
+  /** The largest that is known. */
   private long lag() {
     return sample.groups().values().stream()
         .mapToLong(group -> requireNonNullElse(group.lag(), 0L))
@@ -249,7 +307,8 @@ final class Turn {
   }
 
   private Engine.Decision decision() {
-    Order order = new Ordering(schedule(), current(), guards, steering, sample).order(quota);
+    Ordering ordering = new Ordering(schedule(), current(), guards, disk, steering, sample);
+    Order order = ordering.order(quota);
     State state =
         new State(
             sample.elapsed(),
@@ -257,6 +316,8 @@ final class Turn {
             guards.watches(),
             steering,
             ending == null ? order : order.halted(),
+            ordering.ramped(),
+            diskBlindSince,
             throttled,
             ending);
     return new Engine.Decision(state, timeline.events());

@@ -8,15 +8,26 @@ import org.jspecify.annotations.Nullable;
  * @param since when its condition began to hold
  * @param blindSince when its source went quiet
  * @param throttle the caps that it sets while it fires, if its action has any
+ * @param ramp the caps that it sets at all times, if its action throttles
  */
 public record Watch(
     @Nullable Double since,
     @Nullable Double blindSince,
     boolean firing,
-    @Nullable Throttle throttle) {
-  static final Watch QUIET = new Watch(null, null, false, null);
+    @Nullable Throttle throttle,
+    @Nullable Ramp ramp) {
+  static final Watch QUIET = new Watch(null, null, false, null, null);
 
   public boolean blind() {
     return blindSince != null;
+  }
+
+  /** In a phase that it does not watch, it keeps only what its ramp has learnt. */
+  Watch quiet() {
+    return QUIET.with(ramp);
+  }
+
+  Watch with(@Nullable Ramp next) {
+    return new Watch(since, blindSince, firing, throttle, next);
   }
 }

@@ -134,9 +134,7 @@ public final class Faults {
     FaultRecord record = new FaultRecord(all.size() + 1, index, target, elapsed, null);
     Breakage breakage = stage.breakage(record);
     Duration length = stage.length(fault, target);
-    if (!witness.note(record)) {
-      return;
-    }
+
     witness.tell(
         "fault %d, for %s: %s"
             .formatted(record.number(), Human.duration(length), breakage.describe()));

@@ -40,6 +40,11 @@ final class Occurrence {
   }
 
   private void run(Duration length) {
+    // Nothing on a server is broken before the journal says how to undo it.
+    if (!witness.note(record)) {
+      over.countDown();
+      return;
+    }
     try {
       breakage.begin();
       breakage.process().map(record::with).ifPresent(this::note);

@@ -101,8 +101,7 @@ record Channel(KafkaAccess kafka, String run) {
   /** A consumer that commits nothing and starts at the end, with some settings of the caller's. */
   static KafkaConsumer<byte[], byte[]> consumer(KafkaAccess kafka, Map<String, Object> more) {
     Map<String, Object> settings = kafka.settings();
-    settings.remove(ConsumerConfig.GROUP_ID_CONFIG);
-    settings.remove(ConsumerConfig.GROUP_INSTANCE_ID_CONFIG);
+
     settings.put(ConsumerConfig.ENABLE_AUTO_COMMIT_CONFIG, false);
     settings.put(ConsumerConfig.ALLOW_AUTO_CREATE_TOPICS_CONFIG, false);
     settings.put(ConsumerConfig.AUTO_OFFSET_RESET_CONFIG, "latest");
@@ -139,7 +138,7 @@ record Channel(KafkaAccess kafka, String run) {
     Post(TopicPartition to) {
       this.to = to;
       Map<String, Object> settings = kafka.settings();
-      settings.remove(ProducerConfig.TRANSACTIONAL_ID_CONFIG);
+
       settings.put(ProducerConfig.LINGER_MS_CONFIG, 0);
       settings.put(ProducerConfig.COMPRESSION_TYPE_CONFIG, "gzip");
       settings.put(ProducerConfig.MAX_BLOCK_MS_CONFIG, 250);

@@ -44,11 +44,9 @@ final class Division {
     Map<String, Order> orders = new LinkedHashMap<>();
     for (int i = 0; i < workers.size(); i++) {
       Standing worker = workers.get(i);
-      double rate = worker.share() == 0 ? 0 : load.perSecond() * worker.share();
 
       orders.put(
-          worker.name(),
-          new Order(new LoadOrder(rate, quotas[i], load.shares()), new LinkedHashMap<>()));
+          worker.name(), new Order(load.part(worker.share(), quotas[i]), new LinkedHashMap<>()));
     }
     int turn = 0;
     for (Map.Entry<String, GroupOrder> group : order.groups().entrySet()) {

@@ -1,12 +1,15 @@
 package io.lagdrill.journal;
 
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.function.Consumer;
 import org.apache.commons.csv.CSVFormat;
 import org.apache.commons.csv.CSVParser;
+import org.apache.commons.csv.CSVRecord;
 import org.jspecify.annotations.Nullable;
 
 /** CSV as the run directory has it, in which a user's name never runs as a spreadsheet formula. */
@@ -21,9 +24,22 @@ final class Cells {
     return FORMAT.format(cells.toArray()) + "\n";
   }
 
-  /** The whole rows of a file, its heading first. */
-  static CSVParser rows(Path file) throws IOException {
-    return CSVParser.parse(Lines.read(file), FORMAT);
+  /**
+   * Passes on each whole row of a file, its heading first. A row that fails is named by its line.
+   */
+  static void read(Path file, Consumer<CSVRecord> reader) {
+    long line = 1;
+    try (CSVParser parser = CSVParser.parse(Lines.read(file), FORMAT)) {
+      for (CSVRecord row : parser) {
+        line = parser.getCurrentLineNumber();
+        reader.accept(row);
+        line++;
+      }
+    } catch (IOException e) {
+      throw Damage.in(file, e);
+    } catch (UncheckedIOException | NumberFormatException | IndexOutOfBoundsException e) {
+      throw Damage.in(file, line, e);
+    }
   }
 
   static String text(String name) {

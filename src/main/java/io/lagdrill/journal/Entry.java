@@ -9,6 +9,8 @@ import org.jspecify.annotations.Nullable;
 record Entry(
     @Nullable Header header,
     @Nullable Map<String, String> topics,
+    @Nullable Location location,
+    @Nullable Map<String, Long> rowsBefore,
     @Nullable Rig rig,
     @Nullable Event event,
     @Nullable State state,

@@ -1,16 +1,19 @@
 package io.lagdrill.journal;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.lagdrill.unit.Human;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BiConsumer;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
  * What the audit found for one group, in messages. What its sink cannot check is null.
  *
  * @param unconfirmed sends that may or may not have landed
- * @param stored distinct messages in the table
+ * @param stored distinct messages in the table; for an external group, the rows that were added
  * @param pending still in Kafka, past the group's checkpoint
  * @param lost acknowledged, and neither stored nor pending
  * @param duplicated rows beyond the first of a message
@@ -18,6 +21,8 @@ import org.jspecify.annotations.Nullable;
  * @param corrupt rows that do not match their checksum, or that nobody sent
  * @param redelivered reached a consumer again and were stored once
  * @param rejected refused by the database for their content, and set aside
+ * @param unchanged whose statement ran and changed no row
+ * @param rejection the most common reason for which the database refused them
  */
 public record GroupAudit(
     long acknowledged,
@@ -29,7 +34,49 @@ public record GroupAudit(
     @Nullable Long reordered,
     @Nullable Long corrupt,
     @Nullable Long redelivered,
-    @Nullable Long rejected) {
+    @Nullable Long rejected,
+    @Nullable Long unchanged,
+    @Nullable String rejection) {
+
+  /** A count of rows shows a net loss or a net excess, but never that there was none of either. */
+  public GroupAudit ofCountAlone() {
+    return new GroupAudit(
+        acknowledged,
+        unconfirmed,
+        stored,
+        pending,
+        lost != null && lost > 0 ? lost : null,
+        duplicated != null && duplicated > 0 ? duplicated : null,
+        reordered,
+        corrupt,
+        redelivered,
+        rejected,
+        unchanged,
+        rejection);
+  }
+
+  public GroupAudit redacted(UnaryOperator<String> redact) {
+    return new GroupAudit(
+        acknowledged,
+        unconfirmed,
+        stored,
+        pending,
+        lost,
+        duplicated,
+        reordered,
+        corrupt,
+        redelivered,
+        rejected,
+        unchanged,
+        rejection == null ? null : redact.apply(rejection));
+  }
+
+  /** The messages that the sink has dealt with, whatever became of them. */
+  public long handled() {
+    return requireNonNullElse(stored, 0L)
+        + requireNonNullElse(rejected, 0L)
+        + requireNonNullElse(unchanged, 0L);
+  }
 
   /** What is wrong, such as "7 lost"; empty when it is clean. */
   public List<String> findings() {

@@ -19,7 +19,8 @@ public record Header(
     RunNames names,
     Origin origin,
     String workingDirectory) {
-  public static final int FORMAT = 1;
+  /** Format 2 only adds to format 1, so a reader takes what format 1 lacks as unknown. */
+  public static final int FORMAT = 2;
 
   /** Of a run that begins in this process. */
   public Header(int format, String version, long startedMillis, RunNames names, Origin origin) {

@@ -31,6 +31,16 @@ public final class Journal {
     append("topics", ids, true);
   }
 
+  /** Records where the directory is, each time that a process begins to drill from it. */
+  public void add(Location location) {
+    append("location", location, true);
+  }
+
+  /** Records what each external group's `count` gave before the drill. */
+  public void rowsBefore(Map<String, Long> counts) {
+    append("rows_before", counts, false);
+  }
+
   public void add(Rig rig) {
     append("rig", rig, true);
   }

@@ -1,8 +1,8 @@
 package io.lagdrill.journal;
 
-import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 
 /**
@@ -34,11 +34,13 @@ public record PartitionRow(
     Lines.append(file, text.toString(), false);
   }
 
-  static List<PartitionRow> read(Path file) throws IOException {
-    return Cells.rows(file).stream()
-        .filter(cells -> !cells.get(0).equals(HEADING.get(0)))
-        .map(
-            cells ->
+  static List<PartitionRow> read(Path file) {
+    List<PartitionRow> rows = new ArrayList<>();
+    Cells.read(
+        file,
+        cells -> {
+          if (!cells.get(0).equals(HEADING.get(0))) {
+            rows.add(
                 new PartitionRow(
                     Double.parseDouble(cells.get(0)),
                     Cells.name(cells.get(1)),
@@ -46,7 +48,9 @@ public record PartitionRow(
                     Integer.parseInt(cells.get(3)),
                     Long.parseLong(cells.get(4)),
                     Long.parseLong(cells.get(5)),
-                    Cells.name(cells.get(6))))
-        .toList();
+                    Cells.name(cells.get(6))));
+          }
+        });
+    return rows;
   }
 }

@@ -5,12 +5,12 @@ import io.lagdrill.error.Refusal;
 import io.lagdrill.protocol.Json;
 import io.lagdrill.protocol.Ledger;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
 import java.util.List;
+import java.util.Optional;
 
 /** The files of one run. */
 public record RunDirectory(Path path) {
@@ -49,23 +49,43 @@ public record RunDirectory(Path path) {
 
   /** Reads the run as far as it has got, be it live, over or killed. */
   public RunRecord read() {
+    return new RunRecord(this);
+  }
+
+  /** Whether its journal has a first line, before which a run creates nothing on the servers. */
+  public boolean hasBegun() {
     try {
-      return RunRecord.read(this);
-    } catch (IOException
-        | UncheckedIOException
-        | NumberFormatException
-        | IndexOutOfBoundsException e) {
-      throw damaged(e);
+      return !Lines.read(journal()).isEmpty();
+    } catch (IOException e) {
+      throw Damage.in(journal(), e);
     }
   }
 
+  public Refusal notARun() {
+    return new Refusal(path + " is not a run directory: it has no journal.jsonl");
+  }
+
+  /** The ledger is written before the progress, so it may be missing only while that is too. */
   public Ledger readLedger() {
+    boolean expected = Files.exists(progress());
+    Optional<Ledger> ledger = readJson(ledger(), Ledger.class);
+    if (ledger.isEmpty() && expected) {
+      throw new Refusal(ledger() + " is missing, so nothing says which messages were sent");
+    }
+    return ledger.orElse(Ledger.EMPTY);
+  }
+
+  Optional<Progress> readProgress() {
+    return readJson(progress(), Progress.class);
+  }
+
+  private static <T> Optional<T> readJson(Path file, Class<T> type) {
     try {
-      return Files.exists(ledger())
-          ? Json.read(Files.readString(ledger()), Ledger.class)
-          : Ledger.EMPTY;
+      return Files.exists(file)
+          ? Optional.of(Json.read(Files.readString(file), type))
+          : Optional.empty();
     } catch (IOException e) {
-      throw damaged(e);
+      throw Damage.in(file, e);
     }
   }
 
@@ -83,21 +103,26 @@ public record RunDirectory(Path path) {
 
   /** Gives a file new text, so that a reader or a crash sees either all of it or the old. */
   public static void replace(Path file, String text) {
+    write(
+        file,
+        text,
+        StandardOpenOption.CREATE,
+        StandardOpenOption.TRUNCATE_EXISTING,
+        StandardOpenOption.DSYNC);
+  }
+
+  /** The same for a reader alone: it does not wait for the disk, which the drill may be loading. */
+  public static void publish(Path file, String text) {
+    write(file, text, StandardOpenOption.CREATE, StandardOpenOption.TRUNCATE_EXISTING);
+  }
+
+  private static void write(Path file, String text, StandardOpenOption... options) {
     Path next = file.resolveSibling("." + file.getFileName() + ".new");
     try {
-      Files.writeString(
-          next,
-          text,
-          StandardOpenOption.CREATE,
-          StandardOpenOption.TRUNCATE_EXISTING,
-          StandardOpenOption.DSYNC);
+      Files.writeString(next, text, options);
       Files.move(next, file, StandardCopyOption.ATOMIC_MOVE);
     } catch (IOException e) {
       throw new Failure("cannot write " + file, e);
     }
-  }
-
-  private Refusal damaged(Exception cause) {
-    return new Refusal("cannot read the run in " + path + ": " + Failure.rootCause(cause), cause);
   }
 }

@@ -3,6 +3,7 @@ package io.lagdrill.journal;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.lagdrill.drill.Drill;
 import io.lagdrill.drill.file.DrillFile;
@@ -12,114 +13,218 @@ import io.lagdrill.error.Refusal;
 import io.lagdrill.protocol.Event;
 import io.lagdrill.protocol.Json;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A run as its directory has it: all that the analysis may know.
- *
- * @param drill as it ran, without secrets
- * @param topicIds Kafka's id of each topic that the run created, by its name on the cluster
- * @param progress null if the run ended before its first tick
- * @param events in order of time
- * @param paused the external groups that the run has paused and not resumed
- * @param audit the latest, unless the run has gone on since
- * @param cleaned whether its objects have been removed from the servers
+ * A run as its directory has it: all that the analysis may know. The journal is read at once, and
+ * each other file when it is first asked for, so a damaged file stops only what needs it.
  */
-public record RunRecord(
-    Header header,
-    Drill drill,
-    Map<String, String> topicIds,
-    @Nullable Rig rig,
-    @Nullable Progress progress,
-    List<Event> events,
-    List<FaultRecord> faults,
-    Set<String> paused,
-    @Nullable AuditRecord audit,
-    boolean cleaned,
-    Series series,
-    List<PartitionRow> partitions,
-    List<WorkerRow> workers) {
+public final class RunRecord {
+  private final List<Entry> entries;
+  private final Header header;
+  private final @Nullable Rig rig;
+  private final Once<Drill> drill;
+  private final Once<Optional<Progress>> progress;
+  private final Once<Series> series;
+  private final Once<List<PartitionRow>> partitions;
+  private final Once<List<WorkerRow>> workers;
+  private final List<Event> events;
+  private final List<FaultRecord> faults;
+
+  /** A part that is read when it is first needed. */
+  private static final class Once<T> {
+    private final Supplier<T> reader;
+    private @Nullable T value;
+
+    Once(Supplier<T> reader) {
+      this.reader = reader;
+    }
+
+    T get() {
+      if (value == null) {
+        value = reader.get();
+      }
+      return value;
+    }
+  }
+
+  RunRecord(RunDirectory directory) {
+    entries = entries(directory);
+    header = requireNonNull(entries.get(0).header());
+    rig = last(Entry::rig);
+    drill = new Once<>(() -> DrillFile.recorded(directory.drill()));
+    progress = new Once<>(() -> latest(directory.readProgress()));
+    series = new Once<>(() -> Series.read(directory.series()));
+    partitions = new Once<>(() -> PartitionRow.read(directory.partitions()));
+    workers = new Once<>(() -> WorkerRow.read(directory));
+    events = all(Entry::event).stream().sorted(Comparator.comparingDouble(Event::elapsed)).toList();
+    Map<Integer, FaultRecord> byNumber = new TreeMap<>();
+    all(Entry::fault).forEach(fault -> byNumber.put(fault.number(), fault));
+    faults = List.copyOf(byNumber.values());
+  }
+
+  private static List<Entry> entries(RunDirectory directory) {
+    List<Entry> entries = new ArrayList<>();
+    try {
+      for (String line : Lines.read(directory.journal()).lines().toList()) {
+        if (entries.isEmpty()) {
+          requireKnownFormat(directory, line);
+        }
+        entries.add(Json.read(line, Entry.class));
+      }
+    } catch (JsonProcessingException e) {
+      throw Damage.in(directory.journal(), entries.size() + 1L, e);
+    } catch (IOException e) {
+      throw Damage.in(directory.journal(), e);
+    }
+    if (entries.isEmpty()) {
+      throw directory.notARun();
+    }
+    return entries;
+  }
+
+  private static void requireKnownFormat(RunDirectory directory, String firstLine)
+      throws JsonProcessingException {
+    int format = Json.read(firstLine, JsonNode.class).path("header").path("format").asInt();
+    if (format < 1 || format > Header.FORMAT) {
+      throw new Refusal(
+          "%s has format %d, and this lagdrill reads formats up to %d; use the release that wrote it"
+              .formatted(directory.path(), format, Header.FORMAT));
+    }
+  }
+
+  /** A kill can fall between a transition's line in the journal and that second's progress. */
+  private Optional<Progress> latest(Optional<Progress> saved) {
+    State journaled = last(Entry::state);
+    if (journaled == null
+        || saved.filter(it -> it.state().elapsed() >= journaled.elapsed()).isPresent()) {
+      return saved;
+    }
+    return Optional.of(
+        new Progress(
+            journaled,
+            saved.map(Progress::tallies).orElse(Map.of()),
+            saved.map(Progress::rebalances).orElse(Map.of())));
+  }
+
+  /** Reads every file now, and so refuses one that is damaged. */
+  public void requireWhole() {
+    List.of(drill, progress, series, partitions, workers).forEach(Once::get);
+  }
+
+  public Header header() {
+    return header;
+  }
+
+  /** As it ran, without secrets. */
+  public Drill drill() {
+    return drill.get();
+  }
+
+  /** Kafka's id of each topic that the run created, by its name on the cluster. */
+  public Map<String, String> topicIds() {
+    return requireNonNullElse(last(Entry::topics), Map.of());
+  }
+
+  /** Where the directory was when it last drilled; null in format 1. */
+  public @Nullable Location location() {
+    return last(Entry::location);
+  }
+
+  /** What each external group's `count` gave before the drill; empty in format 1. */
+  public Map<String, Long> rowsBefore() {
+    return requireNonNullElse(last(Entry::rowsBefore), Map.of());
+  }
+
+  public @Nullable Rig rig() {
+    return rig;
+  }
+
+  /** Null if the run ended before its first tick. */
+  public @Nullable Progress progress() {
+    return progress.get().orElse(null);
+  }
+
+  /** The engine's state as each phase began, and at each end of the drill. */
+  public List<State> transitions() {
+    return all(Entry::state);
+  }
+
+  /** In order of time. */
+  public List<Event> events() {
+    return events;
+  }
+
+  public List<FaultRecord> faults() {
+    return faults;
+  }
 
   /** The faults that may still be in force. */
   public List<FaultRecord> owed() {
     return faults.stream().filter(fault -> fault.undone() == null).toList();
   }
 
+  /** The external groups that the run has paused and not resumed. */
+  public Set<String> paused() {
+    Map<String, Boolean> paused = new TreeMap<>();
+    all(Entry::paused).forEach(paused::putAll);
+    paused.values().removeIf(still -> !still);
+    return paused.keySet();
+  }
+
+  /** The latest, unless the run has gone on since. */
+  public @Nullable AuditRecord audit() {
+    AuditRecord audit = last(Entry::audit);
+    Progress now = progress();
+    return audit != null && (now == null || audit.elapsed() >= now.state().elapsed())
+        ? audit
+        : null;
+  }
+
+  /** Whether its objects have been removed from the servers. */
+  public boolean cleaned() {
+    return last(Entry::cleaned) != null;
+  }
+
   /** Whether every phase has run. */
   public boolean finished() {
-    Ending ending = progress == null ? null : progress.state().ending();
+    Ending ending = progress.get().map(now -> now.state().ending()).orElse(null);
     return ending != null && ending.kind() == Ending.Kind.FINISHED;
   }
 
-  static RunRecord read(RunDirectory directory) throws IOException {
-    List<String> lines = Lines.read(directory.journal()).lines().toList();
-    if (lines.isEmpty()) {
-      throw new Refusal(directory.path() + " is not a run directory: it has no journal.jsonl");
-    }
-    int format = Json.read(lines.get(0), JsonNode.class).path("header").path("format").asInt();
-    if (format != Header.FORMAT) {
-      throw new Refusal(
-          "%s has format %d, and this lagdrill reads format %d; use the release that wrote it"
-              .formatted(directory.path(), format, Header.FORMAT));
-    }
-    List<Entry> entries = new ArrayList<>();
-    for (String line : lines) {
-      entries.add(Json.read(line, Entry.class));
-    }
-    Progress progress = progress(directory, last(entries, Entry::state));
-    AuditRecord audit = last(entries, Entry::audit);
-    Map<Integer, FaultRecord> faults = new TreeMap<>();
-    all(entries, Entry::fault).forEach(fault -> faults.put(fault.number(), fault));
-    Map<String, Boolean> paused = new TreeMap<>();
-    all(entries, Entry::paused).forEach(paused::putAll);
-    paused.values().removeIf(still -> !still);
-    return new RunRecord(
-        requireNonNull(entries.get(0).header()),
-        DrillFile.recorded(directory.drill()),
-        requireNonNullElse(last(entries, Entry::topics), Map.of()),
-        last(entries, Entry::rig),
-        progress,
-        all(entries, Entry::event).stream()
-            .sorted(Comparator.comparingDouble(Event::elapsed))
-            .toList(),
-        List.copyOf(faults.values()),
-        paused.keySet(),
-        audit != null && (progress == null || audit.elapsed() >= progress.state().elapsed())
-            ? audit
-            : null,
-        last(entries, Entry::cleaned) != null,
-        Series.read(directory.series()),
-        PartitionRow.read(directory.partitions()),
-        WorkerRow.read(directory));
+  public Series series() {
+    return series.get();
   }
 
-  /** A kill can fall between a transition's line in the journal and that second's progress. */
-  private static @Nullable Progress progress(RunDirectory directory, @Nullable State journaled)
-      throws IOException {
-    if (!Files.exists(directory.progress())) {
-      return journaled == null ? null : new Progress(journaled, Map.of(), Map.of());
-    }
-    Progress saved = Json.read(Files.readString(directory.progress()), Progress.class);
-    return journaled != null && journaled.elapsed() > saved.state().elapsed()
-        ? new Progress(journaled, saved.tallies(), saved.rebalances())
-        : saved;
+  public List<PartitionRow> partitions() {
+    return partitions.get();
   }
 
-  private static <T> List<T> all(List<Entry> entries, Function<Entry, @Nullable T> key) {
+  public List<WorkerRow> workers() {
+    return workers.get();
+  }
+
+  private <T> List<T> all(Function<Entry, @Nullable T> key) {
     return entries.stream().flatMap(entry -> Stream.ofNullable(key.apply(entry))).toList();
   }
 
-  private static <T> @Nullable T last(List<Entry> entries, Function<Entry, @Nullable T> key) {
-    List<T> all = all(entries, key);
-    return all.isEmpty() ? null : all.get(all.size() - 1);
+  private <T> @Nullable T last(Function<Entry, @Nullable T> key) {
+    for (int i = entries.size() - 1; i >= 0; i--) {
+      T value = key.apply(entries.get(i));
+      if (value != null) {
+        return value;
+      }
+    }
+    return null;
   }
 }

@@ -1,11 +1,9 @@
 package io.lagdrill.journal;
 
 import io.lagdrill.drill.Drill;
-import io.lagdrill.error.Failure;
 import io.lagdrill.protocol.GroupTally;
 import io.lagdrill.signal.Gauge;
 import io.lagdrill.signal.Signal;
-import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -15,10 +13,8 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
-import org.apache.commons.csv.CSVRecord;
 
 /** {@code series.csv}: a row a second. A row describes the second that ends at its time. */
 public final class Series {
@@ -70,26 +66,35 @@ public final class Series {
     return values == null ? Double.NaN : values[row];
   }
 
-  static Series read(Path file) throws IOException {
-    List<CSVRecord> records = Cells.rows(file).getRecords();
-    int size = Math.max(0, records.size() - 1);
-    double[] elapsed = new double[size];
+  static Series read(Path file) {
+    List<String> heading = new ArrayList<>();
     List<String> phases = new ArrayList<>();
-    double[][] values = new double[records.isEmpty() ? 0 : records.get(0).size()][size];
-    for (int row = 0; row < size; row++) {
-      CSVRecord record = records.get(row + 1);
-      elapsed[row] = Double.parseDouble(record.get(0));
-      phases.add(Cells.name(record.get(2)));
-      for (int column = FIXED.size(); column < values.length; column++) {
-        String cell = record.get(column);
-        values[column][row] = cell.isEmpty() ? Double.NaN : Double.parseDouble(cell);
-      }
-    }
+    List<double[]> rows = new ArrayList<>();
+    Cells.read(
+        file,
+        cells -> {
+          if (heading.isEmpty()) {
+            cells.forEach(cell -> heading.add(Cells.name(cell)));
+            return;
+          }
+          double[] row = new double[heading.size()];
+          row[0] = Double.parseDouble(cells.get(0));
+          phases.add(Cells.name(cells.get(2)));
+          for (int column = FIXED.size(); column < row.length; column++) {
+            String cell = cells.get(column);
+            row[column] = cell.isEmpty() ? Double.NaN : Double.parseDouble(cell);
+          }
+          rows.add(row);
+        });
     Map<String, double[]> columns = new LinkedHashMap<>();
-    for (int column = FIXED.size(); column < values.length; column++) {
-      columns.put(Cells.name(records.get(0).get(column)), values[column]);
+    for (int column = FIXED.size(); column < heading.size(); column++) {
+      columns.put(heading.get(column), column(rows, column));
     }
-    return new Series(elapsed, phases, columns);
+    return new Series(column(rows, 0), phases, columns);
+  }
+
+  private static double[] column(List<double[]> rows, int index) {
+    return rows.stream().mapToDouble(row -> row[index]).toArray();
   }
 
   /** Adds rows. */
@@ -100,20 +105,13 @@ public final class Series {
     /** A file that has its heading already keeps the columns that it has. */
     public Appender(RunDirectory directory, Drill drill) {
       file = directory.series();
-      try {
-        Optional<CSVRecord> heading = Cells.rows(file).stream().findFirst();
-        columns =
-            heading
-                .map(cells -> cells.stream().skip(FIXED.size()).map(Cells::name).toList())
-                .orElseGet(() -> columnsOf(drill));
-        if (heading.isEmpty()) {
-          Lines.append(
-              file,
-              Cells.row(Stream.concat(FIXED.stream(), columns.stream()).map(Cells::text).toList()),
-              false);
-        }
-      } catch (IOException e) {
-        throw new Failure("cannot read " + file, e);
+      Set<String> existing = read(file).columns();
+      columns = existing.isEmpty() ? columnsOf(drill) : List.copyOf(existing);
+      if (existing.isEmpty()) {
+        Lines.append(
+            file,
+            Cells.row(Stream.concat(FIXED.stream(), columns.stream()).map(Cells::text).toList()),
+            false);
       }
     }
 

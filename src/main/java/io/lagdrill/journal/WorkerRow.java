@@ -1,13 +1,11 @@
 package io.lagdrill.journal;
 
-import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.IntToDoubleFunction;
 import java.util.stream.DoubleStream;
-import org.apache.commons.csv.CSVRecord;
 
 /**
  * One row of {@code workers.csv}: a worker's last second. Rates are a second's messages or bytes.
@@ -50,23 +48,25 @@ public record WorkerRow(
     Lines.append(file, text.toString(), false);
   }
 
-  static List<WorkerRow> read(RunDirectory directory) throws IOException {
+  static List<WorkerRow> read(RunDirectory directory) {
     List<WorkerRow> rows = new ArrayList<>();
-    for (CSVRecord cells : Cells.rows(file(directory))) {
-      if (!cells.get(0).equals(HEADING.get(0))) {
-        IntToDoubleFunction at = column -> Double.parseDouble(cells.get(column));
-        rows.add(
-            new WorkerRow(
-                at.applyAsDouble(0),
-                Cells.name(cells.get(1)),
-                at.applyAsDouble(2),
-                at.applyAsDouble(3),
-                at.applyAsDouble(4),
-                at.applyAsDouble(5),
-                at.applyAsDouble(6),
-                at.applyAsDouble(7)));
-      }
-    }
+    Cells.read(
+        file(directory),
+        cells -> {
+          if (!cells.get(0).equals(HEADING.get(0))) {
+            IntToDoubleFunction at = column -> Double.parseDouble(cells.get(column));
+            rows.add(
+                new WorkerRow(
+                    at.applyAsDouble(0),
+                    Cells.name(cells.get(1)),
+                    at.applyAsDouble(2),
+                    at.applyAsDouble(3),
+                    at.applyAsDouble(4),
+                    at.applyAsDouble(5),
+                    at.applyAsDouble(6),
+                    at.applyAsDouble(7)));
+          }
+        });
     return rows;
   }
 

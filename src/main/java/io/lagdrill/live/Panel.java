@@ -19,6 +19,7 @@ final class Panel implements Display {
   private static final String LEVELS = "▁▂▃▄▅▆▇█";
   private static final int MOST_ROWS = 6;
   private static final int NAME = 16;
+  private static final double UNKNOWN = -1;
 
   private final PrintWriter err;
   private final boolean coloured;
@@ -39,7 +40,7 @@ final class Panel implements Display {
   /** With wrapping off, so that a narrow window cuts lines and their count stays right. */
   @Override
   public synchronized void show(Status status) {
-    lags.add(status.value(Signal.LAG.key()).orElse(0));
+    lags.add(status.value(Signal.LAG.key()).orElse(UNKNOWN));
     List<String> lines = lines(status);
     err.print(erasure() + CSI + "?7l" + String.join("\n", lines) + CSI + "?7h\n");
     err.flush();
@@ -115,6 +116,7 @@ final class Panel implements Display {
   /** The whole run so far, each mark at the peak of its stretch. */
   private String sparkline() {
     double[] peaks = new double[Math.min(SPARKS, lags.size())];
+    Arrays.fill(peaks, UNKNOWN);
     for (int at = 0; at < lags.size(); at++) {
       int mark = (int) ((long) at * peaks.length / lags.size());
       peaks[mark] = Math.max(peaks[mark], lags.get(at));
@@ -122,7 +124,10 @@ final class Panel implements Display {
     double top = Math.max(1, Arrays.stream(peaks).max().orElseThrow());
     StringBuilder line = new StringBuilder();
     for (double peak : peaks) {
-      line.append(LEVELS.charAt((int) Math.round(peak / top * (LEVELS.length() - 1))));
+      line.append(
+          peak == UNKNOWN
+              ? '?'
+              : LEVELS.charAt((int) Math.round(peak / top * (LEVELS.length() - 1))));
     }
     return line.toString();
   }

@@ -47,7 +47,7 @@ record Status(Drill drill, State state, Sample sample) {
   /** The share of the phase that is behind it. */
   double done() {
     PhaseRecord record = state.current();
-    double lag = value(Signal.LAG.key()).orElse(0);
+    double lag = value(Signal.LAG.key()).orElse((double) record.peakLag());
     double share = record.clock() / Schedule.of(drill, record).length();
     if (phase() instanceof Phase.Recovery) {
       share = 1 - lag / Math.max(1, record.peakLag());
@@ -99,8 +99,10 @@ record Status(Drill drill, State state, Sample sample) {
                   words.add(
                       "step %d at %s".formatted(step + 1, phase.steps().get(step).speed().text())));
     }
-    if (Double.isFinite(order.cap())) {
+    if (!state.ramped().contains(group) && Double.isFinite(order.cap())) {
       words.add("capped at " + Human.rate(order.cap()));
+    } else if (Double.isFinite(order.cap()) && sample.group(group).paced()) {
+      words.add("allowed " + Human.rate(order.cap()) + " for now");
     }
     return words.toString();
   }

@@ -24,7 +24,7 @@ final class Dispatch {
 
   /** One producer's part of the rate. */
   double perSecond() {
-    return order.perSecond() / producers;
+    return order.highestRate() / producers;
   }
 
   /** One producer's part of what the quota still allows. */

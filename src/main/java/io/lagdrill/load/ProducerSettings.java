@@ -18,7 +18,7 @@ public final class ProducerSettings {
   private ProducerSettings() {}
 
   static Map<String, Object> of(Workload workload, KafkaAccess kafka) {
-    Map<String, Object> settings = kafka.settings();
+    Map<String, Object> settings = kafka.workloadSettings();
     settings.putAll(of(workload));
     return settings;
   }

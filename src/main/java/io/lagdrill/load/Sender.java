@@ -87,7 +87,11 @@ final class Sender {
   private void run() {
     Timetable timetable = new Timetable(System.nanoTime(), start);
     while (!halted) {
-      long due = timetable.due(System.nanoTime(), dispatch.perSecond());
+      long due =
+          timetable.due(
+              System.nanoTime(),
+              dispatch.perSecond(),
+              Double.isFinite(dispatch.order().perSecond()));
       shortfall = timetable.shortfall();
       int granted = dispatch.claim((int) Math.min(due, STRIDE));
       if (granted > 0) {

@@ -10,6 +10,7 @@ final class Timetable {
 
   private long lastNanos;
   private double perSecond;
+  private boolean scheduled;
   private double owed;
   private long shortfall;
 
@@ -19,16 +20,24 @@ final class Timetable {
     owed = headStart;
   }
 
-  /** How many messages are due now. The rate given applies from now on. */
-  long due(long nowNanos, double newPerSecond) {
+  /**
+   * How many messages are due now. The rate given applies from now on.
+   *
+   * @param newScheduled false if that rate is only a limit, under which no message is late
+   */
+  long due(long nowNanos, double newPerSecond, boolean newScheduled) {
     if (Double.isFinite(perSecond)) {
       owed += perSecond * (nowNanos - lastNanos) / 1e9;
       long late = (long) (owed - Math.max(1, perSecond * LATEST_SECONDS));
       if (late > 0) {
-        shortfall += late;
+        shortfall += scheduled ? late : 0;
         owed -= late;
       }
     }
+    if (scheduled != newScheduled) {
+      owed %= 1;
+    }
+    scheduled = newScheduled;
     if (newPerSecond < perSecond) {
       // What is owed at the old rate is not to be sent on top of a lower one.
       owed = Math.min(owed, owed % 1 + Math.floor(newPerSecond * LATEST_SECONDS));
@@ -44,7 +53,7 @@ final class Timetable {
       return lastNanos;
     }
     owed--;
-    return lastNanos - (long) (owed / perSecond * 1e9);
+    return scheduled ? lastNanos - (long) (owed / perSecond * 1e9) : lastNanos;
   }
 
   /** Drops what is due without blame, because the quota is used up. */
@@ -54,7 +63,7 @@ final class Timetable {
 
   /** A message that was taken did not get out. */
   void missed() {
-    if (Double.isFinite(perSecond)) {
+    if (scheduled) {
       shortfall++;
     }
   }

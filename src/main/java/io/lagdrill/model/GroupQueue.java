@@ -16,6 +16,7 @@ final class GroupQueue {
   private double inflow;
   private double lastCommit;
   private double rate;
+  private boolean paced;
 
   GroupQueue(Cluster.Consumers consumers, double lag) {
     this.consumers = consumers;
@@ -35,9 +36,12 @@ final class GroupQueue {
         order.activity() == Activity.STOPPED
             ? consumers.joinSeconds()
             : Math.max(0, joining - seconds);
-    return order.activity() != Activity.RUNNING || joining > 0
-        ? 0
-        : Math.min(available(seconds), Math.min(order.cap(), consumers.beside(others)) * seconds);
+    if (order.activity() != Activity.RUNNING || joining > 0) {
+      return 0;
+    }
+    double uncapped = Math.min(available(seconds), consumers.beside(others) * seconds);
+    paced |= order.cap() * seconds < uncapped;
+    return Math.min(uncapped, order.cap() * seconds);
   }
 
   void drain(double messages, double seconds, double now) {
@@ -73,7 +77,8 @@ final class GroupQueue {
   Sample.Draining sample() {
     Sample.Draining sample =
         new Sample.Draining(
-            lag(), Math.round(drained), Math.round(inflow), joining == 0, false, lastCommit);
+            lag(), Math.round(drained), Math.round(inflow), joining == 0, false, paced, lastCommit);
+    paced = false;
     drained -= sample.drained();
     inflow -= sample.inflow();
     return sample;

@@ -138,7 +138,7 @@ public final class Simulation {
 
   /** Gives the shortfall. */
   private double produce(LoadOrder order, double seconds) {
-    double due = Math.min(order.perSecond() * seconds, Math.max(0, order.quota() - sent));
+    double due = Math.min(order.highestRate() * seconds, Math.max(0, order.quota() - sent));
     double messages = Math.min(due, cluster.loadLimit() * seconds);
     sent += messages;
     queues.forEach(
@@ -222,6 +222,6 @@ public final class Simulation {
         });
     Sample.Sending load =
         new Sample.Sending(acknowledged, shortfall, Math.round(sent), Math.round(sent));
-    return new Sample(elapsed, seconds, readings, blind, load, groups, false);
+    return new Sample(elapsed, seconds, readings, blind, blind, load, groups, false);
   }
 }

@@ -117,8 +117,7 @@ final class Fitness {
         drill.phases().stream()
             .anyMatch(
                 phase -> phase instanceof Phase.Recovery recovery && !recovery.steps().isEmpty());
-    boolean throttles =
-        drill.guards().stream().anyMatch(guard -> guard.then() == Guard.Action.THROTTLE_DRAIN);
+    boolean throttles = drill.hasGuard(Guard.Action.THROTTLE_DRAIN);
     drill
         .groups()
         .forEach(

@@ -2,12 +2,15 @@ package io.lagdrill.plan;
 
 import static java.util.stream.Collectors.toSet;
 
+import io.lagdrill.clients.KafkaAccess;
 import io.lagdrill.clients.PostgresAccess;
 import io.lagdrill.clients.Servers;
 import io.lagdrill.drill.Drill;
 import io.lagdrill.drill.Phase;
 import io.lagdrill.drill.file.LoadedDrill;
+import io.lagdrill.engine.DiskProtection;
 import io.lagdrill.probe.Source;
+import io.lagdrill.signal.Gauge;
 import io.lagdrill.unit.Human;
 import java.nio.file.Path;
 import java.time.Instant;
@@ -81,6 +84,12 @@ public final class Planner {
   }
 
   private Plan against(Servers servers, Set<String> signalsWithSource) {
+    servers.kafka().ignoredSettings().ifPresent(text -> findings.warn("%s", text));
+    if (drill.control() != null) {
+      KafkaAccess.of(drill.control())
+          .ignoredSettings()
+          .ifPresent(text -> findings.warn("control: %s", text));
+    }
     KafkaFacts kafka;
     try (Admin admin = servers.kafka().admin()) {
       kafka = KafkaFacts.read(admin);
@@ -116,6 +125,12 @@ public final class Planner {
     }
     fitness.rig(kafka, postgres);
     Watchers.check(drill, itinerary, sourced, findings);
+    if (DiskProtection.of(drill, true).needs(drill).contains(Gauge.POSTGRES_WRITTEN.key())
+        && !sourced.test(Gauge.POSTGRES_WRITTEN.key())) {
+      findings.refuse(
+          "the size of the run's tables cannot be read, so nothing would hold a sql sink to"
+              + " postgres.disk_budget");
+    }
     Storage storage = new Storage(drill, kafka, itinerary, sandboxVolume);
     Plan.Kafka volume = storage.kafka();
     Plan.Client client = ClientNeeds.check(drill, volume, findings);

@@ -1,7 +1,7 @@
 package io.lagdrill.plan;
 
 import io.lagdrill.clients.PostgresAccess;
-import io.lagdrill.clients.Redaction;
+import io.lagdrill.drill.Redaction;
 import io.lagdrill.error.Failure;
 import io.lagdrill.error.Refusal;
 import java.sql.Connection;

@@ -7,6 +7,7 @@ import static java.util.stream.Collectors.toMap;
 import io.lagdrill.clients.KafkaAccess;
 import io.lagdrill.clients.Partitions;
 import io.lagdrill.clients.RunNames;
+import io.lagdrill.clients.TopicIds;
 import io.lagdrill.drill.Drill;
 import io.lagdrill.error.Failure;
 import java.time.Duration;
@@ -30,12 +31,14 @@ import org.apache.kafka.clients.admin.ListConsumerGroupOffsetsOptions;
 import org.apache.kafka.clients.admin.ListConsumerGroupOffsetsSpec;
 import org.apache.kafka.clients.admin.ListOffsetsOptions;
 import org.apache.kafka.clients.admin.ListOffsetsResult;
+import org.apache.kafka.clients.admin.ListTopicsOptions;
 import org.apache.kafka.clients.admin.MemberDescription;
 import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.GroupState;
 import org.apache.kafka.common.KafkaFuture;
 import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
 
 /** Reads lag from the brokers on a thread of its own, so that a slow broker delays no tick. */
 public final class LagProbe implements AutoCloseable {
@@ -44,6 +47,7 @@ public final class LagProbe implements AutoCloseable {
 
   private final Admin admin;
   private final RunNames names;
+  private final Map<String, String> topicIds;
   private final List<TopicPartition> partitions;
   private final Map<TopicPartition, Integer> positions = new HashMap<>();
   private final Map<String, List<TopicPartition>> ofGroup = new LinkedHashMap<>();
@@ -52,8 +56,17 @@ public final class LagProbe implements AutoCloseable {
   private CompletableFuture<LagReading> reading =
       CompletableFuture.completedFuture(LagReading.NONE);
   private LagReading latest = LagReading.NONE;
+  private Map<TopicPartition, Long> lastEnds = Map.of();
+  private boolean topicSeemsLost;
+  private volatile @Nullable String lostTopic;
 
-  public LagProbe(Drill drill, RunNames names, KafkaAccess kafka, DoubleSupplier clock) {
+  public LagProbe(
+      Drill drill,
+      RunNames names,
+      Map<String, String> topicIds,
+      KafkaAccess kafka,
+      DoubleSupplier clock) {
+    this.topicIds = topicIds;
     this.names = names;
     this.clock = clock;
     partitions = Partitions.of(drill, names, drill.workload().topicNames());
@@ -77,6 +90,33 @@ public final class LagProbe implements AutoCloseable {
   /** The newest reading, after a short wait for the one under way. */
   public LagReading latest(Duration patience) {
     return reading.copy().completeOnTimeout(latest, patience.toNanos(), NANOSECONDS).join();
+  }
+
+  /**
+   * Says which of the run's topics someone has deleted, once two readings in a row have shown it.
+   */
+  public Optional<String> lostTopic() {
+    return Optional.ofNullable(lostTopic);
+  }
+
+  /** The topics are listed only when a log has no end, or is shorter than it was. */
+  private boolean topicSeemsLost(Map<TopicPartition, Long> ends) {
+    boolean odd =
+        partitions.stream()
+            .anyMatch(
+                partition ->
+                    ends.getOrDefault(partition, -1L) < lastEnds.getOrDefault(partition, 0L));
+    lastEnds = ends;
+    Optional<String> loss =
+        odd || topicSeemsLost
+            ? answer(admin.listTopics(new ListTopicsOptions().timeoutMs(TIMEOUT_MILLIS)).listings())
+                .flatMap(all -> TopicIds.of(all).loss(names.topics().values(), topicIds))
+            : Optional.empty();
+    if (topicSeemsLost && loss.isPresent()) {
+      lostTopic = loss.get();
+    }
+    topicSeemsLost = loss.isPresent();
+    return topicSeemsLost;
   }
 
   private static void onOwnThread(Runnable task) {
@@ -114,6 +154,9 @@ public final class LagProbe implements AutoCloseable {
     Map<TopicPartition, Long> starts = offsets(uncommitted, OffsetSpec.earliest());
     double now = clock.getAsDouble();
     Map<TopicPartition, Long> ends = offsets(partitions, OffsetSpec.latest());
+    if (topicSeemsLost(ends)) {
+      return new LagReading(now, settled, Map.of(), Map.of());
+    }
     history.mark(
         now,
         partitions.stream().mapToLong(partition -> ends.getOrDefault(partition, 0L)).toArray());

@@ -77,6 +77,9 @@ final class LogDirs extends AdminSource {
     return readings;
   }
 
+  /**
+   * Fails unless every broker that is up answers, since the fullest may be the one that does not.
+   */
   private void refresh() {
     List<Integer> ids =
         KafkaAccess.await(
@@ -87,25 +90,16 @@ final class LogDirs extends AdminSource {
             .stream()
             .map(Node::id)
             .toList();
-    RuntimeException failure = new Failure("no broker describes its log directories");
-    boolean answered = false;
-    for (var answer :
-        admin()
-            .describeLogDirs(ids, new DescribeLogDirsOptions().timeoutMs(TIMEOUT_MILLIS))
-            .descriptions()
-            .entrySet()) {
-      try {
-        Map<String, LogDirDescription> dirs =
-            KafkaAccess.await(answer.getValue(), "describe the log directories");
-        brokers.put(answer.getKey(), dirs);
-        answered |= !dirs.isEmpty();
-      } catch (Failure brokerDown) {
-        failure = brokerDown;
-      }
+    Map<Integer, Map<String, LogDirDescription>> answers =
+        KafkaAccess.await(
+            admin()
+                .describeLogDirs(ids, new DescribeLogDirsOptions().timeoutMs(TIMEOUT_MILLIS))
+                .allDescriptions(),
+            "describe the log directories");
+    if (answers.isEmpty() || answers.values().stream().anyMatch(Map::isEmpty)) {
+      throw new Failure("a broker does not describe its log directories");
     }
-    if (!answered) {
-      throw failure;
-    }
+    brokers.putAll(answers);
   }
 
   @Override

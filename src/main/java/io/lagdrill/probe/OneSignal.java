@@ -10,10 +10,16 @@ import java.util.concurrent.Callable;
 /**
  * A source of a single level.
  *
+ * @param delay seconds that the level needs to show a change in full
  * @param closer lets go of whatever the measure holds open
  */
 record OneSignal(
-    String name, String signal, Duration maxAge, Callable<OptionalDouble> measure, Runnable closer)
+    String name,
+    String signal,
+    Duration maxAge,
+    double delay,
+    Callable<OptionalDouble> measure,
+    Runnable closer)
     implements Source {
 
   @Override
@@ -27,7 +33,7 @@ record OneSignal(
     OptionalDouble value = measure.call();
     double done = elapsed + (System.nanoTime() - begun) / 1e9;
     return value.isPresent()
-        ? Map.of(signal, new Reading(value.getAsDouble(), elapsed, done))
+        ? Map.of(signal, new Reading(value.getAsDouble(), elapsed - delay, done))
         : Map.of();
   }
 

@@ -6,14 +6,36 @@ import static java.util.Objects.requireNonNullElse;
 import io.lagdrill.clients.PostgresAccess;
 import io.lagdrill.drill.Metrics;
 import io.lagdrill.error.Failure;
+import io.lagdrill.unit.Seconds;
 import java.net.http.HttpResponse;
 import java.time.Duration;
 import java.util.OptionalDouble;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** The sources of {@code metrics.signals}. */
 final class OwnSignals {
+  private static final Pattern RANGE =
+      Pattern.compile("\\[\\s*((?:\\d{1,9}(?:ms|[smhd]))+)\\s*[\\]:]");
+
+  /** The default `max_age` of 90s allows for this many scrapes at the usual interval of 15s. */
+  private static final int SCRAPES_IN_MAX_AGE = 6;
+
+  private static final double LONGEST_DELAY = 600;
+
   private OwnSignals() {}
+
+  /** A query answers at once, but from the last scrape, and averaged over its longest range. */
+  static double delay(String promql, Duration maxAge) {
+    double range =
+        RANGE
+            .matcher(promql)
+            .results()
+            .mapToDouble(found -> Seconds.of(Seconds.parse(found.group(1))))
+            .max()
+            .orElse(0);
+    return Math.min(LONGEST_DELAY, range + Seconds.of(maxAge) / SCRAPES_IN_MAX_AGE);
+  }
 
   static Source of(
       String signal, Metrics.OwnSignal spec, Metrics metrics, @Nullable PostgresAccess postgres) {
@@ -24,10 +46,12 @@ final class OwnSignals {
         throw new Failure("PromQL needs metrics.prometheus");
       }
       Prometheus prometheus = new Prometheus(server);
+      Duration maxAge = requireNonNullElse(spec.maxAge(), server.maxAge());
       return new OneSignal(
           "a query to " + prometheus.name(),
           signal,
-          requireNonNullElse(spec.maxAge(), server.maxAge()),
+          maxAge,
+          delay(promql, maxAge),
           () ->
               prometheus.now(promql).stream()
                   .mapToDouble(Prometheus.Sample::value)
@@ -43,13 +67,14 @@ final class OwnSignals {
       }
       Queries queries = new Queries(postgres, maxAge);
       return new OneSignal(
-          "a query to Postgres", signal, maxAge, () -> queries.number(sql), queries::close);
+          "a query to Postgres", signal, maxAge, 0, () -> queries.number(sql), queries::close);
     }
     Endpoint endpoint = new Endpoint(requireNonNull(spec.http()).reveal(), null);
     return new OneSignal(
         "the response time of " + endpoint.hostAndPort(),
         signal,
         maxAge,
+        0,
         () -> responseTime(endpoint, maxAge),
         () -> {});
   }

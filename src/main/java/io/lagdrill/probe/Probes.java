@@ -14,6 +14,7 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.DoubleSupplier;
+import java.util.function.Predicate;
 import java.util.logging.Logger;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -24,14 +25,26 @@ public final class Probes implements AutoCloseable {
   private static final Duration LEAST_PAUSE = Duration.ofMillis(50);
   private static final Duration CLOSE_PATIENCE = Duration.ofMillis(500);
 
+  /** Seconds that a source may be late, beyond twice its usual time, before its readings lapse. */
+  private static final double LATENESS = 0.5;
+
   private final List<Watch> watches;
   private final DoubleSupplier clock;
   private final double started;
   private volatile boolean closed;
 
+  /** What a source last said, and the time after which a newer answer is overdue. */
+  private record Answer(Map<String, Reading> readings, double expiry) {
+    static final Answer NONE = new Answer(Map.of(), 0);
+  }
+
   private final class Watch {
     final Source source;
-    final Map<String, Reading> newest = new ConcurrentHashMap<>();
+
+    /** When each signal was last known. */
+    final Map<String, Double> knownAt = new ConcurrentHashMap<>();
+
+    volatile Answer answer = Answer.NONE;
     final Thread thread;
     volatile @Nullable String trouble;
 
@@ -56,16 +69,16 @@ public final class Probes implements AutoCloseable {
 
     private void readOnce() {
       try {
-        source
-            .read(clock.getAsDouble())
-            .forEach(
-                (signal, reading) -> {
-                  if (Double.isFinite(reading.value())) {
-                    newest.put(signal, reading);
-                  }
-                });
+        double begun = clock.getAsDouble();
+        Map<String, Reading> readings = new HashMap<>(source.read(begun));
+        readings.values().removeIf(reading -> !Double.isFinite(reading.value()));
+        readings.forEach((signal, reading) -> knownAt.put(signal, reading.to()));
+        double done = clock.getAsDouble();
+        double usual = Math.max(1, Math.max(done - begun, Seconds.of(source.interval())));
+        answer = new Answer(readings, done + 2 * usual + LATENESS);
         trouble = null;
       } catch (Exception e) {
+        answer = Answer.NONE;
         String now = source.name() + ": " + Failure.rootCause(e);
         if (!closed && !now.equals(trouble)) {
           LOG.warning(now);
@@ -74,9 +87,13 @@ public final class Probes implements AutoCloseable {
       }
     }
 
-    @Nullable Reading fresh(String signal, double now) {
-      Reading reading = newest.get(signal);
-      return reading != null && now - reading.to() <= Seconds.of(source.maxAge()) ? reading : null;
+    @Nullable Reading current(String signal, double now) {
+      Answer last = answer;
+      return now <= last.expiry() && !silent(signal, now) ? last.readings().get(signal) : null;
+    }
+
+    boolean silent(String signal, double now) {
+      return now - knownAt.getOrDefault(signal, started) > Seconds.of(source.maxAge());
     }
   }
 
@@ -101,36 +118,39 @@ public final class Probes implements AutoCloseable {
     return signals;
   }
 
-  /** The worst fresh reading of each signal that some fleet of sources knows in full. */
+  /**
+   * The worst current reading of each signal that some fleet of sources knows in full. A source
+   * that has failed or is overdue has none: its last reading is not given again.
+   */
   public Map<String, Reading> readings() {
     double now = clock.getAsDouble();
     Map<String, Reading> readings = new HashMap<>();
     for (String signal : signals()) {
-      Map<String, Boolean> fleetIsWhole = new HashMap<>();
-      for (Watch watch : watchesOf(signal)) {
-        Reading reading = watch.fresh(signal, now);
-        fleetIsWhole.merge(watch.source.fleet(), reading != null, Boolean::logicalAnd);
-        if (reading != null) {
-          readings.merge(signal, reading, (one, other) -> Worst.of(signal, one, other));
-        }
-      }
-      if (!fleetIsWhole.containsValue(true)) {
-        readings.remove(signal);
+      if (someFleet(signal, watch -> watch.current(signal, now) != null)) {
+        watchesOf(signal).stream()
+            .flatMap(watch -> Stream.ofNullable(watch.current(signal, now)))
+            .reduce((one, other) -> Worst.of(signal, one, other))
+            .ifPresent(worst -> readings.put(signal, worst));
       }
     }
     return readings;
   }
 
-  /** Signals that have a source but no reading, once their sources have had max_age to give one. */
+  /** Signals that no fleet of sources has known in full within its max_age. */
   public Set<String> blind() {
-    double running = clock.getAsDouble() - started;
+    double now = clock.getAsDouble();
     Set<String> blind = signals();
-    blind.removeAll(readings().keySet());
-    blind.removeIf(
-        signal ->
-            watchesOf(signal).stream()
-                .allMatch(watch -> running <= Seconds.of(watch.source.maxAge())));
+    blind.removeIf(signal -> someFleet(signal, watch -> !watch.silent(signal, now)));
     return blind;
+  }
+
+  /** Whether something holds for every source of one of a signal's fleets. */
+  private boolean someFleet(String signal, Predicate<Watch> holds) {
+    Map<String, Boolean> fleets = new HashMap<>();
+    watchesOf(signal)
+        .forEach(
+            watch -> fleets.merge(watch.source.fleet(), holds.test(watch), Boolean::logicalAnd));
+    return fleets.containsValue(true);
   }
 
   /** Why a signal is blind: the error of a source of it whose last read failed. */

@@ -116,6 +116,17 @@ final class PrometheusHosts implements Source, BrokerFacts {
         scraped.time = time;
       }
     }
+    for (Scraped scraped : hosts.values()) {
+      // A rate spans one scrape interval. A host that has missed two scrapes has no current
+      // reading.
+      if (scraped.readings.values().stream()
+          .anyMatch(
+              rate ->
+                  rate.to() > rate.from()
+                      && elapsed - rate.to() > 2 * (rate.to() - rate.from()) + 2)) {
+        return Map.of();
+      }
+    }
     return Worst.ofAll(hosts.values().stream().map(scraped -> scraped.readings).toList());
   }
 

@@ -67,7 +67,7 @@ public final class Sources {
           () -> OptionalDouble.of((double) Files.getFileStore(dir).getUsableSpace());
       all.add(
           new OneSignal(
-              "the sandbox's volume", Gauge.SANDBOX_FREE.key(), sources.maxAge, free, () -> {}));
+              "the sandbox's volume", Gauge.SANDBOX_FREE.key(), sources.maxAge, 0, free, () -> {}));
     }
     return all;
   }

@@ -6,6 +6,15 @@ import java.util.Locale;
 /** One line of the timeline. */
 public record Event(double elapsed, Type type, String text) {
 
+  /** Run directories keep only the text, so this wording is part of their format. */
+  public static Event unorderedRebalance(double elapsed, String group) {
+    return new Event(elapsed, Type.REBALANCE, group + " rebalances");
+  }
+
+  public boolean isUnorderedRebalanceOf(String group) {
+    return equals(unorderedRebalance(elapsed, group));
+  }
+
   /** What it is about. */
   public enum Type {
     PHASE,

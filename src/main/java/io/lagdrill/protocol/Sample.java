@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.lagdrill.signal.Reading;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -11,13 +12,15 @@ import org.jspecify.annotations.Nullable;
  * What the engine learns at one tick.
  *
  * @param seconds since the sample before; the time that a run was down is not part of it
- * @param blind signals whose source has gone quiet
+ * @param unread signals that have a source, but no current reading from it
+ * @param blind those of them whose source has been quiet for longer than its {@code max_age}
  * @param faulted whether a fault was in force
  */
 public record Sample(
     double elapsed,
     double seconds,
     Map<String, Reading> readings,
+    Set<String> unread,
     Set<String> blind,
     Sending load,
     Map<String, Draining> groups,
@@ -40,6 +43,7 @@ public record Sample(
    * @param inflow messages that reached its topics in this tick
    * @param formed whether every member has joined and no partition is moving
    * @param tripped whether its breaker was open in this tick
+   * @param paced whether its consumers waited for its cap in this tick
    * @param lastCommit when it last took a message, on the drill's clock
    */
   public record Draining(
@@ -48,10 +52,16 @@ public record Sample(
       long inflow,
       boolean formed,
       boolean tripped,
+      boolean paced,
       double lastCommit) {}
 
   public Draining group(String name) {
     return requireNonNull(groups.get(name), name);
+  }
+
+  /** The value of a signal or a gauge, if it has a reading. */
+  public Optional<Double> value(String key) {
+    return Optional.ofNullable(readings.get(key)).map(Reading::value);
   }
 
   /** A count of this tick as a rate. */

@@ -3,7 +3,9 @@ package io.lagdrill.report;
 import static java.util.stream.Collectors.joining;
 
 import io.lagdrill.analysis.Analysis;
+import io.lagdrill.analysis.AuditResult;
 import io.lagdrill.analysis.Check;
+import io.lagdrill.analysis.Checked;
 import io.lagdrill.analysis.Facts;
 import io.lagdrill.analysis.Recovery;
 import io.lagdrill.analysis.Verdict;
@@ -17,6 +19,8 @@ import io.lagdrill.unit.Human;
 import java.util.List;
 import java.util.Objects;
 import java.util.OptionalDouble;
+import java.util.StringJoiner;
+import java.util.function.BiConsumer;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
@@ -56,10 +60,8 @@ record Headlines(Analysis analysis, Facts facts) {
                     Human.seconds(slowest.budget()),
                     slowest.group(),
                     slowest.caughtUp() ? "the slowest" : "still behind");
-    Tone tone =
-        slowest.missed()
-            ? Tone.BAD
-            : slowest.caughtUp() && disturbed == null ? Tone.GOOD : Tone.WARN;
+    boolean inTime = slowest.caughtUp() && disturbed == null && slowest.spent() <= slowest.budget();
+    Tone tone = slowest.missed() ? Tone.BAD : inTime ? Tone.GOOD : Tone.WARN;
     return new Block.Tile(label, Words.time(slowest), detail, tone);
   }
 
@@ -82,7 +84,7 @@ record Headlines(Analysis analysis, Facts facts) {
     if (peak.isEmpty()) {
       return new Block.Tile(
           "Database peak",
-          "none",
+          facts.drill().writesToDatabase() ? "unknown" : "none",
           facts.drill().writesToDatabase() ? Words.UNKNOWN : "no group writes to it",
           Tone.MUTED);
     }
@@ -101,6 +103,9 @@ record Headlines(Analysis analysis, Facts facts) {
 
   private Block.Tile audit() {
     Check check = analysis.audit();
+    if (check.skipped()) {
+      return new Block.Tile("Audit", "not audited", "there are no rows to compare", Tone.MUTED);
+    }
     if (check.result() != Verdict.PASS) {
       return new Block.Tile(
           "Audit",
@@ -108,17 +113,34 @@ record Headlines(Analysis analysis, Facts facts) {
           check.seen(),
           Tone.of(check.result()));
     }
-    List<GroupAudit> audits =
-        facts.groups().stream().flatMap(group -> facts.audit(group).stream()).toList();
-    long pending = sum(audits, GroupAudit::pending);
-    String rest = pending == 0 ? "" : "; " + Human.exact(pending) + " still in Kafka";
-    return audits.stream().allMatch(audit -> audit.stored() == null)
-        ? new Block.Tile("Audit", "no findings", "no rows were stored to check" + rest, Tone.PLAIN)
-        : new Block.Tile(
-            "Audit",
-            "clean",
-            Human.exact(sum(audits, GroupAudit::stored)) + " stored, none lost or doubled" + rest,
-            Tone.GOOD);
+    AuditResult result = analysis.auditResult();
+    boolean byMessage = !result.groups(Checked.MESSAGES).isEmpty();
+    List<String> groups = result.groups(byMessage ? Checked.MESSAGES : Checked.COUNT);
+    List<GroupAudit> audits = groups.stream().flatMap(group -> result.of(group).stream()).toList();
+    StringJoiner detail = new StringJoiner("; ");
+    detail.add(
+        Human.exact(sum(audits, GroupAudit::stored))
+            + (byMessage
+                ? " stored, none lost or doubled"
+                : " rows added; a loss and a double would cancel out"));
+    BiConsumer<Long, String> ifAny =
+        (count, what) -> {
+          if (count > 0) {
+            detail.add(Human.exact(count) + what);
+          }
+        };
+    ifAny.accept(sum(audits, GroupAudit::rejected), " rejected");
+    ifAny.accept(sum(audits, GroupAudit::unchanged), " changed nothing");
+    ifAny.accept(sum(audits, GroupAudit::pending), " still in Kafka");
+    int others = facts.groups().size() - groups.size();
+    if (others > 0) {
+      detail.add(Human.many(others, "other group") + " not audited by message");
+    }
+    return new Block.Tile(
+        "Audit",
+        byMessage ? "clean" : "count matches",
+        detail.toString(),
+        !result.unstored().isEmpty() ? Tone.WARN : byMessage ? Tone.GOOD : Tone.PLAIN);
   }
 
   private static long sum(List<GroupAudit> audits, Function<GroupAudit, @Nullable Long> count) {

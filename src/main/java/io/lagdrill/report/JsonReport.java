@@ -2,6 +2,7 @@ package io.lagdrill.report;
 
 import io.lagdrill.analysis.Analysis;
 import io.lagdrill.analysis.Check;
+import io.lagdrill.analysis.Checked;
 import io.lagdrill.analysis.Facts;
 import io.lagdrill.analysis.FaultCost;
 import io.lagdrill.analysis.Recovery;
@@ -58,14 +59,24 @@ record JsonReport(Analysis analysis, Facts facts) {
   private Object phase(PhaseRecord record) {
     Phase phase = facts.phaseOf(record);
     return Tree.of(
-        "kind", phase.kind().key(),
-        "name", phase.name(),
-        "start", record.start(),
-        "seconds", record.end() - record.start(),
-        "produced", record.produced(),
-        "shortfall", record.shortfall(),
-        "peak_lag", record.peakLag(),
-        "outcome", record.outcome().name().toLowerCase(Locale.ROOT));
+        "kind",
+        phase.kind().key(),
+        "name",
+        phase.name(),
+        "start",
+        record.start(),
+        "seconds",
+        record.end() - record.start(),
+        "produced",
+        record.produced(),
+        "shortfall",
+        record.shortfall(),
+        "ramp_seconds",
+        record.ramping(),
+        "peak_lag",
+        record.peakLag(),
+        "outcome",
+        record.outcome().name().toLowerCase(Locale.ROOT));
   }
 
   private Object topic(String name) {
@@ -92,22 +103,35 @@ record JsonReport(Analysis analysis, Facts facts) {
         "rebalances", facts.rebalances(name),
         "recoveries", facts.recoveries(name).stream().map(JsonReport::recovery).toList(),
         "stretches", Tuned.of(facts, name).stream().map(JsonReport::stretch).toList(),
-        "audit", facts.audit(name).map(JsonReport::audit));
+        "audit",
+            facts.audit(name).map(audit -> audit(audit, analysis.auditResult().checked(name))));
   }
 
   private static Object recovery(Recovery recovery) {
     Landing landing = recovery.landing();
     return Tree.of(
-        "phase", recovery.phase().name(),
-        "budget_seconds", recovery.budget(),
-        "start_lag", landing.startLag(),
-        "peak_lag", landing.peakLag(),
-        "recovery_seconds", landing.seconds(),
-        "join_seconds", landing.joining(),
-        "recovery_rate", recovery.rate(),
-        "exempt", recovery.exempt(),
-        "disturbed_by", recovery.whole().disturbedBy(),
-        "steps", landing.steps().stream().map(JsonReport::step).toList());
+        "phase",
+        recovery.phase().name(),
+        "budget_seconds",
+        recovery.budget(),
+        "start_lag",
+        landing.startLag(),
+        "peak_lag",
+        landing.peakLag(),
+        "recovery_seconds",
+        landing.seconds(),
+        "join_seconds",
+        landing.joining(),
+        "ramp_seconds",
+        landing.ramping(),
+        "recovery_rate",
+        recovery.rate(),
+        "exempt",
+        recovery.exempt(),
+        "disturbed_by",
+        recovery.whole().disturbedBy(),
+        "steps",
+        landing.steps().stream().map(JsonReport::step).toList());
   }
 
   private static Object stretch(Tuned stretch) {
@@ -140,25 +164,41 @@ record JsonReport(Analysis analysis, Facts facts) {
     return Tree.of("elapsed", step.elapsed(), "lag", step.lag(), "cap", step.cap());
   }
 
-  private static Object audit(GroupAudit audit) {
+  private static Object audit(GroupAudit audit, Checked checked) {
     return Tree.of(
-        "acknowledged", audit.acknowledged(),
-        "unconfirmed", audit.unconfirmed(),
-        "stored", audit.stored(),
-        "pending", audit.pending(),
-        "lost", audit.lost(),
-        "duplicated", audit.duplicated(),
-        "reordered", audit.reordered(),
-        "corrupt", audit.corrupt(),
-        "redelivered", audit.redelivered(),
-        "rejected", audit.rejected());
+        "checked",
+        checked.key(),
+        "acknowledged",
+        audit.acknowledged(),
+        "unconfirmed",
+        audit.unconfirmed(),
+        "stored",
+        audit.stored(),
+        "pending",
+        audit.pending(),
+        "lost",
+        audit.lost(),
+        "duplicated",
+        audit.duplicated(),
+        "reordered",
+        audit.reordered(),
+        "corrupt",
+        audit.corrupt(),
+        "redelivered",
+        audit.redelivered(),
+        "rejected",
+        audit.rejected(),
+        "most_common_rejection",
+        audit.rejection(),
+        "unchanged",
+        audit.unchanged());
   }
 
   private static Object check(Check check) {
     return Tree.of(
         "expect", check.expect(),
         "observed", check.observed(),
-        "result", check.result().key(),
+        "result", check.key(),
         "text", check.seen());
   }
 

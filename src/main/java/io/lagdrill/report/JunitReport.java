@@ -19,7 +19,7 @@ final class JunitReport {
   static String of(Analysis analysis) {
     Facts facts = analysis.facts();
     List<Check> cases = new ArrayList<>(analysis.checks());
-    cases.add(0, new Check("verdict", null, analysis.reason(), analysis.verdict()));
+    cases.add(0, new Check("verdict", null, analysis.reason(), analysis.verdict(), false));
     List<String> outcomes = new ArrayList<>();
     for (Check check : cases) {
       outcomes.add(
@@ -60,7 +60,7 @@ final class JunitReport {
     xml.writeAttribute("name", Text.plain(check.expect()));
     xml.writeStartElement(outcome);
     if (check.result() != Verdict.PASS) {
-      xml.writeAttribute("message", check.result().key() + ": " + Text.plain(check.seen()));
+      xml.writeAttribute("message", check.key() + ": " + Text.plain(check.seen()));
     }
     xml.writeCharacters(Text.plain(check.seen()));
     xml.writeEndElement();

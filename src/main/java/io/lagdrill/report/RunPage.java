@@ -118,7 +118,7 @@ final class RunPage {
     Table table = Table.of("Result", "Expected", "Observed");
     for (Check check : analysis.checks()) {
       table.row(
-          new Table.Cell(check.result().key(), Tone.of(check.result())),
+          new Table.Cell(check.key(), check.skipped() ? Tone.MUTED : Tone.of(check.result())),
           check.expect(),
           check.seen());
     }
@@ -137,17 +137,15 @@ final class RunPage {
             "Budget",
             "Sustained rate");
     for (Recovery one : facts.recoveries()) {
-      double joining = one.landing().joining();
+
       table.row(
           one.group(),
           one.phase().name(),
           facts.sinkAssumed(one.group()),
           facts.consumers(one.group()),
-          Human.count((double) one.startLag()),
+          Words.of(Dimension.COUNT, one.knownStartLag()),
           new Table.Cell(
-              Words.time(one),
-              one.missed() ? Tone.BAD : Tone.PLAIN,
-              joining > 0 ? Words.seconds(joining) + " of it joining" : ""),
+              Words.time(one), one.missed() ? Tone.BAD : Tone.PLAIN, Words.delays(facts, one)),
           one.exempt() ? "exempt" : Human.seconds(one.budget()),
           Words.of(Dimension.RATE, one.rate()));
     }
@@ -155,11 +153,13 @@ final class RunPage {
     Table audits =
         Table.of(
             "Group",
+            "Checked",
             "Acknowledged",
             "Unconfirmed",
             "Stored",
             "Pending",
             "Rejected",
+            "Changed nothing",
             "Redelivered",
             "Lost",
             "Duplicated",
@@ -172,11 +172,13 @@ final class RunPage {
               audit ->
                   audits.row(
                       group,
+                      analysis.auditResult().checked(group).key(),
                       count(audit.acknowledged()),
                       count(audit.unconfirmed()),
                       count(audit.stored()),
                       count(audit.pending()),
                       count(audit.rejected()),
+                      count(audit.unchanged()),
                       count(audit.redelivered()),
                       wrong(audit.lost()),
                       wrong(audit.duplicated()),

@@ -3,6 +3,7 @@ package io.lagdrill.report;
 import static java.util.stream.Collectors.joining;
 
 import io.lagdrill.analysis.Analysis;
+import io.lagdrill.analysis.Checked;
 import io.lagdrill.analysis.Facts;
 import io.lagdrill.analysis.Recovery;
 import io.lagdrill.analysis.Risk;
@@ -11,6 +12,7 @@ import io.lagdrill.journal.GroupAudit;
 import io.lagdrill.unit.Dimension;
 import io.lagdrill.unit.Human;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalDouble;
@@ -33,14 +35,26 @@ public final class Summary {
 
     List<List<String>> groups = new ArrayList<>();
     groups.add(List.of("group", "sink", "backlog", "recovery", "budget", "rate", "audit"));
-    facts.groups().forEach(name -> groups.add(group(facts, name)));
+    facts.groups().forEach(name -> groups.add(group(analysis, name)));
     text.gap().table("  ", groups);
+    facts.recoveries().stream()
+        .filter(one -> one.landing().ramping() > 0)
+        .max(Comparator.comparingDouble(one -> one.landing().ramping()))
+        .ifPresent(
+            one ->
+                text.line(
+                    "  ",
+                    "%s was %s for %s, which counts in its time and not in its rate."
+                        .formatted(
+                            one.group(),
+                            Words.ramping(facts),
+                            Words.seconds(one.landing().ramping()))));
 
     text.gap()
         .table(
             "  ",
             analysis.checks().stream()
-                .filter(check -> check.result() != Verdict.PASS)
+                .filter(check -> check.result() != Verdict.PASS && !check.skipped())
                 .map(check -> List.of(check.result().key(), check.expect() + ": " + check.seen()))
                 .toList());
 
@@ -60,31 +74,36 @@ public final class Summary {
     return text.toString();
   }
 
-  private static List<String> group(Facts facts, String name) {
+  private static List<String> group(Analysis analysis, String name) {
+    Facts facts = analysis.facts();
     Optional<Recovery> slowest = facts.slowest(name);
-    OptionalDouble backlog =
-        slowest.map(one -> OptionalDouble.of((double) one.startLag())).orElse(facts.peakLag(name));
+    OptionalDouble backlog = slowest.map(Recovery::knownStartLag).orElse(facts.peakLag(name));
     return List.of(
         name,
         facts.sinkAssumed(name),
         format(Dimension.COUNT, backlog),
-        slowest
-            .map(one -> (one.caughtUp() ? "" : "over ") + Human.seconds(one.spent()))
-            .orElse("-"),
+        slowest.map(Words::time).orElse("-"),
         slowest.map(one -> one.exempt() ? "exempt" : Human.seconds(one.budget())).orElse("-"),
         format(Dimension.RATE, slowest.map(Recovery::rate).orElse(OptionalDouble.empty())),
-        facts.audit(name).map(Summary::audit).orElse("not audited"));
+        facts
+            .audit(name)
+            .map(audit -> audit(audit, analysis.auditResult().checked(name)))
+            .orElse("not audited"));
   }
 
   private static String format(Dimension unit, OptionalDouble value) {
     return value.isPresent() ? unit.format(value.getAsDouble()) : "-";
   }
 
-  private static String audit(GroupAudit audit) {
+  private static String audit(GroupAudit audit, Checked checked) {
     List<String> parts = new ArrayList<>(audit.findings());
     if (parts.isEmpty()) {
       parts.add(
-          audit.stored() != null ? "clean" : audit.lost() != null ? "none lost" : "unchecked");
+          switch (checked) {
+            case MESSAGES -> "clean";
+            case COUNT -> "row count matches";
+            case NOTHING -> "not audited";
+          });
       if (audit.stored() != null) {
         parts.add(Human.exact(audit.stored()) + " stored");
       }
@@ -94,6 +113,9 @@ public final class Summary {
     }
     if (audit.rejected() != null && audit.rejected() > 0) {
       parts.add(Human.exact(audit.rejected()) + " rejected");
+    }
+    if (audit.unchanged() != null && audit.unchanged() > 0) {
+      parts.add(Human.exact(audit.unchanged()) + " changed nothing");
     }
     return String.join(", ", parts);
   }

@@ -42,9 +42,13 @@ public record TrendReport(Trend trend) {
       default ->
           !obstacles.isEmpty()
               ? String.join("; ", obstacles)
-              : trend.latest().verdict() == Verdict.PASS
-                  ? "no group has a time or a rate in both runs that can be held against each other"
-                  : "no rate is worse, but the latest run did not pass: " + trend.latest().reason();
+              : trend.auditDoubt().isPresent()
+                  ? trend.auditDoubt().orElseThrow()
+                  : trend.latest().verdict() == Verdict.PASS
+                      ? "no group has a time or a rate in both runs that can be held against each"
+                          + " other"
+                      : "no rate is worse, but the latest run did not pass: "
+                          + trend.latest().reason();
     };
   }
 

@@ -3,12 +3,16 @@ package io.lagdrill.report;
 import io.lagdrill.analysis.Facts;
 import io.lagdrill.analysis.Figure;
 import io.lagdrill.analysis.Recovery;
+import io.lagdrill.drill.Guard;
+import io.lagdrill.engine.DiskProtection;
+import io.lagdrill.signal.Gauge;
 import io.lagdrill.unit.Dimension;
 import io.lagdrill.unit.Human;
 import java.time.Instant;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
 import java.util.OptionalDouble;
+import java.util.StringJoiner;
 import org.apache.commons.lang3.StringUtils;
 
 /** Figures and times as the reports put them. */
@@ -47,7 +51,28 @@ final class Words {
   }
 
   static String time(Recovery recovery) {
-    return (recovery.caughtUp() ? "" : "over ") + Human.seconds(recovery.spent());
+    return (recovery.caughtUp() ? "" : "over ")
+        + Human.seconds(recovery.spent() - (recovery.caughtUp() ? 0 : recovery.landing().unseen()));
+  }
+
+  /** The parts of a recovery's time in which the group was not yet at full speed; may be empty. */
+  static String delays(Facts facts, Recovery recovery) {
+    StringJoiner parts = new StringJoiner(", ");
+    if (recovery.landing().joining() > 0) {
+      parts.add(seconds(recovery.landing().joining()) + " of it joining");
+    }
+    if (recovery.landing().ramping() > 0) {
+      parts.add(seconds(recovery.landing().ramping()) + " of it " + ramping(facts));
+    }
+    return parts.toString();
+  }
+
+  static String ramping(Facts facts) {
+    return DiskProtection.of(facts.drill(), true)
+        .slowing(
+            facts.drill(),
+            Guard.Action.THROTTLE_DRAIN,
+            facts.rows().max(Gauge.POSTGRES_WRITTEN.key()).orElse(0));
   }
 
   static String value(Figure figure) {

@@ -1,6 +1,7 @@
 package io.lagdrill.run;
 
 import io.lagdrill.audit.Audit;
+import io.lagdrill.clients.TopicIds;
 import io.lagdrill.engine.Ending;
 import io.lagdrill.error.Failure;
 import io.lagdrill.error.Refusal;
@@ -13,6 +14,8 @@ import io.lagdrill.unit.Bytes;
 import io.lagdrill.unit.Human;
 import java.sql.SQLException;
 import java.util.Map;
+import java.util.Optional;
+import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.common.KafkaException;
 
 /** Audits a run, and puts the result on its record. */
@@ -54,20 +57,20 @@ public record Auditing(Run run) {
   }
 
   /** Audits again, from the data that is there now. An audit that cannot be done replaces none. */
-  public Map<String, GroupAudit> again() throws InterruptedException {
+  public void again() throws InterruptedException {
     RunRecord record = run.directory().read();
     if (record.cleaned()) {
       throw new Refusal(
           "nothing is left to audit: the run's topics and tables have been removed. --keep keeps"
               + " them after a pass.");
     }
+    run.requireNotLiveElsewhere(record);
     run.site();
     AuditRecord audit = read(record, false);
     if (audit.failure() != null) {
       throw new Failure("the audit could not be done: " + audit.failure());
     }
     run.journal.add(audit);
-    return audit.groups();
   }
 
   private AuditRecord read(RunRecord record, boolean signalled) throws InterruptedException {
@@ -80,6 +83,7 @@ public record Auditing(Run run) {
                 + " messages");
     double start = run.clock.getAsDouble();
     try {
+      requireTopics(record);
       Map<String, GroupAudit> groups =
           new Audit(
                   run.drill(),
@@ -87,11 +91,23 @@ public record Auditing(Run run) {
                   run.site().servers(),
                   run.directory().readLedger(),
                   tally,
+                  record.rowsBefore(),
                   () -> !signalled && run.surroundings.signal().get().isPresent())
               .run();
+      groups.replaceAll((name, audit) -> audit.redacted(run::redact));
       return new AuditRecord(elapsed(record), run.clock.getAsDouble() - start, groups, null);
     } catch (SQLException | KafkaException | Failure | Refusal e) {
       return new AuditRecord(elapsed(record), 0, Map.of(), run.redact(Failure.rootCause(e)));
+    }
+  }
+
+  private void requireTopics(RunRecord record) {
+    try (Admin admin = run.site().servers().kafka().admin()) {
+      Optional<String> loss =
+          TopicIds.list(admin).loss(record.header().names().topics().values(), record.topicIds());
+      if (loss.isPresent()) {
+        throw new Failure(loss.get());
+      }
     }
   }
 

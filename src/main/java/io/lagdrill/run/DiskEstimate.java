@@ -1,60 +1,184 @@
 package io.lagdrill.run;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.lagdrill.drill.Drill;
+import io.lagdrill.drill.Group;
 import io.lagdrill.drill.SinkSpec;
 import io.lagdrill.protocol.GroupTally;
 import io.lagdrill.protocol.LoadTally;
 import io.lagdrill.protocol.Tally;
 import io.lagdrill.signal.Gauge;
 import io.lagdrill.signal.Reading;
-import java.util.EnumMap;
+import io.lagdrill.unit.Bytes;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.Iterator;
 import java.util.Map;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Keeps disk protection seeing when a server will not say what the run has written: the last figure
- * it gave, if any, plus the uncompressed bytes sent since.
+ * Tells disk protection what the run has written to one server by now, and what each further
+ * message will add. A reading is a moment old when it arrives, or there may be none, so the
+ * messages since the last one are added to it.
  */
 final class DiskEstimate {
   /** A record's framing and stamp, or a row's columns and index entry. */
   private static final int OVERHEAD = 100;
 
-  private final Drill drill;
-  private final int brokers;
-  private final Map<Gauge, Double> correction = new EnumMap<>(Gauge.class);
+  /**
+   * What the team's own statement is taken to write for a message, until that has been measured.
+   */
+  private static final double UNMEASURED_SQL_BYTES = 256.0 * Bytes.KB;
 
-  DiskEstimate(Drill drill, int brokers) {
-    this.drill = drill;
-    this.brokers = brokers;
+  /** Files grow a page at a time, so fewer messages than this say little about their size. */
+  private static final int FEW_MESSAGES = 10;
+
+  private static final int MOST_TICKS = 120;
+
+  private final Gauge written;
+  private final Gauge perMessage;
+  private final double assumedBytes;
+  private final Function<Tally, LoadTally.Volume> counted;
+  private final Deque<Mark> ticks = new ArrayDeque<>();
+  private @Nullable Measured first;
+  private @Nullable Measured latest;
+  private double bytesPerMessage;
+  private @Nullable Double measuredBytes;
+
+  /** The messages at one time, and their bytes before compression. */
+  private record Mark(double elapsed, double messages, double bytes) {}
+
+  private record Measured(double onDisk, Mark at) {}
+
+  private DiskEstimate(
+      Gauge written,
+      Gauge perMessage,
+      double assumedBytes,
+      Function<Tally, LoadTally.Volume> counted) {
+    this.written = written;
+    this.perMessage = perMessage;
+    this.assumedBytes = assumedBytes;
+    this.counted = counted;
+    bytesPerMessage = assumedBytes;
   }
 
-  void addTo(Map<String, Reading> readings, Tally tally, double now) {
-    double kafka = 0;
-    for (Map.Entry<String, LoadTally.Volume> topic : tally.load().topics().entrySet()) {
-      LoadTally.Volume volume = topic.getValue();
-      kafka +=
-          (volume.bytes() + (double) volume.messages() * OVERHEAD)
-              * drill.replicationOf(topic.getKey(), brokers);
+  static DiskEstimate ofKafka(Drill drill, int brokers) {
+    int replicas =
+        drill.workload().topicNames().stream()
+            .mapToInt(topic -> drill.replicationOf(topic, brokers))
+            .max()
+            .orElseThrow();
+    return new DiskEstimate(
+        Gauge.KAFKA_WRITTEN,
+        Gauge.KAFKA_PER_MESSAGE,
+        meanBytes(drill) * replicas,
+        tally -> {
+          LoadTally.Volume all = LoadTally.Volume.NONE;
+          for (Map.Entry<String, LoadTally.Volume> topic : tally.load().topics().entrySet()) {
+            long messages = topic.getValue().messages();
+            long bytes = topic.getValue().bytes() + messages * OVERHEAD;
+            all =
+                all.plus(
+                    new LoadTally.Volume(
+                        messages, bytes * drill.replicationOf(topic.getKey(), brokers)));
+          }
+          return all;
+        });
+  }
+
+  static DiskEstimate ofPostgres(Drill drill) {
+    boolean ownSql = drill.groups().values().stream().anyMatch(Group::runsOwnSql);
+    boolean values = drill.groups().values().stream().anyMatch(DiskEstimate::storesValues);
+    return new DiskEstimate(
+        Gauge.POSTGRES_WRITTEN,
+        Gauge.POSTGRES_PER_MESSAGE,
+        (values ? meanBytes(drill) : OVERHEAD) + (ownSql ? UNMEASURED_SQL_BYTES : 0),
+        tally -> {
+          LoadTally.Volume all = LoadTally.Volume.NONE;
+          for (Map.Entry<String, Group> group : drill.groups().entrySet()) {
+            if (group.getValue().writesToDatabase()) {
+              GroupTally counts = tally.group(group.getKey());
+              long messages = counts.count(GroupTally.Counter.DRAINED);
+              long bytes =
+                  storesValues(group.getValue()) ? counts.count(GroupTally.Counter.BYTES) : 0;
+              all = all.plus(new LoadTally.Volume(messages, bytes + messages * OVERHEAD));
+            }
+          }
+          return all;
+        });
+  }
+
+  private static boolean storesValues(Group group) {
+    return group.writesToDatabase() && group.sink().payload() == SinkSpec.Payload.FULL;
+  }
+
+  private static double meanBytes(Drill drill) {
+    return drill.workload().meanBytes(drill.workload().shares()) + OVERHEAD;
+  }
+
+  /** Brings the server's reading up to date, or supplies one, and adds the bytes of a message. */
+  void addTo(Map<String, Reading> readings, Tally tally, double elapsed) {
+    LoadTally.Volume volume = counted.apply(tally);
+    Mark now = new Mark(elapsed, (double) volume.messages(), (double) volume.bytes());
+    ticks.addLast(now);
+    if (ticks.size() > MOST_TICKS) {
+      ticks.removeFirst();
     }
-    add(readings, Gauge.KAFKA_WRITTEN, kafka, now);
-    double postgres = 0;
-    for (String name : drill.groups().keySet()) {
-      if (drill.group(name).writesToDatabase()) {
-        GroupTally group = tally.group(name);
-        boolean full = drill.group(name).sink().payload() == SinkSpec.Payload.FULL;
-        postgres +=
-            (full ? group.count(GroupTally.Counter.BYTES) : 0)
-                + (double) group.count(GroupTally.Counter.DRAINED) * OVERHEAD;
+    Reading reading = readings.get(written.key());
+    if (reading != null) {
+      learn(new Measured(reading.value(), at(reading.to())));
+    }
+    double onDisk = now.bytes();
+    if (latest != null) {
+      double uncompressed = now.bytes() - latest.at().bytes();
+      double since =
+          measuredBytes == null
+              ? uncompressed
+              : (now.messages() - latest.at().messages()) * measuredBytes;
+      // While the server is silent, compression is not counted on.
+      onDisk = latest.onDisk() + (reading != null ? since : Math.max(since, uncompressed));
+    }
+    readings.put(written.key(), Reading.at(onDisk, elapsed));
+    readings.put(perMessage.key(), Reading.at(bytesPerMessage, elapsed));
+  }
+
+  /**
+   * Pacing goes by the larger of the cost so far and the latest cost, so a change counts at once.
+   */
+  private void learn(Measured next) {
+    Measured start = requireNonNullElse(first, next);
+    Measured previous = requireNonNullElse(latest, next);
+    double messages = next.at().messages() - previous.at().messages();
+    if (messages >= FEW_MESSAGES) {
+      measuredBytes = Math.max(0, next.onDisk() - previous.onDisk()) / messages;
+    }
+    double overall =
+        (next.onDisk() - start.onDisk() + assumedBytes)
+            / (next.at().messages() - start.at().messages() + 1);
+    bytesPerMessage = Math.max(1, Math.max(overall, requireNonNullElse(measuredBytes, 0.0)));
+    first = start;
+    latest = next;
+  }
+
+  /** The counts at a time between two ticks. */
+  private Mark at(double elapsed) {
+    Mark later = ticks.getLast();
+    for (Iterator<Mark> each = ticks.descendingIterator(); each.hasNext(); ) {
+      Mark mark = each.next();
+      if (mark.elapsed() <= elapsed) {
+        double part =
+            mark.equals(later)
+                ? 0
+                : (elapsed - mark.elapsed()) / (later.elapsed() - mark.elapsed());
+        return new Mark(
+            elapsed,
+            mark.messages() + part * (later.messages() - mark.messages()),
+            mark.bytes() + part * (later.bytes() - mark.bytes()));
       }
+      later = mark;
     }
-    add(readings, Gauge.POSTGRES_WRITTEN, postgres, now);
-  }
-
-  private void add(Map<String, Reading> readings, Gauge gauge, double estimate, double now) {
-    Reading measured = readings.get(gauge.key());
-    if (measured != null) {
-      correction.put(gauge, measured.value() - estimate);
-    } else {
-      readings.put(gauge.key(), Reading.at(estimate + correction.getOrDefault(gauge, 0.0), now));
-    }
+    return later;
   }
 }

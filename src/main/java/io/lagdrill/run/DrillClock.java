@@ -12,12 +12,16 @@ import java.util.function.LongSupplier;
 final class DrillClock implements DoubleSupplier {
   private static final double LARGEST_JUMP = 5;
 
+  /** The run loop looks ten times a second, except while it waits a little for a sample. */
+  private static final double SHORTEST_STALL = 1.5;
+
   private final LongSupplier nanos;
   private final LongSupplier wallMillis;
   private final long firstNanos;
-  private final double first;
+  private volatile double first;
   private double lastLook;
   private long lastWallMillis;
+  private double stalled;
 
   /** It reads {@code first} now. */
   DrillClock(double first, LongSupplier nanos, LongSupplier wallMillis) {
@@ -33,6 +37,14 @@ final class DrillClock implements DoubleSupplier {
     return first + (nanos.getAsLong() - firstNanos) / 1e9;
   }
 
+  /** Sets it forward if it reads less than a time, as after the time of day was set back. */
+  void notBefore(double elapsed) {
+    double behind = Math.max(0, elapsed - getAsDouble());
+    double start = first;
+    first = start + behind;
+    forget();
+  }
+
   Instant now() {
     return Instant.ofEpochMilli(wallMillis.getAsLong());
   }
@@ -43,10 +55,18 @@ final class DrillClock implements DoubleSupplier {
     lastWallMillis = wallMillis.getAsLong();
   }
 
+  /** Seconds for which the process has stood still since this was last asked. */
+  double takeStall() {
+    double seconds = stalled;
+    stalled = 0;
+    return seconds;
+  }
+
   /** Why time since the last look cannot be trusted, if it cannot. */
   Optional<String> upset() {
     double passed = getAsDouble() - lastLook;
     double jump = (wallMillis.getAsLong() - lastWallMillis) / 1000.0 - passed;
+    stalled += passed >= SHORTEST_STALL ? passed : 0;
     forget();
     if (Math.abs(jump) > LARGEST_JUMP) {
       return Optional.of(

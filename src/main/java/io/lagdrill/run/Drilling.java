@@ -53,7 +53,8 @@ record Drilling(Run run, Site site, RunRecord record) {
 
     try (Recorder recorder = new Recorder(run.directory(), drill, names);
         Probes probes = Probes.start(sources, run.clock);
-        LagProbe lagProbe = new LagProbe(drill, names, site.servers().kafka(), run.clock)) {
+        LagProbe lagProbe =
+            new LagProbe(drill, names, record.topicIds(), site.servers().kafka(), run.clock)) {
       Roster roster = KeptBacklog.counted(run.roster(record, brokers), record);
       Crew crew = roster.workers();
       statements.set(
@@ -94,7 +95,7 @@ record Drilling(Run run, Site site, RunRecord record) {
         if (last != null) {
           loop.save(last);
         }
-        run.takeEvents(recorder::attempt)
+        run.takeEvents(recorder::later)
             .forEach(event -> run.surroundings.observer().say(event.text()));
       }
     }

@@ -1,10 +1,9 @@
 package io.lagdrill.run;
 
-import static java.util.stream.Collectors.toSet;
-
 import io.lagdrill.clients.KafkaAccess;
 import io.lagdrill.clients.Partitions;
 import io.lagdrill.clients.RunNames;
+import io.lagdrill.clients.TopicIds;
 import io.lagdrill.drill.Drill;
 import io.lagdrill.drill.file.DrillFile;
 import io.lagdrill.error.Failure;
@@ -28,7 +27,6 @@ import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.common.TopicPartition;
-import org.apache.kafka.common.Uuid;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -138,10 +136,9 @@ public final class KeptBacklog implements AutoCloseable {
   private void requireIntact(KafkaAccess kafka) {
     try (Admin admin = kafka.admin()) {
       require(
-          Leftovers.topics(admin).values().stream()
-              .map(Uuid::toString)
-              .collect(toSet())
-              .containsAll(record.topicIds().values()),
+          TopicIds.list(admin)
+              .loss(record.header().names().topics().values(), record.topicIds())
+              .isEmpty(),
           "its topics are not on the cluster at " + kafka.bootstrap());
       Map<TopicPartition, OffsetSpec> earliest = new HashMap<>();
       Partitions.of(record.drill(), record.header().names(), record.drill().workload().topicNames())

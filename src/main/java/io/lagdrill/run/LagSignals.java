@@ -20,6 +20,12 @@ final class LagSignals {
   /** Commits come in lumps, so growth is taken over a few seconds. */
   private static final double GROWTH_WINDOW = 3.5;
 
+  /** An older reading belongs to an earlier tick, and is not shown again as this one's. */
+  private static final double CURRENT = 2;
+
+  private static final List<Signal> SIGNALS =
+      List.of(Signal.LAG, Signal.LAG_GROWTH, Signal.LAG_AGE);
+
   private final Drill drill;
   private final Map<String, Deque<Reading>> recent = new HashMap<>();
   private final Map<String, Double> lastKnown = new HashMap<>();
@@ -28,6 +34,16 @@ final class LagSignals {
   LagSignals(Drill drill, double started) {
     this.drill = drill;
     this.started = started;
+  }
+
+  /** Their names, for the worst group and for each group. */
+  List<String> signals() {
+    return SIGNALS.stream()
+        .flatMap(
+            signal ->
+                Stream.concat(
+                    Stream.of(signal.key()), drill.groups().keySet().stream().map(signal::key)))
+        .toList();
   }
 
   /** A new phase's growth owes nothing to the one before. */
@@ -77,13 +93,15 @@ final class LagSignals {
       double at,
       double now) {
     String lagKey = key.apply(Signal.LAG);
-    if (lags.isEmpty()) {
+    if (!lags.isEmpty()) {
+      lastKnown.put(lagKey, at);
+    }
+    if (lags.isEmpty() || now - at > CURRENT) {
       if (now - lastKnown.getOrDefault(lagKey, started) > Seconds.of(drill.metrics().maxAge())) {
-        Stream.of(Signal.LAG, Signal.LAG_GROWTH, Signal.LAG_AGE).map(key).forEach(blind::add);
+        SIGNALS.stream().map(key).forEach(blind::add);
       }
       return;
     }
-    lastKnown.put(lagKey, at);
     Reading lag =
         Reading.at((double) lags.stream().mapToLong(LagReading.Lag::total).max().orElseThrow(), at);
     readings.put(lagKey, lag);

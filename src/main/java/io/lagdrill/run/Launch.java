@@ -4,15 +4,21 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
+import io.lagdrill.audit.RowCount;
 import io.lagdrill.clients.KafkaAccess;
 import io.lagdrill.clients.Partitions;
+import io.lagdrill.clients.PostgresAccess;
 import io.lagdrill.clients.RunNames;
 import io.lagdrill.clients.Servers;
+import io.lagdrill.clients.TopicIds;
+import io.lagdrill.drain.SinkSchema;
 import io.lagdrill.drill.Window;
 import io.lagdrill.drill.file.LoadedDrill;
+import io.lagdrill.engine.DiskProtection;
 import io.lagdrill.error.Failure;
 import io.lagdrill.error.Refusal;
 import io.lagdrill.journal.Header;
+import io.lagdrill.journal.Location;
 import io.lagdrill.journal.Ownership;
 import io.lagdrill.journal.Rig;
 import io.lagdrill.journal.RunDirectory;
@@ -24,9 +30,11 @@ import io.lagdrill.probe.Source;
 import io.lagdrill.probe.Sources;
 import io.lagdrill.protocol.Event;
 import java.nio.file.Path;
+import java.sql.SQLException;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.atomic.AtomicReference;
@@ -106,9 +114,12 @@ public final class Launch {
               signal -> {
                 throw new Refusal("stopped by " + signal + " before anything was started");
               });
+      Map<String, Long> rowsBefore = RowCount.before(loaded.drill(), servers.postgres());
       run.claimCluster(id);
       run.recordDrill();
       run.journal.add(new Header(Header.FORMAT, version(), startedMillis, names, loaded.origin()));
+      run.journal.add(Location.of(directory));
+      run.journal.rowsBefore(rowsBefore);
       creating = true;
       Provisioning provisioning = new Provisioning(loaded.drill(), names, servers);
       if (backlog == null) {
@@ -173,7 +184,14 @@ public final class Launch {
       throw new Refusal(
           "this run ended before its drill began; `lagdrill clean` it, and run the drill again");
     }
-    run.undoOwed(record, true);
+    // A damaged file is named now, and not when the drill is over and its report is due.
+    record.requireWhole();
+    run.directory().readLedger();
+    if (record.progress() != null) {
+      run.clock.notBefore(record.progress().state().elapsed() + 1);
+    }
+    run.takeOver(record);
+    run.undoOwed(run.directory().read(), true);
     if (!run.directory().read().owed().isEmpty()) {
       throw new Refusal(
           "a fault is still in force, since its undo fails; put that right, and resume again");
@@ -193,9 +211,9 @@ public final class Launch {
     Launch launch = new Launch(run, names);
     launch.requireSources(requireNonNull(record.rig()));
     run.claimCluster(names.drain());
+    run.journal.add(Location.of(run.directory()));
     try (Admin admin = run.site().servers().kafka().admin()) {
-      KafkaAccess.await(
-          admin.describeTopics(names.topics().values()).allTopicNames(), "find the run's topics");
+      requireTopics(admin, record);
       Partitions.awaitLeaders(
           admin, Partitions.of(run.drill(), names, run.drill().workload().topicNames()));
       Ghosts.evict(
@@ -206,18 +224,45 @@ public final class Launch {
               .toList());
     }
     Ghosts.disconnect(run.site().servers(), names);
+    upgradeSchema(run, record);
     run.muster(launch.brokers);
     return launch;
   }
 
-  /** A guard whose source has gone since the run began would never fire. */
+  /**
+   * A topic that only has the name of one of the run's is someone else's, and is not written to.
+   */
+  private static void requireTopics(Admin admin, RunRecord record) {
+    Optional<String> loss =
+        TopicIds.list(admin).loss(record.header().names().topics().values(), record.topicIds());
+    if (loss.isPresent()) {
+      throw new Refusal("the run cannot be resumed: " + loss.get());
+    }
+  }
+
+  private static void upgradeSchema(Run run, RunRecord record) {
+    PostgresAccess postgres = run.site().servers().postgres();
+    if (postgres != null && record.header().format() == 1) {
+      try {
+        SinkSchema.upgrade(postgres, run.drill(), record.header().names());
+      } catch (SQLException e) {
+        throw new Refusal("cannot upgrade the run's schema: " + Failure.rootCause(e), e);
+      }
+    }
+  }
+
+  /**
+   * A guard whose source has gone since the run began would never fire, nor would disk protection.
+   */
   private void requireSources(Rig rig) {
     Set<String> gone = new TreeSet<>(rig.origins().keySet());
     sources.forEach(source -> gone.removeAll(source.signals()));
-    gone.retainAll(run.drill().guards().stream().map(guard -> guard.when().signal()).toList());
+    Set<String> needed = DiskProtection.of(run.drill(), true).needs(run.drill());
+    run.drill().guards().forEach(guard -> needed.add(guard.when().signal()));
+    gone.retainAll(needed);
     if (!gone.isEmpty()) {
       throw new Refusal(
-          "the guards on %s have no source any more. %s"
+          "the guards and disk protection need %s, which has no source any more. %s"
               .formatted(
                   String.join(", ", gone),
                   sources.stream()

@@ -2,21 +2,22 @@ package io.lagdrill.run;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
-import static java.util.stream.Collectors.toMap;
+import static java.util.stream.Collectors.toSet;
 
 import io.lagdrill.clients.KafkaAccess;
 import io.lagdrill.clients.PostgresAccess;
 import io.lagdrill.clients.RunNames;
 import io.lagdrill.clients.Servers;
+import io.lagdrill.clients.TopicIds;
 import io.lagdrill.drain.SinkSchema;
 import io.lagdrill.error.Failure;
+import io.lagdrill.journal.RunRecord;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.Collection;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -24,107 +25,101 @@ import java.util.TreeMap;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Admin;
-import org.apache.kafka.clients.admin.ConsumerGroupDescription;
-import org.apache.kafka.clients.admin.TopicListing;
 import org.apache.kafka.common.KafkaFuture;
 import org.apache.kafka.common.TopicCollection;
 import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.errors.GroupIdNotFoundException;
 import org.apache.kafka.common.errors.UnknownTopicIdException;
+import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What one run has on the servers now. Only this deletes anything, and it knows an object for the
  * run's by the id in its name or, for a topic with a `topic_prefix`, by the id Kafka gave it.
  *
  * @param topics Kafka's id of each, by name
+ * @param unproved topics with the name of one of the run's, which it may not have created
  */
 public record Leftovers(
-    String run, Map<String, Uuid> topics, List<String> groups, List<String> schemas) {
+    String run,
+    Map<String, Uuid> topics,
+    List<String> groups,
+    List<String> schemas,
+    List<String> unproved) {
 
-  /** Of one run, which created the topics with these ids. */
-  static Leftovers of(Servers servers, String run, Collection<String> topicIds) {
+  static Leftovers of(Servers servers, RunRecord record) {
+    RunNames names = record.header().names();
     try (Admin admin = servers.kafka().admin()) {
-      return of(run, topics(admin), topicIds, Presence.groups(admin), schemas(servers));
+      return of(
+          names.drain(),
+          names.backlog().equals(names.drain()) ? names.topics().values() : List.of(),
+          record.topicIds(),
+          TopicIds.list(admin),
+          new LiveRuns(admin).groups(),
+          schemas(servers));
     }
   }
 
   /** Of every run that is not live, here or with another cluster and this database. */
   public static List<Leftovers> stale(Servers servers) {
     try (Admin admin = servers.kafka().admin()) {
-      Map<String, Uuid> topics = topics(admin);
-      List<String> groups = Presence.groups(admin);
+      LiveRuns runs = new LiveRuns(admin);
+      TopicIds topics = TopicIds.list(admin);
+      List<String> groups = runs.groups();
       List<String> schemas = schemas(servers);
-      Set<String> live = Presence.live(admin);
-      query(servers, "SELECT DISTINCT application_name FROM pg_stat_activity")
-          .forEach(name -> RunNames.runOf(name).ifPresent(live::add));
-      live.addAll(
-          lenders(
-              admin,
-              groups.stream()
-                  .filter(id -> RunNames.runOf(id).filter(live::contains).isPresent())
-                  .toList()));
-      return Stream.of(topics.keySet(), groups, schemas)
+      Set<String> live = runs.active();
+      live.addAll(withSessions(servers.postgres()));
+      live.addAll(runs.readBy(live));
+      return Stream.of(topics.byName().keySet(), groups, schemas)
           .flatMap(Collection::stream)
           .flatMap(name -> RunNames.runOf(name).stream())
           .filter(run -> !live.contains(run))
           .distinct()
           .sorted()
-          .map(run -> of(run, topics, List.of(), groups, schemas))
+          .map(run -> of(run, List.of(), Map.of(), topics, groups, schemas))
           .toList();
     }
   }
 
-  /** The runs whose backlog these groups are draining. */
-  private static Set<String> lenders(Admin admin, List<String> groups) {
-    Set<String> runs = new HashSet<>();
-    for (KafkaFuture<ConsumerGroupDescription> described :
-        admin.describeConsumerGroups(groups).describedGroups().values()) {
-      described
-          .toCompletionStage()
-          .thenApply(ConsumerGroupDescription::members)
-          .exceptionally(gone -> List.of())
-          .toCompletableFuture()
-          .join()
-          .stream()
-          .flatMap(
-              member ->
-                  member.assignment().topicPartitions().stream()
-                      .flatMap(partition -> RunNames.runOf(partition.topic()).stream()))
-          .forEach(runs::add);
-    }
-    return runs;
+  /** The runs whose sinks are connected to a database. */
+  static Set<String> withSessions(@Nullable PostgresAccess postgres) {
+    return query(postgres, "SELECT DISTINCT application_name FROM pg_stat_activity").stream()
+        .flatMap(name -> RunNames.runOf(name).stream())
+        .collect(toSet());
   }
 
-  private static Leftovers of(
+  /**
+   * Picks a run's own from all that is on the servers.
+   *
+   * @param topicNames those that the run set out to create
+   * @param createdIds Kafka's ids of those that it did create, by name
+   */
+  static Leftovers of(
       String run,
-      Map<String, Uuid> topics,
-      Collection<String> topicIds,
+      Collection<String> topicNames,
+      Map<String, String> createdIds,
+      TopicIds topics,
       List<String> groups,
       List<String> schemas) {
     Predicate<String> named = name -> RunNames.runOf(name).filter(run::equals).isPresent();
-    Map<String, Uuid> own = new TreeMap<>(topics);
-    own.entrySet()
-        .removeIf(
-            topic ->
-                !named.test(topic.getKey()) && !topicIds.contains(topic.getValue().toString()));
+    Map<String, Uuid> own = new TreeMap<>(topics.byName());
+    own.keySet().removeIf(name -> !named.test(name) && !topics.proves(name, createdIds.get(name)));
     return new Leftovers(
         run,
         own,
         groups.stream().filter(named).sorted().toList(),
-        schemas.stream().filter(named).toList());
-  }
-
-  static Map<String, Uuid> topics(Admin admin) {
-    return KafkaAccess.await(admin.listTopics().listings(), "list the topics").stream()
-        .collect(toMap(TopicListing::name, TopicListing::topicId));
+        schemas.stream().filter(named).toList(),
+        topicNames.stream()
+            .filter(name -> topics.byName().containsKey(name) && !own.containsKey(name))
+            .toList());
   }
 
   private static List<String> schemas(Servers servers) {
-    return query(servers, "SELECT nspname FROM pg_namespace WHERE nspname ~ '^lagdrill_\\w+$'");
+    return query(
+        servers.postgres(), "SELECT nspname FROM pg_namespace WHERE nspname ~ '^lagdrill_\\w+$'");
   }
 
-  private static List<String> query(Servers servers, String sql) {
-    PostgresAccess postgres = servers.postgres();
+  private static List<String> query(@Nullable PostgresAccess postgres, String sql) {
     if (postgres == null) {
       return List.of();
     }
@@ -143,33 +138,59 @@ public record Leftovers(
 
   /** Such as "3 topics, 2 groups and 1 schema". */
   public String describe() {
-    return "%s, %s and %s"
+    return "%s, %s and %s%s"
         .formatted(
             counted(topics.size(), "topic"),
             counted(groups.size(), "group"),
-            counted(schemas.size(), "schema"));
+            counted(schemas.size(), "schema"),
+            unproved.isEmpty()
+                ? ""
+                : " (but not "
+                    + String.join(", ", unproved)
+                    + ": no topic id proves that this run created it)");
   }
 
   private static String counted(int count, String noun) {
     return count + " " + noun + (count == 1 ? "" : "s");
   }
 
+  /**
+   * Removes nothing at all if something outside one of the run's schemas depends on that schema.
+   */
   public void remove(Servers servers) {
+    eachSchema(servers, SinkSchema::requireNoDependents);
     try (Admin admin = servers.kafka().admin()) {
-      Ghosts.evict(admin, groups);
-      admin
-          .deleteConsumerGroups(groups)
-          .deletedGroups()
-          .forEach((id, deleted) -> unlessGone(deleted, "delete the group " + id));
-      admin
-          .deleteTopics(TopicCollection.ofTopicIds(topics.values()))
-          .topicIdValues()
-          .values()
+      deleteGroups(admin, groups);
+      List<Uuid> ids = topics.values().stream().filter(TopicIds::isReal).toList();
+      List<String> withoutId =
+          topics.entrySet().stream()
+              .filter(topic -> !TopicIds.isReal(topic.getValue()))
+              .map(Map.Entry::getKey)
+              .toList();
+      Stream.concat(
+              admin.deleteTopics(TopicCollection.ofTopicIds(ids)).topicIdValues().values().stream(),
+              admin.deleteTopics(withoutId).topicNameValues().values().stream())
           .forEach(deleted -> unlessGone(deleted, "delete the topics of run " + run));
     }
+    eachSchema(servers, SinkSchema::drop);
+  }
+
+  static void deleteGroups(Admin admin, List<String> groups) {
+    Ghosts.evict(admin, groups);
+    admin
+        .deleteConsumerGroups(groups)
+        .deletedGroups()
+        .forEach((id, deleted) -> unlessGone(deleted, "delete the group " + id));
+  }
+
+  private interface SchemaStep {
+    void on(Connection connection, String schema) throws SQLException;
+  }
+
+  private void eachSchema(Servers servers, SchemaStep step) {
     for (String schema : schemas) {
       try (Connection connection = requireNonNull(servers.postgres()).connect()) {
-        SinkSchema.drop(connection, schema);
+        step.on(connection, schema);
       } catch (SQLException e) {
         throw new Failure("cannot drop the schema " + schema, e);
       }
@@ -179,7 +200,9 @@ public record Leftovers(
   private static void unlessGone(KafkaFuture<Void> deletion, String what) {
     Throwable error =
         deletion.toCompletionStage().handle((done, failed) -> failed).toCompletableFuture().join();
-    if (!(error instanceof GroupIdNotFoundException || error instanceof UnknownTopicIdException)) {
+    if (!(error instanceof GroupIdNotFoundException
+        || error instanceof UnknownTopicIdException
+        || error instanceof UnknownTopicOrPartitionException)) {
       KafkaAccess.await(deletion, what);
     }
   }

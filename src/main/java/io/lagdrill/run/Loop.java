@@ -23,6 +23,8 @@ import io.lagdrill.unit.Seconds;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.Function;
 import java.util.logging.Level;
 import java.util.logging.Logger;
@@ -30,7 +32,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Ticks the engine once a second: samples, steps, journals, orders. One thread does all of that.
+ * Ticks the engine once a second: samples, steps and orders. Its thread touches neither the disk
+ * nor the terminal, so that nothing there can keep it from stopping the load.
  */
 final class Loop {
   private static final Logger LOG = Logger.getLogger(Loop.class.getName());
@@ -50,7 +53,8 @@ final class Loop {
   private final Faults faults;
   private final ExternalGroups external;
   private final DrillClock clock;
-  private final Mailbox mailbox;
+  private final BackgroundObserver display;
+  private final Queue<Request> requests = new ConcurrentLinkedQueue<>();
   private final List<Command> commands = new ArrayList<>();
   private LagReading lags = LagReading.NONE;
   private Tally tally = Tally.NONE;
@@ -73,12 +77,18 @@ final class Loop {
     this.faults = faults;
     this.external = external;
     clock = run.clock;
-    mailbox = new Mailbox(run.directory());
+    display = new BackgroundObserver(run.surroundings.observer());
   }
 
   /** Runs the drill to its end, from its start or from where an earlier process left it. */
   State run(@Nullable State earlier) throws InterruptedException {
-    mailbox.dropAbandoned();
+    try (display;
+        Mailbox.Listening unused = new Mailbox(run.directory()).listen(requests::add)) {
+      return tickUntilEnded(earlier);
+    }
+  }
+
+  private State tickUntilEnded(@Nullable State earlier) throws InterruptedException {
     Function<Sample, Engine.Decision> begin =
         sample ->
             earlier == null
@@ -89,6 +99,7 @@ final class Loop {
                     List.of(new Command.Resume(sample.elapsed() - earlier.elapsed())));
     Sample sample = gather(begin);
     State state = act(null, obeying(begin.apply(sample), sample), sample);
+    clock.forget();
     double due = sample.elapsed();
     try {
       while (state.ending() == null) {
@@ -125,23 +136,18 @@ final class Loop {
   /** The last good state, ended without the engine or a sample, either of which may be at fault. */
   private State broken(State last, String why) {
     run.tell(new Event(clock.getAsDouble(), Event.Type.PHASE, "the drill ends: " + why));
-    return new State(
-        last.elapsed(),
-        last.phases(),
-        last.guards(),
-        last.steering(),
-        last.order().halted(),
-        last.throttled(),
-        new Ending(Ending.Kind.BROKEN, why));
+    return last.ended(new Ending(Ending.Kind.BROKEN, why));
   }
 
   /**
-   * Has the groups form before the first phase begins, so that no figure includes their joining.
+   * Has the groups form before the first phase begins, so that no figure includes their joining. It
+   * also waits for the first readings of that phase's guards and of disk protection.
    */
   private Sample gather(Function<Sample, Engine.Decision> begin) throws InterruptedException {
     lagProbe.ask(roster.total().load().settled());
     Sample sample = sample(5);
-    Order idle = begin.apply(sample).state().order().halted();
+    State first = begin.apply(sample).state();
+    Order idle = first.order().halted();
     double deadline = clock.getAsDouble() + JOIN_PATIENCE;
     do {
       order(idle);
@@ -149,7 +155,7 @@ final class Loop {
       await(clock.getAsDouble() + 0.2, idle);
       lagProbe.ask(roster.total().load().settled());
       sample = sample(5);
-      if (clock.getAsDouble() > deadline) {
+      if (clock.getAsDouble() > deadline && !sampler.unready().isEmpty()) {
         end(
             Ending.Kind.BROKEN,
             "%s did not form within %s; see %s"
@@ -158,7 +164,7 @@ final class Loop {
                     Human.seconds(JOIN_PATIENCE),
                     run.directory().log()));
       }
-    } while (!sampler.unready().isEmpty() && !ending());
+    } while ((!sampler.unready().isEmpty() || engine.awaitsReading(first, sample)) && !ending());
     return sample;
   }
 
@@ -166,7 +172,7 @@ final class Loop {
     lags = lagProbe.latest(Seconds.duration(patience));
     tally = roster.total();
     Optional.ofNullable(tally.failure()).ifPresent(why -> end(Ending.Kind.BROKEN, why));
-    return sampler.take(tally, lags, clock.getAsDouble(), faults.inForce());
+    return sampler.take(tally, lags, clock.getAsDouble(), faults.inForce(), clock.takeStall());
   }
 
   /**
@@ -186,7 +192,8 @@ final class Loop {
   }
 
   private void listen() {
-    for (Request request : mailbox.take()) {
+    while (!requests.isEmpty()) {
+      Request request = requests.remove();
       request
           .command()
           .ifPresentOrElse(
@@ -205,9 +212,10 @@ final class Loop {
     recorder
         .failure()
         .or(faults::trouble)
+        .or(run::presenceLost)
         .or(clock::upset)
         .ifPresent(why -> end(Ending.Kind.BROKEN, why));
-    external.failure().ifPresent(why -> end(Ending.Kind.ABORTED, why));
+    external.failure().or(lagProbe::lostTopic).ifPresent(why -> end(Ending.Kind.ABORTED, why));
     Window window = engine.drill().window();
     if (window != null && !clock.now().isBefore(window.to())) {
       end(Ending.Kind.ABORTED, "the window closed at " + window.to());
@@ -227,7 +235,7 @@ final class Loop {
     boolean newPhase = before == null || before.phases().size() != state.phases().size();
     if (newPhase || state.ending() != null) {
       sampler.newPhase();
-      recorder.attempt(() -> run.journal.add(state));
+      recorder.later(() -> run.journal.add(state));
     }
     decision.events().forEach(run::tell);
     order(faults.apply(state));
@@ -238,8 +246,7 @@ final class Loop {
       recorder.tick(before, state, sample, tally, lags, clock.now());
     }
     save(state);
-    List<Event> events = run.takeEvents(recorder::attempt);
-    run.surroundings.observer().tick(state, sample, events);
+    display.tick(state, sample, run.takeEvents(recorder::later));
     return state;
   }
 

@@ -1,14 +1,20 @@
 package io.lagdrill.run;
 
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
 import io.lagdrill.journal.RunDirectory;
 import io.lagdrill.protocol.Json;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.ScheduledFuture;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.logging.Level;
 import java.util.logging.Logger;
@@ -16,10 +22,12 @@ import java.util.stream.Stream;
 
 /**
  * Carries requests from `ctl` to a live run as files in its directory, so that only someone who can
- * write there can steer. Whoever deletes a request, the run or a sender that gave up, has it.
+ * write there can steer. Deleting the file claims the request, so the run and a sender that gave up
+ * never both act on it.
  */
 public record Mailbox(RunDirectory directory) {
   private static final Logger LOG = Logger.getLogger(Mailbox.class.getName());
+  private static final long LOOK_MILLIS = 50;
   private static final String PREFIX = "ctl-";
   private static final Duration PATIENCE = Duration.ofSeconds(10);
 
@@ -27,7 +35,7 @@ public record Mailbox(RunDirectory directory) {
   public boolean send(Request request) throws InterruptedException {
     Path file =
         directory.path().resolve(PREFIX + System.currentTimeMillis() + "-" + UUID.randomUUID());
-    RunDirectory.replace(file, Json.write(request));
+    RunDirectory.publish(file, Json.write(request));
     long deadline = System.nanoTime() + PATIENCE.toNanos();
     while (Files.exists(file) && System.nanoTime() < deadline) {
       Thread.sleep(20);
@@ -35,15 +43,26 @@ public record Mailbox(RunDirectory directory) {
     return !file.toFile().delete();
   }
 
-  /** Drops what was left by a sender that died waiting. */
-  void dropAbandoned() {
+  /**
+   * Passes requests on, oldest first, until the result is closed. After the first look that is done
+   * on a thread of its own, since the disk may be slow.
+   */
+  Listening listen(Consumer<Request> taker) {
+    // These were left by a sender that died waiting.
     long oldest = System.currentTimeMillis() - 2 * PATIENCE.toMillis();
     take(file -> file.toFile().lastModified() < oldest);
+    Runnable look = () -> take(file -> true).forEach(taker);
+    look.run();
+    ScheduledExecutorService thread = Threads.single("mailbox");
+    ScheduledFuture<?> unused =
+        thread.scheduleWithFixedDelay(look, LOOK_MILLIS, LOOK_MILLIS, MILLISECONDS);
+    return () -> Threads.finish(thread, Duration.ZERO);
   }
 
-  /** The requests that have come, oldest first. */
-  List<Request> take() {
-    return take(file -> true);
+  /** Stops taking requests when it is closed. */
+  interface Listening extends AutoCloseable {
+    @Override
+    void close();
   }
 
   private List<Request> take(Predicate<Path> chosen) {
@@ -60,7 +79,7 @@ public record Mailbox(RunDirectory directory) {
           requests.add(Json.read(json, Request.class));
         }
       }
-    } catch (IOException e) {
+    } catch (IOException | UncheckedIOException e) {
       LOG.log(Level.WARNING, "cannot read a request", e);
     }
     return requests;

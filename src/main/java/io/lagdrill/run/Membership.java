@@ -77,9 +77,11 @@ final class Membership {
     if (changed && !ordered && (formed || elapsed - since > LONGEST_REBALANCE)) {
       formed = false;
       since = elapsed;
-      boolean stall = order.mishaps().stalled();
-      rebalances += stall ? 0 : 1;
-      return event(elapsed, name + " rebalances" + (stall ? " around its stalled consumer" : ""));
+      if (order.mishaps().stalled()) {
+        return event(elapsed, name + " rebalances around its stalled consumer");
+      }
+      rebalances++;
+      return Optional.of(Event.unorderedRebalance(elapsed, name));
     }
     int expected = members(order) - (order.mishaps().stalled() && !ordered ? 1 : 0);
     boolean whole = seen != null && seen.stable() && (external || seen.count() == expected);

@@ -1,11 +1,13 @@
 package io.lagdrill.run;
 
 import io.lagdrill.error.Refusal;
+import io.lagdrill.journal.Ownership;
 import io.lagdrill.journal.RunDirectory;
 import io.lagdrill.sandbox.Sandbox;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -16,7 +18,23 @@ import java.util.stream.Stream;
  */
 public record NewDirectory(Path path, boolean made) {
 
-  /** A directory with anything in it is refused, since a run is never overwritten. */
+  /** What a run writes, apart from its lock, before its journal has a first line. */
+  private static final List<String> EARLY_FILES =
+      List.of(
+          "drill.yaml",
+          ".drill.yaml.new",
+          "journal.jsonl",
+          "ledger.json",
+          ".ledger.json.new",
+          "clients.log",
+          "sandbox");
+
+  private static final String LOCK = ".lock";
+
+  /**
+   * A directory with anything in it is refused, since a run is never overwritten. One whose run was
+   * killed before it began holds nothing of value, and is emptied.
+   */
   public static NewDirectory create(Path path) {
     try {
       boolean made = !Files.exists(path);
@@ -24,6 +42,7 @@ public record NewDirectory(Path path, boolean made) {
         throw new Refusal(path + " is a file; --out takes a new directory");
       }
       Files.createDirectories(path);
+      clearUnbegun(path);
       try (Stream<Path> entries = Files.list(path)) {
         if (entries.findAny().isPresent()) {
           throw new Refusal(
@@ -37,13 +56,37 @@ public record NewDirectory(Path path, boolean made) {
     }
   }
 
+  /**
+   * Empties the directory of a run that died before it created anything, and says if it was one.
+   */
+  public static boolean clearUnbegun(Path path) {
+    RunDirectory directory = new RunDirectory(path);
+    if (!holdsUnbegunRun(directory)) {
+      return false;
+    }
+    try (Ownership unused = Ownership.take(directory)) {
+      // Its process may have got further before it died.
+      if (directory.hasBegun()) {
+        return false;
+      }
+      new NewDirectory(path, false).discard();
+      return true;
+    }
+  }
+
+  public static boolean holdsUnbegunRun(RunDirectory directory) {
+    String[] names = directory.path().toFile().list();
+    return names != null
+        && Files.exists(directory.path().resolve(LOCK))
+        && Arrays.stream(names).allMatch(name -> name.equals(LOCK) || EARLY_FILES.contains(name))
+        && !directory.hasBegun();
+  }
+
   /** Leaves things as they were, for a run that never began. */
   public void discard() {
     Sandbox.delete(new RunDirectory(path).sandbox());
-    for (String name :
-        List.of("drill.yaml", "journal.jsonl", "ledger.json", "clients.log", ".lock")) {
-      path.resolve(name).toFile().delete();
-    }
+    EARLY_FILES.forEach(name -> path.resolve(name).toFile().delete());
+    path.resolve(LOCK).toFile().delete();
     if (made) {
       path.toFile().delete();
     }

@@ -7,7 +7,7 @@ import io.lagdrill.protocol.Event;
 import io.lagdrill.protocol.Sample;
 import java.util.List;
 
-/** Watches a run. It is called on the run's own thread, so it must not keep that waiting. */
+/** Watches a run. Ticks reach it on a thread of their own, and some are skipped if it is slow. */
 public interface Observer {
   /** A step before or after the drill itself, such as "auditing 1.2M messages". */
   void say(String step);

@@ -3,26 +3,25 @@ package io.lagdrill.run;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import io.lagdrill.clients.KafkaAccess;
-import io.lagdrill.clients.RunNames;
 import io.lagdrill.error.Failure;
 import io.lagdrill.error.Refusal;
-import io.lagdrill.fleet.RemoteCrew;
 import io.lagdrill.unit.Human;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableSet;
+import java.util.Optional;
 import java.util.Set;
-import java.util.TreeSet;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
-import java.util.function.Predicate;
+import java.util.concurrent.locks.LockSupport;
 import java.util.regex.Pattern;
 import org.apache.kafka.clients.admin.Admin;
-import org.apache.kafka.clients.admin.GroupListing;
 import org.apache.kafka.clients.consumer.CloseOptions;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Shows the cluster that a run is live, as the one member of a consumer group that reads nothing.
@@ -30,7 +29,10 @@ import org.apache.kafka.common.serialization.ByteArrayDeserializer;
  */
 final class Presence implements AutoCloseable {
   /** No group of a drill file gets a name that begins with an underscore and ends in a letter. */
-  private static final String SUFFIX = "-_live";
+  static final String SUFFIX = "-_live";
+
+  /** How long the brokers keep a run's member after its process has died. */
+  static final Duration SESSION = Duration.ofSeconds(10);
 
   private static final Duration JOIN_PATIENCE = Duration.ofSeconds(30);
 
@@ -38,39 +40,76 @@ final class Presence implements AutoCloseable {
   private final Thread thread;
   private volatile boolean closed;
 
-  /** Joins, and refuses if another run is live. Of two that start together, at most one goes on. */
-  static Presence claim(KafkaAccess kafka, String run) {
-    Presence presence = new Presence(kafka, run);
+  private volatile @Nullable String failure;
+
+  /**
+   * Joins, and refuses if another run is live. Of two that start together, exactly one goes on. A
+   * run that is refused leaves no group behind.
+   *
+   * @param holder names the run directory, so that a copy of it can tell that it is one
+   */
+  static Presence claim(KafkaAccess kafka, String run, String holder) {
     try (Admin admin = kafka.admin()) {
-      presence.awaitJoined();
-      Set<String> others = withMembers(admin, id -> id.endsWith(SUFFIX));
-      others.remove(run);
-      if (!others.isEmpty()) {
-        throw new Refusal(
-            "another drill is live on this cluster: run "
-                + String.join(", ", others)
-                + ". Two would spoil each other's figures; wait for it to end. One that was killed"
-                + " is noticed within 10s.");
+      LiveRuns live = new LiveRuns(admin);
+      requireNone(others(live, run));
+      Presence presence = new Presence(kafka, run, holder);
+      try {
+        presence.awaitJoined();
+        // Of runs that see each other, all but the one with the lowest id leave at once.
+        long deadline = System.nanoTime() + SESSION.toNanos();
+        NavigableSet<String> others = others(live, run);
+        while (!others.isEmpty() && others.lower(run) == null && deadline - System.nanoTime() > 0) {
+          LockSupport.parkNanos(Duration.ofMillis(200).toNanos());
+          others = others(live, run);
+        }
+        requireNone(others);
+        return presence;
+      } catch (RuntimeException e) {
+        presence.close();
+        try {
+          Leftovers.deleteGroups(admin, List.of(group(run)));
+        } catch (Failure | Refusal also) {
+          e.addSuppressed(also);
+        }
+        throw e;
       }
-      return presence;
-    } catch (RuntimeException e) {
-      presence.close();
-      throw e;
     }
   }
 
-  private Presence(KafkaAccess kafka, String run) {
+  private static NavigableSet<String> others(LiveRuns live, String run) {
+    NavigableSet<String> others = live.present();
+    others.remove(run);
+    return others;
+  }
+
+  private static void requireNone(Set<String> others) {
+    if (!others.isEmpty()) {
+      throw new Refusal(
+          "another drill is live on this cluster: run "
+              + String.join(", ", others)
+              + ". Two would spoil each other's figures; wait for it to end. One that was killed"
+              + " is noticed within 10s.");
+    }
+  }
+
+  private Presence(KafkaAccess kafka, String run, String holder) {
     Map<String, Object> settings = kafka.settings();
     settings.put(ConsumerConfig.GROUP_ID_CONFIG, group(run));
+    settings.put(ConsumerConfig.CLIENT_ID_CONFIG, holder);
     // A run that is resumed takes the place of its own ghost at once.
     settings.put(ConsumerConfig.GROUP_INSTANCE_ID_CONFIG, "run");
     settings.put(ConsumerConfig.GROUP_PROTOCOL_CONFIG, "classic");
-    settings.put(ConsumerConfig.SESSION_TIMEOUT_MS_CONFIG, 10_000);
+    settings.put(ConsumerConfig.SESSION_TIMEOUT_MS_CONFIG, (int) SESSION.toMillis());
     settings.put(ConsumerConfig.HEARTBEAT_INTERVAL_MS_CONFIG, 1000);
     settings.put(ConsumerConfig.ENABLE_AUTO_COMMIT_CONFIG, false);
     thread = new Thread(() -> stay(settings), "presence");
     thread.setDaemon(true);
-    thread.setUncaughtExceptionHandler((dead, error) -> joined.completeExceptionally(error));
+    thread.setUncaughtExceptionHandler(
+        (dead, error) -> {
+          failure =
+              "the run can no longer show the cluster that it is live: " + Failure.rootCause(error);
+          joined.completeExceptionally(error);
+        });
     thread.start();
   }
 
@@ -78,37 +117,9 @@ final class Presence implements AutoCloseable {
     return "lagdrill-" + run + SUFFIX;
   }
 
-  /** The ids of the runs that are live on a cluster, or that steer their workers through it. */
-  static Set<String> live(Admin admin) {
-    return withMembers(admin, id -> id.endsWith(SUFFIX) || id.endsWith(RemoteCrew.GROUP_SUFFIX));
-  }
-
-  private static Set<String> withMembers(Admin admin, Predicate<String> ofGroup) {
-    List<String> groups = groups(admin).stream().filter(ofGroup).toList();
-    Set<String> runs = new TreeSet<>();
-    admin
-        .describeConsumerGroups(groups)
-        .describedGroups()
-        .forEach(
-            (id, described) -> {
-              // A group that is deleted meanwhile fails to be described, and is not live.
-              if (described
-                  .toCompletionStage()
-                  .handle((group, gone) -> group != null && !group.members().isEmpty())
-                  .toCompletableFuture()
-                  .join()) {
-                RunNames.runOf(id).ifPresent(runs::add);
-              }
-            });
-    return runs;
-  }
-
-  /** The groups of all runs. */
-  static List<String> groups(Admin admin) {
-    return KafkaAccess.await(admin.listGroups().valid(), "list the consumer groups").stream()
-        .map(GroupListing::groupId)
-        .filter(id -> RunNames.runOf(id).isPresent())
-        .toList();
+  /** Why other runs, and `clean`, would now take this run for dead. */
+  Optional<String> failure() {
+    return Optional.ofNullable(failure);
   }
 
   private void stay(Map<String, Object> settings) {

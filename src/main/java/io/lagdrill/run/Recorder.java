@@ -18,6 +18,7 @@ import io.lagdrill.protocol.Tally;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -26,8 +27,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.SplittableRandom;
 import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicReference;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
@@ -45,7 +44,7 @@ final class Recorder implements AutoCloseable {
   private final Map<String, String> topicNames = new HashMap<>();
   private final Series.Appender series;
   private final Path reserve;
-  private final ExecutorService writer = Executors.newSingleThreadExecutor();
+  private final ExecutorService writer = Threads.single("recorder");
   private final AtomicReference<@Nullable Runnable> snapshot = new AtomicReference<>();
   private volatile @Nullable String failure;
   private double partitionsAt;
@@ -100,10 +99,7 @@ final class Recorder implements AutoCloseable {
     later(() -> Optional.ofNullable(snapshot.getAndSet(null)).ifPresent(Runnable::run));
   }
 
-  /**
-   * Runs a write now. If it fails, {@link #failure} says why, and it is tried once more with room.
-   */
-  void attempt(Runnable write) {
+  private void attempt(Runnable write) {
     try {
       write.run();
     } catch (Failure e) {
@@ -121,7 +117,10 @@ final class Recorder implements AutoCloseable {
     return Optional.ofNullable(failure);
   }
 
-  private void later(Runnable write) {
+  /**
+   * Queues a write. If it fails, {@link #failure} says why, and it is tried once more with room.
+   */
+  void later(Runnable write) {
     writer.execute(() -> attempt(write));
   }
 
@@ -154,13 +153,8 @@ final class Recorder implements AutoCloseable {
   /** Waits for what is still to be written. */
   @Override
   public void close() {
-    writer.shutdown();
-    try {
-      if (!writer.awaitTermination(2, TimeUnit.MINUTES)) {
-        failure = "writes to " + directory.path() + " do not end";
-      }
-    } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
+    if (!Threads.finish(writer, Duration.ofMinutes(2))) {
+      failure = "writes to " + directory.path() + " do not end";
     }
     release();
   }

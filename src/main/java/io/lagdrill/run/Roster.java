@@ -44,6 +44,6 @@ record Roster(Crew workers, Map<String, Tally> earlier, Ledger earlierLedger) {
     LoadOrder load = order.load();
     long sentEarlier = earlier.values().stream().mapToLong(tally -> tally.load().sent()).sum();
     long quota = load.quota() == LoadOrder.NO_QUOTA ? load.quota() : load.quota() - sentEarlier;
-    workers.order(order.with(new LoadOrder(load.perSecond(), quota, load.shares())));
+    workers.order(order.with(load.part(1, quota)));
   }
 }

@@ -1,9 +1,9 @@
 package io.lagdrill.run;
 
-import io.lagdrill.clients.Redaction;
 import io.lagdrill.clients.Servers;
 import io.lagdrill.drill.Drill;
 import io.lagdrill.drill.Fault;
+import io.lagdrill.drill.Redaction;
 import io.lagdrill.drill.file.DrillFile;
 import io.lagdrill.drill.file.LoadedDrill;
 import io.lagdrill.error.Failure;
@@ -16,8 +16,8 @@ import io.lagdrill.fleet.LocalCrew;
 import io.lagdrill.journal.FaultRecord;
 import io.lagdrill.journal.Header;
 import io.lagdrill.journal.Journal;
+import io.lagdrill.journal.Location;
 import io.lagdrill.journal.Ownership;
-import io.lagdrill.journal.Progress;
 import io.lagdrill.journal.RunDirectory;
 import io.lagdrill.journal.RunRecord;
 import io.lagdrill.protocol.Event;
@@ -27,6 +27,7 @@ import io.lagdrill.sandbox.Sandbox;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Queue;
 import java.util.StringJoiner;
 import java.util.concurrent.ConcurrentLinkedQueue;
@@ -88,14 +89,8 @@ public final class Run implements AutoCloseable {
     try {
       LoadedDrill loaded =
           DrillFile.reopen(directory.drill(), header.origin(), set, surroundings.environment());
-      Progress progress = directory.read().progress();
       double byTheWall = (System.currentTimeMillis() - header.startedMillis()) / 1000.0;
-      return new Run(
-          directory,
-          ownership,
-          loaded,
-          Math.max(byTheWall, progress == null ? 0 : progress.state().elapsed() + 1),
-          surroundings);
+      return new Run(directory, ownership, loaded, Math.max(0, byTheWall), surroundings);
     } catch (RuntimeException e) {
       ownership.close();
       throw e;
@@ -139,7 +134,41 @@ public final class Run implements AutoCloseable {
   /** The sandbox's cluster is this run's alone. */
   void claimCluster(String id) {
     if (!drill().kafka().sandboxed()) {
-      presence = Presence.claim(site().servers().kafka(), id);
+      presence = Presence.claim(site().servers().kafka(), id, Location.of(directory).clientId());
+    }
+  }
+
+  Optional<String> presenceLost() {
+    return presence == null ? Optional.empty() : presence.failure();
+  }
+
+  /** Refuses if this directory is a copy of a run that is live, or if that cannot be ruled out. */
+  void requireNotLiveElsewhere(RunRecord record) {
+    refuse(new CopyCheck(directory, record, drill()).objection());
+  }
+
+  /**
+   * The same, for `resume` and `clean`. The run's own command may be what keeps the cluster from
+   * answering, so the directory that ran it may undo it and then ask again.
+   */
+  public void takeOver(RunRecord record) {
+    CopyCheck check = new CopyCheck(directory, record, drill());
+    Optional<String> objection;
+    try {
+      objection = check.objection();
+    } catch (Refusal | Failure unanswered) {
+      if (!check.isOriginal() || (record.owed().isEmpty() && record.paused().isEmpty())) {
+        throw unanswered;
+      }
+      undoOwed(record, false);
+      objection = check.objection();
+    }
+    refuse(objection);
+  }
+
+  private static void refuse(Optional<String> objection) {
+    if (objection.isPresent()) {
+      throw new Refusal(objection.get());
     }
   }
 
@@ -236,8 +265,7 @@ public final class Run implements AutoCloseable {
       leaveCluster();
       StringJoiner all = new StringJoiner("; on the control cluster, ");
       for (Servers servers : site().everywhere()) {
-        Leftovers leftovers =
-            Leftovers.of(servers, record.header().run(), record.topicIds().values());
+        Leftovers leftovers = Leftovers.of(servers, record);
         leftovers.remove(servers);
         all.add(leftovers.describe());
       }

@@ -11,6 +11,7 @@ import io.lagdrill.protocol.LoadTally;
 import io.lagdrill.protocol.Order;
 import io.lagdrill.protocol.Sample;
 import io.lagdrill.protocol.Tally;
+import io.lagdrill.signal.Gauge;
 import io.lagdrill.signal.Reading;
 import io.lagdrill.signal.Signal;
 import io.lagdrill.unit.Human;
@@ -27,10 +28,13 @@ import org.jspecify.annotations.Nullable;
 
 /** Turns tallies, lag and the probes' readings into the engine's sample, a tick at a time. */
 final class Sampler {
+  /** A group counts as paced if its consumers together waited for its cap this share of a tick. */
+  private static final double PACED = 0.1;
+
   private final Drill drill;
   private final Probes probes;
   private final LagSignals lagSignals;
-  private final DiskEstimate disk;
+  private final List<DiskEstimate> disks;
   private final Consumer<Event> events;
   private final Map<String, Membership> memberships = new LinkedHashMap<>();
 
@@ -55,7 +59,7 @@ final class Sampler {
     this.before = before;
     beforeAt = now;
     lagSignals = new LagSignals(drill, now);
-    disk = new DiskEstimate(drill, brokers);
+    disks = List.of(DiskEstimate.ofKafka(drill, brokers), DiskEstimate.ofPostgres(drill));
     drill
         .groups()
         .forEach(
@@ -88,13 +92,24 @@ final class Sampler {
     return counts;
   }
 
-  Sample take(Tally tally, LagReading lags, double now, boolean faulted) {
+  /** {@code stalled} is how long this process stood still since the last sample. */
+  Sample take(Tally tally, LagReading lags, double now, boolean faulted, double stalled) {
     Map<String, Reading> readings = new HashMap<>(probes.readings());
     Set<String> blind = new HashSet<>(probes.blind());
+    Set<String> unread = probes.signals();
+    unread.addAll(lagSignals.signals());
+    if (stalled > 0) {
+      readings.put(Gauge.STALL.key(), Reading.at(stalled, now));
+      events.accept(
+          new Event(
+              now, Event.Type.NOTE, "lagdrill itself stood still for " + Human.seconds(stalled)));
+    }
     ClientSignals clients = new ClientSignals(drill, before, tally, beforeAt, now);
     clients.addTo(readings);
     lagSignals.addTo(readings, blind, lags, now);
-    disk.addTo(readings, tally, now);
+    blind.removeAll(readings.keySet());
+    unread.removeAll(readings.keySet());
+    disks.forEach(disk -> disk.addTo(readings, tally, now));
     Map<String, Sample.Draining> groups = new LinkedHashMap<>();
     memberships.forEach(
         (name, membership) -> {
@@ -118,7 +133,8 @@ final class Sampler {
             load.shortfall() - before.load().shortfall(),
             load.sent(),
             lags.settledBefore());
-    Sample sample = new Sample(now, now - beforeAt, readings, blind, sending, groups, faulted);
+    Sample sample =
+        new Sample(now, now - beforeAt, readings, unread, blind, sending, groups, faulted);
     before = tally;
     beforeAt = now;
     return sample;
@@ -158,12 +174,19 @@ final class Sampler {
         inflow,
         formed || drill.group(name).isExternal(),
         tripped,
+        clients.more(name, GroupTally.Counter.PACED_NANOS) / 1e9 > PACED * (now - beforeAt),
         lastCommit);
   }
 
   /** Rates are summed over the groups; anything else is the worst group's. */
   private void combine(Signal signal, Map<String, Reading> readings) {
     boolean summed = signal == Signal.DRAIN_RATE || signal == Signal.DRAIN_BYTES;
+    if (signal == Signal.DRAIN_RATE
+        && drill.groups().keySet().stream()
+            .anyMatch(name -> !readings.containsKey(signal.key(name)))) {
+      // The sum is unknown while an external group's part of it is.
+      return;
+    }
     drill.groups().keySet().stream()
         .flatMap(name -> Stream.ofNullable(readings.get(signal.key(name))))
         .reduce(

@@ -5,9 +5,9 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.lagdrill.clients.KafkaAccess;
 import io.lagdrill.clients.PostgresAccess;
-import io.lagdrill.clients.Redaction;
 import io.lagdrill.clients.Servers;
 import io.lagdrill.drill.Drill;
+import io.lagdrill.drill.Redaction;
 import io.lagdrill.drill.Secret;
 import io.lagdrill.drill.file.LoadedDrill;
 import io.lagdrill.error.Refusal;

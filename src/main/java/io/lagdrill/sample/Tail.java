@@ -3,7 +3,7 @@ package io.lagdrill.sample;
 import static java.util.Objects.requireNonNull;
 
 import io.lagdrill.clients.KafkaAccess;
-import io.lagdrill.clients.Redaction;
+import io.lagdrill.drill.Redaction;
 import io.lagdrill.drill.file.Suggestion;
 import io.lagdrill.error.Failure;
 import io.lagdrill.error.Refusal;
@@ -50,10 +50,7 @@ record Tail(
    */
   static Tail read(KafkaAccess kafka, String topic, int messages) {
     Map<String, Object> settings = kafka.settings();
-    settings
-        .keySet()
-        .removeAll(
-            List.of(ConsumerConfig.GROUP_ID_CONFIG, ConsumerConfig.GROUP_INSTANCE_ID_CONFIG));
+
     settings.put(ConsumerConfig.CLIENT_ID_CONFIG, "lagdrill-sample");
     settings.put(ConsumerConfig.ENABLE_AUTO_COMMIT_CONFIG, false);
     settings.put(ConsumerConfig.ALLOW_AUTO_CREATE_TOPICS_CONFIG, false);

@@ -160,6 +160,8 @@ final class Home implements AutoCloseable {
 
   static void delete(Path dir) {
     if (!holdsSandbox(dir)) {
+      // A start that was killed at once leaves this directory empty; one with files in it stays.
+      dir.resolve(SERVERS).toFile().delete();
       return;
     }
     try (Home home = open(dir)) {

@@ -8,6 +8,12 @@ public enum Gauge {
   KAFKA_WRITTEN,
   /** Bytes of the run's tables and indexes. */
   POSTGRES_WRITTEN,
+  /** What one more message is expected to add to {@link #KAFKA_WRITTEN}. */
+  KAFKA_PER_MESSAGE,
+  /** What one more message that a group stores is expected to add to {@link #POSTGRES_WRITTEN}. */
+  POSTGRES_PER_MESSAGE,
+  /** Seconds for which lagdrill's own process stood still; there is no reading if it did not. */
+  STALL,
   /** Free bytes on the volume under the sandbox. */
   SANDBOX_FREE,
   /** Free bytes on the fullest broker volume. */

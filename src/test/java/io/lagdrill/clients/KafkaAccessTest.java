@@ -35,7 +35,7 @@ class KafkaAccessTest {
                     "bootstrap.servers=other:1",
                     "client.rack=a",
                     "ssl.key.password=clé"));
-    assertThat(access(file, Map.of("client.rack", "b")).settings())
+    assertThat(access(file, Map.of("client.rack", "b")).workloadSettings())
         .isEqualTo(
             Map.of(
                 "security.protocol", "SSL",
@@ -75,5 +75,39 @@ class KafkaAccessTest {
         .isInstanceOf(Refusal.class)
         .hasMessageContaining("sasl.jaas.config is not of the form")
         .hasMessageNotContaining("hunter");
+  }
+
+  @Test
+  void onlyTheConnectionSettingsOfAFileReachAClient() throws IOException {
+    Path file =
+        Files.writeString(
+            dir.resolve("app.properties"),
+            """
+            security.protocol=SASL_SSL
+            client.dns.lookup=use_all_dns_ips
+            group.id=orders-service
+            enable.idempotence=false
+            session.timeout.ms=45000
+            schema.registry.url=http://registry
+            """);
+    KafkaAccess kafka = access(file, Map.of("linger.ms", "7"));
+    assertThat(kafka.settings())
+        .containsOnlyKeys("bootstrap.servers", "security.protocol", "client.dns.lookup");
+    assertThat(kafka.workloadSettings()).hasSize(4).containsEntry("linger.ms", "7");
+    assertThat(kafka.ignoredSettings())
+        .get()
+        .asString()
+        .endsWith("enable.idempotence, group.id, schema.registry.url, session.timeout.ms");
+  }
+
+  @Test
+  void aLoginHandlerOfTheTeamsKeepsItsOwnSettings() throws IOException {
+    Path file =
+        Files.writeString(
+            dir.resolve("oauth.properties"),
+            "sasl.login.callback.handler.class=a.B\noauth.client.id=drill\ngroup.id=theirs\n");
+    assertThat(access(file, Map.of()).settings())
+        .containsKey("oauth.client.id")
+        .doesNotContainKey("group.id");
   }
 }

@@ -29,11 +29,25 @@ class ReleasedFormatTest {
     JsonNode then = Lagdrill.report(RELEASED);
     JsonNode now = Lagdrill.report(dir);
     for (String key : List.of("run", "verdict", "phases", "topics", "groups", "events")) {
-      assertThat(now.required(key)).as(key).isEqualTo(then.required(key));
+      assertKeeps(key, then.required(key), now.required(key));
     }
     assertThat(new RunDirectory(dir).readLedger()).isNotEqualTo(Ledger.EMPTY);
     Lagdrill.run("forecast", dir, "--backlog", "1M").exits(0);
     assertThat(Lagdrill.run("compare", dir, new Paper().write(dir)).exits(4).out())
         .contains("billing: recovery time");
+  }
+
+  /** A later report may have more fields, and must have each of the earlier ones with its value. */
+  private static void assertKeeps(String path, JsonNode then, JsonNode now) {
+    if (then.isObject()) {
+      then.forEachEntry((key, value) -> assertKeeps(path + "." + key, value, now.path(key)));
+    } else if (then.isArray()) {
+      assertThat(now.size()).as(path).isEqualTo(then.size());
+      for (int i = 0; i < then.size(); i++) {
+        assertKeeps(path + "." + i, then.get(i), now.get(i));
+      }
+    } else {
+      assertThat(now).as(path).isEqualTo(then);
+    }
   }
 }

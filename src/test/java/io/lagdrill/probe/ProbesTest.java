@@ -91,8 +91,9 @@ class ProbesTest {
     try (Probes probes = Probes.start(List.of(calm, busy), () -> clock)) {
       awaitValue(probes, CPU, 0.9);
       busy.breakDown(probes);
+      assertThat(probes.readings()).as("the last reading is not given again").isEmpty();
       clock = 9;
-      assertThat(probes.readings()).containsKey(CPU);
+      assertThat(probes.blind()).isEmpty();
       clock = 11;
       assertThat(probes.readings()).isEmpty();
       assertThat(probes.blind()).containsExactly(CPU);
@@ -140,5 +141,30 @@ class ProbesTest {
     try (Probes probes = Probes.start(sources, () -> clock)) {
       awaitValue(probes, free, 3);
     }
+  }
+
+  @Test
+  void aSourceThatHangsDoesNotRepeatItsLastReading() throws InterruptedException {
+    Fake source = new Fake("database", "database", CPU, () -> 0.2);
+    CountDownLatch hanging = new CountDownLatch(1);
+    try (Probes probes = Probes.start(List.of(source), () -> clock)) {
+      awaitValue(probes, CPU, 0.2);
+      source.value =
+          () -> {
+            hanging.countDown();
+            return new LinkedBlockingQueue<Double>().take();
+          };
+      hanging.await();
+      clock = 3;
+      assertThat(probes.readings()).isEmpty();
+      assertThat(probes.blind()).isEmpty();
+    }
+  }
+
+  @Test
+  void aPrometheusQueryIsAsOldAsItsRangeAndAScrape() {
+    Duration maxAge = Duration.ofSeconds(90);
+    assertThat(OwnSignals.delay("up{job=\"a\"}", maxAge)).isEqualTo(15);
+    assertThat(OwnSignals.delay("rate(a[30s]) / rate(b[1m30s])", maxAge)).isEqualTo(105);
   }
 }

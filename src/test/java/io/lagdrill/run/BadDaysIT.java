@@ -7,10 +7,13 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.lagdrill.cli.Lagdrill;
 import io.lagdrill.testing.Rehearsal;
+import io.lagdrill.testing.TestServers;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
+import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.common.metrics.JmxReporter;
 import org.apache.kafka.common.metrics.KafkaMetric;
 import org.junit.jupiter.api.Tag;
@@ -106,6 +109,51 @@ class BadDaysIT {
     }
   }
 
+  @Test
+  void aStallOfItsOwnIsNamedAndFailsNoBudget() throws Exception {
+    Path drill =
+        Lagdrill.drill(
+            dir,
+            """
+            workload: {rate: 5k/s, sizes: 100B, topics: {orders: {partitions: 1}}}
+            groups: {paced: {max_rate: 1k/s}}
+            phases: [backlog: {until: 4k, timeout: 2m}, recovery: {budget: 7500ms, timeout: 2m}]
+            """);
+    try (Rehearsal rehearsal = Rehearsal.spawn(drill, "256m")) {
+      rehearsal.awaitEvent("recovery begins");
+      rehearsal.command().signal("STOP");
+      Thread.sleep(5000);
+      rehearsal.command().signal("CONT");
+      rehearsal.ends(4);
+      assertThat(Lagdrill.report(rehearsal.run.path()).get("reason").asText())
+          .contains("lagdrill itself stood still");
+    }
+  }
+
+  @Test
+  void aTopicThatIsDeletedEndsTheDrillAndIsNamed() throws Exception {
+    Path drill =
+        Lagdrill.drill(
+            dir,
+            """
+            workload: {rate: 5k/s, sizes: 100B, topics: {orders: {partitions: 2}}}
+            groups: {paced: {max_rate: 10/s}}
+            phases: [backlog: {until: 5k, timeout: 2m}, recovery: {budget: 30s}]
+            """);
+    try (Rehearsal rehearsal = Rehearsal.start(drill);
+        Admin admin = TestServers.shared().servers().kafka().admin()) {
+      rehearsal.awaitEvent("recovery begins");
+      String topic = rehearsal.run.names().topic("orders");
+      admin.deleteTopics(List.of(topic)).all().get();
+      rehearsal.ends(3);
+      assertThat(Lagdrill.report(rehearsal.run.path()).get("reason").asText())
+          .contains(topic + " has been deleted");
+      assertThat(rehearsal.run.values("recovery", "lag")).doesNotContain(0.0);
+      assertThat(Lagdrill.run("resume", rehearsal.run.path()).exits(2).err())
+          .contains("has been deleted");
+    }
+  }
+
   private Path endless(String producer) throws IOException {
     return Lagdrill.drill(dir, ENDLESS.formatted(producer));
   }
@@ -122,7 +170,7 @@ class BadDaysIT {
         .allMatch(audit -> audit.findings().isEmpty());
   }
 
-  private static boolean system(String... command) throws InterruptedException {
+  static boolean system(String... command) throws InterruptedException {
     try {
       return new ProcessBuilder(command).start().waitFor() == 0;
     } catch (IOException missing) {

@@ -24,8 +24,11 @@ import org.apache.kafka.clients.producer.ProducerConfig;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.clients.producer.RecordMetadata;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.serialization.StringSerializer;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class ProvisioningIT {
   private static final int PARTITIONS = 200;
@@ -75,6 +78,26 @@ class ProvisioningIT {
       admin.createTopics(List.of(new NewTopic(topic, 1, (short) 1))).all().get();
       waiting.get(60, TimeUnit.SECONDS);
       admin.deleteTopics(List.of(topic)).all().get();
+    }
+  }
+
+  @ParameterizedTest
+  @CsvSource({"1, 3", "240, 40"})
+  void aTopicOutlastsItsDrillAndStillExpires(int drillHours, int keptDays) throws Exception {
+    Drill drill =
+        DrillFile.parse(
+            "{name: kept, workload: {rate: 1/s, topics: {orders: {}}}, groups: {g: {}}, phases:"
+                + " [steady: {for: 1s}]}");
+    String id = RunNames.newId();
+    RunNames names = RunNames.of(drill, id, id);
+    Servers servers = TestServers.shared().servers();
+    new Provisioning(drill, names, servers).topics(1, Duration.ofHours(drillHours), ids -> {});
+    try (Admin admin = servers.kafka().admin()) {
+      ConfigResource topic = new ConfigResource(ConfigResource.Type.TOPIC, names.topic("orders"));
+      String retention =
+          admin.describeConfigs(List.of(topic)).all().get().get(topic).get("retention.ms").value();
+      admin.deleteTopics(List.of(topic.name())).all().get();
+      assertThat(Duration.ofMillis(Long.parseLong(retention))).isEqualTo(Duration.ofDays(keptDays));
     }
   }
 }

@@ -8,6 +8,7 @@ import io.lagdrill.drill.file.LoadedDrill;
 import io.lagdrill.drill.file.Overrides;
 import io.lagdrill.engine.State;
 import io.lagdrill.journal.AuditRecord;
+import io.lagdrill.journal.FaultRecord;
 import io.lagdrill.journal.GroupAudit;
 import io.lagdrill.journal.Header;
 import io.lagdrill.journal.Journal;
@@ -21,6 +22,7 @@ import io.lagdrill.model.Simulation;
 import io.lagdrill.protocol.Event;
 import io.lagdrill.protocol.GroupTally;
 import io.lagdrill.protocol.Latencies;
+import io.lagdrill.protocol.Ledger;
 import io.lagdrill.protocol.LoadTally;
 import io.lagdrill.protocol.Sample;
 import io.lagdrill.protocol.Tally;
@@ -69,6 +71,11 @@ public final class Paper {
   public long openFiles = 1 << 20;
   public int rebalances = 0;
   public long lost = 0;
+  public long rejected = 0;
+  public long unchanged = 0;
+  public double loadLimit = NONE;
+  public final List<Event> events = new ArrayList<>();
+  public final List<FaultRecord> faults = new ArrayList<>();
   public String note = "the database team is watching";
   public long startedMillis = 1_800_000_000_000L;
   private final List<String> sets = new ArrayList<>();
@@ -133,13 +140,16 @@ public final class Paper {
         .keySet()
         .forEach(name -> groups.put(name, Cluster.Consumers.draining(drainRate)));
     Simulation simulation =
-        new Simulation(drill, new Cluster(NONE, NONE, NONE, groups, this::readings));
+        new Simulation(drill, new Cluster(loadLimit, NONE, NONE, groups, this::readings));
     Map<String, Map<GroupTally.Counter, Long>> counts = new HashMap<>();
     Series.Appender series = new Series.Appender(directory, drill);
     double sampled = 0;
     for (int second = 1; simulation.state().ending() == null; second++) {
       State before = simulation.state();
       State after = simulation.tick();
+      if (after.phases().size() > before.phases().size()) {
+        journal.add(after);
+      }
       series.add(
           second,
           Instant.ofEpochMilli(startedMillis).plusSeconds(second),
@@ -151,6 +161,8 @@ public final class Paper {
       }
     }
     simulation.events().forEach(journal::add);
+    events.forEach(journal::add);
+    faults.forEach(journal::add);
     journal.add(new Event(20, Event.Type.NOTE, note));
     finish(directory, drill, simulation, counts);
     return directory.path();
@@ -166,6 +178,7 @@ public final class Paper {
       Drill drill, State before, Sample sample, Map<String, Map<GroupTally.Counter, Long>> counts) {
     Map<String, Double> values = new HashMap<>();
     sample.readings().forEach((key, reading) -> values.put(key, reading.value()));
+    values.put(Series.ORDERED_LOAD, before.order().load().perSecond());
     for (String name : drill.groups().keySet()) {
       long drained = sample.group(name).drained();
       double busy = drained / drainRate;
@@ -249,10 +262,23 @@ public final class Paper {
           long lag = simulation.sample().group(name).lag();
           audits.put(
               name,
-              new GroupAudit(drained + lag, 0, drained - lost, lag, lost, 0L, 0L, 0L, 0L, 0L));
+              new GroupAudit(
+                  drained + lag,
+                  0,
+                  drained - lost - rejected - unchanged,
+                  lag,
+                  lost,
+                  0L,
+                  0L,
+                  0L,
+                  0L,
+                  rejected,
+                  unchanged,
+                  rejected > 0 ? "no such parent" : null));
         });
     Tally tally =
         new Tally(new LoadTally(sent, sent, volumes, 0, none, 0, null), tallies, 0, 0, 0, null);
+    directory.save(Ledger.EMPTY);
     directory.save(new Progress(simulation.state(), Map.of("run", tally), Map.of("g", rebalances)));
     new Journal(directory, text -> text)
         .add(new AuditRecord(simulation.state().elapsed(), 1, audits, null));

@@ -55,7 +55,7 @@ final class ClientChecks {
     Workload workload = drill.workload();
     fixed("kafka.properties", drill.kafka().properties(), problems);
     fixed("workload.producer", workload.producer(), problems);
-    idempotence(workload.producer(), problems);
+    idempotence(workload.producer(), drill.kafka().properties(), problems);
     problems.require(
         workload.transactions() == null || !value(workload.producer(), "acks").equals("1"),
         "workload.producer.acks",
@@ -66,7 +66,12 @@ final class ClientChecks {
     drill
         .groups()
         .forEach(
-            (name, group) -> consumer("groups." + name + ".consumer", group.consumer(), problems));
+            (name, group) ->
+                consumer(
+                    "groups." + name + ".consumer",
+                    group.consumer(),
+                    drill.kafka().properties(),
+                    problems));
     workload.topics().forEach((name, topic) -> topic(drill, name, topic, problems));
   }
 
@@ -97,12 +102,29 @@ final class ClientChecks {
                 name + " goes to Kafka as it is, so it takes plain digits with no unit"));
   }
 
-  private static void idempotence(Map<String, String> producer, Problems problems) {
-    String path = "workload.producer.";
-    if (value(producer, "acks").equals("1")) {
+  /** One client's settings, laid over those of {@code kafka.properties}, which all clients get. */
+  private record Merged(String ownPath, Map<String, String> own, Map<String, String> shared) {
+    Map<String, String> settings() {
+      Map<String, String> all = new HashMap<>(shared);
+      all.putAll(own);
+      return all;
+    }
+
+    String pathOf(String name) {
+      return (own.containsKey(name) ? ownPath : "kafka.properties") + "." + name;
+    }
+  }
+
+  private static void idempotence(
+      Map<String, String> own, Map<String, String> shared, Problems problems) {
+    Merged merged = new Merged("workload.producer", own, shared);
+    Map<String, String> producer = merged.settings();
+    String switched = "enable.idempotence";
+    // lagdrill sets acks itself, so only workload.producer can change it.
+    if (value(own, "acks").equals("1")) {
       problems.require(
-          !value(producer, "enable.idempotence").equals("true"),
-          path + "enable.idempotence",
+          !value(producer, switched).equals("true"),
+          merged.pathOf(switched),
           "enable.idempotence needs acks: all");
       return;
     }
@@ -110,29 +132,32 @@ final class ClientChecks {
         " switches idempotence off, and retries could then double or reorder messages; to rehearse"
             + " that, set acks: 1";
     problems.require(
-        !value(producer, "enable.idempotence").equals("false"),
-        path + "enable.idempotence",
-        "this" + why);
+        !value(producer, switched).equals("false"), merged.pathOf(switched), "this" + why);
     problems.require(
-        number(producer, "retries").orElse(1) > 0, path + "retries", "retries: 0" + why);
+        number(producer, "retries").orElse(1) > 0, merged.pathOf("retries"), "retries: 0" + why);
     String inFlight = "max.in.flight.requests.per.connection";
     problems.require(
-        number(producer, inFlight).orElse(1) <= 5, path + inFlight, "more than 5 in flight" + why);
+        number(producer, inFlight).orElse(1) <= 5,
+        merged.pathOf(inFlight),
+        "more than 5 in flight" + why);
   }
 
-  private static void consumer(String path, Map<String, String> consumer, Problems problems) {
-    fixed(path, consumer, problems);
+  private static void consumer(
+      String path, Map<String, String> own, Map<String, String> shared, Problems problems) {
+    fixed(path, own, problems);
+    Merged merged = new Merged(path, own, shared);
+    Map<String, String> consumer = merged.settings();
     if (value(consumer, "group.protocol").equals("consumer")) {
       for (String name : CLASSIC_ONLY) {
         problems.require(
             !consumer.containsKey(name),
-            path + "." + name,
+            merged.pathOf(name),
             "with group.protocol: consumer the brokers decide " + name + "; leave it out");
       }
     } else {
       problems.require(
           !consumer.containsKey("group.remote.assignor"),
-          path + ".group.remote.assignor",
+          merged.pathOf("group.remote.assignor"),
           "group.remote.assignor needs group.protocol: consumer");
     }
   }

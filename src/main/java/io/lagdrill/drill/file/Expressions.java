@@ -1,5 +1,7 @@
 package io.lagdrill.drill.file;
 
+import static io.lagdrill.unit.Dimension.SECONDS;
+
 import io.lagdrill.drill.Comparison;
 import io.lagdrill.drill.Expectation;
 import io.lagdrill.drill.Expectation.Claim;
@@ -91,7 +93,8 @@ final class Expressions {
     String name = Typed.plain(parts.left);
     for (Result result : Result.values()) {
       if (result.key().equals(name)) {
-        Line line = line(text, parts, name, result.dimension());
+        boolean share = result == Result.REJECTED && Typed.plain(parts.right).endsWith("%");
+        Line line = line(text, parts, name, share ? Dimension.SHARE : result.dimension());
         return new Expectation.OfResult(line.text, result, line.threshold);
       }
     }

@@ -2,6 +2,7 @@ package io.lagdrill.drill.file;
 
 import io.lagdrill.drill.Drill;
 import io.lagdrill.drill.Secret;
+import io.lagdrill.drill.Template;
 import io.lagdrill.drill.file.Tree.Fields;
 import io.lagdrill.drill.file.Tree.Items;
 import io.lagdrill.drill.file.Tree.Text;
@@ -130,6 +131,9 @@ public record Portable(
       } else if (path.matches(".*\\.(properties|producer|consumer|config)\\..*")) {
         secrets.clientSetting(
             path, path.replaceFirst(".*?(properties|producer|consumer|config)\\.", ""), value);
+      } else if (type == Template.class) {
+        // The parameters of a URL in a message are its content.
+        secrets.argument(path, value.replaceAll("[?#]", " "), previous);
       } else {
         secrets.argument(path, value, previous);
       }

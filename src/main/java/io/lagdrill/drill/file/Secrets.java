@@ -1,10 +1,9 @@
 package io.lagdrill.drill.file;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.stream.Collectors.joining;
 
+import io.lagdrill.drill.Redaction;
 import java.net.URLDecoder;
-import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -18,7 +17,7 @@ import java.util.regex.Pattern;
  * value only has to be read again when a run is reopened.
  */
 final class Secrets {
-  static final String HIDDEN = "(secret)";
+  static final String HIDDEN = Redaction.HIDDEN;
 
   private static final Pattern TELLING =
       Pattern.compile(
@@ -30,15 +29,8 @@ final class Secrets {
       Pattern.compile(
           "(?i)(?:password|secret|token|key|pwd)\\w{0,20}+\\s*+[=:]\\s*+"
               + "(?:\"((?:[^\"\\\\]++|\\\\.)*+)\"|'([^']*+)'|([^\\s;&]++))|bearer\\s++([^\\s'\"]++)");
+  private static final Pattern WHOLE_URL = Pattern.compile("[\\w:+]++//\\S++");
   private static final Pattern CREDENTIALS = Pattern.compile("://[^:/@]*+:(.+)@");
-  private static final Pattern PLAIN_URL =
-      Pattern.compile(
-          "(?<scheme>[\\w:+]++//)(?:(?<user>[^:@/?#]*+)(?<password>:[^@/?#]*+)?@)?"
-              + "(?<place>[\\w.:,\\[\\]-]*+(?:/[^@?#;=\\s]*+)?)(?:\\?(?<query>[^@#]*+))?");
-  private static final Pattern HARMLESS_PARAMETER =
-      Pattern.compile(
-          "(?i)(?:user|ssl|sslmode|sslrootcert|sslcert|application_?name|connect_?timeout"
-              + "|currentSchema|targetServerType|prepareThreshold|reWriteBatchedInserts)=[\\w./-]*");
 
   private final Map<String, List<String>> variables;
   private final Set<String> found = new HashSet<>();
@@ -62,28 +54,11 @@ final class Secrets {
 
   /** A server's URL keeps its host and database, if there is no doubt about where they are. */
   String url(String url) {
-    Matcher parts = PLAIN_URL.matcher(url);
-    if (!parts.matches()) {
-      return hide(url);
-    }
-    StringBuilder shown = new StringBuilder(parts.group("scheme"));
-    if (parts.group("user") != null) {
-      // Over HTTP, a user without a password is a token.
-      boolean token = parts.group("password") == null && url.startsWith("http");
-      shown.append(token ? hide(parts.group("user")) : parts.group("user"));
-      shown.append(parts.group("password") == null ? "@" : ":" + HIDDEN + "@");
-    }
-    shown.append(parts.group("place"));
-    if (parts.group("query") != null) {
-      shown.append(
-          Arrays.stream(parts.group("query").split("&", -1))
-              .map(each -> HARMLESS_PARAMETER.matcher(each).matches() ? each : HIDDEN)
-              .collect(joining("&", "?", "")));
-    }
-    if (!url.contentEquals(shown)) {
+    String shown = Redaction.url(url, this::gatherPart);
+    if (!shown.equals(url)) {
       hide(url);
     }
-    return shown.toString();
+    return shown;
   }
 
   String clientSetting(String path, String name, String value) {
@@ -92,18 +67,25 @@ final class Secrets {
         : text(path, value);
   }
 
-  /** Text that is secret only if it holds a URL's password or a variable named like a secret. */
+  /**
+   * Text that is secret only if it holds a variable named like a secret, or a URL with a secret.
+   */
   String text(String path, String value) {
+    if (variablesOf(path).stream().anyMatch(name -> TELLING.matcher(name).find())) {
+      return hide(value);
+    }
+    if (WHOLE_URL.matcher(value).matches()) {
+      return url(value);
+    }
     boolean secret =
-        variablesOf(path).stream().anyMatch(name -> TELLING.matcher(name).find())
-            || CREDENTIALS.matcher(value).find();
+        CREDENTIALS.matcher(value).find() || !Redaction.urlsIn(value, part -> {}).equals(value);
     return secret ? hide(value) : value;
   }
 
   String argument(String path, String argument, String previous) {
     boolean announced =
         previous.startsWith("-") && !previous.contains("=") && TELLING.matcher(previous).find();
-    if (announced || text(path, argument).equals(HIDDEN)) {
+    if (announced || !text(path, argument).equals(argument)) {
       return hide(argument);
     }
     // These may be secrets, but also words too common to blank out wherever they appear.
@@ -130,14 +112,19 @@ final class Secrets {
     return variables.getOrDefault(path, List.of());
   }
 
+  private void gatherPart(String part) {
+    found.add(part);
+    found.add(decoded(part));
+  }
+
   private void gatherParts(String text) {
+    String unused = Redaction.urlsIn(text, this::gatherPart);
     for (Pattern pattern : List.of(ASSIGNED, CREDENTIALS)) {
       Matcher part = pattern.matcher(text);
       while (part.find()) {
         for (int i = 1; i <= part.groupCount(); i++) {
           if (part.group(i) != null) {
-            found.add(part.group(i));
-            found.add(decoded(part.group(i)));
+            gatherPart(part.group(i));
           }
         }
       }

@@ -33,6 +33,14 @@ final class SinkChecks {
         path,
         "an external group has no sink of lagdrill's; the team's application does the writing");
     problems.require(
+        group.external() == null
+            || group.external().count() == null
+            || !drill.postgres().sandboxed()
+            || drill.writesToDatabase()
+            || problems.isBroken("postgres.url"),
+        "groups." + name + ".external.count",
+        "count is a query to the application's database, so the drill needs postgres.url");
+    problems.require(
         sql || (sink.setup() == null && statement == null),
         path + (statement == null ? ".setup" : ".statement"),
         "setup and statement need mode: sql");

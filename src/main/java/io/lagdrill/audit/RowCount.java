@@ -1,0 +1,63 @@
+package io.lagdrill.audit;
+
+import io.lagdrill.clients.PostgresAccess;
+import io.lagdrill.drill.Drill;
+import io.lagdrill.error.Failure;
+import io.lagdrill.error.Refusal;
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** An external group's `count`. It is taken before the drill too, so earlier rows do not count. */
+public final class RowCount {
+  private static final String UNDEFINED_TABLE = "42P01";
+
+  private RowCount() {}
+
+  /** Of each group that has a `count`. A query that cannot work refuses the drill. */
+  public static Map<String, Long> before(Drill drill, @Nullable PostgresAccess postgres) {
+    Map<String, Long> counts = new LinkedHashMap<>();
+    drill
+        .groups()
+        .forEach(
+            (name, group) -> {
+              String query = group.external() == null ? null : group.external().count();
+              if (query != null) {
+                try {
+                  counts.put(name, read(postgres, query));
+                } catch (SQLException | Failure e) {
+                  if (!(e instanceof SQLException sql
+                      && UNDEFINED_TABLE.equals(sql.getSQLState()))) {
+                    throw new Refusal(
+                        "groups." + name + ".external.count does not work: " + Failure.rootCause(e),
+                        e);
+                  }
+                  // An application may create its table with its first message.
+                  counts.put(name, 0L);
+                }
+              }
+            });
+    return counts;
+  }
+
+  static long read(@Nullable PostgresAccess postgres, String query) throws SQLException {
+    if (postgres == null) {
+      throw new Failure("an external group's `count` needs postgres.url");
+    }
+    try (Connection connection = postgres.connect()) {
+      connection.setAutoCommit(false);
+      connection.setReadOnly(true);
+      try (Statement statement = connection.createStatement();
+          ResultSet result = statement.executeQuery(query)) {
+        if (!result.next() || result.getObject(1) == null) {
+          throw new Failure("an external group's `count` gave no number");
+        }
+        return result.getLong(1);
+      }
+    }
+  }
+}

@@ -1,0 +1,101 @@
+package io.lagdrill.run;
+
+import io.lagdrill.clients.KafkaAccess;
+import io.lagdrill.clients.PostgresAccess;
+import io.lagdrill.drill.Drill;
+import io.lagdrill.drill.Secret;
+import io.lagdrill.journal.Location;
+import io.lagdrill.journal.Ownership;
+import io.lagdrill.journal.RunDirectory;
+import io.lagdrill.journal.RunRecord;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.locks.LockSupport;
+import org.apache.kafka.clients.admin.Admin;
+
+/**
+ * Keeps a copy of a run directory from acting on a run that is live from another directory. The
+ * directory's own lock cannot do that, because it does not travel with a copy.
+ */
+record CopyCheck(RunDirectory directory, RunRecord record, Drill drill) {
+  /** A dead process's member is gone after its session, and the brokers take a moment more. */
+  private static final Duration PATIENCE = Presence.SESSION.plusSeconds(4);
+
+  /** Whether this is the directory that the run last drilled from. */
+  boolean isOriginal() {
+    return Location.of(directory).equals(record.location());
+  }
+
+  /** Why the run is not this directory's to act on. Throws if the servers cannot say. */
+  Optional<String> objection() {
+    return heldOnThisMachine()
+        .or(this::presentOnTheCluster)
+        .or(this::connectedToTheDatabase)
+        .map(
+            where ->
+                "run %s is live %s, so nothing was done with %s. Wait for it, or stop it with `lagdrill ctl` on its own directory."
+                    .formatted(record.header().run(), where, directory.path()));
+  }
+
+  private Optional<String> heldOnThisMachine() {
+    Location location = record.location();
+    if (location == null || isOriginal()) {
+      return Optional.empty();
+    }
+    RunDirectory original = new RunDirectory(Path.of(location.path()));
+    if (!original.hasBegun()
+        || !Location.of(original).equals(location)
+        || !original.read().header().run().equals(record.header().run())) {
+      return Optional.empty();
+    }
+    Optional<Ownership> free = Ownership.tryTake(original);
+    free.ifPresent(Ownership::close);
+    return free.isPresent() ? Optional.empty() : Optional.of("in " + location.path());
+  }
+
+  private Optional<String> presentOnTheCluster() {
+    String bootstrap = drill.kafka().bootstrap();
+    if (bootstrap == null) {
+      return Optional.empty();
+    }
+    KafkaAccess kafka = KafkaAccess.of(drill.kafka(), bootstrap);
+    kafka.check();
+    try (Admin admin = kafka.admin()) {
+      long deadline = System.nanoTime() + PATIENCE.toNanos();
+      Optional<String> use = useOnTheCluster(new LiveRuns(admin));
+      while (use.isPresent() && deadline - System.nanoTime() > 0) {
+        LockSupport.parkNanos(Duration.ofMillis(250).toNanos());
+        use = useOnTheCluster(new LiveRuns(admin));
+      }
+      return use;
+    }
+  }
+
+  /** A member that this directory's own process left is dead, since this process has the lock. */
+  private Optional<String> useOnTheCluster(LiveRuns live) {
+    String run = record.header().run();
+    String own = Location.of(directory).clientId();
+    if (live.holders(run).stream().anyMatch(holder -> !holder.equals(own))) {
+      return Optional.of("from another directory");
+    }
+    Set<String> others = live.present();
+    others.remove(run);
+    return live.readBy(others).contains(run)
+        ? Optional.of("as the backlog that another run is draining")
+        : Optional.empty();
+  }
+
+  /** A run with a sandbox for its cluster shows only in the database that it shares. */
+  private Optional<String> connectedToTheDatabase() {
+    Secret url = drill.postgres().url();
+    if (url == null || !drill.kafka().sandboxed() || isOriginal()) {
+      return Optional.empty();
+    }
+    return Leftovers.withSessions(PostgresAccess.of(drill.postgres(), url.reveal()))
+            .contains(record.header().run())
+        ? Optional.of("from another directory, by its sessions in Postgres")
+        : Optional.empty();
+  }
+}
