@@ -20,7 +20,7 @@ groups:
       pause: [kubectl, scale, deployment/orders-service, --replicas=0]
       resume: [kubectl, scale, deployment/orders-service, --replicas=6]
       commit_interval: 5s                 # its auto.commit.interval.ms
-      # count: SELECT count(*) FROM orders   # with a postgres section, audits its own table
+      # count: SELECT count(*) FROM orders   # with a postgres section, checks the rows that it adds
 
 phases:
   - warmup: {for: 2m}                     # lets it find the topic and commit its first offsets

@@ -143,12 +143,7 @@ public record AuditResult(RunRecord run) {
 
   /** Why so many rejections leave the drill's question open, if they do. */
   Optional<String> tooManyRejections() {
-    boolean expected =
-        run.drill().expect().stream()
-            .anyMatch(
-                one ->
-                    one.that() instanceof Expectation.OfResult claim
-                        && claim.result() == Expectation.Result.REJECTED);
+    boolean expected = run.drill().expect().stream().anyMatch(Expectation::isOnRejected);
     return expected || rejectedShare().orElse(0) <= TOLERATED_REJECTIONS
         ? Optional.empty()
         : rejections();

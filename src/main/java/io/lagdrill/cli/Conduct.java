@@ -10,9 +10,9 @@ import io.lagdrill.error.Refusal;
 import io.lagdrill.journal.FaultRecord;
 import io.lagdrill.journal.RunDirectory;
 import io.lagdrill.journal.RunRecord;
-import io.lagdrill.journal.Series;
 import io.lagdrill.live.LiveView;
 import io.lagdrill.plan.Plan;
+import io.lagdrill.probe.DiskUse;
 import io.lagdrill.report.Reports;
 import io.lagdrill.report.Summary;
 import io.lagdrill.run.Auditing;
@@ -21,14 +21,13 @@ import io.lagdrill.run.Launch;
 import io.lagdrill.run.Run;
 import io.lagdrill.run.Site;
 import io.lagdrill.run.Surroundings;
-import io.lagdrill.signal.Gauge;
 import io.lagdrill.unit.Human;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalDouble;
 import java.util.function.Function;
 import java.util.function.Supplier;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Takes a run from its start to its summary, however it ends, and gives the exit code. */
@@ -108,11 +107,11 @@ record Conduct(Terminal terminal, LiveOptions live, boolean keep) {
       new Auditing(run).unlessHeavy();
       analysis = Reports.write(run.directory());
     } catch (Failure failure) {
-      Analysis sofar = Analysis.of(run.directory().read());
-      terminal.out().println(Summary.of(sofar));
-      pointAt(run, sofar, false);
+      terminal.out().println(Summary.of(Analysis.of(run.directory().read())));
+      pointAt(run, false);
       throw failure;
     } catch (Refusal damaged) {
+      pointAt(run, true);
       throw new Failure(
           "the drill has stopped, but has no report: %s. Mend that and run `lagdrill report`; `audit` and `clean` work without it."
               .formatted(damaged.getMessage()));
@@ -132,9 +131,9 @@ record Conduct(Terminal terminal, LiveOptions live, boolean keep) {
     }
     boolean passed = analysis.verdict() == Verdict.PASS;
     if (passed && !keep && record.owed().isEmpty()) {
-      tidy(run, analysis);
+      tidy(run);
     } else {
-      pointAt(run, analysis, record.finished());
+      pointAt(run, record.finished());
     }
     boolean broken = ending == null || ending.kind() == Ending.Kind.BROKEN;
     // An audit finding outranks everything, lagdrill's own failure included.
@@ -144,26 +143,26 @@ record Conduct(Terminal terminal, LiveOptions live, boolean keep) {
   }
 
   /** A clean-up that fails takes nothing away from the verdict. */
-  private void tidy(Run run, Analysis analysis) {
+  private void tidy(Run run) {
     try {
       run.clean();
     } catch (Failure | Refusal e) {
       terminal.err().println("The clean-up failed: " + run.redact(String.valueOf(e.getMessage())));
-      pointAt(run, analysis, true);
+      pointAt(run, true);
     }
   }
 
-  private void pointAt(Run run, Analysis analysis, boolean finished) {
-    Series series = analysis.facts().run().series();
+  private void pointAt(Run run, boolean finished) {
+    DiskUse use = run.diskUse();
     String path = quoted(run.directory().path().toString());
     terminal
         .out()
         .println(
             "Kept: %s in Kafka%s."
                 .formatted(
-                    written(series, Gauge.KAFKA_WRITTEN),
+                    size(use.kafka()),
                     run.drill().writesToDatabase()
-                        ? " and " + written(series, Gauge.POSTGRES_WRITTEN) + " in Postgres"
+                        ? " and " + size(use.postgres()) + " in Postgres"
                         : ""));
     terminal
         .out()
@@ -174,13 +173,8 @@ record Conduct(Terminal terminal, LiveOptions live, boolean keep) {
     terminal.out().println("  remove it:    lagdrill clean " + path);
   }
 
-  private static String written(Series series, Gauge gauge) {
-    return IntStream.range(0, series.size())
-        .mapToObj(row -> series.value(gauge.key(), row))
-        .filter(Double::isFinite)
-        .reduce((was, is) -> is)
-        .map(bytes -> "about " + Human.bytes(bytes))
-        .orElse("an unknown amount");
+  private static String size(OptionalDouble bytes) {
+    return bytes.isPresent() ? "about " + Human.bytes(bytes.getAsDouble()) : "an unknown amount";
   }
 
   /** So that the command can be pasted into a shell. */

@@ -10,6 +10,10 @@ public record Expectation(
     @Setting("The phases it covers, by name or kind. Left out, all but warm-up.")
         List<String> during) {
 
+  public boolean isOnRejected() {
+    return that instanceof OfResult claim && claim.result() == Result.REJECTED;
+  }
+
   /** What is expected, with the text as it was typed. */
   public sealed interface Claim {
     String text();

@@ -52,6 +52,14 @@ public record DiskProtection(double kafkaBudget, double postgresBudget, boolean 
         drill.kafka().sandboxed());
   }
 
+  /**
+   * The same, given the signals and gauges that have a source. A volume that is only guessed to be
+   * the brokers' gives {@code broker.disk_used}, but no free space.
+   */
+  public static DiskProtection of(Drill drill, Set<String> sourced) {
+    return of(drill, sourced.contains(Gauge.BROKER_FREE.key()));
+  }
+
   private static double budget(@Nullable Bytes declared, boolean spaceKnown) {
     return declared != null
         ? declared.value()
@@ -98,9 +106,14 @@ public record DiskProtection(double kafkaBudget, double postgresBudget, boolean 
               }
             });
     Map<String, Double> caps = new HashMap<>();
-    pace(sample, Gauge.KAFKA_WRITTEN, Gauge.KAFKA_PER_MESSAGE, kafkaBudget)
+    pace(sample, Gauge.KAFKA_WRITTEN, Gauge.KAFKA_SINCE_READ, Gauge.KAFKA_PER_MESSAGE, kafkaBudget)
         .ifPresent(cap -> caps.put(Steered.LOAD, cap));
-    pace(sample, Gauge.POSTGRES_WRITTEN, Gauge.POSTGRES_PER_MESSAGE, postgresBudget)
+    pace(
+            sample,
+            Gauge.POSTGRES_WRITTEN,
+            Gauge.POSTGRES_SINCE_READ,
+            Gauge.POSTGRES_PER_MESSAGE,
+            postgresBudget)
         .ifPresent(
             cap -> caps.putAll(CapSplit.of(cap, writers, name -> sample.group(name).paced())));
     Set<String> blind = needs(drill);
@@ -119,8 +132,13 @@ public record DiskProtection(double kafkaBudget, double postgresBudget, boolean 
   }
 
   private static Optional<Double> pace(
-      Sample sample, Gauge written, Gauge perMessage, double budget) {
-    double room = Math.max(0, budget - sample.value(written.key()).orElse(0.0));
+      Sample sample, Gauge written, Gauge sinceRead, Gauge perMessage, double budget) {
+    double room =
+        Math.max(
+            0,
+            budget
+                - sample.value(written.key()).orElse(0.0)
+                - sample.value(sinceRead.key()).orElse(0.0));
     return sample
         .value(perMessage.key())
         .map(bytes -> room / SHORTEST_SECONDS_LEFT / bytes)

@@ -72,6 +72,10 @@ final class PrometheusHosts implements Source, BrokerFacts {
     }
   }
 
+  int count() {
+    return hosts.size();
+  }
+
   /** Whichever collectors are switched on, a host is likely to have one of these. */
   private String scrapeTimes() {
     return Stream.of(Scrape.MEMORY, Scrape.IO_TIME, Scrape.CPU)

@@ -3,6 +3,7 @@ package io.lagdrill.probe;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
+import io.lagdrill.clients.KafkaAccess;
 import io.lagdrill.clients.PostgresAccess;
 import io.lagdrill.clients.RunNames;
 import io.lagdrill.clients.Servers;
@@ -28,6 +29,7 @@ import java.util.TreeMap;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.LongSupplier;
+import org.apache.kafka.clients.admin.Admin;
 
 /**
  * Finds out which signals the servers and the drill's metric sources really give, by asking each
@@ -126,16 +128,7 @@ public final class Sources {
     boolean throughPrometheus =
         prometheus != null && (prometheus.selector() != null || exporters.isEmpty());
     if (prometheus != null && throughPrometheus) {
-      all.add(
-          attempt(
-                  "metrics.prometheus",
-                  () ->
-                      new PrometheusHosts(
-                          new Prometheus(prometheus),
-                          prometheus.selector(),
-                          logDirs,
-                          prometheus.maxAge()))
-              .join());
+      all.add(attempt("metrics.prometheus", () -> brokerHosts(prometheus, logDirs)).join());
     }
     Path dir = servers.sandboxDir();
     if (dir != null
@@ -148,6 +141,26 @@ public final class Sources {
     all.addAll(wholeFleet(joined(exporters)));
     all.addAll(wholeFleet(joined(overJmx)));
     return all;
+  }
+
+  /**
+   * Without a selector, more hosts than brokers means that some of the readings are not a broker's.
+   */
+  private Source brokerHosts(Metrics.Prometheus spec, List<LogDir> logDirs)
+      throws InterruptedException {
+    PrometheusHosts hosts =
+        new PrometheusHosts(new Prometheus(spec), spec.selector(), logDirs, spec.maxAge());
+    if (spec.selector() == null) {
+      try (Admin admin = servers.kafka().admin()) {
+        int brokers = KafkaAccess.await(admin.describeCluster().nodes(), "list the brokers").size();
+        if (hosts.count() > brokers) {
+          throw new Failure(
+              "it scrapes %d hosts, and the cluster has %s; let metrics.prometheus.selector pick the brokers'"
+                  .formatted(hosts.count(), Human.many(brokers, "broker")));
+        }
+      }
+    }
+    return hosts;
   }
 
   /** With one broker unseen, the worst of the others is not the worst broker. */

@@ -19,9 +19,8 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Tells disk protection what the run has written to one server by now, and what each further
- * message will add. A reading is a moment old when it arrives, or there may be none, so the
- * messages since the last one are added to it.
+ * Tells disk protection what the run has written to one server since its last reading, and what
+ * each further message will add. While the server gives no reading, an estimate stands in for one.
  */
 final class DiskEstimate {
   /** A record's framing and stamp, or a row's columns and index entry. */
@@ -38,6 +37,7 @@ final class DiskEstimate {
   private static final int MOST_TICKS = 120;
 
   private final Gauge written;
+  private final Gauge sinceRead;
   private final Gauge perMessage;
   private final double assumedBytes;
   private final Function<Tally, LoadTally.Volume> counted;
@@ -45,7 +45,7 @@ final class DiskEstimate {
   private @Nullable Measured first;
   private @Nullable Measured latest;
   private double bytesPerMessage;
-  private @Nullable Double measuredBytes;
+  private double latestBytes;
 
   /** The messages at one time, and their bytes before compression. */
   private record Mark(double elapsed, double messages, double bytes) {}
@@ -54,10 +54,12 @@ final class DiskEstimate {
 
   private DiskEstimate(
       Gauge written,
+      Gauge sinceRead,
       Gauge perMessage,
       double assumedBytes,
       Function<Tally, LoadTally.Volume> counted) {
     this.written = written;
+    this.sinceRead = sinceRead;
     this.perMessage = perMessage;
     this.assumedBytes = assumedBytes;
     this.counted = counted;
@@ -72,6 +74,7 @@ final class DiskEstimate {
             .orElseThrow();
     return new DiskEstimate(
         Gauge.KAFKA_WRITTEN,
+        Gauge.KAFKA_SINCE_READ,
         Gauge.KAFKA_PER_MESSAGE,
         meanBytes(drill) * replicas,
         tally -> {
@@ -93,6 +96,7 @@ final class DiskEstimate {
     boolean values = drill.groups().values().stream().anyMatch(DiskEstimate::storesValues);
     return new DiskEstimate(
         Gauge.POSTGRES_WRITTEN,
+        Gauge.POSTGRES_SINCE_READ,
         Gauge.POSTGRES_PER_MESSAGE,
         (values ? meanBytes(drill) : OVERHEAD) + (ownSql ? UNMEASURED_SQL_BYTES : 0),
         tally -> {
@@ -118,7 +122,6 @@ final class DiskEstimate {
     return drill.workload().meanBytes(drill.workload().shares()) + OVERHEAD;
   }
 
-  /** Brings the server's reading up to date, or supplies one, and adds the bytes of a message. */
   void addTo(Map<String, Reading> readings, Tally tally, double elapsed) {
     LoadTally.Volume volume = counted.apply(tally);
     Mark now = new Mark(elapsed, (double) volume.messages(), (double) volume.bytes());
@@ -130,17 +133,15 @@ final class DiskEstimate {
     if (reading != null) {
       learn(new Measured(reading.value(), at(reading.to())));
     }
-    double onDisk = now.bytes();
-    if (latest != null) {
-      double uncompressed = now.bytes() - latest.at().bytes();
-      double since =
-          measuredBytes == null
-              ? uncompressed
-              : (now.messages() - latest.at().messages()) * measuredBytes;
+    Measured last = requireNonNullElse(latest, new Measured(0, new Mark(0, 0, 0)));
+    double since = (now.messages() - last.at().messages()) * latestBytes;
+    if (reading == null) {
       // While the server is silent, compression is not counted on.
-      onDisk = latest.onDisk() + (reading != null ? since : Math.max(since, uncompressed));
+      double uncompressed = now.bytes() - last.at().bytes();
+      readings.put(written.key(), Reading.at(last.onDisk() + uncompressed, elapsed));
+      since = Math.max(0, since - uncompressed);
     }
-    readings.put(written.key(), Reading.at(onDisk, elapsed));
+    readings.put(sinceRead.key(), Reading.at(since, elapsed));
     readings.put(perMessage.key(), Reading.at(bytesPerMessage, elapsed));
   }
 
@@ -152,12 +153,12 @@ final class DiskEstimate {
     Measured previous = requireNonNullElse(latest, next);
     double messages = next.at().messages() - previous.at().messages();
     if (messages >= FEW_MESSAGES) {
-      measuredBytes = Math.max(0, next.onDisk() - previous.onDisk()) / messages;
+      latestBytes = Math.max(0, next.onDisk() - previous.onDisk()) / messages;
     }
     double overall =
         (next.onDisk() - start.onDisk() + assumedBytes)
             / (next.at().messages() - start.at().messages() + 1);
-    bytesPerMessage = Math.max(1, Math.max(overall, requireNonNullElse(measuredBytes, 0.0)));
+    bytesPerMessage = Math.max(1, Math.max(overall, latestBytes));
     first = start;
     latest = next;
   }

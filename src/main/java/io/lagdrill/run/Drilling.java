@@ -23,7 +23,6 @@ import io.lagdrill.protocol.GroupOrder;
 import io.lagdrill.protocol.GroupTally;
 import io.lagdrill.protocol.LoadTally;
 import io.lagdrill.protocol.Order;
-import io.lagdrill.signal.Signal;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -71,10 +70,7 @@ record Drilling(Run run, Site site, RunRecord record) {
               roster.total(),
               run.clock.getAsDouble(),
               run::tell);
-      Engine engine =
-          new Engine(
-              drill,
-              DiskProtection.of(drill, probes.signals().contains(Signal.BROKER_DISK_USED.key())));
+      Engine engine = new Engine(drill, DiskProtection.of(drill, probes.signals()));
       Loop loop = new Loop(run, engine, roster, lagProbe, sampler, recorder, faults, external);
       State last = null;
       boolean finished = false;

@@ -20,6 +20,7 @@ import io.lagdrill.journal.Location;
 import io.lagdrill.journal.Ownership;
 import io.lagdrill.journal.RunDirectory;
 import io.lagdrill.journal.RunRecord;
+import io.lagdrill.probe.DiskUse;
 import io.lagdrill.protocol.Event;
 import io.lagdrill.protocol.Ledger;
 import io.lagdrill.protocol.Tally;
@@ -247,6 +248,10 @@ public final class Run implements AutoCloseable {
     } finally {
       takeEvents(Runnable::run).forEach(event -> surroundings.observer().say(event.text()));
     }
+  }
+
+  public DiskUse diskUse() {
+    return DiskUse.read(site().servers(), directory.read().header().names());
   }
 
   /** Posts the verdict, if the drill names a webhook. */

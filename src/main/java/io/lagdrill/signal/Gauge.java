@@ -8,6 +8,10 @@ public enum Gauge {
   KAFKA_WRITTEN,
   /** Bytes of the run's tables and indexes. */
   POSTGRES_WRITTEN,
+  /** What the messages since the reading of {@link #KAFKA_WRITTEN} are expected to have added. */
+  KAFKA_SINCE_READ,
+  /** The same for {@link #POSTGRES_WRITTEN}. */
+  POSTGRES_SINCE_READ,
   /** What one more message is expected to add to {@link #KAFKA_WRITTEN}. */
   KAFKA_PER_MESSAGE,
   /** What one more message that a group stores is expected to add to {@link #POSTGRES_WRITTEN}. */

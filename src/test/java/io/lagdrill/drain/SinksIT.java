@@ -61,7 +61,7 @@ class SinksIT {
               full:
                 sink: {prefill: 5001}
             """,
-            "--keep")
+            "--keep", "--set", "expect=[rejected <= 2%]")
         .exits(0);
 
     JsonNode groups = Lagdrill.report(dir.resolve("run")).path("groups");
@@ -107,7 +107,7 @@ class SinksIT {
                 + " 'INSERT INTO t VALUES (:id)'}}")
             .exits(4);
 
-    assertThat(result.out()).contains("rejected most of the messages");
+    assertThat(result.out()).contains("rejected 100% of the messages");
     Lagdrill.run("clean", dir.resolve("run")).exits(0);
   }
 

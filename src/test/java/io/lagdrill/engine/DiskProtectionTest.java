@@ -11,6 +11,7 @@ import io.lagdrill.model.Cluster;
 import io.lagdrill.model.Simulation;
 import io.lagdrill.unit.Bytes;
 import java.util.Map;
+import java.util.Set;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -47,7 +48,9 @@ class DiskProtectionTest {
 
   @Test
   void brokersWhoseFreeSpaceCannotBeReadGetABudget() {
-    assertThat(DiskProtection.of(drill(REAL_SERVERS + STEADY), false).kafkaBudget())
+    assertThat(
+            DiskProtection.of(drill(REAL_SERVERS + STEADY), Set.of("broker.disk_used"))
+                .kafkaBudget())
         .isEqualTo(5.0 * Bytes.GB);
   }
 
@@ -55,9 +58,7 @@ class DiskProtectionTest {
   @CsvSource({"true, broker.disk_used, 0.1", "false, gauge.sandbox_free, 1e12"})
   void aDiskThatCannotBeReadStopsTheLoadAndAfterAMinuteTheDrill(
       boolean real, String key, double healthy) {
-    Simulation simulation =
-        on(drill((real ? REAL_SERVERS : "") + STEADY), key, healthy, Double.NaN);
-    State end = simulation.finish();
+    State end = on(drill((real ? REAL_SERVERS : "") + STEADY), key, healthy, Double.NaN).finish();
     assertThat(end.current().produced()).isEqualTo(10_000);
     assertThat(end.elapsed()).isEqualTo(70);
     assertThat(end.ending().reason()).contains("could not read", "free space");

@@ -67,7 +67,17 @@ class BrokerSignalsIT {
         guards: [{when: broken > 1, then: warn}]
         """;
     try (Daemon exporter = Monitoring.exporter(dir, exporterPort);
-        Daemon prometheus = Monitoring.prometheus(dir, port, exporterPort)) {
+        Daemon prometheus =
+            Monitoring.prometheus(dir, port, exporterPort, "localhost:" + exporterPort)) {
+      String unselected =
+          "metrics: {prometheus: {url: 'http://127.0.0.1:%d', user: sre, password: %s}}"
+              .formatted(port, Monitoring.PASSWORD);
+      Eventually.holds(
+          () ->
+              assertThat(new Probing(KAFKA_ONLY, unselected).problems())
+                  .singleElement()
+                  .asString()
+                  .contains("it scrapes 2 hosts"));
       String sections = throughPrometheus.formatted(port, Monitoring.PASSWORD);
       Eventually.holds(
           () ->

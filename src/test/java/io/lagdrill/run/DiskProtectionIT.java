@@ -2,7 +2,6 @@ package io.lagdrill.run;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.withinPercentage;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.lagdrill.cli.Lagdrill;
@@ -15,6 +14,7 @@ import io.lagdrill.testing.Sql;
 import io.lagdrill.testing.TestServers;
 import io.lagdrill.testing.Watched;
 import io.lagdrill.unit.Bytes;
+import io.lagdrill.unit.Human;
 import java.io.InputStream;
 import java.net.URI;
 import java.nio.file.Files;
@@ -53,7 +53,7 @@ class DiskProtectionIT {
             phases: [{backlog: {until: 10k, timeout: 2m}}, {recovery: {budget: 2m}}]
             """);
     try (Rehearsal rehearsal = Rehearsal.start(drill)) {
-      assertThat(rehearsal.ends(3).out()).contains("postgres.disk_budget");
+      String summary = rehearsal.ends(3).out();
       double size =
           (double)
               Sql.number(
@@ -62,9 +62,8 @@ class DiskProtectionIT {
                       + rehearsal.run.names().schema()
                       + "'::regnamespace");
       assertThat(size / Bytes.MB).isBetween(45.0, 52.0);
-      assertThat(rehearsal.run.values("recovery", "gauge.postgres_written"))
-          .last()
-          .satisfies(told -> assertThat(told).isCloseTo(size, withinPercentage(5)));
+      assertThat(summary)
+          .contains("postgres.disk_budget", "about " + Human.bytes(size) + " in Postgres");
     }
   }
 

@@ -34,8 +34,11 @@ public final class Monitoring {
         "--collector.time");
   }
 
-  /** Asks for the user {@code sre} and {@link #PASSWORD}. */
-  public static Daemon prometheus(Path dir, int port, int exporter) throws IOException {
+  /**
+   * Asks for the user {@code sre} and {@link #PASSWORD}. Further hosts are scraped as another job.
+   */
+  public static Daemon prometheus(Path dir, int port, int exporter, String... others)
+      throws IOException {
     String program = Daemon.program("prometheus");
     Files.writeString(
         dir.resolve("prometheus.yml"),
@@ -43,8 +46,9 @@ public final class Monitoring {
         global: {scrape_interval: 1s}
         scrape_configs:
           - {job_name: kafka, static_configs: [{targets: ["127.0.0.1:%d"]}]}
+          - {job_name: others, static_configs: [{targets: [%s]}]}
         """
-            .formatted(exporter));
+            .formatted(exporter, String.join(", ", others)));
     Files.writeString(
         dir.resolve("web.yml"), "basic_auth_users: {sre: '" + PASSWORD_BCRYPT + "'}\n");
     return Daemon.start(

@@ -91,7 +91,13 @@ final class Smoke {
   }
 
   private void servers() {
-    root.remove("metrics", "control", "window", "notify", "workers", "expect", "topic_prefix");
+    root.remove("metrics", "control", "window", "notify", "workers", "topic_prefix");
+    // No expectation is judged, but one on `rejected` still says that rejections are intended.
+    for (int i = drill.expect().size() - 1; i >= 0; i--) {
+      if (!drill.expect().get(i).isOnRejected()) {
+        root.list("expect").remove(i);
+      }
+    }
     root.section("kafka").values().keySet().retainAll(Set.of("capacity"));
     root.section("postgres").values().keySet().retainAll(Set.of("capacity"));
     Addresses.spellOut(root);
