@@ -4,7 +4,8 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
-import io.lagdrill.drill.Expectation;
+import io.lagdrill.drill.Activity;
+import io.lagdrill.drill.Phase;
 import io.lagdrill.journal.AuditRecord;
 import io.lagdrill.journal.GroupAudit;
 import io.lagdrill.journal.RunRecord;
@@ -128,9 +129,12 @@ public record AuditResult(RunRecord run) {
         : String.join(", ", names.subList(0, last)) + " and " + names.get(last);
   }
 
-  /** The messages that reached a sink and were not stored, in a clause for each kind. */
+  /**
+   * The messages that reached a sink and were not stored, or may not have been, in a clause for
+   * each kind.
+   */
   public List<String> unstored() {
-    return Stream.of(rejections(), noOps()).flatMap(Optional::stream).toList();
+    return Stream.of(rejections(), noOps(), uncounted()).flatMap(Optional::stream).toList();
   }
 
   /** The largest share of a group's messages that the database rejected; empty without an audit. */
@@ -143,10 +147,35 @@ public record AuditResult(RunRecord run) {
 
   /** Why so many rejections leave the drill's question open, if they do. */
   Optional<String> tooManyRejections() {
-    boolean expected = run.drill().expect().stream().anyMatch(Expectation::isOnRejected);
+    boolean expected =
+        run.drill().expect().stream()
+            .anyMatch(one -> one.isOnRejected() && coversTheDrain(one.during()));
     return expected || rejectedShare().orElse(0) <= TOLERATED_REJECTIONS
         ? Optional.empty()
         : rejections();
+  }
+
+  /** Whether some phases are all of those, warm-up aside, in which consumers write. */
+  private boolean coversTheDrain(List<String> during) {
+    return during.isEmpty()
+        || run.drill().phases().stream()
+            .filter(phase -> phase.kind() != Phase.Kind.WARMUP)
+            .filter(
+                phase ->
+                    !(phase instanceof Phase.Backlog backlog)
+                        || backlog.consumers().activity() == Activity.RUNNING)
+            .allMatch(phase -> during.stream().anyMatch(phase::is));
+  }
+
+  /** Names a `sql` sink of which it is not known whether its statements stored anything. */
+  private Optional<String> uncounted() {
+    return groups(Checked.MESSAGES).stream()
+        .filter(
+            name ->
+                run.drill().group(name).runsOwnSql()
+                    && of(name).filter(audit -> audit.unchanged() == null).isPresent())
+        .findFirst()
+        .map(name -> "it is not known how many of the statements of " + name + " changed a row");
   }
 
   private Optional<String> rejections() {

@@ -80,7 +80,7 @@ public record Recovery(
   /** Its time, less what was lagdrill's own doing or went unobserved. */
   double leastSpent() {
     // After a stall, the consumers take up to a tick to find their pace again.
-    return spent() - (stalled > 0 ? stalled + 1 : 0) - (caughtUp() ? 0 : landing().unseen());
+    return spent() - (stalled > 0 ? stalled + 1 : 0) - landing().unseen();
   }
 
   /** Why a time that is over the budget, or has no end, may not be the group's own. */
@@ -88,9 +88,9 @@ public record Recovery(
     if (leastSpent() > budget() || (!gaveUp() && spent() <= budget())) {
       return Optional.empty();
     }
-    if (!caughtUp() && landing().unseen() > UNREAD_SECONDS) {
+    if (landing().unseen() > (gaveUp() ? UNREAD_SECONDS : 0)) {
       return Optional.of(
-          "the lag of %s could not be read for the last %s"
+          "the lag of %s could not be read for %s, in which it may have caught up"
               .formatted(group, Human.seconds(Math.rint(landing().unseen()))));
     }
     return stalled > 0

@@ -19,11 +19,19 @@ import java.util.Optional;
  *
  * @param due messages that the drill file's rates called for
  * @param missing those of them that were not acknowledged in the phase
- * @param withheld the part of those that a guard or disk protection held back
+ * @param withheld the part of those that a guard held back
+ * @param heldForDisk the part that disk protection held back, which is no excuse: the drill did not
+ *     ask for it
  * @param inFaults the part that was missed while a fault of the drill had a broker down
  */
 record Shortfall(
-    Phase phase, double due, double missing, double withheld, double inFaults, boolean neverSent) {
+    Phase phase,
+    double due,
+    double missing,
+    double withheld,
+    double heldForDisk,
+    double inFaults,
+    boolean neverSent) {
   private static final double NOTABLE = 0.1;
 
   /** Producers need a while to find a broker that has come back. */
@@ -46,16 +54,20 @@ record Shortfall(
     Rows rows = facts.rows(record);
     boolean ordersKnown =
         rows.values(Series.ORDERED_LOAD).count() == rows.size() && rows.size() > 0;
-    double withheld = ordersKnown ? Math.max(0, due - rows.sum(Series.ORDERED_LOAD)) : 0;
+    double unordered = ordersKnown ? Math.max(0, due - rows.sum(Series.ORDERED_LOAD)) : 0;
     Rows faulted = rows.where(row -> inFault(facts, facts.run().series().elapsed(row)));
     return Optional.of(
         new Shortfall(
             schedule.phase(),
             due,
             missing,
-            withheld,
-            Math.max(0, faulted.sum(Series.ORDERED_LOAD) - faulted.sum(Signal.LOAD_RATE.key())),
-            record.shortfall() + withheld >= (1 - NOTABLE) * missing));
+            Math.max(0, unordered - record.heldForDisk()),
+            record.heldForDisk(),
+            Math.max(
+                0,
+                faulted.seconds() * due / Math.max(1, record.clock())
+                    - faulted.sum(Signal.LOAD_RATE.key())),
+            record.shortfall() + unordered >= (1 - NOTABLE) * missing));
   }
 
   private static double due(Schedule schedule, PhaseRecord record) {
@@ -105,6 +117,8 @@ record Shortfall(
           withheld >= inFaults
               ? ", because a guard held it back"
               : ", because of a fault of the drill";
+    } else if (heldForDisk > missing / 2) {
+      cause = ", because disk protection held it back";
     }
     return "%s of the load of %s was %s (%s of %s messages)%s"
         .formatted(

@@ -2,6 +2,7 @@ package io.lagdrill.cli;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.lagdrill.drill.Redaction;
 import io.lagdrill.error.Refusal;
 import io.lagdrill.journal.Journal;
 import io.lagdrill.journal.Ownership;
@@ -10,7 +11,6 @@ import io.lagdrill.journal.RunRecord;
 import io.lagdrill.protocol.Event;
 import io.lagdrill.report.Reports;
 import io.lagdrill.run.Mailbox;
-import io.lagdrill.run.NewDirectory;
 import io.lagdrill.run.Request;
 import io.lagdrill.run.Retuning;
 import io.lagdrill.unit.Human;
@@ -64,7 +64,7 @@ final class CtlCommand implements Callable<Integer> {
   @Override
   public Integer call() throws InterruptedException {
     RunDirectory directory = new RunDirectory(path);
-    if (!directory.hasBegun() && !NewDirectory.holdsUnbegunRun(directory)) {
+    if (!Ownership.wasTaken(directory) && !directory.hasBegun()) {
       throw directory.notARun();
     }
     List<Request> requests = requests(directory);
@@ -150,7 +150,7 @@ final class CtlCommand implements Callable<Integer> {
     }
     RunRecord record = directory.read();
     double end = record.progress() == null ? 0 : record.progress().state().elapsed();
-    new Journal(directory, text -> text)
+    new Journal(directory, text -> Redaction.of(text, List.of()))
         .add(new Event(requireNonNullElse(request.at(), end), Event.Type.NOTE, request.text()));
     Reports.write(directory);
   }

@@ -117,4 +117,9 @@ public record RunNames(
         ? name
         : name.substring(0, 54) + "-" + Integer.toHexString(table.hashCode());
   }
+
+  /** What the connection calls itself that asks for the size of the tables, about once a second. */
+  public String heartbeat() {
+    return "lagdrill-" + drain + "-_probe";
+  }
 }

@@ -16,8 +16,11 @@ public record NamedStatement(String sql, List<String> parameters) {
   public static final List<String> OF_THE_RECORD =
       List.of("key", "value", "topic", "partition", "offset", "timestamp");
 
+  private static final String CHANGES = "\\s*(?:insert|update|merge|delete)\\b";
+
+  /** A statement that changes rows, after any WITH queries that only read. */
   private static final Pattern COUNTS_ROWS =
-      Pattern.compile("(?i)(?:insert|update|merge|delete)\\b");
+      Pattern.compile("(?is)(?:with\\b(?!.*\\(" + CHANGES + ").*\\))?" + CHANGES);
 
   /** Quoted text, comments and casts come first, so that nothing inside them is a parameter. */
   private static final Pattern TOKEN =
@@ -62,7 +65,7 @@ public record NamedStatement(String sql, List<String> parameters) {
     return new NamedStatement(sql.toString().strip(), List.copyOf(parameters));
   }
 
-  /** Whether Postgres's answer says how many rows it changed, as that to WITH or CALL does not. */
+  /** Whether Postgres's answer counts all the rows that it changed. */
   public boolean countsRows() {
     return COUNTS_ROWS.matcher(sql).lookingAt();
   }

@@ -22,7 +22,7 @@ public final class Redaction {
   public static final String HIDDEN = "(secret)";
 
   private static final Pattern URL_IN_TEXT =
-      Pattern.compile("(?i)(?<![\\w:+])(?:jdbc:)?[a-z][\\w+]{0,30}+://[^\\s\"'<>`]++");
+      Pattern.compile("(?i)(?<![\\w+])(?:jdbc:)?[a-z][\\w+]{0,30}+://[^\\s\"'<>`]++");
   private static final Pattern PLAIN_URL =
       Pattern.compile(
           "(?<scheme>[\\w:+]++//)(?:(?<user>[^:@/?#]*+)(?<password>:[^@/?#]*+)?@)?"

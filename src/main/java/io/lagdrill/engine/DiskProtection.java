@@ -71,6 +71,9 @@ public record DiskProtection(double kafkaBudget, double postgresBudget, boolean 
     Set<String> needs = new LinkedHashSet<>(List.of(Gauge.SANDBOX_FREE.key()));
     if (!sandboxBrokers) {
       needs.add(Signal.BROKER_DISK_USED.key());
+      if (Double.isInfinite(kafkaBudget)) {
+        needs.add(Gauge.BROKER_FREE.key());
+      }
     }
     // What the built-in sinks write can be estimated from their messages.
     if (Double.isFinite(postgresBudget)
@@ -119,7 +122,9 @@ public record DiskProtection(double kafkaBudget, double postgresBudget, boolean 
     Set<String> blind = needs(drill);
     blind.retainAll(sample.blind());
     boolean sandbox = blind.contains(Gauge.SANDBOX_FREE.key());
-    if (sandbox || blind.contains(Signal.BROKER_DISK_USED.key())) {
+    if (sandbox
+        || blind.contains(Signal.BROKER_DISK_USED.key())
+        || blind.contains(Gauge.BROKER_FREE.key())) {
       caps.put(Steered.LOAD, 0.0);
     }
     for (String name : writers.keySet()) {

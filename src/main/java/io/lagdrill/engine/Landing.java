@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  * @param startedInside whether that lag would already have counted as caught up
  * @param joining seconds for which it was not yet formed
  * @param ramping seconds for which a ramp, or disk protection, set its pace
- * @param unseen seconds for which its lag has been unknown, up to now
+ * @param unseen seconds for which its lag was unknown since it was last seen to be behind
  * @param sustained what it drained once formed and ramped up, until it stepped down or caught up
  * @param steps those it has taken, in order; the last is in force
  * @param seconds from the start of the phase until it caught up; null until then

@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  * @param waited the part of those that counts towards its timeout, which `resume` renews
  * @param ramping the part of those for which a ramp, or disk protection, held the load down
  * @param fromRate the load that it took over
+ * @param heldForDisk messages that were due, and that disk protection did not let be sent
  * @param recovery null for any other kind of phase
  */
 public record PhaseRecord(
@@ -28,6 +29,7 @@ public record PhaseRecord(
     double fromRate,
     long produced,
     long shortfall,
+    double heldForDisk,
     long peakLag,
     Outcome outcome,
     @Nullable RecoveryRecord recovery) {
@@ -45,10 +47,10 @@ public record PhaseRecord(
 
   static PhaseRecord begin(
       int index, double at, double fromRate, @Nullable RecoveryRecord recovery) {
-    return new PhaseRecord(index, at, at, 0, 0, 0, fromRate, 0, 0, 0, Outcome.RUNNING, recovery);
+    return new PhaseRecord(index, at, at, 0, 0, 0, fromRate, 0, 0, 0, 0, Outcome.RUNNING, recovery);
   }
 
-  PhaseRecord after(Sample sample, boolean paused, boolean ramped) {
+  PhaseRecord after(Sample sample, boolean paused, boolean ramped, double diskHeldRate) {
     double ran = paused ? 0 : sample.seconds();
     long lag = peakLag;
     for (Sample.Draining group : sample.groups().values()) {
@@ -64,6 +66,7 @@ public record PhaseRecord(
         fromRate,
         produced + sample.load().acknowledged(),
         shortfall + sample.load().shortfall(),
+        heldForDisk + diskHeldRate * ran,
         lag,
         outcome,
         recovery);
@@ -81,6 +84,7 @@ public record PhaseRecord(
         fromRate,
         produced,
         shortfall,
+        heldForDisk,
         Math.max(peakLag, lag),
         outcome,
         recovery);
@@ -88,7 +92,18 @@ public record PhaseRecord(
 
   PhaseRecord with(Outcome other) {
     return new PhaseRecord(
-        index, start, end, clock, waited, ramping, fromRate, produced, shortfall, peakLag, other,
+        index,
+        start,
+        end,
+        clock,
+        waited,
+        ramping,
+        fromRate,
+        produced,
+        shortfall,
+        heldForDisk,
+        peakLag,
+        other,
         recovery);
   }
 
@@ -105,6 +120,7 @@ public record PhaseRecord(
             fromRate,
             produced,
             shortfall,
+            heldForDisk,
             peakLag,
             outcome,
             change.apply(recovery));
@@ -121,6 +137,7 @@ public record PhaseRecord(
         fromRate,
         produced,
         shortfall,
+        heldForDisk,
         peakLag,
         Outcome.RUNNING,
         recovery);

@@ -89,7 +89,7 @@ public record Ramp(
         reading != null
             && proven >= 0.85 * rate
             && Math.max(least, shown) < SMALLEST_STEP * proven
-            && !pastTarget(reading, when);
+            && (steered.share() == Steered.Share.KNOWN || !pastTarget(reading, when));
     double next =
         Math.max(
             Math.max(least, shown > 0 ? Math.max(shown, SMALLEST_STEP * proven) : 0),

@@ -157,7 +157,7 @@ record Recovering(
         startLag != null && startLag <= allowance,
         was.joining() + (running && !joined ? sample.seconds() : 0),
         was.ramping() + (ramping.contains(name) && joined ? drainSeconds : 0),
-        lag == null ? was.unseen() + sample.seconds() : 0,
+        lag == null ? was.unseen() + sample.seconds() : calm.since() != null ? was.unseen() : 0,
         fullSpeed && joined && was.steps().isEmpty()
             ? was.sustained().plus(drainSeconds, group.drained())
             : was.sustained(),

@@ -12,12 +12,14 @@ import org.jspecify.annotations.Nullable;
  * signed so that trouble always lies above the line.
  *
  * @param lowest of all readings; whatever a reading has above it may be the drill's doing
+ * @param highest of all readings
  * @param base the lowest reading since the rate last started from rest, with the most that the rate
  *     behind it can have been
  * @param others what others add to the signal, where lagdrill knows what it adds itself
  */
-public record SignalTrend(@Nullable Double lowest, @Nullable Point base, double others) {
-  static final SignalTrend UNKNOWN = new SignalTrend(null, null, 0);
+public record SignalTrend(
+    @Nullable Double lowest, @Nullable Double highest, @Nullable Point base, double others) {
+  static final SignalTrend UNKNOWN = new SignalTrend(null, null, null, 0);
 
   /** The most that one reading lets a rate be multiplied by. */
   static final double LARGEST_STEP = 10;
@@ -50,6 +52,7 @@ public record SignalTrend(@Nullable Double lowest, @Nullable Point base, double 
     boolean lower = base == null || atRest || seen.value() < base.value();
     return new SignalTrend(
         Math.min(seen.value(), requireNonNullElse(lowest, unloaded)),
+        Math.max(seen.value(), requireNonNullElse(highest, seen.value())),
         !rates.sinceStop(reading) ? null : lower ? new Point(own.most(), seen.value()) : base,
         // The estimate moves only as far as the reading forces it to.
         Math.max(
@@ -62,8 +65,12 @@ public record SignalTrend(@Nullable Double lowest, @Nullable Point base, double 
    * others have raised the signal since. The second has the slope seen since the last start.
    */
   double allows(Point seen, Guard.Condition when) {
-    double hidden = HIDDEN_RISE * Math.abs(when.threshold().line());
     double rest = requireNonNull(lowest);
+    // A signal that has hardly moved at all, such as a disk's fill, has no noise to hide a rise in.
+    double hidden =
+        Math.min(
+            HIDDEN_RISE * Math.abs(when.threshold().line()),
+            LARGEST_STEP * (requireNonNull(highest) - rest));
     Point from = requireNonNullElse(base, seen);
     double factor = ratio(aim(rest, when) - rest, seen.value() - rest + hidden, LARGEST_STEP);
     double reach =

@@ -115,7 +115,7 @@ final class Turn {
             .collect(toSet());
     boolean loadRamping = ramping.remove(Steered.LOAD);
     ramping.removeIf(guards::holdsBack);
-    change(record -> record.after(sample, steering.paused(), loadRamping));
+    change(record -> record.after(sample, steering.paused(), loadRamping, heldForDisk()));
     Schedule schedule = schedule();
     if (schedule.phase() instanceof Phase.Recovery recovery) {
       Recovering tick =
@@ -127,6 +127,18 @@ final class Turn {
       throttled += sample.seconds();
     }
     guards = guards.after(before, sample, timeline);
+  }
+
+  /** Messages a second of the last tick's load that disk protection, and no guard, held back. */
+  private double heldForDisk() {
+    PhaseRecord running = before.current();
+    double allowed =
+        Math.min(
+            schedule().rate(running.clock(), running.fromRate()),
+            Math.min(guards.loadCap(), guards.rampCap(Steered.LOAD)));
+    return before.ramped().contains(Steered.LOAD) && Double.isFinite(allowed)
+        ? Math.max(0, allowed - before.order().load().highestRate())
+        : 0;
   }
 
   private boolean heldBack(String group) {

@@ -4,6 +4,7 @@ import io.lagdrill.error.Refusal;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.channels.FileChannel;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.Optional;
@@ -12,6 +13,8 @@ import java.util.concurrent.ConcurrentHashMap;
 
 /** The right to write to a run directory. The system takes it back when its holder dies. */
 public final class Ownership implements AutoCloseable {
+  public static final String FILE = ".lock";
+
   /** Closing any channel to a file drops a process's lock on it, so a held one is never opened. */
   private static final Set<Path> HELD = ConcurrentHashMap.newKeySet();
 
@@ -33,10 +36,15 @@ public final class Ownership implements AutoCloseable {
                         + "; wait for it, or stop it with `lagdrill ctl RUN abort`"));
   }
 
+  /** Whether a process has ever taken it. */
+  public static boolean wasTaken(RunDirectory directory) {
+    return Files.exists(directory.path().resolve(FILE));
+  }
+
   /** Empty while another holds it. */
   public static Optional<Ownership> tryTake(RunDirectory directory) {
     try {
-      Path file = directory.path().toRealPath().resolve(".lock");
+      Path file = directory.path().toRealPath().resolve(FILE);
       if (!HELD.add(file)) {
         return Optional.empty();
       }

@@ -19,6 +19,7 @@ import org.jspecify.annotations.Nullable;
 final class Queries implements AutoCloseable {
   private final PostgresAccess postgres;
   private final Duration timeout;
+  private final String application;
   private @Nullable Connection connection;
 
   /** What is made of a query's rows. */
@@ -27,6 +28,11 @@ final class Queries implements AutoCloseable {
   }
 
   Queries(PostgresAccess postgres, Duration timeout) {
+    this(postgres, timeout, "lagdrill-probe");
+  }
+
+  Queries(PostgresAccess postgres, Duration timeout, String application) {
+    this.application = application;
     this.postgres = postgres;
     this.timeout = timeout;
   }
@@ -35,7 +41,7 @@ final class Queries implements AutoCloseable {
     int seconds = (int) Math.min(3600, Math.max(1, timeout.toSeconds()));
     try {
       if (connection == null) {
-        connection = postgres.dataSource("lagdrill-probe").getConnection();
+        connection = postgres.dataSource(application).getConnection();
         connection.setNetworkTimeout(Runnable::run, (seconds + 2) * 1000);
         connection.setAutoCommit(false);
         connection.setReadOnly(true);

@@ -201,7 +201,7 @@ public final class Sources {
         attempt(
             "Postgres's sizes",
             () -> {
-              try (Queries queries = new Queries(postgres, maxAge)) {
+              try (Queries queries = new Queries(postgres, maxAge, names.heartbeat())) {
                 return new DatabaseSize(queries, names.schema(), maxAge);
               }
             }));

@@ -13,6 +13,8 @@ import java.time.Duration;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
 import org.apache.kafka.clients.admin.Admin;
 
 /**
@@ -63,14 +65,19 @@ record CopyCheck(RunDirectory directory, RunRecord record, Drill drill) {
     KafkaAccess kafka = KafkaAccess.of(drill.kafka(), bootstrap);
     kafka.check();
     try (Admin admin = kafka.admin()) {
-      long deadline = System.nanoTime() + PATIENCE.toNanos();
-      Optional<String> use = useOnTheCluster(new LiveRuns(admin));
-      while (use.isPresent() && deadline - System.nanoTime() > 0) {
-        LockSupport.parkNanos(Duration.ofMillis(250).toNanos());
-        use = useOnTheCluster(new LiveRuns(admin));
-      }
-      return use;
+      return lasting(() -> useOnTheCluster(new LiveRuns(admin)));
     }
+  }
+
+  /** A sign of life that outlasts what a dead process leaves behind. */
+  private static Optional<String> lasting(Supplier<Optional<String>> sign) {
+    long deadline = System.nanoTime() + PATIENCE.toNanos();
+    Optional<String> seen = sign.get();
+    while (seen.isPresent() && deadline - System.nanoTime() > 0) {
+      LockSupport.parkNanos(Duration.ofMillis(250).toNanos());
+      seen = sign.get();
+    }
+    return seen;
   }
 
   /** A member that this directory's own process left is dead, since this process has the lock. */
@@ -90,12 +97,19 @@ record CopyCheck(RunDirectory directory, RunRecord record, Drill drill) {
   /** A run with a sandbox for its cluster shows only in the database that it shares. */
   private Optional<String> connectedToTheDatabase() {
     Secret url = drill.postgres().url();
-    if (url == null || !drill.kafka().sandboxed() || isOriginal()) {
+    if (url == null || !drill.kafka().sandboxed()) {
       return Optional.empty();
     }
-    return Leftovers.withSessions(PostgresAccess.of(drill.postgres(), url.reveal()))
-            .contains(record.header().run())
-        ? Optional.of("from another directory, by its sessions in Postgres")
-        : Optional.empty();
+    PostgresAccess postgres = PostgresAccess.of(drill.postgres(), url.reveal());
+    postgres.check();
+    // A process that writes format 1 has no heartbeat, so any session of the run counts for it.
+    BooleanSupplier connected =
+        record.location() == null
+            ? () -> Leftovers.withSessions(postgres).contains(record.header().run())
+            : () -> Leftovers.isActive(postgres, record.header().names().heartbeat());
+    return lasting(
+        () ->
+            Optional.of("from another directory, by its sessions in Postgres")
+                .filter(where -> connected.getAsBoolean()));
   }
 }

@@ -81,7 +81,16 @@ public record Leftovers(
     }
   }
 
-  /** The runs whose sinks are connected to a database. */
+  /** Whether a session of a name is at work, as one that a dead machine has left behind is not. */
+  static boolean isActive(PostgresAccess postgres, String application) {
+    return query(
+            postgres,
+            "SELECT application_name FROM pg_stat_activity WHERE state_change IS NULL OR state ="
+                + " 'active' OR state_change > now() - interval '5 seconds'")
+        .contains(application);
+  }
+
+  /** The runs that are connected to a database. */
   static Set<String> withSessions(@Nullable PostgresAccess postgres) {
     return query(postgres, "SELECT DISTINCT application_name FROM pg_stat_activity").stream()
         .flatMap(name -> RunNames.runOf(name).stream())

@@ -29,8 +29,6 @@ public record NewDirectory(Path path, boolean made) {
           "clients.log",
           "sandbox");
 
-  private static final String LOCK = ".lock";
-
   /**
    * A directory with anything in it is refused, since a run is never overwritten. One whose run was
    * killed before it began holds nothing of value, and is emptied.
@@ -77,8 +75,9 @@ public record NewDirectory(Path path, boolean made) {
   public static boolean holdsUnbegunRun(RunDirectory directory) {
     String[] names = directory.path().toFile().list();
     return names != null
-        && Files.exists(directory.path().resolve(LOCK))
-        && Arrays.stream(names).allMatch(name -> name.equals(LOCK) || EARLY_FILES.contains(name))
+        && Ownership.wasTaken(directory)
+        && Arrays.stream(names)
+            .allMatch(name -> name.equals(Ownership.FILE) || EARLY_FILES.contains(name))
         && !directory.hasBegun();
   }
 
@@ -86,7 +85,7 @@ public record NewDirectory(Path path, boolean made) {
   public void discard() {
     Sandbox.delete(new RunDirectory(path).sandbox());
     EARLY_FILES.forEach(name -> path.resolve(name).toFile().delete());
-    path.resolve(LOCK).toFile().delete();
+    path.resolve(Ownership.FILE).toFile().delete();
     if (made) {
       path.toFile().delete();
     }

@@ -84,6 +84,8 @@ class VerdictTest {
     "50400, '', INCONCLUSIVE, 40%",
     "50400, rejected <= 50%, PASS, 40%",
     "50400, rejected <= 5%, FAIL, 40%",
+    "50400, '{that: rejected <= 50%, during: recovery}', PASS, 40%",
+    "50400, '{that: rejected == 0, during: warmup}', INCONCLUSIVE, 40%",
     "1000, rejected < 1k, FAIL, 0.794%"
   })
   void rejectionsAreNamedAndOverOnePercentNeedAnExpectation(
@@ -110,6 +112,17 @@ class VerdictTest {
     Analysis run = of(new Paper().with(it -> it.loadLimit = 1000));
     assertThat(run.verdict()).isEqualTo(Verdict.PASS);
     assertThat(run.reason()).contains("50% of the load of backlog was never sent");
+  }
+
+  @Test
+  void aDiskThatCouldNotBeReadExplainsNoShortfall() throws IOException {
+    Analysis run =
+        of(
+            new Paper()
+                .set(STEADY)
+                .signal("broker.disk_used", at -> at >= 20 && at < 60 ? Double.NaN : 0.1));
+    assertThat(run.verdict()).isEqualTo(Verdict.INCONCLUSIVE);
+    assertThat(run.reason()).startsWith("40% of the load").endsWith("disk protection held it back");
   }
 
   @Test

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class NamedStatementTest {
@@ -46,5 +47,20 @@ class NamedStatementTest {
     assertThat(NamedStatement.fieldOf("key")).isEmpty();
     assertThat(NamedStatement.fieldOf("value.key")).containsExactly("key");
     assertThat(NamedStatement.fieldOf("items.0.sku")).containsExactly("items", "0", "sku");
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          INSERT INTO t VALUES (:id) ON CONFLICT DO NOTHING                | true
+          WITH v AS (SELECT :id) INSERT INTO t TABLE v                     | true
+          WITH gone AS (DELETE FROM t RETURNING *) INSERT INTO u TABLE gone | false
+          WITH v AS (SELECT :id) SELECT store(v) FROM v                    | false
+          CALL store(:id)                                                  | false
+          """)
+  void knowsWhetherPostgresCountsAllThatItChanged(String statement, boolean counted) {
+    assertThat(NamedStatement.parse(statement).countsRows()).isEqualTo(counted);
   }
 }

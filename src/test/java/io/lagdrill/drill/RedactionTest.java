@@ -37,7 +37,7 @@ class RedactionTest {
         "https://host/metrics;key=Zq81xKw7"
       })
   void oneRuleHoldsForAUrlWhereverItStands(String url) throws IOException {
-    assertThat(Redaction.of("cannot get " + url + ": refused", List.of()))
+    assertThat(Redaction.of("Location:" + url + ": refused", List.of()))
         .doesNotContain("Zq81xKw7")
         .endsWith(": refused");
     for (String place :

@@ -109,8 +109,9 @@ class RampTest {
     "db.rows > 1M, 10000, 10, 10, 0.1, 0",
     "broker.cpu > 80%, 0.3, 1, 1, 0, 5.9",
     "broker.cpu > 80%, 0.3, 1, 1, 0.1, 5.9",
+    "broker.memory > 80%, 0.74, 1, 1, 0, 5.9",
     "broker.under_replicated > 0, 0, 1, 1, 0, 5.9",
-    "broker.cpu > 80%, 0.3, 15, 15, 0.1, 90"
+    "broker.cpu > 80%, 0.3, 15, 15, 0.1, 60"
   })
   void aGuardThatNeverBindsCostsLittleAndThrottlesNothing(
       String when, double atRest, double every, double window, double noise, double mostAdded) {
@@ -124,7 +125,10 @@ class RampTest {
               guarded,
               Math.floor(speed) * 199.5,
               Math.floor(speed),
-              rate -> counted ? atRest + rate : atRest * (1 + 0.5 * rate / speed),
+              rate ->
+                  counted
+                      ? atRest + rate
+                      : atRest * (1 + (when.contains("cpu") ? 0.5 : 0) * rate / speed),
               new SourceRig.Source(every, window, noise),
               seed);
       worst = Math.max(worst, rig.lostSeconds());
@@ -177,6 +181,20 @@ class RampTest {
       simulation.tick();
     }
     assertThat(simulation.events()).anyMatch(event -> event.text().contains("lets go"));
+  }
+
+  @Test
+  void othersWhoLeaveNoRoomUnderTheLineCountAsThrottling() {
+    SourceRig rig =
+        new SourceRig(
+            drill(ON_STATEMENTS),
+            1e9,
+            60_000,
+            rate -> 3950 + rate,
+            new SourceRig.Source(1, 1.5, 0),
+            1);
+    IntStream.range(0, 30).forEach(second -> rig.tick());
+    assertThat(rig.state.throttled()).isGreaterThan(25);
   }
 
   @Test

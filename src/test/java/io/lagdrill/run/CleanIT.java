@@ -10,6 +10,7 @@ import io.lagdrill.error.Failure;
 import io.lagdrill.protocol.GroupTally;
 import io.lagdrill.testing.Daemon;
 import io.lagdrill.testing.Eventually;
+import io.lagdrill.testing.Programs;
 import io.lagdrill.testing.Rehearsal;
 import io.lagdrill.testing.Sql;
 import io.lagdrill.testing.TestServers;
@@ -79,6 +80,27 @@ class CleanIT {
       rehearsal.ends(3);
       assertThat(rehearsal.run.audit("billing").findings()).isEmpty();
       assertThat(Lagdrill.run("clean", copy).exits(0).out()).contains("1 topic");
+    }
+  }
+
+  @Test
+  void theOriginalCannotCleanWhatItsCopyHasResumedOnASandbox() throws Exception {
+    Path drill = Lagdrill.drill(dir, "sandbox", TestServers.shared().postgresUrl(), ENDLESS);
+    Path original = dir.resolve("original");
+    Path copy = dir.resolve("copy");
+    try (Rehearsal first = Rehearsal.start(drill, original)) {
+      first.awaitAcknowledged(1);
+      first.ctl("abort");
+      first.ends(3);
+      Programs.run(List.of("cp", "-r"), original, copy);
+      Lagdrill.Running resumed = Lagdrill.start("resume", copy).awaitOutput("resumed after");
+      try {
+        assertThat(Lagdrill.run("clean", original).exits(2).err())
+            .contains("by its sessions in Postgres");
+      } finally {
+        Lagdrill.run("ctl", copy, "abort");
+        resumed.finish();
+      }
     }
   }
 

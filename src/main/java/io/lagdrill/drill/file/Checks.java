@@ -13,10 +13,15 @@ final class Checks {
 
   static void all(Drill drill, Problems problems) {
     name("name", drill.name(), problems);
-    ServerChecks.check(drill, problems);
     WorkloadChecks.check(drill, problems);
-    ClientChecks.check(drill, problems);
     SinkChecks.check(drill, problems);
+    changeable(drill, problems);
+  }
+
+  /** Those that a setting can break which may still change once a run has begun. */
+  static void changeable(Drill drill, Problems problems) {
+    ServerChecks.check(drill, problems);
+    ClientChecks.check(drill, problems);
     PhaseChecks.check(drill, problems);
     FaultChecks.check(drill, problems);
   }

@@ -72,7 +72,7 @@ public final class DrillFile {
     Reopening.restoreSecrets(root, origin, environment, file.problems);
     Drill drill = file.bind(root);
     if (!set.isEmpty()) {
-      Checks.all(drill, file.problems);
+      Checks.changeable(drill, file.problems);
     }
     return file.loaded(drill, origin);
   }

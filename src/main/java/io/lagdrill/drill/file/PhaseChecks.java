@@ -169,6 +169,11 @@ final class PhaseChecks {
     expectation.during().forEach(phase -> during(drill, path + ".during", phase, problems));
     if (expectation.that() instanceof Expectation.OfSignal claim) {
       signal(path + ".that", claim.signal());
+    } else if (expectation.isOnRejected()) {
+      problems.require(
+          problems.isBroken("groups") || drill.writesToDatabase(),
+          path + ".that",
+          "rejected needs a group that lagdrill writes to the database");
     } else if (expectation.that() instanceof Expectation.OfResult claim
         && claim.result().key().startsWith("recovery.")) {
       problems.require(

@@ -66,8 +66,7 @@ final class Reopening {
       why = text.unresolved();
     } else if (text.orEmpty().equals(Secrets.HIDDEN)) {
       why = "it was given with --set";
-    } else if (!hidden.orEmpty().equals(Secrets.HIDDEN)
-        && !new Secrets(Map.of()).url(text.orEmpty()).equals(hidden.value())) {
+    } else if (!hidden.orEmpty().equals(Secrets.HIDDEN) && !place(text).equals(place(hidden))) {
       why =
           "the run used "
               + hidden.value()
@@ -84,6 +83,11 @@ final class Reopening {
             .formatted(key, why, key));
     problems.markBroken(key);
     return hidden;
+  }
+
+  /** A URL without its login and its parameters. */
+  private static String place(Text url) {
+    return url.orEmpty().replaceFirst("//[^/?]*@", "//").replaceFirst("\\?.*", "");
   }
 
   private Tree source() {
