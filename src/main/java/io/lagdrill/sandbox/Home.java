@@ -4,16 +4,19 @@ import io.lagdrill.error.Failure;
 import io.lagdrill.error.Refusal;
 import java.io.IOException;
 import java.io.StringReader;
+import java.io.UncheckedIOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.ServerSocket;
 import java.nio.channels.FileChannel;
 import java.nio.file.DirectoryNotEmptyException;
 import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.time.Duration;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
@@ -24,6 +27,7 @@ import java.util.StringJoiner;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
@@ -34,6 +38,7 @@ import java.util.stream.Stream;
 final class Home implements AutoCloseable {
   private static final String SERVERS = "servers";
   private static final String LOCK = "sandbox.lock";
+  private static final Duration DYING = Duration.ofSeconds(10);
 
   /** Closing any channel on a file drops the process's lock on it, so ask here before opening. */
   private static final Set<Path> HELD = ConcurrentHashMap.newKeySet();
@@ -166,12 +171,34 @@ final class Home implements AutoCloseable {
     }
     try (Home home = open(dir)) {
       deleteTree(dir.resolve(Sandbox.ENV));
+      home.empty();
       deleteTree(home.servers);
       Files.delete(dir);
     } catch (DirectoryNotEmptyException othersFiles) {
       // The directory stays for the sake of what someone else put there.
     } catch (IOException e) {
       throw new Failure("could not delete the sandbox in " + dir, e);
+    }
+  }
+
+  /**
+   * Deletes all but the lock, which marks the directory as a sandbox's until the end. The programs
+   * of a lagdrill that was just killed may still be writing, so it tries for a while.
+   */
+  private void empty() throws IOException {
+    long deadline = System.nanoTime() + DYING.toNanos();
+    while (true) {
+      try (Stream<Path> entries = Files.list(servers)) {
+        for (Path entry : entries.filter(path -> !path.endsWith(LOCK)).toList()) {
+          deleteTree(entry);
+        }
+        return;
+      } catch (DirectoryNotEmptyException | NoSuchFileException | UncheckedIOException changing) {
+        if (System.nanoTime() - deadline > 0) {
+          throw new IOException("a program is still writing there", changing);
+        }
+        LockSupport.parkNanos(Duration.ofMillis(100).toNanos());
+      }
     }
   }
 

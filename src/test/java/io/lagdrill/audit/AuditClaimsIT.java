@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.lagdrill.cli.Lagdrill;
 import io.lagdrill.journal.RunDirectory;
+import io.lagdrill.protocol.GroupTally;
 import io.lagdrill.protocol.Ledger;
 import io.lagdrill.testing.Rehearsal;
 import io.lagdrill.testing.Sql;
@@ -177,6 +178,33 @@ class AuditClaimsIT {
           .contains("needs postgres.url");
       new RunDirectory(run).save(Ledger.EMPTY);
       assertThat(Lagdrill.run("audit", run).exits(5).err()).contains("has only 0 of the 2,000");
+    }
+  }
+
+  @Test
+  void theReceiptsOfFormatOneAreAuditedAsTheyAreAndUpgradedOnResume() throws Exception {
+    Path drill =
+        Lagdrill.drill(
+            dir,
+            """
+            workload: {rate: 2k/s, sizes: 100B, topics: {orders: {partitions: 1}}}
+            groups: {own: {max_rate: 500/s, sink: {mode: sql, setup: create table t (n bigint), statement: 'insert into t values (:offset)'}}}
+            phases: [{backlog: {until: 3k, timeout: 2m}}, {recovery: {budget: 2m}}]
+            """);
+    try (Rehearsal rehearsal = Rehearsal.start(drill)) {
+      rehearsal.awaitMore("own", GroupTally.Counter.DRAINED, 1);
+      rehearsal.ctl("abort");
+      rehearsal.ends(3);
+      Sql.execute("alter table " + rehearsal.run.names().table("own") + " drop column unchanged");
+      Path journal = rehearsal.run.path().resolve("journal.jsonl");
+      Files.writeString(
+          journal, Files.readString(journal).replaceFirst("\"format\":2", "\"format\":1"));
+
+      assertThat(Lagdrill.run("audit", rehearsal.run.path()).exits(0).out())
+          .contains("not known how many of the statements");
+      rehearsal.resume();
+      rehearsal.ends(4);
+      assertThat(rehearsal.run.storedAll("own").stored()).isEqualTo(3000);
     }
   }
 }

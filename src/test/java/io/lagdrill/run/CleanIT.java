@@ -176,11 +176,12 @@ class CleanIT {
 
   @Test
   void aRunKilledBeforeItBeganCanBeCleanedOrRunAgain() throws Exception {
-    Path drill = Lagdrill.drill(dir, ENDLESS.replace("10m", "1s"));
+    Path drill =
+        Files.writeString(dir.resolve("drill.yaml"), "name: test\n" + ENDLESS.replace("10m", "1s"));
     Path out = dir.resolve("run");
     for (String next : List.of("clean", "run")) {
       try (Lagdrill.Running first = Lagdrill.spawn("run", drill, "-y", "--out", out)) {
-        first.await("its lock", () -> Files.exists(out.resolve(".lock")));
+        first.await("initdb", () -> Files.exists(out.resolve("sandbox/servers/postgres.new")));
       }
       assertThat(Lagdrill.run("resume", out).exits(2).err()).contains("run the drill again");
       if (next.equals("clean")) {
