@@ -77,22 +77,13 @@ class DiskProtectionIT {
             kafka: {bootstrap: '%s', disk_budget: 100MB}
             workload: {rate: 100/s, sizes: 1KB, topics: {orders: {partitions: 2}}}
             groups: {reader: {sink: {mode: none}}}
-            phases: [{backlog: {rate: max, for: 10m}}]
+            phases: [{warmup: {for: 3s}}, {backlog: {rate: max, for: 30s}}]
             """
                 .formatted(TestServers.shared().bootstrap()));
     // The plan would refuse this drill, so it starts with a budget that `resume` then lowers.
     Path run = dir.resolve("run");
     Lagdrill.Running first =
-        Lagdrill.start(
-            "run",
-            drill,
-            "-y",
-            "--out",
-            run,
-            "--set",
-            "kafka.disk_budget=",
-            "--set",
-            "phases.backlog.for=30s");
+        Lagdrill.start("run", drill, "-y", "--out", run, "--set", "kafka.disk_budget=");
     first.await("the run", () -> new Watched(run).journal().contains("\"header\""));
     Lagdrill.run("ctl", run, "abort").exits(0);
     first.finish().exits(3);
@@ -112,7 +103,7 @@ class DiskProtectionIT {
                 .sum();
         assertThat((double) size / Bytes.MB).isBetween(90.0, 104.0);
       }
-      assertThat(Lagdrill.report(run).at("/phases/0/shortfall").asLong()).isZero();
+      assertThat(Lagdrill.report(run).at("/phases/1/shortfall").asLong()).isZero();
     } finally {
       Lagdrill.run("clean", run).exits(0);
     }

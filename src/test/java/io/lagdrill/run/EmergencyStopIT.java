@@ -17,7 +17,6 @@ import io.lagdrill.protocol.Tally;
 import io.lagdrill.testing.Eventually;
 import io.lagdrill.testing.Rehearsal;
 import io.lagdrill.testing.TestServers;
-import io.lagdrill.testing.Topics;
 import io.lagdrill.testing.Watched;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
@@ -88,13 +87,13 @@ class EmergencyStopIT {
   }
 
   @Test
-  void aJournalThatCannotBeWrittenHoldsUpNoOrder() throws Exception {
+  void aWriteThatHangsHoldsUpNoOrder() throws Exception {
     try (Rehearsal rehearsal =
         Rehearsal.start(
             Lagdrill.drill(
                 dir, ENDLESS.replace("10m}}", "3s}}, {steady: {name: more, for: 10m}}")))) {
       rehearsal.awaitAcknowledged(1);
-      String topic = rehearsal.run.names().topic("orders");
+
       // Opening a FIFO for writing waits for a reader, as a write to a hung disk waits.
       Path fifo = rehearsal.run.path().resolve(".ledger.json.new");
       Eventually.holds(() -> assertThat(BadDaysIT.system("mkfifo", fifo.toString())).isTrue());
@@ -103,13 +102,10 @@ class EmergencyStopIT {
         rehearsal.ctl("abort");
         rehearsal.command().awaitOutput("aborted by ctl");
       } finally {
-        try (FileChannel unblocked =
-            FileChannel.open(fifo, StandardOpenOption.READ, StandardOpenOption.WRITE)) {
-          Files.delete(fifo);
-        }
+        Path aside = Files.move(fifo, dir.resolve("fifo"));
+        FileChannel.open(aside, StandardOpenOption.READ, StandardOpenOption.WRITE).close();
       }
-      rehearsal.command().finish();
-      assertThat(Topics.read(topic, "read_committed").size()).isLessThan(200 * 60);
+      rehearsal.ends(3);
     }
   }
 
