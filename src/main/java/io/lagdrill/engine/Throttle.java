@@ -93,6 +93,10 @@ public record Throttle(
   }
 
   private double gain(double now) {
+    if (error == 0) {
+      // It took over from a ramp, and has made no move yet that could have achieved too little.
+      return 1;
+    }
     boolean better = Math.abs(now) < Math.abs(error) * 2 / 3;
     if (now * error < 0) {
       return Math.max(0.125, Math.min(gain, 1) / (better ? 1 : 2));

@@ -14,7 +14,6 @@ import io.lagdrill.signal.Gauge;
 import io.lagdrill.unit.Human;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.Set;
 import java.util.function.UnaryOperator;
@@ -81,31 +80,13 @@ final class Turn {
   }
 
   private void protect() {
+    DiskBlindness blindness =
+        DiskBlindness.after(diskBlindSince, disk.blindTo(drill, sample), sample, timeline);
+    diskBlindSince = blindness.since();
     disk.breach(sample)
-        .or(this::diskBlindTooLong)
+        .or(() -> blindness.abort(sample))
         .or(() -> guards.abort(sample))
         .ifPresent(this::abort);
-  }
-
-  /** The minute starts anew while a fault is in force, since the drill itself may be the cause. */
-  private Optional<String> diskBlindTooLong() {
-    String unread = disk.blindTo(drill, sample).orElse(null);
-    if ((unread == null) != (diskBlindSince == null)) {
-      timeline.add(
-          Event.Type.GUARD,
-          unread == null
-              ? "disk protection has its readings again"
-              : "disk protection cannot read " + unread + ", and halts what writes there");
-    }
-    if (unread == null) {
-      diskBlindSince = null;
-      return Optional.empty();
-    }
-    double since = diskBlindSince == null || sample.faulted() ? sample.elapsed() : diskBlindSince;
-    diskBlindSince = since;
-    return sample.elapsed() - since + Schedule.HALF_TICK >= Guarding.BLIND_LIMIT
-        ? Optional.of("disk protection could not read " + unread + " for a minute")
-        : Optional.empty();
   }
 
   private void observe() {
