@@ -16,6 +16,9 @@ public record RateHistory(List<Tick> ticks, @Nullable Double stop) {
   private static final double RECENT_SECONDS = 10;
   private static final double SECONDS_KEPT_WITHOUT_A_READING = 60;
 
+  private static final double REPORTING_DELAY = 1.5;
+  private static final double STEADY = 0.9;
+
   /** Sources that cover no more than this average it evenly. */
   private static final double SHORT_WINDOW = 1.2;
 
@@ -62,6 +65,16 @@ public record RateHistory(List<Tick> ticks, @Nullable Double stop) {
     double older = mean(start, (start + end) / 2);
     double newer = mean((start + end) / 2, end);
     return new Bounds(Math.min(older, newer), Math.max(older, newer));
+  }
+
+  /**
+   * Whether the rate was level behind a reading, and for as long before as a source may report
+   * late.
+   */
+  boolean steadyBehind(Reading reading) {
+    Reading longer = new Reading(reading.value(), start(reading) - REPORTING_DELAY, reading.to());
+    Bounds rate = behind(longer);
+    return sinceStop(longer) && rate.least() >= STEADY * rate.most();
   }
 
   private double end() {

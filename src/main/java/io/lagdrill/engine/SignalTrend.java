@@ -15,7 +15,8 @@ import org.jspecify.annotations.Nullable;
  * @param highest of all readings
  * @param base the lowest reading since the rate last started from rest, with the most that the rate
  *     behind it can have been
- * @param others what others add to the signal, where lagdrill knows what it adds itself
+ * @param others what others add to the signal, where lagdrill knows what it adds itself. It is
+ *     below 0 once a steady rate has shown that the source counts less than lagdrill does.
  */
 public record SignalTrend(
     @Nullable Double lowest, @Nullable Double highest, @Nullable Point base, double others) {
@@ -56,7 +57,8 @@ public record SignalTrend(
         !rates.sinceStop(reading) ? null : lower ? new Point(own.most(), seen.value()) : base,
         // The estimate moves only as far as the reading forces it to.
         Math.max(
-            0, Math.min(Math.max(others, seen.value() - own.most()), seen.value() - own.least())));
+            rates.steadyBehind(reading) ? Double.NEGATIVE_INFINITY : Math.min(0, others),
+            Math.min(Math.max(others, seen.value() - own.most()), seen.value() - own.least())));
   }
 
   /**

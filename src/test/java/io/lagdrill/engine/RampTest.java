@@ -184,6 +184,24 @@ class RampTest {
   }
 
   @Test
+  void aSourceThatCountsLessThanLagdrillStillBringsTheSignalToItsTarget() {
+    // pg_stat_statements counts three of the four statements of a `row` sink's transaction.
+    Drill drill = drill(ON_STATEMENTS);
+    for (int seed = 0; seed < SEEDS; seed++) {
+      double others = new Random(seed * 31L).nextInt(2000);
+      SourceRig rig =
+          new SourceRig(
+              drill,
+              1e9,
+              60_000,
+              rate -> others + 0.75 * rate,
+              new SourceRig.Source(0.25, 1.5, 0.03),
+              seed);
+      throughEveryKindOfStop(rig, 5000, 10, seed);
+    }
+  }
+
+  @Test
   void othersWhoLeaveNoRoomUnderTheLineCountAsThrottling() {
     SourceRig rig =
         new SourceRig(
