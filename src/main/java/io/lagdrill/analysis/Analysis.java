@@ -1,7 +1,20 @@
 package io.lagdrill.analysis;
 
+import io.lagdrill.analysis.capacity.CapacityCalculator;
+import io.lagdrill.analysis.capacity.CapacityEstimate;
+import io.lagdrill.analysis.capacity.RecoveryModel;
+import io.lagdrill.analysis.risk.Risk;
+import io.lagdrill.analysis.risk.RiskAssessment;
+import io.lagdrill.analysis.risk.RiskCollector;
+import io.lagdrill.analysis.run.FaultCost;
+import io.lagdrill.analysis.run.RunView;
+import io.lagdrill.analysis.verdict.AuditResult;
+import io.lagdrill.analysis.verdict.Check;
+import io.lagdrill.analysis.verdict.ExpectationChecker;
+import io.lagdrill.analysis.verdict.Verdict;
+import io.lagdrill.analysis.verdict.VerdictEvaluator;
 import io.lagdrill.drill.RiskId;
-import io.lagdrill.journal.RunRecord;
+import io.lagdrill.journal.StoredRun;
 import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -12,31 +25,33 @@ public final class Analysis {
   private static final List<RiskId> CAVEATS =
       List.of(RiskId.WARM_CACHE, RiskId.WEAK_RIG, RiskId.CLIENT_BOUND);
 
-  private final Facts facts;
+  private final RunView view;
   private final List<FaultCost> faults;
-  private final Model model;
-  private final Risks risks;
+  private final RecoveryModel model;
+  private final RiskAssessment risks;
   private final List<Check> checks;
-  private final Judge.Ruling ruling;
-  private @Nullable Capacity capacity;
+  private final VerdictEvaluator.Ruling ruling;
+  private @Nullable CapacityEstimate capacity;
 
-  private Analysis(RunRecord run) {
-    facts = new Facts(run);
-    faults = FaultCost.of(facts);
-    model = new Model(facts, faults);
-    risks = Risks.of(new Evidence(facts, model, faults, List.of()));
-    Judge judge = new Judge(facts);
+  private Analysis(StoredRun run) {
+    view = new RunView(run);
+    faults = FaultCost.of(view);
+    model = new RecoveryModel(view, faults);
+    risks = RiskAssessment.of(new RiskCollector(view, model, faults, List.of()));
+    VerdictEvaluator evaluator = new VerdictEvaluator(view);
     List<Check> expected =
-        facts.smoke() ? List.of() : new Expectations(facts, this::risksDuring).checks();
-    checks = Stream.concat(judge.standing().stream(), expected.stream()).toList();
-    ruling = judge.rule(expected);
+        view.smoke() ? List.of() : new ExpectationChecker(view, this::risksDuring).checks();
+    checks = Stream.concat(evaluator.standing().stream(), expected.stream()).toList();
+    ruling = evaluator.rule(expected);
   }
 
-  private Risks risksDuring(List<String> phases) {
-    return phases.isEmpty() ? risks : Risks.of(new Evidence(facts, model, faults, phases));
+  private RiskAssessment risksDuring(List<String> phases) {
+    return phases.isEmpty()
+        ? risks
+        : RiskAssessment.of(new RiskCollector(view, model, faults, phases));
   }
 
-  public static Analysis of(RunRecord run) {
+  public static Analysis of(StoredRun run) {
     return new Analysis(run);
   }
 
@@ -48,8 +63,8 @@ public final class Analysis {
     return ruling.reason();
   }
 
-  public Facts facts() {
-    return facts;
+  public RunView view() {
+    return view;
   }
 
   /** Each budget, the audit, and then the drill file's expectations. */
@@ -62,26 +77,26 @@ public final class Analysis {
   }
 
   public AuditResult auditResult() {
-    return new AuditResult(facts.run());
+    return new AuditResult(view.stored());
   }
 
   public List<FaultCost> faults() {
     return faults;
   }
 
-  public Model model() {
+  public RecoveryModel model() {
     return model;
   }
 
   /** Worked out when it is first asked for, because it takes many simulated recoveries. */
-  public Capacity capacity() {
+  public CapacityEstimate capacity() {
     if (capacity == null) {
-      capacity = new Sizing(facts, model).capacity();
+      capacity = new CapacityCalculator(view, model).capacity();
     }
     return capacity;
   }
 
-  public Risks risks() {
+  public RiskAssessment risks() {
     return risks;
   }
 

@@ -1,15 +1,15 @@
 package io.lagdrill.cli;
 
-import io.lagdrill.analysis.AuditResult;
-import io.lagdrill.analysis.Check;
-import io.lagdrill.analysis.Verdict;
-import io.lagdrill.error.Refusal;
+import io.lagdrill.analysis.verdict.AuditResult;
+import io.lagdrill.analysis.verdict.Check;
+import io.lagdrill.analysis.verdict.Verdict;
+import io.lagdrill.core.error.UsageException;
+import io.lagdrill.core.unit.HumanFormat;
 import io.lagdrill.journal.GroupAudit;
-import io.lagdrill.report.Reports;
-import io.lagdrill.report.Text;
-import io.lagdrill.run.Auditing;
-import io.lagdrill.run.Run;
-import io.lagdrill.unit.Human;
+import io.lagdrill.report.ReportWriter;
+import io.lagdrill.report.text.TerminalText;
+import io.lagdrill.workflow.run.AuditRunner;
+import io.lagdrill.workflow.run.Run;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.StringJoiner;
@@ -32,8 +32,9 @@ final class AuditCommand implements Callable<Integer> {
   /** The exit code is the audit's alone, whatever the drill's verdict. */
   @Override
   public Integer call() throws InterruptedException {
-    try (Run run = Run.reopen(arguments.directory(), arguments.set, Quiet.surroundings(terminal))) {
-      new Auditing(run).again();
+    try (Run run =
+        Run.reopen(arguments.directory(), arguments.set, StderrObserver.context(terminal))) {
+      new AuditRunner(run).again();
       AuditResult result = new AuditResult(run.directory().read());
       for (String name : run.drill().groups().keySet()) {
         result.of(name).ifPresent(audit -> terminal.out().println(name + ": " + line(audit)));
@@ -48,13 +49,14 @@ final class AuditCommand implements Callable<Integer> {
       result
           .unstored()
           .forEach(
-              clause -> terminal.out().println(Text.plain(StringUtils.capitalize(clause)) + "."));
+              clause ->
+                  terminal.out().println(TerminalText.plain(StringUtils.capitalize(clause)) + "."));
       try {
-        Reports.write(run.directory());
-      } catch (Refusal damaged) {
+        ReportWriter.write(run.directory());
+      } catch (UsageException damaged) {
         terminal.err().println("The reports were not written again: " + damaged.getMessage());
       }
-      return Exit.of(check.result()).code;
+      return ExitCode.of(check.result()).code;
     }
   }
 
@@ -74,7 +76,7 @@ final class AuditCommand implements Callable<Integer> {
     counts.forEach(
         (what, count) -> {
           if (count != null) {
-            line.add(Human.exact(count) + " " + what);
+            line.add(HumanFormat.exact(count) + " " + what);
           }
         });
     return line.toString();

@@ -34,7 +34,7 @@ final class BackgroundOutput implements AutoCloseable {
 
   /** Passes an exit code on. A command that was told to stop does not stay for a reader. */
   int ending(int exitCode) {
-    if (exitCode == Exit.ABORTED.code || exitCode > Signals.EXIT_BASE) {
+    if (exitCode == ExitCode.ABORTED.code || exitCode > ShutdownSignals.EXIT_BASE) {
       patience = MOMENT;
     }
     return exitCode;

@@ -2,17 +2,17 @@ package io.lagdrill.cli;
 
 import static java.util.stream.Collectors.toSet;
 
-import io.lagdrill.clients.KafkaAccess;
-import io.lagdrill.clients.PostgresAccess;
-import io.lagdrill.clients.Servers;
+import io.lagdrill.core.error.UsageException;
 import io.lagdrill.drill.Drill;
 import io.lagdrill.drill.Secret;
-import io.lagdrill.drill.file.DrillFile;
-import io.lagdrill.drill.file.Overrides;
-import io.lagdrill.error.Refusal;
-import io.lagdrill.run.Leftovers;
-import io.lagdrill.run.NewDirectory;
-import io.lagdrill.run.Run;
+import io.lagdrill.drill.file.DrillLoader;
+import io.lagdrill.drill.file.DrillOverrides;
+import io.lagdrill.infra.Servers;
+import io.lagdrill.infra.kafka.KafkaAccess;
+import io.lagdrill.infra.postgres.PostgresAccess;
+import io.lagdrill.workflow.run.NewRunDirectory;
+import io.lagdrill.workflow.run.Run;
+import io.lagdrill.workflow.servers.RunResources;
 import java.util.Collection;
 import java.util.List;
 import java.util.Set;
@@ -52,7 +52,7 @@ final class CleanCommand implements Callable<Integer> {
   public Integer call() {
     if (stale) {
       cleanStale();
-    } else if (NewDirectory.clearUnbegun(arguments.path)) {
+    } else if (NewRunDirectory.clearUnbegun(arguments.path)) {
       terminal
           .out()
           .println("This run died before it created anything. Its directory is empty again.");
@@ -60,23 +60,23 @@ final class CleanCommand implements Callable<Integer> {
       terminal.out().println("Nothing of this run is left on the servers.");
     } else {
       try (Run run =
-          Run.reopen(arguments.directory(), arguments.set, Quiet.surroundings(terminal))) {
+          Run.reopen(arguments.directory(), arguments.set, StderrObserver.context(terminal))) {
         run.takeOver(run.directory().read());
         terminal.out().println("Removed " + run.clean() + ".");
       }
     }
-    return Exit.PASS.code;
+    return ExitCode.PASS.code;
   }
 
   private void cleanStale() {
     Drill drill =
-        DrillFile.load(
-                arguments.path, new Overrides(arguments.set, 1, false), terminal.environment())
+        DrillLoader.load(
+                arguments.path, new DrillOverrides(arguments.set, 1, false), terminal.environment())
             .drill();
     String bootstrap = drill.kafka().bootstrap();
     Secret url = drill.postgres().url();
     if (bootstrap == null) {
-      throw new Refusal(
+      throw new UsageException(
           "--stale needs a drill that names a cluster. A sandbox is inside its run directory:"
               + " `lagdrill clean RUN` removes it.");
     }
@@ -86,24 +86,24 @@ final class CleanCommand implements Callable<Integer> {
             url == null ? null : PostgresAccess.of(drill.postgres(), url.reveal()),
             null);
     servers.kafka().check();
-    List<Leftovers> found = Leftovers.stale(servers);
+    List<RunResources> found = RunResources.stale(servers);
     if (found.isEmpty()) {
       terminal.out().println("No dead run has left anything on these servers.");
       return;
     }
-    for (Leftovers run : found) {
+    for (RunResources run : found) {
       terminal.out().println("run " + run.run() + ": " + run.describe());
       Stream.of(run.topics().keySet(), run.groups(), run.schemas())
           .flatMap(Collection::stream)
           .forEach(name -> terminal.out().println("  " + name));
     }
     if (!yes) {
-      new Question(terminal, () -> false)
+      new ConfirmationPrompt(terminal, () -> false)
           .confirm("Remove all of this? None of these runs can then be resumed or audited.");
     }
     // One may have been resumed while the question was open.
-    Set<String> listed = found.stream().map(Leftovers::run).collect(toSet());
-    for (Leftovers run : Leftovers.stale(servers)) {
+    Set<String> listed = found.stream().map(RunResources::run).collect(toSet());
+    for (RunResources run : RunResources.stale(servers)) {
       if (listed.contains(run.run())) {
         run.remove(servers);
         terminal.out().println("Removed run " + run.run() + ".");

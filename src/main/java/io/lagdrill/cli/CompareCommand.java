@@ -3,12 +3,12 @@ package io.lagdrill.cli;
 import static java.util.Objects.requireNonNull;
 
 import io.lagdrill.analysis.Analysis;
-import io.lagdrill.analysis.Trend;
-import io.lagdrill.error.Failure;
-import io.lagdrill.error.Refusal;
+import io.lagdrill.analysis.compare.RunComparison;
+import io.lagdrill.core.error.DrillException;
+import io.lagdrill.core.error.UsageException;
+import io.lagdrill.core.unit.Share;
 import io.lagdrill.journal.RunDirectory;
-import io.lagdrill.report.TrendReport;
-import io.lagdrill.unit.Share;
+import io.lagdrill.report.ComparisonReport;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
@@ -48,30 +48,30 @@ final class CompareCommand implements Callable<Integer> {
 
   @Override
   public Integer call() {
-    double share = Typing.parse("--tolerance", tolerance, Share::parse).value();
+    double share = OptionParser.parse("--tolerance", tolerance, Share::parse).value();
     Map<Analysis, Path> paths = new LinkedHashMap<>();
     runs.forEach(run -> paths.put(Analysis.of(new RunDirectory(run).read()), run));
-    if (paths.keySet().stream().map(run -> run.facts().run().header().run()).distinct().count()
+    if (paths.keySet().stream().map(run -> run.view().stored().header().run()).distinct().count()
         < runs.size()) {
-      throw new Refusal("the same run is named twice");
+      throw new UsageException("the same run is named twice");
     }
     if (out != null
         && (Files.isDirectory(out)
             || !Files.isWritable(out.toAbsolutePath().resolve("..").normalize()))) {
-      throw new Refusal(
+      throw new UsageException(
           "--out takes a file in a directory that can be written, such as compare.html");
     }
-    Trend trend = new Trend(paths.keySet(), share);
-    TrendReport report = new TrendReport(trend);
+    RunComparison comparison = new RunComparison(paths.keySet(), share);
+    ComparisonReport report = new ComparisonReport(comparison);
     terminal.out().println(json ? report.json() : report.text());
     Path page =
-        out != null ? out : requireNonNull(paths.get(trend.latest())).resolve("compare.html");
+        out != null ? out : requireNonNull(paths.get(comparison.latest())).resolve("compare.html");
     try {
       RunDirectory.replace(page, report.html());
       (json ? terminal.err() : terminal.out()).println("\nCurves: " + page);
-    } catch (Failure e) {
+    } catch (DrillException e) {
       terminal.err().println(page + " cannot be written; --out names another file for the curves");
     }
-    return Exit.of(trend.verdict()).code;
+    return ExitCode.of(comparison.verdict()).code;
   }
 }

@@ -2,19 +2,19 @@ package io.lagdrill.cli;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.lagdrill.drill.Redaction;
-import io.lagdrill.error.Refusal;
-import io.lagdrill.journal.Journal;
-import io.lagdrill.journal.Ownership;
+import io.lagdrill.core.error.UsageException;
+import io.lagdrill.core.unit.HumanFormat;
+import io.lagdrill.core.unit.Seconds;
+import io.lagdrill.drill.SecretRedactor;
+import io.lagdrill.engine.protocol.TimelineEvent;
+import io.lagdrill.journal.JournalWriter;
 import io.lagdrill.journal.RunDirectory;
-import io.lagdrill.journal.RunRecord;
-import io.lagdrill.protocol.Event;
-import io.lagdrill.report.Reports;
-import io.lagdrill.run.Mailbox;
-import io.lagdrill.run.Request;
-import io.lagdrill.run.Retuning;
-import io.lagdrill.unit.Human;
-import io.lagdrill.unit.Seconds;
+import io.lagdrill.journal.RunLock;
+import io.lagdrill.journal.StoredRun;
+import io.lagdrill.report.ReportWriter;
+import io.lagdrill.workflow.control.ControlChannel;
+import io.lagdrill.workflow.control.ControlRequest;
+import io.lagdrill.workflow.control.TuneParser;
 import java.nio.file.Path;
 import java.time.OffsetDateTime;
 import java.time.format.DateTimeParseException;
@@ -64,56 +64,59 @@ final class CtlCommand implements Callable<Integer> {
   @Override
   public Integer call() throws InterruptedException {
     RunDirectory directory = new RunDirectory(path);
-    if (!Ownership.wasTaken(directory) && !directory.hasBegun()) {
+    if (!RunLock.wasTaken(directory) && !directory.hasBegun()) {
       throw directory.notARun();
     }
-    List<Request> requests = requests(directory);
-    Optional<Ownership> idle = Ownership.tryTake(directory);
+    List<ControlRequest> requests = requests(directory);
+    Optional<RunLock> idle = RunLock.tryTake(directory);
     if (idle.isPresent()) {
-      try (Ownership unused = idle.get()) {
+      try (RunLock unused = idle.get()) {
         noteAfterwards(directory, requests.get(0));
       }
     } else {
-      for (Request request : requests) {
-        if (!new Mailbox(directory).send(request)) {
-          throw new Refusal(
+      for (ControlRequest request : requests) {
+        if (!new ControlChannel(directory).send(request)) {
+          throw new UsageException(
               "the run did not take the request within 10s: it is still starting, or its drill is"
                   + " over");
         }
       }
     }
     terminal.out().println("Done.");
-    return Exit.PASS.code;
+    return ExitCode.PASS.code;
   }
 
   /**
    * Only `set` and `--at` read the run's files, so no damage to those keeps it from being stopped.
    */
-  private List<Request> requests(RunDirectory directory) {
-    Request.Verb known =
-        Arrays.stream(Request.Verb.values())
+  private List<ControlRequest> requests(RunDirectory directory) {
+    ControlRequest.Verb known =
+        Arrays.stream(ControlRequest.Verb.values())
             .filter(each -> each.name().equalsIgnoreCase(verb))
             .findFirst()
             .orElseThrow(
                 () ->
-                    new Refusal(
+                    new UsageException(
                         "ctl takes pause, continue, skip, abort, set or note, not \""
                             + verb
                             + "\""));
-    boolean takesWords = known == Request.Verb.SET || known == Request.Verb.NOTE;
+    boolean takesWords = known == ControlRequest.Verb.SET || known == ControlRequest.Verb.NOTE;
     if (takesWords == words.isEmpty()) {
-      throw new Refusal(
+      throw new UsageException(
           takesWords
-              ? "ctl " + verb + " needs " + (known == Request.Verb.SET ? "KEY=VALUE" : "its text")
+              ? "ctl "
+                  + verb
+                  + " needs "
+                  + (known == ControlRequest.Verb.SET ? "KEY=VALUE" : "its text")
               : "ctl " + verb + " takes nothing after it");
     }
-    if (at != null && known != Request.Verb.NOTE) {
-      throw new Refusal("--at goes with note only");
+    if (at != null && known != ControlRequest.Verb.NOTE) {
+      throw new UsageException("--at goes with note only");
     }
-    return known == Request.Verb.SET
-        ? Retuning.requests(directory.read(), words)
+    return known == ControlRequest.Verb.SET
+        ? TuneParser.requests(directory.read(), words)
         : List.of(
-            new Request(
+            new ControlRequest(
                 known,
                 String.join(" ", words),
                 at == null ? null : elapsed(at, directory.read()),
@@ -121,7 +124,7 @@ final class CtlCommand implements Callable<Integer> {
                 null));
   }
 
-  private static double elapsed(String when, RunRecord record) {
+  private static double elapsed(String when, StoredRun record) {
     try {
       double elapsed =
           when.matches("\\d{4}-.*")
@@ -131,27 +134,29 @@ final class CtlCommand implements Callable<Integer> {
               : Seconds.of(Seconds.parse(when));
       double end = record.progress() == null ? 0 : record.progress().state().elapsed();
       if (elapsed < 0 || elapsed > end + 2) {
-        throw new Refusal(
-            "--at " + when + " is outside the run, which has lasted " + Human.seconds(end));
+        throw new UsageException(
+            "--at " + when + " is outside the run, which has lasted " + HumanFormat.seconds(end));
       }
       return elapsed;
     } catch (DateTimeParseException | IllegalArgumentException e) {
-      throw new Refusal(
+      throw new UsageException(
           "--at takes time into the run, such as 12m30s, or a time such as 2027-03-06T22:15Z: "
               + e.getMessage(),
           e);
     }
   }
 
-  private static void noteAfterwards(RunDirectory directory, Request request) {
-    if (request.verb() != Request.Verb.NOTE) {
-      throw new Refusal(
+  private static void noteAfterwards(RunDirectory directory, ControlRequest request) {
+    if (request.verb() != ControlRequest.Verb.NOTE) {
+      throw new UsageException(
           "the run in " + directory.path() + " is not live; only a note can be added to it");
     }
-    RunRecord record = directory.read();
+    StoredRun record = directory.read();
     double end = record.progress() == null ? 0 : record.progress().state().elapsed();
-    new Journal(directory, text -> Redaction.of(text, List.of()))
-        .add(new Event(requireNonNullElse(request.at(), end), Event.Type.NOTE, request.text()));
-    Reports.write(directory);
+    new JournalWriter(directory, text -> SecretRedactor.of(text, List.of()))
+        .add(
+            new TimelineEvent(
+                requireNonNullElse(request.at(), end), TimelineEvent.Type.NOTE, request.text()));
+    ReportWriter.write(directory);
   }
 }

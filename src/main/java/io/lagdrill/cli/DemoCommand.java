@@ -1,8 +1,8 @@
 package io.lagdrill.cli;
 
-import io.lagdrill.drill.file.DrillFile;
+import io.lagdrill.drill.file.DrillLoader;
+import io.lagdrill.drill.file.DrillOverrides;
 import io.lagdrill.drill.file.LoadedDrill;
-import io.lagdrill.drill.file.Overrides;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
@@ -27,7 +27,8 @@ final class DemoCommand implements Callable<Integer> {
   @Override
   public Integer call() throws Exception {
     LoadedDrill demo =
-        DrillFile.bundled("demo", new Overrides(set, 1, false), terminal.environment());
-    return Conduct.of(terminal, live, options.keep(), conduct -> conduct.begin(demo, options));
+        DrillLoader.bundled("demo", new DrillOverrides(set, 1, false), terminal.environment());
+    return InteractiveRun.of(
+        terminal, live, options.keep(), conduct -> conduct.begin(demo, options));
   }
 }

@@ -1,8 +1,8 @@
 package io.lagdrill.cli;
 
-import io.lagdrill.drill.file.DrillFile;
+import io.lagdrill.drill.file.DrillLoader;
+import io.lagdrill.drill.file.DrillOverrides;
 import io.lagdrill.drill.file.LoadedDrill;
-import io.lagdrill.drill.file.Overrides;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -40,14 +40,15 @@ final class DrillArguments {
 
   /** Loads it with further assignments, which come after those of the command line. */
   LoadedDrill load(Terminal terminal, List<String> moreSets) {
-    return DrillFile.load(file, overrides(moreSets), terminal.environment());
+    return DrillLoader.load(file, overrides(moreSets), terminal.environment());
   }
 
   Path file() {
     return file;
   }
 
-  Overrides overrides(List<String> moreSets) {
-    return new Overrides(Stream.concat(set.stream(), moreSets.stream()).toList(), scale, smoke);
+  DrillOverrides overrides(List<String> moreSets) {
+    return new DrillOverrides(
+        Stream.concat(set.stream(), moreSets.stream()).toList(), scale, smoke);
   }
 }

@@ -1,14 +1,14 @@
 package io.lagdrill.cli;
 
 import io.lagdrill.analysis.Analysis;
-import io.lagdrill.analysis.Facts;
-import io.lagdrill.analysis.Scenario;
+import io.lagdrill.analysis.capacity.ForecastScenario;
+import io.lagdrill.analysis.run.RunView;
+import io.lagdrill.core.error.UsageException;
+import io.lagdrill.core.unit.Count;
+import io.lagdrill.core.unit.Rate;
 import io.lagdrill.drill.Workload;
-import io.lagdrill.error.Refusal;
 import io.lagdrill.journal.RunDirectory;
 import io.lagdrill.report.ForecastReport;
-import io.lagdrill.unit.Count;
-import io.lagdrill.unit.Rate;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -58,39 +58,39 @@ final class ForecastCommand implements Callable<Integer> {
     Analysis analysis = Analysis.of(new RunDirectory(run).read());
     Optional<String> lack = analysis.model().lack();
     if (lack.isPresent()) {
-      throw new Refusal("nothing can be forecast from " + run + ": " + lack.get());
+      throw new UsageException("nothing can be forecast from " + run + ": " + lack.get());
     }
     ForecastReport report =
-        new ForecastReport(analysis, scenario(analysis.facts(), analysis.model().drilled()));
+        new ForecastReport(analysis, scenario(analysis.view(), analysis.model().drilled()));
     terminal.out().println(json ? report.json() : report.text());
-    return Exit.PASS.code;
+    return ExitCode.PASS.code;
   }
 
-  private Scenario scenario(Facts facts, Scenario drilled) {
+  private ForecastScenario scenario(RunView view, ForecastScenario drilled) {
     double messages =
         backlog == null
             ? drilled.backlog()
-            : (double) Typing.parse("--backlog", backlog, Count::parse).value();
+            : (double) OptionParser.parse("--backlog", backlog, Count::parse).value();
     if (messages < 1 || messages > LARGEST_BACKLOG) {
-      throw new Refusal("--backlog must be from 1 to 1e15, such as 120M");
+      throw new UsageException("--backlog must be from 1 to 1e15, such as 120M");
     }
-    Rate traffic = rate == null ? drilled.rate() : Typing.parse("--rate", rate, Rate::parse);
-    Workload workload = facts.drill().workload();
+    Rate traffic = rate == null ? drilled.rate() : OptionParser.parse("--rate", rate, Rate::parse);
+    Workload workload = view.drill().workload();
     if (!(workload.perSecond(traffic, workload.shares()) <= 1e9)) {
-      throw new Refusal(
+      throw new UsageException(
           "--rate must be a rate of at most 1G/s, such as 15k/s; nothing catches up with max");
     }
     consumers.forEach(
         (group, count) -> {
-          if (!facts.groups().contains(group)) {
-            throw new Refusal(
+          if (!view.groups().contains(group)) {
+            throw new UsageException(
                 "--consumers: the run has no group \"%s\"; it has %s"
-                    .formatted(group, String.join(", ", facts.groups())));
+                    .formatted(group, String.join(", ", view.groups())));
           }
           if (count < 1) {
-            throw new Refusal("--consumers: " + group + " needs at least 1");
+            throw new UsageException("--consumers: " + group + " needs at least 1");
           }
         });
-    return new Scenario(messages, traffic, true, true, consumers);
+    return new ForecastScenario(messages, traffic, true, true, consumers);
   }
 }

@@ -2,8 +2,8 @@ package io.lagdrill.cli;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.lagdrill.drill.file.Bundled;
-import io.lagdrill.error.Refusal;
+import io.lagdrill.core.error.UsageException;
+import io.lagdrill.drill.file.BundledDrills;
 import java.io.IOException;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
@@ -40,15 +40,19 @@ final class InitCommand implements Runnable {
   @Override
   public void run() {
     if (list) {
-      for (String each : Bundled.names()) {
+      for (String each : BundledDrills.names()) {
         String about =
-            Bundled.text(each).lines().findFirst().filter(line -> line.startsWith("#")).orElse("#");
+            BundledDrills.text(each)
+                .lines()
+                .findFirst()
+                .filter(line -> line.startsWith("#"))
+                .orElse("#");
         terminal.out().printf("%-18s%s%n", each, about.substring(1).strip());
       }
       return;
     }
     String bare = name.replaceFirst("\\.ya?ml$", "");
-    String text = Bundled.text(bare);
+    String text = BundledDrills.text(bare);
     Path file = requireNonNullElse(out, Path.of(bare + ".yaml"));
     if (file.toString().equals("-")) {
       terminal.out().print(text);
@@ -58,13 +62,13 @@ final class InitCommand implements Runnable {
     try {
       Files.writeString(file, text, StandardOpenOption.CREATE_NEW);
     } catch (FileAlreadyExistsException e) {
-      throw new Refusal(file + " exists and is left as it is; name another with --out", e);
+      throw new UsageException(file + " exists and is left as it is; name another with --out", e);
     } catch (IOException e) {
-      throw new Refusal(
+      throw new UsageException(
           "cannot write " + file + "; check that its folder exists and is writable", e);
     }
     terminal.out().println("wrote " + file);
     terminal.err().println("next: edit it, then `lagdrill plan " + file + "`");
-    terminal.err().println("bundled drills: " + String.join(", ", Bundled.names()));
+    terminal.err().println("bundled drills: " + String.join(", ", BundledDrills.names()));
   }
 }

@@ -1,10 +1,10 @@
 package io.lagdrill.cli;
 
-import io.lagdrill.drill.file.Overrides;
-import io.lagdrill.drill.file.Portable;
-import io.lagdrill.error.Refusal;
-import io.lagdrill.fleet.Manifests;
-import io.lagdrill.run.Site;
+import io.lagdrill.core.error.UsageException;
+import io.lagdrill.drill.file.DrillOverrides;
+import io.lagdrill.drill.file.ExportedDrill;
+import io.lagdrill.workflow.kubernetes.KubernetesManifests;
+import io.lagdrill.workflow.servers.ServerEnvironment;
 import java.time.Instant;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
@@ -79,30 +79,31 @@ final class KubernetesCommand implements Callable<Integer> {
     require("--memory", memory, SIZE, "8Gi");
     require("--storage", storage, SIZE, "5Gi");
     require("--run", run, "\\w[\\w.-]{0,99}", "2027-q1");
-    Overrides overrides = arguments.overrides(List.of());
+    DrillOverrides overrides = arguments.overrides(List.of());
     if (overrides.smoke()) {
-      throw new Refusal("--smoke runs on this machine: use `lagdrill run --smoke`");
+      throw new UsageException("--smoke runs on this machine: use `lagdrill run --smoke`");
     }
-    Portable portable =
-        Portable.of(arguments.file(), overrides, terminal.environment(), Manifests.SECRET_FOLDER);
-    Site.requireReachableByWorkers(portable.drill());
-    Manifests manifests =
-        new Manifests(
-            portable,
+    ExportedDrill exported =
+        ExportedDrill.of(
+            arguments.file(), overrides, terminal.environment(), KubernetesManifests.SECRET_FOLDER);
+    ServerEnvironment.requireReachableByWorkers(exported.drill());
+    KubernetesManifests manifests =
+        new KubernetesManifests(
+            exported,
             overrides.scale(),
             run,
-            new Manifests.Placement(image, namespace, secret, cpu, memory, storage));
+            new KubernetesManifests.Placement(image, namespace, secret, cpu, memory, storage));
     terminal.out().print(manifests.yaml());
     terminal.out().flush();
     manifests
         .secretCommand()
         .ifPresent(command -> terminal.err().println("The pods need this Secret:\n" + command));
-    return Exit.PASS.code;
+    return ExitCode.PASS.code;
   }
 
   private static void require(String option, @Nullable String value, String form, String example) {
     if (value != null && !value.matches(form)) {
-      throw new Refusal(option + " takes a value such as " + example);
+      throw new UsageException(option + " takes a value such as " + example);
     }
   }
 }

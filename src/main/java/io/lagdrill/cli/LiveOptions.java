@@ -1,6 +1,6 @@
 package io.lagdrill.cli;
 
-import io.lagdrill.live.LiveView;
+import io.lagdrill.report.live.LiveView;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;

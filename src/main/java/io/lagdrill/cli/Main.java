@@ -2,8 +2,8 @@ package io.lagdrill.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.lagdrill.error.Failure;
-import io.lagdrill.error.Refusal;
+import io.lagdrill.core.error.DrillException;
+import io.lagdrill.core.error.UsageException;
 import java.io.BufferedReader;
 import java.io.Console;
 import java.io.InputStreamReader;
@@ -24,7 +24,7 @@ import picocli.CommandLine.ScopeType;
     name = "lagdrill",
     description = "Rehearses a Kafka backlog and its recovery into Postgres.",
     mixinStandardHelpOptions = true,
-    versionProvider = Version.class,
+    versionProvider = VersionProvider.class,
     scope = ScopeType.INHERIT)
 public final class Main {
   private Main() {}
@@ -77,11 +77,11 @@ public final class Main {
           .log(Level.SEVERE, thread.getName() + " stopped", error);
       if (main) {
         System.err.println(
-            "lagdrill failed: " + Failure.explain(error.getClass().getSimpleName(), error));
+            "lagdrill failed: " + DrillException.explain(error.getClass().getSimpleName(), error));
       }
     } finally {
       if (main) {
-        Runtime.getRuntime().halt(Exit.BROKEN.code);
+        Runtime.getRuntime().halt(ExitCode.BROKEN.code);
       }
     }
   }
@@ -113,16 +113,16 @@ public final class Main {
         .execute(args);
   }
 
-  private static Exit explain(Exception error, PrintWriter err) {
-    if (error instanceof Refusal) {
+  private static ExitCode explain(Exception error, PrintWriter err) {
+    if (error instanceof UsageException) {
       err.println(error.getMessage());
-      return Exit.NOT_STARTED;
+      return ExitCode.NOT_STARTED;
     }
-    if (error instanceof Failure) {
+    if (error instanceof DrillException) {
       err.println("lagdrill failed: " + error.getMessage());
     } else {
       error.printStackTrace(err);
     }
-    return Exit.BROKEN;
+    return ExitCode.BROKEN;
   }
 }

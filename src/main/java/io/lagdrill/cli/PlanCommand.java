@@ -1,19 +1,20 @@
 package io.lagdrill.cli;
 
-import io.lagdrill.clients.RunNames;
-import io.lagdrill.clients.Servers;
+import io.lagdrill.core.Json;
+import io.lagdrill.core.error.DrillException;
+import io.lagdrill.core.error.UsageException;
+import io.lagdrill.drill.ChangeWindow;
 import io.lagdrill.drill.Drill;
-import io.lagdrill.drill.Redaction;
-import io.lagdrill.drill.Window;
+import io.lagdrill.drill.RunNames;
+import io.lagdrill.drill.SecretRedactor;
 import io.lagdrill.drill.file.LoadedDrill;
-import io.lagdrill.error.Failure;
-import io.lagdrill.error.Refusal;
+import io.lagdrill.infra.Servers;
+import io.lagdrill.infra.sandbox.Sandbox;
 import io.lagdrill.plan.Plan;
 import io.lagdrill.plan.Planner;
-import io.lagdrill.probe.Sources;
-import io.lagdrill.protocol.Json;
-import io.lagdrill.run.Site;
-import io.lagdrill.sandbox.Sandbox;
+import io.lagdrill.report.text.PlanTable;
+import io.lagdrill.runtime.probe.SourceDiscovery;
+import io.lagdrill.workflow.servers.ServerEnvironment;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -45,7 +46,7 @@ final class PlanCommand implements Callable<Integer> {
   @Override
   public Integer call() throws IOException {
     LoadedDrill loaded = arguments.load(terminal);
-    Window window = loaded.drill().window();
+    ChangeWindow window = loaded.drill().window();
     Instant now = Instant.now();
     if (window != null && now.isBefore(window.from())) {
       now = window.from();
@@ -53,23 +54,28 @@ final class PlanCommand implements Callable<Integer> {
     }
     Optional<Plan> quick = Planner.withoutServers(loaded, HERE, now);
     Plan plan = quick.isPresent() ? quick.get() : withServers(loaded, now);
-    terminal.out().println(json ? Json.write(plan) : plan.table());
+    terminal.out().println(json ? Json.write(plan) : PlanTable.of(plan));
 
-    return (plan.refusals().isEmpty() ? Exit.PASS : Exit.NOT_STARTED).code;
+    return (plan.refusals().isEmpty() ? ExitCode.PASS : ExitCode.NOT_STARTED).code;
   }
 
   private Plan withServers(LoadedDrill loaded, Instant now) throws IOException {
     Path dir = Files.createTempDirectory("lagdrill-plan");
-    try (Site site = new Site(loaded, dir, new Quiet(terminal))) {
-      Servers found = site.servers();
+    try (ServerEnvironment environment =
+        new ServerEnvironment(loaded, dir, new StderrObserver(terminal))) {
+      Servers found = environment.servers();
       Servers servers =
           new Servers(found.kafka(), found.postgres(), found.sandboxDir() == null ? null : HERE);
       Drill drill = loaded.drill();
       String id = RunNames.newId();
       return Planner.plan(
-          loaded, servers, Sources.of(drill, servers, RunNames.of(drill, id, id), () -> 0), now);
-    } catch (Failure e) {
-      throw new Refusal(Redaction.of(String.valueOf(e.getMessage()), loaded.secrets()), e);
+          loaded,
+          servers,
+          SourceDiscovery.of(drill, servers, RunNames.of(drill, id, id), () -> 0),
+          now);
+    } catch (DrillException e) {
+      throw new UsageException(
+          SecretRedactor.of(String.valueOf(e.getMessage()), loaded.secrets()), e);
     } finally {
       Sandbox.delete(dir);
       Files.deleteIfExists(dir);

@@ -1,8 +1,8 @@
 package io.lagdrill.cli;
 
 import io.lagdrill.journal.RunDirectory;
-import io.lagdrill.report.Reports;
-import io.lagdrill.report.Summary;
+import io.lagdrill.report.ReportWriter;
+import io.lagdrill.report.text.RunSummary;
 import java.nio.file.Path;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
@@ -22,8 +22,8 @@ final class ReportCommand implements Callable<Integer> {
   /** The exit code says that the reports were written, whatever the verdict. */
   @Override
   public Integer call() {
-    terminal.out().println(Summary.of(Reports.write(new RunDirectory(run))));
+    terminal.out().println(RunSummary.of(ReportWriter.write(new RunDirectory(run))));
     terminal.out().println("Report: " + run.resolve("report.html"));
-    return Exit.PASS.code;
+    return ExitCode.PASS.code;
   }
 }

@@ -1,7 +1,7 @@
 package io.lagdrill.cli;
 
-import io.lagdrill.error.Refusal;
-import io.lagdrill.run.NewDirectory;
+import io.lagdrill.core.error.UsageException;
+import io.lagdrill.workflow.run.NewRunDirectory;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -30,11 +30,12 @@ final class ResumeCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws Exception {
-    if (NewDirectory.holdsUnbegunRun(run.directory())) {
-      throw new Refusal(
+    if (NewRunDirectory.holdsUnbegunRun(run.directory())) {
+      throw new UsageException(
           "there is nothing to resume: this run has not begun, and has created nothing. If its"
               + " process has died, run the drill again; --out can name the same directory.");
     }
-    return Conduct.of(terminal, live, keep, conduct -> conduct.resume(run.directory(), run.set));
+    return InteractiveRun.of(
+        terminal, live, keep, conduct -> conduct.resume(run.directory(), run.set));
   }
 }

@@ -1,9 +1,9 @@
 package io.lagdrill.cli;
 
-import io.lagdrill.drill.file.Halves;
+import io.lagdrill.drill.file.DrillSplitter;
 import io.lagdrill.drill.file.LoadedDrill;
 import io.lagdrill.journal.RunDirectory;
-import io.lagdrill.run.KeptBacklog;
+import io.lagdrill.workflow.run.KeptBacklog;
 import java.nio.file.Path;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
@@ -31,15 +31,15 @@ final class RunCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws Exception {
-    return Conduct.of(terminal, live, options.keep(), this::run);
+    return InteractiveRun.of(terminal, live, options.keep(), this::run);
   }
 
-  private int run(Conduct conduct) throws Exception {
+  private int run(InteractiveRun conduct) throws Exception {
     LoadedDrill loaded = arguments.load(terminal);
     if (backlogFrom == null) {
       return conduct.begin(loaded, options);
     }
-    LoadedDrill drain = Halves.drain(loaded);
+    LoadedDrill drain = DrillSplitter.drain(loaded);
     try (KeptBacklog backlog = KeptBacklog.open(new RunDirectory(backlogFrom))) {
       conduct
           .terminal()

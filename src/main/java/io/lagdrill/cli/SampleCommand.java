@@ -1,10 +1,10 @@
 package io.lagdrill.cli;
 
-import io.lagdrill.clients.KafkaAccess;
+import io.lagdrill.core.error.UsageException;
 import io.lagdrill.drill.KafkaSpec;
-import io.lagdrill.error.Refusal;
-import io.lagdrill.run.NewDirectory;
-import io.lagdrill.sample.Sampling;
+import io.lagdrill.infra.kafka.KafkaAccess;
+import io.lagdrill.workflow.run.NewRunDirectory;
+import io.lagdrill.workflow.sample.SampleRunner;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
@@ -76,22 +76,23 @@ final class SampleCommand implements Runnable {
     String address =
         bootstrap != null ? bootstrap : terminal.environment().getOrDefault("KAFKA_BOOTSTRAP", "");
     if (address.isBlank()) {
-      throw new Refusal("give the brokers with --bootstrap HOST:PORT, or in KAFKA_BOOTSTRAP");
+      throw new UsageException(
+          "give the brokers with --bootstrap HOST:PORT, or in KAFKA_BOOTSTRAP");
     }
     if (messages < 1 || messages > MOST_MESSAGES) {
-      throw new Refusal("--messages takes 1 to " + MOST_MESSAGES);
+      throw new UsageException("--messages takes 1 to " + MOST_MESSAGES);
     }
     if (raw && !keep.isEmpty()) {
-      throw new Refusal("--raw keeps every field; leave out --raw or --keep-field");
+      throw new UsageException("--raw keeps every field; leave out --raw or --keep-field");
     }
     KafkaAccess kafka =
         KafkaAccess.of(new KafkaSpec(address, properties, Map.of(), null, null, null), address);
-    NewDirectory fresh = NewDirectory.create(out);
+    NewRunDirectory fresh = NewRunDirectory.create(out);
     try {
       kafka.ignoredSettings().ifPresent(terminal.err()::println);
       kafka.check();
-      terminal.out().println(new Sampling(kafka, topics, messages, keep, raw).write(out));
-    } catch (Refusal e) {
+      terminal.out().println(new SampleRunner(kafka, topics, messages, keep, raw).write(out));
+    } catch (UsageException e) {
       fresh.discard();
       throw e;
     }
@@ -100,7 +101,7 @@ final class SampleCommand implements Runnable {
         .err()
         .println(
             "next: look through what it wrote, then `lagdrill run "
-                + Conduct.quoted(out.resolve("drill.yaml").toString())
+                + InteractiveRun.quoted(out.resolve("drill.yaml").toString())
                 + "`");
   }
 }

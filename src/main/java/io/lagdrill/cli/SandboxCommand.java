@@ -1,7 +1,7 @@
 package io.lagdrill.cli;
 
 import io.lagdrill.drill.SandboxSpec;
-import io.lagdrill.sandbox.Sandbox;
+import io.lagdrill.infra.sandbox.Sandbox;
 import java.nio.file.Path;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CountDownLatch;
@@ -58,6 +58,6 @@ final class SandboxCommand implements Callable<Integer> {
     } catch (InterruptedException stopped) {
       Thread.currentThread().interrupt();
     }
-    return Exit.PASS.code;
+    return ExitCode.PASS.code;
   }
 }

@@ -1,7 +1,7 @@
 package io.lagdrill.cli;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
-import io.lagdrill.drill.file.Schema;
+import io.lagdrill.drill.file.DrillJsonSchema;
 import java.io.IOException;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
@@ -21,7 +21,7 @@ final class SchemaCommand implements Callable<Integer> {
         .println(
             new ObjectMapper()
                 .writerWithDefaultPrettyPrinter()
-                .writeValueAsString(Schema.ofDrill()));
-    return Exit.PASS.code;
+                .writeValueAsString(DrillJsonSchema.ofDrill()));
+    return ExitCode.PASS.code;
   }
 }

@@ -1,11 +1,11 @@
 package io.lagdrill.cli;
 
-import io.lagdrill.error.Refusal;
-import io.lagdrill.report.Text;
-import io.lagdrill.sweep.Axis;
-import io.lagdrill.sweep.Sweep;
-import io.lagdrill.sweep.Sweeping;
-import io.lagdrill.unit.Rate;
+import io.lagdrill.analysis.sweep.SweepAxis;
+import io.lagdrill.analysis.sweep.SweepPlan;
+import io.lagdrill.core.error.UsageException;
+import io.lagdrill.core.unit.Rate;
+import io.lagdrill.report.text.TerminalText;
+import io.lagdrill.workflow.sweep.SweepRunner;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -52,27 +52,28 @@ final class SweepCommand implements Callable<Integer> {
   }
 
   private int sweep(Terminal terminal) throws Exception {
-    Sweep sweep =
-        Sweep.of(
-            vary.stream().map(Axis::parse).toList(),
+    SweepPlan sweep =
+        SweepPlan.of(
+            vary.stream().map(SweepAxis::parse).toList(),
             repeat,
             target(),
             sets -> arguments.load(terminal, sets));
     Path out = options.out(sweep.drill().name() + "-sweep");
-    try (Signals signals = new Signals(terminal)) {
-      Sweeping.Host host =
-          new Sweeping.Host(
-              line -> terminal.err().println(Text.plain(line)),
+    try (ShutdownSignals signals = new ShutdownSignals(terminal)) {
+      SweepRunner.Host host =
+          new SweepRunner.Host(
+              line -> terminal.err().println(TerminalText.plain(line)),
               plan ->
-                  Conduct.approve(terminal, sweep.drill(), plan, options.yes(), signals::received),
+                  InteractiveRun.approve(
+                      terminal, sweep.drill(), plan, options.yes(), signals::received),
               signals::received,
               terminal.environment());
-      Sweeping.Outcome outcome;
+      SweepRunner.Outcome outcome;
       try {
-        outcome = new Sweeping(sweep, out, options.keep(), host).run();
-      } catch (Refusal refusal) {
+        outcome = new SweepRunner(sweep, out, options.keep(), host).run();
+      } catch (UsageException refusal) {
         terminal.err().println(refusal.getMessage());
-        return signals.exitCode().orElse(Exit.NOT_STARTED.code);
+        return signals.exitCode().orElse(ExitCode.NOT_STARTED.code);
       }
       terminal.out().println(outcome.summary());
       terminal.out().println("\nResults: " + out.resolve("sweep.html"));
@@ -82,13 +83,15 @@ final class SweepCommand implements Callable<Integer> {
             .kept()
             .forEach(
                 run ->
-                    terminal.out().println("  lagdrill clean " + Conduct.quoted(run.toString())));
+                    terminal
+                        .out()
+                        .println("  lagdrill clean " + InteractiveRun.quoted(run.toString())));
       }
-      return signals.exitCode().orElse(Exit.of(outcome.verdict()).code);
+      return signals.exitCode().orElse(ExitCode.of(outcome.verdict()).code);
     }
   }
 
   private @Nullable Rate target() {
-    return targetRate == null ? null : Typing.parse("--target-rate", targetRate, Rate::parse);
+    return targetRate == null ? null : OptionParser.parse("--target-rate", targetRate, Rate::parse);
   }
 }

@@ -1,12 +1,12 @@
 package io.lagdrill.cli;
 
+import io.lagdrill.core.error.DrillException;
+import io.lagdrill.core.error.UsageException;
+import io.lagdrill.core.unit.Seconds;
 import io.lagdrill.drill.file.LoadedDrill;
-import io.lagdrill.error.Failure;
-import io.lagdrill.error.Refusal;
-import io.lagdrill.fleet.Worker;
-import io.lagdrill.run.ClientLog;
-import io.lagdrill.run.Site;
-import io.lagdrill.unit.Seconds;
+import io.lagdrill.runtime.fleet.Worker;
+import io.lagdrill.workflow.run.ClientLog;
+import io.lagdrill.workflow.servers.ServerEnvironment;
 import java.net.InetAddress;
 import java.net.UnknownHostException;
 import java.nio.file.Path;
@@ -58,31 +58,33 @@ final class WorkerCommand implements Callable<Integer> {
   }
 
   private int serve(Terminal terminal) throws Exception {
-    Duration wait = Typing.parse("--wait", patience, Seconds::parse);
+    Duration wait = OptionParser.parse("--wait", patience, Seconds::parse);
     String own = name();
     LoadedDrill loaded = arguments.load(terminal);
     if (loaded.drill().workers() == 0) {
-      throw new Refusal("this drill has no `workers`, so `run` does its load and drain itself");
+      throw new UsageException(
+          "this drill has no `workers`, so `run` does its load and drain itself");
     }
     // A drill with workers never has a sandbox.
-    try (Site site = new Site(loaded, Path.of(""), new Quiet(terminal));
-        Signals signals = new Signals(terminal);
-        ClientLog unused = log == null ? null : new ClientLog(log, site::redact)) {
+    try (ServerEnvironment environment =
+            new ServerEnvironment(loaded, Path.of(""), new StderrObserver(terminal));
+        ShutdownSignals signals = new ShutdownSignals(terminal);
+        ClientLog unused = log == null ? null : new ClientLog(log, environment::redact)) {
       try {
         new Worker(
                 own,
                 loaded.drill(),
-                site.servers(),
-                site.control(),
+                environment.servers(),
+                environment.control(),
                 terminal.err()::println,
                 () -> signals.received().isPresent())
             .serve(wait);
       } catch (KafkaException e) {
-        throw new Failure(site.redact(Failure.rootCause(e)));
-      } catch (Failure e) {
-        throw new Failure(site.redact(String.valueOf(e.getMessage())));
+        throw new DrillException(environment.redact(DrillException.rootCause(e)));
+      } catch (DrillException e) {
+        throw new DrillException(environment.redact(String.valueOf(e.getMessage())));
       }
-      return signals.exitCode().orElse(Exit.PASS.code);
+      return signals.exitCode().orElse(ExitCode.PASS.code);
     }
   }
 
@@ -95,7 +97,7 @@ final class WorkerCommand implements Callable<Integer> {
       }
     }
     if (!name.matches("[A-Za-z0-9._-]{1,63}")) {
-      throw new Refusal("--name takes up to 63 of the characters A-Z a-z 0-9 . _ -");
+      throw new UsageException("--name takes up to 63 of the characters A-Z a-z 0-9 . _ -");
     }
     return name;
   }

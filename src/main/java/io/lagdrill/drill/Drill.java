@@ -13,7 +13,7 @@ public record Drill(
     @Setting("The cluster. Left out, the sandbox's.") KafkaSpec kafka,
     @Setting("The database. Left out, the sandbox's.") PostgresSpec postgres,
     @Setting("The servers that lagdrill starts itself.") SandboxSpec sandbox,
-    @Setting("Where signals come from.") Metrics metrics,
+    @Setting("Where signals come from.") MetricsSpec metrics,
     @Setting("What is produced.") Workload workload,
     @Setting("The consumer groups, by name.") Map<String, Group> groups,
     @Setting("The circuit breaker in front of each group's sink.") BreakerSpec breaker,
@@ -21,7 +21,7 @@ public record Drill(
     @Setting("Watermarks that throttle or abort.") List<Guard> guards,
     @Setting("What must hold for a pass.") List<Expectation> expect,
     @Setting("What is broken on purpose.") List<Fault> faults,
-    @Setting("The change freeze that the drill must stay inside.") @Nullable Window window,
+    @Setting("The change freeze that the drill must stay inside.") @Nullable ChangeWindow window,
     @Setting(key = "notify", value = "A webhook URL for phase changes, guards and the verdict.")
         @Nullable Secret webhook,
     @Setting("What the capacity figures are carried over to.") ForecastSpec forecast,
@@ -29,8 +29,8 @@ public record Drill(
             "Names the topics PREFIX + name, so that an application can be set to them in advance.")
         @Nullable String topicPrefix,
     @Setting(
-            most = "1000",
-            or = "0",
+            max = "1000",
+            defaultValue = "0",
             value =
                 "Worker processes that do the load and the drain; with 0, `run` does them itself.")
         int workers,

@@ -1,6 +1,6 @@
 package io.lagdrill.drill;
 
-import io.lagdrill.unit.Dimension;
+import io.lagdrill.core.unit.Dimension;
 import java.util.List;
 import java.util.Locale;
 
@@ -55,6 +55,11 @@ public record Expectation(
 
     public String key() {
       return name().toLowerCase(Locale.ROOT).replace('_', '.');
+    }
+
+    /** Returns whether only a drill with a recovery phase has this result. */
+    public boolean needsRecovery() {
+      return this == RECOVERY_TIME || this == RECOVERY_RATE;
     }
 
     public Dimension dimension() {

@@ -1,6 +1,6 @@
 package io.lagdrill.drill;
 
-import io.lagdrill.unit.Rate;
+import io.lagdrill.core.unit.Rate;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -9,10 +9,11 @@ import org.jspecify.annotations.Nullable;
 /** One entry of {@code groups}. */
 public record Group(
     @Setting("The topics it reads. Left out, all of them.") List<String> topics,
-    @Setting(least = "1", most = "2000", or = "1", value = "Consumers.") int consumers,
+    @Setting(min = "1", max = "2000", defaultValue = "1", value = "Consumers.") int consumers,
     @Setting("The most that the whole group may drain.") @Nullable Rate maxRate,
-    @Setting(most = "1h", or = "0", value = "Processing time added to each message.") Duration work,
-    @Setting(or = "false", value = "Whether `degrade` may pause it.") boolean optional,
+    @Setting(max = "1h", defaultValue = "0", value = "Processing time added to each message.")
+        Duration work,
+    @Setting(defaultValue = "false", value = "Whether `degrade` may pause it.") boolean optional,
     @Setting("Settings passed to each consumer.") Map<String, String> consumer,
     @Setting("What it does with messages.") SinkSpec sink,
     @Setting("The team's own consumer, which lagdrill only pauses, resumes and measures.")
@@ -29,7 +30,7 @@ public record Group(
           List<String> resume,
       @Setting("A SQL query that counts the drill's messages in the application's table.")
           @Nullable String count,
-      @Setting(or = "5s", value = "How often the application commits its offsets.")
+      @Setting(defaultValue = "5s", value = "How often the application commits its offsets.")
           Duration commitInterval) {}
 
   public boolean isExternal() {
@@ -38,11 +39,11 @@ public record Group(
 
   /** Whether lagdrill writes this group's messages to Postgres. */
   public boolean writesToDatabase() {
-    return external == null && sink.mode() != SinkSpec.Mode.NONE;
+    return external == null && sink.mode().writesToDatabase();
   }
 
   /** Whether lagdrill runs the team's own statement for each of this group's messages. */
-  public boolean runsOwnSql() {
-    return writesToDatabase() && sink.mode() == SinkSpec.Mode.SQL;
+  public boolean runsUserSql() {
+    return writesToDatabase() && sink.mode().runsUserSql();
   }
 }

@@ -6,7 +6,11 @@ import java.util.List;
 /** One entry of {@code guards}. */
 public record Guard(
     @Setting("`SIGNAL > VALUE` or `SIGNAL < VALUE`.") Condition when,
-    @Setting(scaled = true, key = "for", or = "0", value = "How long the condition must hold.")
+    @Setting(
+            scaled = true,
+            key = "for",
+            defaultValue = "0",
+            value = "How long the condition must hold.")
         Duration held,
     @Setting("The phases it watches, by name or kind. Left out, all.") List<String> during,
     @Setting("What it does.") Action then) {

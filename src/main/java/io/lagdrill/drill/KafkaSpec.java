@@ -1,7 +1,7 @@
 package io.lagdrill.drill;
 
-import io.lagdrill.unit.Bytes;
-import io.lagdrill.unit.Rate;
+import io.lagdrill.core.unit.Bytes;
+import io.lagdrill.core.unit.Rate;
 import java.nio.file.Path;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -14,13 +14,13 @@ public record KafkaSpec(
     @Setting("Client settings given here; they win over the file's.")
         Map<String, String> properties,
     @Setting(
-            least = "1",
-            most = "100",
+            min = "1",
+            max = "100",
             value = "Replicas of each topic. Left out, 3, or as many as there are brokers.")
         @Nullable Integer replication,
     @Setting("What the cluster can serve to all groups together.") @Nullable Rate capacity,
     @Setting(
-            least = "1KB",
+            min = "1KB",
             value =
                 "The most that the drill may write, replicas included. Where free space cannot be"
                     + " read, 5GB.")

@@ -1,9 +1,9 @@
 package io.lagdrill.drill;
 
-import io.lagdrill.unit.Amount;
-import io.lagdrill.unit.Count;
-import io.lagdrill.unit.Rate;
-import io.lagdrill.unit.Share;
+import io.lagdrill.core.unit.Count;
+import io.lagdrill.core.unit.CountOrShare;
+import io.lagdrill.core.unit.Rate;
+import io.lagdrill.core.unit.Share;
 import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
@@ -48,13 +48,15 @@ public sealed interface Phase {
 
   /** Light load with consumers running, left out of capacity figures. */
   record Warmup(
-      @Setting(or = "warmup", value = "Tells a repeat of this kind apart.") String name,
-      @Setting(or = "60%", value = "A share of `workload.rate`, a rate, or `max`.") Rate rate,
-      @Setting(scaled = true, or = "0", value = "Time taken to reach the rate.") Duration ramp,
+      @Setting(defaultValue = "warmup", value = "Tells a repeat of this kind apart.") String name,
+      @Setting(defaultValue = "60%", value = "A share of `workload.rate`, a rate, or `max`.")
+          Rate rate,
+      @Setting(scaled = true, defaultValue = "0", value = "Time taken to reach the rate.")
+          Duration ramp,
       @Setting("Shifts the topic mix.") Map<String, Share> shares,
-      @Setting(least = "1ms", scaled = true, value = "Ends the drill if the phase lasts longer.")
+      @Setting(min = "1ms", scaled = true, value = "Ends the drill if the phase lasts longer.")
           @Nullable Duration timeout,
-      @Setting(least = "1ms", scaled = true, key = "for", value = "Its length.") Duration length)
+      @Setting(min = "1ms", scaled = true, key = "for", value = "Its length.") Duration length)
       implements Phase {
     @Override
     public Kind kind() {
@@ -64,13 +66,15 @@ public sealed interface Phase {
 
   /** Normal traffic with consumers running. */
   record Steady(
-      @Setting(or = "steady", value = "Tells a repeat of this kind apart.") String name,
-      @Setting(or = "100%", value = "A share of `workload.rate`, a rate, or `max`.") Rate rate,
-      @Setting(scaled = true, or = "0", value = "Time taken to reach the rate.") Duration ramp,
+      @Setting(defaultValue = "steady", value = "Tells a repeat of this kind apart.") String name,
+      @Setting(defaultValue = "100%", value = "A share of `workload.rate`, a rate, or `max`.")
+          Rate rate,
+      @Setting(scaled = true, defaultValue = "0", value = "Time taken to reach the rate.")
+          Duration ramp,
       @Setting("Shifts the topic mix.") Map<String, Share> shares,
-      @Setting(least = "1ms", scaled = true, value = "Ends the drill if the phase lasts longer.")
+      @Setting(min = "1ms", scaled = true, value = "Ends the drill if the phase lasts longer.")
           @Nullable Duration timeout,
-      @Setting(least = "1ms", scaled = true, key = "for", value = "Its length.") Duration length)
+      @Setting(min = "1ms", scaled = true, key = "for", value = "Its length.") Duration length)
       implements Phase {
     @Override
     public Kind kind() {
@@ -80,18 +84,20 @@ public sealed interface Phase {
 
   /** Builds lag. At least one of {@code until} and {@code length} is set; the first ends it. */
   record Backlog(
-      @Setting(or = "backlog", value = "Tells a repeat of this kind apart.") String name,
-      @Setting(or = "200%", value = "A share of `workload.rate`, a rate, or `max`.") Rate rate,
-      @Setting(scaled = true, or = "0", value = "Time taken to reach the rate.") Duration ramp,
+      @Setting(defaultValue = "backlog", value = "Tells a repeat of this kind apart.") String name,
+      @Setting(defaultValue = "200%", value = "A share of `workload.rate`, a rate, or `max`.")
+          Rate rate,
+      @Setting(scaled = true, defaultValue = "0", value = "Time taken to reach the rate.")
+          Duration ramp,
       @Setting("Shifts the topic mix.") Map<String, Share> shares,
-      @Setting(least = "1ms", scaled = true, value = "Left out, three times its planned length.")
+      @Setting(min = "1ms", scaled = true, value = "Left out, three times its planned length.")
           @Nullable Duration timeout,
-      @Setting(least = "1ms", scaled = true, key = "for", value = "Ends it after this long.")
+      @Setting(min = "1ms", scaled = true, key = "for", value = "Ends it after this long.")
           @Nullable Duration length,
-      @Setting(least = "1", scaled = true, value = "Ends it at this lag.") @Nullable Count until,
+      @Setting(min = "1", scaled = true, value = "Ends it at this lag.") @Nullable Count until,
       @Setting("The group whose lag counts. Left out, the largest.") @Nullable String group,
       @Setting(
-              or = "paused",
+              defaultValue = "paused",
               value =
                   "`paused` (still in the group), `stopped`, `running`, or a rate for each group.")
           Consumers consumers)
@@ -104,14 +110,18 @@ public sealed interface Phase {
 
   /** Drains the backlog against a budget. */
   record Recovery(
-      @Setting(or = "recovery", value = "Tells a repeat of this kind apart.") String name,
-      @Setting(or = "0", value = "Live traffic: a share of `workload.rate`, or a rate.") Rate rate,
-      @Setting(scaled = true, or = "0", value = "Time taken to reach the rate, after any taper.")
+      @Setting(defaultValue = "recovery", value = "Tells a repeat of this kind apart.") String name,
+      @Setting(defaultValue = "0", value = "Live traffic: a share of `workload.rate`, or a rate.")
+          Rate rate,
+      @Setting(
+              scaled = true,
+              defaultValue = "0",
+              value = "Time taken to reach the rate, after any taper.")
           Duration ramp,
       @Setting("Shifts the topic mix.") Map<String, Share> shares,
-      @Setting(least = "1ms", scaled = true, value = "Left out, twice the budget.")
+      @Setting(min = "1ms", scaled = true, value = "Left out, twice the budget.")
           @Nullable Duration timeout,
-      @Setting(least = "1ms", scaled = true, value = "The time in which every group must catch up.")
+      @Setting(min = "1ms", scaled = true, value = "The time in which every group must catch up.")
           Duration budget,
       @Setting("Cuts the previous rate for a while before `rate` applies.") @Nullable Taper taper,
       @Setting("Slows each group as its own lag shrinks.") List<Step> steps)
@@ -123,21 +133,20 @@ public sealed interface Phase {
   }
 
   /** What consumers do while a backlog builds. The rate counts only while they run. */
-  record Consumers(Activity activity, Rate rate) {}
+  record Consumers(ConsumerActivity activity, Rate rate) {}
 
   /** The first stretch of a recovery. */
   record Taper(
-      @Setting(most = "100%", value = "The share by which the previous rate is cut.") Share by,
-      @Setting(least = "1ms", scaled = true, key = "for", value = "For how long.")
-          Duration length) {}
+      @Setting(max = "100%", value = "The share by which the previous rate is cut.") Share by,
+      @Setting(min = "1ms", scaled = true, key = "for", value = "For how long.") Duration length) {}
 
   /** One step of the soft landing. */
   record Step(
       @Setting(scaled = true, value = "A lag, or a share of the group's lag when recovery began.")
-          Amount below,
+          CountOrShare below,
       @Setting(
-              least = "1%",
-              most = "100%",
+              min = "1%",
+              max = "100%",
               value = "The share of its peak speed above live traffic that the group keeps.")
           Share speed) {}
 }

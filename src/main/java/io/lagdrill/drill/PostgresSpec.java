@@ -1,7 +1,7 @@
 package io.lagdrill.drill;
 
-import io.lagdrill.unit.Bytes;
-import io.lagdrill.unit.Count;
+import io.lagdrill.core.unit.Bytes;
+import io.lagdrill.core.unit.Count;
 import org.jspecify.annotations.Nullable;
 
 /** The {@code postgres} section. Without an address it stands for the sandbox. */
@@ -11,14 +11,14 @@ public record PostgresSpec(
     @Setting("The password, if the URL holds none.") @Nullable Secret password,
     @Setting("What the database can take; percentages in guards and expectations are of this.")
         Capacity capacity,
-    @Setting(least = "1KB", value = "The most that the drill may write. Outside the sandbox, 5GB.")
+    @Setting(min = "1KB", value = "The most that the drill may write. Outside the sandbox, 5GB.")
         @Nullable Bytes diskBudget) {
 
   /** Declared limits, each a second. */
   public record Capacity(
-      @Setting(least = "1", value = "Statements a second.") @Nullable Count qps,
-      @Setting(least = "1", value = "Transactions a second.") @Nullable Count tps,
-      @Setting(least = "1", value = "Rows written a second.") @Nullable Count rows) {}
+      @Setting(min = "1", value = "Statements a second.") @Nullable Count qps,
+      @Setting(min = "1", value = "Transactions a second.") @Nullable Count tps,
+      @Setting(min = "1", value = "Rows written a second.") @Nullable Count rows) {}
 
   public boolean sandboxed() {
     return url == null;

@@ -4,6 +4,6 @@ package io.lagdrill.drill;
 public record Secret(String reveal) {
   @Override
   public String toString() {
-    return Redaction.HIDDEN;
+    return SecretRedactor.HIDDEN;
   }
 }

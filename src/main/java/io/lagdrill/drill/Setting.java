@@ -19,13 +19,13 @@ public @interface Setting {
   String key() default "";
 
   /** The default, as it would be typed. */
-  String or() default "";
+  String defaultValue() default "";
 
   /** The smallest value allowed, as it would be typed. */
-  String least() default "";
+  String min() default "";
 
   /** The largest value allowed, as it would be typed. */
-  String most() default "";
+  String max() default "";
 
   /** Whether {@code --scale} multiplies it. */
   boolean scaled() default false;

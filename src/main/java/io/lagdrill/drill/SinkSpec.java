@@ -4,23 +4,23 @@ import org.jspecify.annotations.Nullable;
 
 /** A group's {@code sink}. */
 public record SinkSpec(
-    @Setting(or = "batch", value = "How messages are written.") Mode mode,
+    @Setting(defaultValue = "batch", value = "How messages are written.") SinkMode mode,
     @Setting(
-            least = "1",
-            most = "1M",
-            or = "200",
+            min = "1",
+            max = "1M",
+            defaultValue = "200",
             value = "Messages a transaction in `batch` and `sql` modes.")
         int batch,
     @Setting(
-            least = "1",
-            most = "2000",
+            min = "1",
+            max = "2000",
             value = "Connections in the pool. Left out, one for each consumer.")
         @Nullable Integer pool,
-    @Setting(or = "full", value = "`digest` stores a checksum in place of each value.")
+    @Setting(defaultValue = "full", value = "`digest` stores a checksum in place of each value.")
         Payload payload,
     @Setting(
-            most = "1e10",
-            or = "0",
+            max = "1e10",
+            defaultValue = "0",
             scaled = true,
             value = "Rows that the table holds before the drill begins.")
         long prefill,
@@ -32,16 +32,16 @@ public record SinkSpec(
   private static final double LONGEST_BATCH_SECONDS = 0.05;
 
   /** With the settings that `ctl set` can change. */
-  public SinkSpec tuned(Mode newMode, int newBatch, @Nullable Integer newPool) {
+  public SinkSpec tuned(SinkMode newMode, int newBatch, @Nullable Integer newPool) {
     return new SinkSpec(newMode, newBatch, newPool, payload, prefill, setup, statement);
   }
 
   /** The most messages in one transaction. */
   public int transactionRows() {
-    return switch (mode) {
-      case ROW -> 1;
-      case BATCH, SQL -> batch;
-      case COPY, NONE -> 20_000;
+    return switch (mode.batching()) {
+      case ONE_MESSAGE -> 1;
+      case CONFIGURED -> batch;
+      case BULK -> 20_000;
     };
   }
 
@@ -57,16 +57,7 @@ public record SinkSpec(
 
   /** Whether it goes as fast as it can, and does not stand for an ordinary consumer. */
   public boolean bulk() {
-    return mode == Mode.COPY || mode == Mode.NONE;
-  }
-
-  /** How messages are written. */
-  public enum Mode {
-    ROW,
-    BATCH,
-    COPY,
-    SQL,
-    NONE
+    return mode.batching() == SinkMode.Batching.BULK;
   }
 
   /** What a row holds of the value. */

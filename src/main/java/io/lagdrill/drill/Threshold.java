@@ -1,13 +1,13 @@
 package io.lagdrill.drill;
 
-import io.lagdrill.unit.Dimension;
+import io.lagdrill.core.unit.Dimension;
 
 /**
  * The right-hand side of a guard or an expectation.
  *
  * @param line in base units, a percentage of a declared capacity already worked out
  */
-public record Threshold(Comparison comparison, double line, Dimension dimension) {
+public record Threshold(ComparisonOperator comparison, double line, Dimension dimension) {
   public boolean holds(double value) {
     return comparison.holds(value, line);
   }

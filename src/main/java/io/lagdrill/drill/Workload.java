@@ -2,8 +2,8 @@ package io.lagdrill.drill;
 
 import static java.util.Objects.requireNonNull;
 
-import io.lagdrill.unit.Rate;
-import io.lagdrill.unit.Share;
+import io.lagdrill.core.unit.Rate;
+import io.lagdrill.core.unit.Share;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -15,19 +15,21 @@ import org.jspecify.annotations.Nullable;
 /** The {@code workload} section. */
 public record Workload(
     @Setting("Normal traffic; phase rates are relative to it.") Rate rate,
-    @Setting(or = "1KB", value = "One size, or a map of sizes to their shares by message count.")
+    @Setting(
+            defaultValue = "1KB",
+            value = "One size, or a map of sizes to their shares by message count.")
         SizeMix sizes,
     @Setting(
-            least = "1",
-            most = "100",
-            or = "3",
+            min = "1",
+            max = "100",
+            defaultValue = "3",
             value = "How well the values compress, as N to 1.")
         double compressibility,
-    @Setting(least = "1", most = "256", or = "2", value = "Producers.") int producers,
+    @Setting(min = "1", max = "256", defaultValue = "2", value = "Producers.") int producers,
     @Setting("Settings passed to each producer.") Map<String, String> producer,
-    @Setting("Makes the producers send in transactions.") @Nullable Transactions transactions,
+    @Setting("Makes the producers send in transactions.") @Nullable TransactionSpec transactions,
     @Setting("The topics, by name.") Map<String, Topic> topics,
-    @Setting(or = "1", value = "Seeds the generated values and keys.") long seed) {
+    @Setting(defaultValue = "1", value = "Seeds the generated values and keys.") long seed) {
 
   /** In the file's order, which gives each topic its number in the ledger and the sink. */
   public List<String> topicNames() {
@@ -46,7 +48,7 @@ public record Workload(
 
   /** The most that a topic's key and value take together. */
   public int largestBytes(String topic) {
-    Keys keys = topic(topic).keys();
+    KeySpec keys = topic(topic).keys();
     return sizesOf(topic).largestBytes() + (keys == null ? 0 : keys.longestBytes());
   }
 

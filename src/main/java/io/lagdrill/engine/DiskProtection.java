@@ -1,13 +1,13 @@
 package io.lagdrill.engine;
 
+import io.lagdrill.core.signal.Gauge;
+import io.lagdrill.core.signal.Signal;
+import io.lagdrill.core.unit.Bytes;
+import io.lagdrill.core.unit.HumanFormat;
 import io.lagdrill.drill.Drill;
 import io.lagdrill.drill.Group;
 import io.lagdrill.drill.Guard;
-import io.lagdrill.protocol.Sample;
-import io.lagdrill.signal.Gauge;
-import io.lagdrill.signal.Signal;
-import io.lagdrill.unit.Bytes;
-import io.lagdrill.unit.Human;
+import io.lagdrill.engine.protocol.TickSample;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -77,14 +77,14 @@ public record DiskProtection(double kafkaBudget, double postgresBudget, boolean 
     }
     // What the built-in sinks write can be estimated from their messages.
     if (Double.isFinite(postgresBudget)
-        && drill.groups().values().stream().anyMatch(Group::runsOwnSql)) {
+        && drill.groups().values().stream().anyMatch(Group::runsUserSql)) {
       needs.add(Gauge.POSTGRES_WRITTEN.key());
     }
     return needs;
   }
 
   /** What it needs and cannot read, in words. */
-  Optional<String> blindTo(Drill drill, Sample sample) {
+  Optional<String> blindTo(Drill drill, TickSample sample) {
     return needs(drill).stream()
         .filter(sample.blind()::contains)
         .findFirst()
@@ -97,8 +97,11 @@ public record DiskProtection(double kafkaBudget, double postgresBudget, boolean 
                         : "the brokers' free space");
   }
 
-  /** Messages a second that each group, and {@link Steered#LOAD}, may write; none for no limit. */
-  Map<String, Double> caps(Drill drill, Sample sample) {
+  /**
+   * Messages a second that each group, and {@link ThrottledFlows#LOAD}, may write; none for no
+   * limit.
+   */
+  Map<String, Double> caps(Drill drill, TickSample sample) {
     Map<String, Double> writers = new LinkedHashMap<>();
     drill
         .groups()
@@ -110,7 +113,7 @@ public record DiskProtection(double kafkaBudget, double postgresBudget, boolean 
             });
     Map<String, Double> caps = new HashMap<>();
     pace(sample, Gauge.KAFKA_WRITTEN, Gauge.KAFKA_SINCE_READ, Gauge.KAFKA_PER_MESSAGE, kafkaBudget)
-        .ifPresent(cap -> caps.put(Steered.LOAD, cap));
+        .ifPresent(cap -> caps.put(ThrottledFlows.LOAD, cap));
     pace(
             sample,
             Gauge.POSTGRES_WRITTEN,
@@ -118,18 +121,18 @@ public record DiskProtection(double kafkaBudget, double postgresBudget, boolean 
             Gauge.POSTGRES_PER_MESSAGE,
             postgresBudget)
         .ifPresent(
-            cap -> caps.putAll(CapSplit.of(cap, writers, name -> sample.group(name).paced())));
+            cap -> caps.putAll(CapSplitter.of(cap, writers, name -> sample.group(name).paced())));
     Set<String> blind = needs(drill);
     blind.retainAll(sample.blind());
     boolean sandbox = blind.contains(Gauge.SANDBOX_FREE.key());
     if (sandbox
         || blind.contains(Signal.BROKER_DISK_USED.key())
         || blind.contains(Gauge.BROKER_FREE.key())) {
-      caps.put(Steered.LOAD, 0.0);
+      caps.put(ThrottledFlows.LOAD, 0.0);
     }
     for (String name : writers.keySet()) {
       if (sandbox
-          || (blind.contains(Gauge.POSTGRES_WRITTEN.key()) && drill.group(name).runsOwnSql())) {
+          || (blind.contains(Gauge.POSTGRES_WRITTEN.key()) && drill.group(name).runsUserSql())) {
         caps.put(name, 0.0);
       }
     }
@@ -137,7 +140,7 @@ public record DiskProtection(double kafkaBudget, double postgresBudget, boolean 
   }
 
   private static Optional<Double> pace(
-      Sample sample, Gauge written, Gauge sinceRead, Gauge perMessage, double budget) {
+      TickSample sample, Gauge written, Gauge sinceRead, Gauge perMessage, double budget) {
     double room =
         Math.max(
             0,
@@ -165,29 +168,30 @@ public record DiskProtection(double kafkaBudget, double postgresBudget, boolean 
   }
 
   /** Why the drill must stop, if it must. */
-  Optional<String> breach(Sample sample) {
+  Optional<String> breach(TickSample sample) {
     return sample
         .value(Gauge.SANDBOX_FREE.key())
         .filter(free -> free < SANDBOX_RESERVE)
-        .map(free -> "only " + Human.bytes(free) + " is free under the sandbox")
+        .map(free -> "only " + HumanFormat.bytes(free) + " is free under the sandbox")
         .or(
             () ->
                 sample
                     .value(Signal.BROKER_DISK_USED.key())
                     .filter(used -> !sandboxBrokers && used >= FULL)
-                    .map(used -> "a broker's disk is " + Human.share(used) + " full"))
+                    .map(used -> "a broker's disk is " + HumanFormat.share(used) + " full"))
         .or(() -> spent(sample, Gauge.KAFKA_WRITTEN, kafkaBudget, "kafka"))
         .or(() -> spent(sample, Gauge.POSTGRES_WRITTEN, postgresBudget, "postgres"))
         .map(breach -> "disk protection: " + breach);
   }
 
-  private static Optional<String> spent(Sample sample, Gauge gauge, double budget, String section) {
+  private static Optional<String> spent(
+      TickSample sample, Gauge gauge, double budget, String section) {
     return sample
         .value(gauge.key())
         .filter(written -> written >= SPENT * budget)
         .map(
             written ->
                 "the run has written %s, and %s.disk_budget is %s"
-                    .formatted(Human.bytes(written), section, Human.bytes(budget)));
+                    .formatted(HumanFormat.bytes(written), section, HumanFormat.bytes(budget)));
   }
 }

@@ -3,10 +3,10 @@ package io.lagdrill.engine;
 import io.lagdrill.drill.Drill;
 import io.lagdrill.drill.Guard;
 import io.lagdrill.drill.Phase;
-import io.lagdrill.protocol.Event;
-import io.lagdrill.protocol.LoadOrder;
-import io.lagdrill.protocol.Order;
-import io.lagdrill.protocol.Sample;
+import io.lagdrill.engine.protocol.LoadOrder;
+import io.lagdrill.engine.protocol.Order;
+import io.lagdrill.engine.protocol.TickSample;
+import io.lagdrill.engine.protocol.TimelineEvent;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -22,31 +22,32 @@ import java.util.stream.Stream;
 public record Engine(Drill drill, DiskProtection disk) {
 
   /** The state after a tick, whose order is the next one, and what happened. */
-  public record Decision(State state, List<Event> events) {}
+  public record Decision(EngineState state, List<TimelineEvent> events) {}
 
   /** Begins the first phase. */
-  public Decision start(Sample sample) {
+  public Decision start(TickSample sample) {
     Phase first = drill.phases().get(0);
     Order none = new Order(new LoadOrder(0, 0, Map.of()), Map.of());
-    State blank =
-        new State(
+    EngineState blank =
+        new EngineState(
             sample.elapsed(),
             List.of(),
-            Guards.quiet(drill),
-            Steering.of(drill),
+            GuardSet.quiet(drill),
+            OperatorOverrides.of(drill),
             none,
             List.of(),
             null,
             0,
             null);
-    return new Turn(drill, disk, blank, new Guards(drill, first, blank.guards()), sample).first();
+    return new EngineStep(drill, disk, blank, new GuardSet(drill, first, blank.guards()), sample)
+        .first();
   }
 
   /**
    * Whether a reading that protects a state's phase has not come yet, and is not overdue either.
    */
-  public boolean awaitsReading(State state, Sample sample) {
-    Phase phase = Schedule.of(drill, state.current()).phase();
+  public boolean awaitsReading(EngineState state, TickSample sample) {
+    Phase phase = PhaseSchedule.of(drill, state.current()).phase();
     return Stream.concat(
             disk.needs(drill).stream(),
             drill.guards().stream()
@@ -55,8 +56,9 @@ public record Engine(Drill drill, DiskProtection disk) {
         .anyMatch(key -> sample.unread().contains(key) && !sample.blind().contains(key));
   }
 
-  public Decision step(State state, Sample sample, List<Command> commands) {
-    Guards guards = new Guards(drill, Schedule.of(drill, state.current()).phase(), state.guards());
-    return new Turn(drill, disk, state, guards, sample).next(commands);
+  public Decision step(EngineState state, TickSample sample, List<EngineCommand> commands) {
+    GuardSet guards =
+        new GuardSet(drill, PhaseSchedule.of(drill, state.current()).phase(), state.guards());
+    return new EngineStep(drill, disk, state, guards, sample).next(commands);
   }
 }

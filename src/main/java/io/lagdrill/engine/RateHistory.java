@@ -1,6 +1,6 @@
 package io.lagdrill.engine;
 
-import io.lagdrill.signal.Reading;
+import io.lagdrill.core.signal.Reading;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

@@ -3,8 +3,8 @@ package io.lagdrill.engine;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import io.lagdrill.core.signal.Reading;
 import io.lagdrill.drill.Guard;
-import io.lagdrill.signal.Reading;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -87,7 +87,8 @@ public record SignalTrend(
   /** Others may keep a signal between its target and its line, where the guard does not fire. */
   private static double aim(double rest, Guard.Condition when) {
     return Math.max(
-        signed(Throttle.target(when), when), (rest + signed(when.threshold().line(), when)) / 2);
+        signed(ThrottleController.target(when), when),
+        (rest + signed(when.threshold().line(), when)) / 2);
   }
 
   private static double ratio(double room, double rise, double most) {

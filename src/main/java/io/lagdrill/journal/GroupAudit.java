@@ -2,7 +2,7 @@ package io.lagdrill.journal;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.lagdrill.unit.Human;
+import io.lagdrill.core.unit.HumanFormat;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BiConsumer;
@@ -84,7 +84,7 @@ public record GroupAudit(
     BiConsumer<@Nullable Long, String> add =
         (count, what) -> {
           if (count != null && count > 0) {
-            findings.add(Human.exact(count) + " " + what);
+            findings.add(HumanFormat.exact(count) + " " + what);
           }
         };
     add.accept(lost, "lost");

@@ -18,37 +18,37 @@ public record PartitionRow(
       List.of("elapsed", "group", "topic", "partition", "lag", "end", "owner");
 
   static void append(Path file, List<PartitionRow> rows) {
-    StringBuilder text = new StringBuilder(Files.exists(file) ? "" : Cells.row(HEADING));
+    StringBuilder text = new StringBuilder(Files.exists(file) ? "" : CsvCells.row(HEADING));
     for (PartitionRow row : rows) {
       text.append(
-          Cells.row(
+          CsvCells.row(
               List.of(
-                  Cells.number(Math.round(row.elapsed * 1000) / 1000.0),
-                  Cells.text(row.group),
-                  Cells.text(row.topic),
+                  CsvCells.number(Math.round(row.elapsed * 1000) / 1000.0),
+                  CsvCells.text(row.group),
+                  CsvCells.text(row.topic),
                   Integer.toString(row.partition),
                   Long.toString(row.lag),
                   Long.toString(row.end),
-                  Cells.text(row.owner))));
+                  CsvCells.text(row.owner))));
     }
-    Lines.append(file, text.toString(), false);
+    AppendOnlyFile.append(file, text.toString(), false);
   }
 
   static List<PartitionRow> read(Path file) {
     List<PartitionRow> rows = new ArrayList<>();
-    Cells.read(
+    CsvCells.read(
         file,
         cells -> {
           if (!cells.get(0).equals(HEADING.get(0))) {
             rows.add(
                 new PartitionRow(
                     Double.parseDouble(cells.get(0)),
-                    Cells.name(cells.get(1)),
-                    Cells.name(cells.get(2)),
+                    CsvCells.name(cells.get(1)),
+                    CsvCells.name(cells.get(2)),
                     Integer.parseInt(cells.get(3)),
                     Long.parseLong(cells.get(4)),
                     Long.parseLong(cells.get(5)),
-                    Cells.name(cells.get(6))));
+                    CsvCells.name(cells.get(6))));
           }
         });
     return rows;

@@ -1,9 +1,9 @@
 package io.lagdrill.journal;
 
-import io.lagdrill.error.Failure;
-import io.lagdrill.error.Refusal;
-import io.lagdrill.protocol.Json;
-import io.lagdrill.protocol.Ledger;
+import io.lagdrill.core.Json;
+import io.lagdrill.core.error.DrillException;
+import io.lagdrill.core.error.UsageException;
+import io.lagdrill.engine.protocol.Ledger;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -48,21 +48,21 @@ public record RunDirectory(Path path) {
   }
 
   /** Reads the run as far as it has got, be it live, over or killed. */
-  public RunRecord read() {
-    return new RunRecord(this);
+  public StoredRun read() {
+    return new StoredRun(this);
   }
 
   /** Whether its journal has a first line, before which a run creates nothing on the servers. */
   public boolean hasBegun() {
     try {
-      return !Lines.read(journal()).isEmpty();
+      return !AppendOnlyFile.read(journal()).isEmpty();
     } catch (IOException e) {
-      throw Damage.in(journal(), e);
+      throw DamagedFileErrors.in(journal(), e);
     }
   }
 
-  public Refusal notARun() {
-    return new Refusal(path + " is not a run directory: it has no journal.jsonl");
+  public UsageException notARun() {
+    return new UsageException(path + " is not a run directory: it has no journal.jsonl");
   }
 
   /** The ledger is written before the progress, so it may be missing only while that is too. */
@@ -70,13 +70,13 @@ public record RunDirectory(Path path) {
     boolean expected = Files.exists(progress());
     Optional<Ledger> ledger = readJson(ledger(), Ledger.class);
     if (ledger.isEmpty() && expected) {
-      throw new Refusal(ledger() + " is missing, so nothing says which messages were sent");
+      throw new UsageException(ledger() + " is missing, so nothing says which messages were sent");
     }
     return ledger.orElse(Ledger.EMPTY);
   }
 
-  Optional<Progress> readProgress() {
-    return readJson(progress(), Progress.class);
+  Optional<RunProgress> readProgress() {
+    return readJson(progress(), RunProgress.class);
   }
 
   private static <T> Optional<T> readJson(Path file, Class<T> type) {
@@ -85,7 +85,7 @@ public record RunDirectory(Path path) {
           ? Optional.of(Json.read(Files.readString(file), type))
           : Optional.empty();
     } catch (IOException e) {
-      throw Damage.in(file, e);
+      throw DamagedFileErrors.in(file, e);
     }
   }
 
@@ -93,7 +93,7 @@ public record RunDirectory(Path path) {
     replace(ledger(), Json.write(ledger));
   }
 
-  public void save(Progress progress) {
+  public void save(RunProgress progress) {
     replace(progress(), Json.write(progress));
   }
 
@@ -122,7 +122,7 @@ public record RunDirectory(Path path) {
       Files.writeString(next, text, options);
       Files.move(next, file, StandardCopyOption.ATOMIC_MOVE);
     } catch (IOException e) {
-      throw new Failure("cannot write " + file, e);
+      throw new DrillException("cannot write " + file, e);
     }
   }
 }

@@ -36,21 +36,21 @@ public record WorkerRow(
 
   public static void append(RunDirectory directory, List<WorkerRow> rows) {
     Path file = file(directory);
-    StringBuilder text = new StringBuilder(Files.exists(file) ? "" : Cells.row(HEADING));
+    StringBuilder text = new StringBuilder(Files.exists(file) ? "" : CsvCells.row(HEADING));
     for (WorkerRow row : rows) {
       List<String> cells = new ArrayList<>();
-      cells.add(Cells.number(Math.round(row.elapsed * 1000) / 1000.0));
-      cells.add(Cells.text(row.worker));
+      cells.add(CsvCells.number(Math.round(row.elapsed * 1000) / 1000.0));
+      cells.add(CsvCells.text(row.worker));
       DoubleStream.of(row.share, row.loadRate, row.loadBytes, row.shortfall, row.drainRate, row.cpu)
-          .forEach(value -> cells.add(Cells.number(value)));
-      text.append(Cells.row(cells));
+          .forEach(value -> cells.add(CsvCells.number(value)));
+      text.append(CsvCells.row(cells));
     }
-    Lines.append(file, text.toString(), false);
+    AppendOnlyFile.append(file, text.toString(), false);
   }
 
   static List<WorkerRow> read(RunDirectory directory) {
     List<WorkerRow> rows = new ArrayList<>();
-    Cells.read(
+    CsvCells.read(
         file(directory),
         cells -> {
           if (!cells.get(0).equals(HEADING.get(0))) {
@@ -58,7 +58,7 @@ public record WorkerRow(
             rows.add(
                 new WorkerRow(
                     at.applyAsDouble(0),
-                    Cells.name(cells.get(1)),
+                    CsvCells.name(cells.get(1)),
                     at.applyAsDouble(2),
                     at.applyAsDouble(3),
                     at.applyAsDouble(4),

@@ -16,7 +16,7 @@ public record Plan(
     String drill,
     double likelySeconds,
     double budgetSeconds,
-    List<Leg> phases,
+    List<PlannedPhase> phases,
     Kafka kafka,
     @Nullable Postgres postgres,
     Client client,
@@ -30,7 +30,7 @@ public record Plan(
    * @param assumed whether the rate is {@code max}, and so a guess
    * @param peakLag of the group furthest behind
    */
-  public record Leg(
+  public record PlannedPhase(
       String name,
       String kind,
       double rate,
@@ -83,10 +83,5 @@ public record Plan(
   /** How long to allow for: every phase, and each recovery's whole budget. */
   public Duration expectedDuration() {
     return Duration.ofSeconds((long) Math.ceil(budgetSeconds));
-  }
-
-  /** The figures for people, then the warnings and the refusals. */
-  public String table() {
-    return PlanTable.of(this);
   }
 }

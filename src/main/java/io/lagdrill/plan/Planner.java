@@ -2,16 +2,17 @@ package io.lagdrill.plan;
 
 import static java.util.stream.Collectors.toSet;
 
-import io.lagdrill.clients.KafkaAccess;
-import io.lagdrill.clients.PostgresAccess;
-import io.lagdrill.clients.Servers;
+import io.lagdrill.core.signal.Gauge;
+import io.lagdrill.core.unit.HumanFormat;
 import io.lagdrill.drill.Drill;
 import io.lagdrill.drill.Phase;
 import io.lagdrill.drill.file.LoadedDrill;
 import io.lagdrill.engine.DiskProtection;
-import io.lagdrill.probe.Source;
-import io.lagdrill.signal.Gauge;
-import io.lagdrill.unit.Human;
+import io.lagdrill.infra.Servers;
+import io.lagdrill.infra.kafka.KafkaAccess;
+import io.lagdrill.infra.postgres.PostgresAccess;
+import io.lagdrill.infra.postgres.PostgresLimits;
+import io.lagdrill.runtime.probe.SignalSource;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
@@ -27,7 +28,7 @@ public final class Planner {
   private final Drill drill;
   private final double scale;
   private final Instant now;
-  private final Findings findings = new Findings();
+  private final PlanFindings findings = new PlanFindings();
   private Map<String, Long> kept = Map.of();
 
   private Planner(Drill drill, double scale, Instant now) {
@@ -37,7 +38,8 @@ public final class Planner {
   }
 
   /** The plan, which also says why a source is silent and allows for a {@code --scale} given. */
-  public static Plan plan(LoadedDrill loaded, Servers servers, List<Source> sources, Instant now) {
+  public static Plan plan(
+      LoadedDrill loaded, Servers servers, List<SignalSource> sources, Instant now) {
     return plan(loaded, servers, sources, Map.of(), now);
   }
 
@@ -45,7 +47,7 @@ public final class Planner {
   public static Plan plan(
       LoadedDrill loaded,
       Servers servers,
-      List<Source> sources,
+      List<SignalSource> sources,
       Map<String, Long> kept,
       Instant now) {
     Planner planner = new Planner(loaded.drill(), loaded.origin().scale(), now);
@@ -75,9 +77,9 @@ public final class Planner {
     }
     Plan plan =
         new Planner(drill, loaded.origin().scale(), now)
-            .plan(KafkaFacts.ofSandbox(drill), null, volume, signal -> true);
+            .plan(KafkaLimits.ofSandbox(drill), null, volume, signal -> true);
     boolean nothingToAsk =
-        Watchers.signalsOf(drill).allMatch(Watchers::ofClients)
+        GuardPreflight.signalsOf(drill).allMatch(GuardPreflight::ofClients)
             && drill.workload().topics().values().stream()
                 .allMatch(topic -> topic.config().isEmpty());
     return nothingToAsk || !plan.refusals().isEmpty() ? Optional.of(plan) : Optional.empty();
@@ -90,60 +92,61 @@ public final class Planner {
           .ignoredSettings()
           .ifPresent(text -> findings.warn("control: %s", text));
     }
-    KafkaFacts kafka;
+    KafkaLimits kafka;
     try (Admin admin = servers.kafka().admin()) {
-      kafka = KafkaFacts.read(admin);
+      kafka = KafkaLimits.read(admin);
       if (kept.isEmpty()) {
-        Permissions.check(drill, admin, kafka, findings);
+        PermissionPreflight.check(drill, admin, kafka, findings);
       }
     }
     PostgresAccess postgres = drill.writesToDatabase() ? servers.postgres() : null;
     return plan(
         kafka,
-        postgres == null ? null : PostgresFacts.read(postgres),
+        postgres == null ? null : PostgresLimits.read(postgres),
         servers.sandboxDir(),
         signalsWithSource::contains);
   }
 
-  static Plan plan(Drill drill, KafkaFacts kafka, @Nullable PostgresFacts postgres, Instant now) {
+  static Plan plan(Drill drill, KafkaLimits kafka, @Nullable PostgresLimits postgres, Instant now) {
     return new Planner(drill, 1, now).plan(kafka, postgres, null, signal -> true);
   }
 
   private Plan plan(
-      KafkaFacts kafka,
-      @Nullable PostgresFacts postgres,
+      KafkaLimits kafka,
+      @Nullable PostgresLimits postgres,
       @Nullable Path sandboxVolume,
       Predicate<String> sourced) {
-    Itinerary itinerary = new Itinerary(drill, kept, findings);
-    double budgetSeconds = itinerary.sum(leg -> Math.max(leg.seconds(), leg.budgetSeconds()));
-    Fitness fitness = new Fitness(drill, findings);
-    fitness.window(now, budgetSeconds);
-    fitness.topics(kafka, itinerary);
-    fitness.groups();
+    PhaseEstimator estimator = new PhaseEstimator(drill, kept, findings);
+    double budgetSeconds =
+        estimator.sum(estimate -> Math.max(estimate.seconds(), estimate.budgetSeconds()));
+    ServerPreflight preflight = new ServerPreflight(drill, findings);
+    preflight.window(now, budgetSeconds);
+    preflight.topics(kafka, estimator);
+    preflight.groups();
     if (postgres != null) {
-      fitness.database(postgres);
+      preflight.database(postgres);
     }
-    fitness.rig(kafka, postgres);
-    Watchers.check(drill, itinerary, sourced, findings);
+    preflight.rig(kafka, postgres);
+    GuardPreflight.check(drill, estimator, sourced, findings);
     if (DiskProtection.of(drill, true).needs(drill).contains(Gauge.POSTGRES_WRITTEN.key())
         && !sourced.test(Gauge.POSTGRES_WRITTEN.key())) {
       findings.refuse(
           "the size of the run's tables cannot be read, so nothing would hold a sql sink to"
               + " postgres.disk_budget");
     }
-    Storage storage = new Storage(drill, kafka, itinerary, sandboxVolume);
-    Plan.Kafka volume = storage.kafka();
-    Plan.Client client = ClientNeeds.check(drill, volume, findings);
-    storage.check(scale, findings);
+    DiskPreflight disk = new DiskPreflight(drill, kafka, estimator, sandboxVolume);
+    Plan.Kafka volume = disk.kafka();
+    Plan.Client client = ClientPreflight.check(drill, volume, findings);
+    disk.check(scale, findings);
     return new Plan(
         drill.name(),
-        itinerary.sum(Itinerary.Leg::seconds),
+        estimator.sum(PhaseEstimator.PhaseEstimate::seconds),
         budgetSeconds,
-        itinerary.legs().stream().map(this::leg).toList(),
+        estimator.phases().stream().map(this::leg).toList(),
         volume,
         drill.writesToDatabase()
-            ? storage.postgres(
-                fitness.connections(),
+            ? disk.postgres(
+                preflight.connections(),
                 postgres == null || postgres.pooled() ? null : postgres.freeConnections())
             : null,
         client,
@@ -151,20 +154,20 @@ public final class Planner {
         findings.warnings());
   }
 
-  private Plan.Leg leg(Itinerary.Leg leg) {
-    if (leg.assumed()
-        && !(leg.phase() instanceof Phase.Backlog backlog && backlog.until() != null)) {
+  private Plan.PlannedPhase leg(PhaseEstimator.PhaseEstimate estimate) {
+    if (estimate.assumed()
+        && !(estimate.phase() instanceof Phase.Backlog backlog && backlog.until() != null)) {
       findings.warn(
           "%s runs at max for a set time, so its size is a guess that takes max as %s",
-          leg.phase().name(), Human.rate(leg.rate()));
+          estimate.phase().name(), HumanFormat.rate(estimate.rate()));
     }
-    return new Plan.Leg(
-        leg.phase().name(),
-        leg.phase().kind().key(),
-        leg.rate(),
-        leg.assumed(),
-        leg.seconds(),
-        Math.round(leg.messages()),
-        Math.round(leg.peakLag()));
+    return new Plan.PlannedPhase(
+        estimate.phase().name(),
+        estimate.phase().kind().key(),
+        estimate.rate(),
+        estimate.assumed(),
+        estimate.seconds(),
+        Math.round(estimate.messages()),
+        Math.round(estimate.peakLag()));
   }
 }

@@ -1,9 +1,10 @@
 package io.lagdrill.report;
 
 import io.lagdrill.analysis.Analysis;
-import io.lagdrill.analysis.Check;
-import io.lagdrill.analysis.Facts;
-import io.lagdrill.analysis.Verdict;
+import io.lagdrill.analysis.run.RunView;
+import io.lagdrill.analysis.verdict.Check;
+import io.lagdrill.analysis.verdict.Verdict;
+import io.lagdrill.report.text.TerminalText;
 import java.io.StringWriter;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -17,7 +18,7 @@ final class JunitReport {
   private JunitReport() {}
 
   static String of(Analysis analysis) {
-    Facts facts = analysis.facts();
+    RunView view = analysis.view();
     List<Check> cases = new ArrayList<>(analysis.checks());
     cases.add(0, new Check("verdict", null, analysis.reason(), analysis.verdict(), false));
     List<String> outcomes = new ArrayList<>();
@@ -32,14 +33,14 @@ final class JunitReport {
     StringWriter text = new StringWriter();
     try {
       XMLStreamWriter xml = XMLOutputFactory.newDefaultFactory().createXMLStreamWriter(text);
-      String name = Text.plain("lagdrill." + facts.drill().name());
+      String name = TerminalText.plain("lagdrill." + view.drill().name());
       xml.writeStartElement("testsuite");
       xml.writeAttribute("name", name);
       xml.writeAttribute("tests", Integer.toString(cases.size()));
       xml.writeAttribute("failures", Integer.toString(Collections.frequency(outcomes, "failure")));
       xml.writeAttribute("errors", Integer.toString(Collections.frequency(outcomes, "error")));
       xml.writeAttribute("skipped", Integer.toString(Collections.frequency(outcomes, "skipped")));
-      xml.writeAttribute("time", Long.toString(Math.round(facts.elapsed())));
+      xml.writeAttribute("time", Long.toString(Math.round(view.elapsed())));
       for (int i = 0; i < cases.size(); i++) {
         testCase(xml, name, cases.get(i), outcomes.get(i));
       }
@@ -57,12 +58,12 @@ final class JunitReport {
     xml.writeCharacters("\n  ");
     xml.writeStartElement("testcase");
     xml.writeAttribute("classname", suite);
-    xml.writeAttribute("name", Text.plain(check.expect()));
+    xml.writeAttribute("name", TerminalText.plain(check.expect()));
     xml.writeStartElement(outcome);
     if (check.result() != Verdict.PASS) {
-      xml.writeAttribute("message", check.key() + ": " + Text.plain(check.seen()));
+      xml.writeAttribute("message", check.key() + ": " + TerminalText.plain(check.seen()));
     }
-    xml.writeCharacters(Text.plain(check.seen()));
+    xml.writeCharacters(TerminalText.plain(check.seen()));
     xml.writeEndElement();
     xml.writeEndElement();
   }

@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.withinPercentage;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.lagdrill.cli.Lagdrill;
-import io.lagdrill.testing.Paper;
+import io.lagdrill.testing.SimulatedRun;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -31,8 +31,8 @@ class ForecastTest {
     Random random = new Random(4);
     for (int round = 0; round < 4; round++) {
       double rate = 3000 + random.nextInt(3000);
-      Paper paper =
-          new Paper()
+      SimulatedRun simulated =
+          new SimulatedRun()
               .with(it -> it.drainRate = rate)
               .set(
                   "phases.backlog.rate=20k/s",
@@ -41,12 +41,12 @@ class ForecastTest {
                   "phases.recovery.steps=[{below: 20k, speed: "
                       + (30 + random.nextInt(60))
                       + "%}]");
-      JsonNode told = forecast(paper.write(dir), "--backlog", "1.2M");
+      JsonNode told = forecast(simulated.write(dir), "--backlog", "1.2M");
       double real =
-          paper
+          simulated
               .set("phases.backlog.until=1.2M")
               .analyse(dir)
-              .facts()
+              .view()
               .slowest()
               .orElseThrow()
               .spent();
@@ -57,7 +57,7 @@ class ForecastTest {
 
   @Test
   void theConsumerWithMostPartitionsSetsTheTime() throws IOException {
-    Path run = new Paper().with(it -> it.working = 0.7).write(dir);
+    Path run = new SimulatedRun().with(it -> it.working = 0.7).write(dir);
     List<Double> seconds = new ArrayList<>();
     for (int consumers : List.of(1, 3, 4, 6, 12)) {
       seconds.add(
@@ -70,7 +70,7 @@ class ForecastTest {
 
   @Test
   void itSaysNeverAndExtrapolatedWhereThatIsSo() throws IOException {
-    Path run = new Paper().write(dir);
+    Path run = new SimulatedRun().write(dir);
     assertThat(Lagdrill.run("forecast", run, "--rate", "5k/s").exits(0).out())
         .contains("never catches up");
     assertThat(forecast(run, "--backlog", "120M").get("basis").asText()).isEqualTo("extrapolated");
@@ -80,7 +80,7 @@ class ForecastTest {
 
   @Test
   void aDrainTooShortToMeasureIsRefused() throws IOException {
-    Path run = new Paper().with(it -> it.drainRate = 1e6).write(dir);
+    Path run = new SimulatedRun().with(it -> it.drainRate = 1e6).write(dir);
     assertThat(Lagdrill.run("forecast", run).exits(2).err()).contains("drill a larger backlog");
   }
 }

@@ -2,13 +2,14 @@ package io.lagdrill.analysis;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.lagdrill.analysis.run.RecoveryResult;
 import io.lagdrill.drill.Drill;
 import io.lagdrill.drill.Phase;
-import io.lagdrill.drill.file.DrillFile;
+import io.lagdrill.drill.file.DrillLoader;
 import io.lagdrill.engine.DiskProtection;
 import io.lagdrill.engine.Engine;
-import io.lagdrill.engine.State;
-import io.lagdrill.protocol.Sample;
+import io.lagdrill.engine.EngineState;
+import io.lagdrill.engine.protocol.TickSample;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -19,7 +20,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 /** A budget is missed only if the group was seen to be behind after it. */
 class RecoveryTest {
   private static final Drill DRILL =
-      DrillFile.parse(
+      DrillLoader.parse(
           """
           name: unread
           workload: {rate: 1k/s, topics: {t: {}}}
@@ -38,29 +39,29 @@ class RecoveryTest {
   })
   void aLagThatCannotBeReadIsNeitherZeroNorAMiss(
       int behindUntil, int unknownUntil, boolean missed, boolean doubted) {
-    IntFunction<Sample> at =
+    IntFunction<TickSample> at =
         second -> {
           Long lag =
               second < behindUntil
                   ? Long.valueOf(1_000_000)
                   : second < unknownUntil ? null : Long.valueOf(0);
-          return new Sample(
+          return new TickSample(
               second,
               1,
               Map.of(),
               Set.of(),
               Set.of(),
-              new Sample.Sending(1000, 0, 0, 0),
-              Map.of("g", new Sample.Draining(lag, 2000, 1000, true, false, false, second)),
+              new TickSample.LoadSample(1000, 0, 0, 0),
+              Map.of("g", new TickSample.GroupSample(lag, 2000, 1000, true, false, false, second)),
               false);
         };
     Engine engine = new Engine(DRILL, DiskProtection.NO_BUDGETS);
-    State state = engine.start(at.apply(0)).state();
+    EngineState state = engine.start(at.apply(0)).state();
     for (int second = 1; state.ending() == null; second++) {
       state = engine.step(state, at.apply(second), List.of()).state();
     }
-    Recovery recovery =
-        new Recovery(
+    RecoveryResult recovery =
+        new RecoveryResult(
             "g",
             (Phase.Recovery) DRILL.phases().get(0),
             state.current(),

@@ -3,11 +3,13 @@ package io.lagdrill.analysis;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.lagdrill.analysis.verdict.Check;
+import io.lagdrill.analysis.verdict.Verdict;
 import io.lagdrill.cli.Lagdrill;
+import io.lagdrill.core.signal.Gauge;
+import io.lagdrill.engine.protocol.TimelineEvent;
 import io.lagdrill.journal.FaultRecord;
-import io.lagdrill.protocol.Event;
-import io.lagdrill.signal.Gauge;
-import io.lagdrill.testing.Paper;
+import io.lagdrill.testing.SimulatedRun;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -23,12 +25,12 @@ class VerdictTest {
 
   @TempDir Path dir;
 
-  private Analysis of(Paper paper) throws IOException {
-    return paper.analyse(dir);
+  private Analysis of(SimulatedRun simulated) throws IOException {
+    return simulated.analyse(dir);
   }
 
-  private Check expectation(Paper paper, String claim) throws IOException {
-    List<Check> checks = of(paper.set("expect=[" + claim + "]")).checks();
+  private Check expectation(SimulatedRun simulated, String claim) throws IOException {
+    List<Check> checks = of(simulated.set("expect=[" + claim + "]")).checks();
     return checks.get(checks.size() - 1);
   }
 
@@ -36,7 +38,7 @@ class VerdictTest {
   @ValueSource(
       strings = {"groups.g.sink.mode=none", "groups.g.external={id: app, pause: [a], resume: [b]}"})
   void aGroupWithNoRowsIsNotAudited(String group) throws IOException {
-    Path run = new Paper().set(group).write(dir);
+    Path run = new SimulatedRun().set(group).write(dir);
     assertThat(Lagdrill.run("report", run).out())
         .startsWith("PASS")
         .contains("not audited")
@@ -48,7 +50,7 @@ class VerdictTest {
 
   @Test
   void aCleanAuditNamesTheGroupsThatItCovers() throws IOException {
-    Analysis run = of(new Paper().set("groups.reader={sink: {mode: none}}"));
+    Analysis run = of(new SimulatedRun().set("groups.reader={sink: {mode: none}}"));
     assertThat(run.reason())
         .endsWith("the audit is clean for g; the messages of reader are not audited");
     assertThat(run.checks()).extracting(Check::key).containsExactly("pass", "pass", "skipped");
@@ -57,7 +59,7 @@ class VerdictTest {
   @Test
   void aRowCountProvesNeitherNoLossNorNoDouble() throws IOException {
     Path run =
-        new Paper()
+        new SimulatedRun()
             .set(
                 "postgres.url=postgresql://db/app",
                 "groups.g.external={id: app, pause: [a], resume: [b], count: select 1}")
@@ -73,8 +75,11 @@ class VerdictTest {
   @Test
   void compareDoesNotPassARunThatWasAuditedLess() throws IOException {
     Path unaudited =
-        new Paper().set("groups.g.sink.mode=none").with(it -> it.startedMillis += 1000).write(dir);
-    assertThat(Lagdrill.run("compare", new Paper().write(dir), unaudited).exits(4).out())
+        new SimulatedRun()
+            .set("groups.g.sink.mode=none")
+            .with(it -> it.startedMillis += 1000)
+            .write(dir);
+    assertThat(Lagdrill.run("compare", new SimulatedRun().write(dir), unaudited).exits(4).out())
         .contains("from messages to nothing");
   }
 
@@ -90,7 +95,8 @@ class VerdictTest {
   })
   void rejectionsAreNamedAndOverOnePercentNeedAnExpectation(
       long rejected, String claim, Verdict verdict, String share) throws IOException {
-    Analysis run = of(new Paper().set("expect=[" + claim + "]").with(it -> it.rejected = rejected));
+    Analysis run =
+        of(new SimulatedRun().set("expect=[" + claim + "]").with(it -> it.rejected = rejected));
     assertThat(run.verdict()).isEqualTo(verdict);
     assertThat(run.reason())
         .containsOnlyOnce("the database rejected " + share)
@@ -99,9 +105,9 @@ class VerdictTest {
 
   @Test
   void aSteadyPhaseThatFallsShortIsInconclusive() throws IOException {
-    assertThat(of(new Paper().set(STEADY).with(it -> it.loadLimit = 950)).reason())
+    assertThat(of(new SimulatedRun().set(STEADY).with(it -> it.loadLimit = 950)).reason())
         .doesNotContain("load");
-    Analysis run = of(new Paper().set(STEADY).with(it -> it.loadLimit = 850));
+    Analysis run = of(new SimulatedRun().set(STEADY).with(it -> it.loadLimit = 850));
     assertThat(run.verdict()).isEqualTo(Verdict.INCONCLUSIVE);
     assertThat(run.reason())
         .isEqualTo("15% of the load of steady was never sent (15k of 100k messages)");
@@ -109,7 +115,7 @@ class VerdictTest {
 
   @Test
   void shortfallInAnotherPhaseIsOnlyStated() throws IOException {
-    Analysis run = of(new Paper().with(it -> it.loadLimit = 1000));
+    Analysis run = of(new SimulatedRun().with(it -> it.loadLimit = 1000));
     assertThat(run.verdict()).isEqualTo(Verdict.PASS);
     assertThat(run.reason()).contains("50% of the load of backlog was never sent");
   }
@@ -118,7 +124,7 @@ class VerdictTest {
   void aDiskThatCouldNotBeReadExplainsNoShortfall() throws IOException {
     Analysis run =
         of(
-            new Paper()
+            new SimulatedRun()
                 .set(STEADY)
                 .signal("broker.disk_used", at -> at >= 20 && at < 60 ? Double.NaN : 0.1));
     assertThat(run.verdict()).isEqualTo(Verdict.INCONCLUSIVE);
@@ -128,7 +134,9 @@ class VerdictTest {
   @Test
   void aGuardExplainsTheLoadThatItHeldBack() throws IOException {
     Analysis run =
-        of(new Paper().set(STEADY, "guards=[{when: load.rate > 500/s, then: throttle_load}]"));
+        of(
+            new SimulatedRun()
+                .set(STEADY, "guards=[{when: load.rate > 500/s, then: throttle_load}]"));
     assertThat(run.verdict()).isEqualTo(Verdict.PASS);
     assertThat(run.reason()).contains("of the load of steady was never sent", "a guard");
   }
@@ -141,12 +149,13 @@ class VerdictTest {
   })
   void aFaultExplainsOnlyTheLoadThatItCanHaveStopped(String kind, double undone, Verdict verdict)
       throws IOException {
-    Paper paper =
-        new Paper()
+    SimulatedRun simulated =
+        new SimulatedRun()
             .set(STEADY, "faults=[{during: steady, do: " + kind + "}]")
             .with(it -> it.loadLimit = 100);
-    paper.faults.add(new FaultRecord(1, 0, kind.equals("kill_consumer") ? "g" : "1", 0, undone));
-    Analysis run = of(paper);
+    simulated.faults.add(
+        new FaultRecord(1, 0, kind.equals("kill_consumer") ? "g" : "1", 0, undone));
+    Analysis run = of(simulated);
     assertThat(run.verdict()).isEqualTo(verdict);
     assertThat(run.reason()).contains("90% of the load of steady was never sent");
   }
@@ -157,7 +166,7 @@ class VerdictTest {
   void aStallOfLagdrillIsNamedAndFailsNoBudget(String budget, Verdict verdict) throws IOException {
     Analysis run =
         of(
-            new Paper()
+            new SimulatedRun()
                 .set("phases.recovery.budget=" + budget)
                 .signal(Gauge.STALL.key(), at -> at == 80 ? 4 : Double.NaN));
     assertThat(run.verdict()).isEqualTo(verdict);
@@ -166,39 +175,48 @@ class VerdictTest {
 
   @Test
   void aStallOfLagdrillFailsNoExpectation() throws IOException {
-    Paper paper =
-        new Paper()
+    SimulatedRun simulated =
+        new SimulatedRun()
             .signal(Gauge.STALL.key(), at -> at == 80 ? 4 : Double.NaN)
             .signal("db.latency", at -> at == 80 ? 4 : 0.01);
-    assertThat(expectation(paper, "max(db.latency) < 1s").result()).isEqualTo(Verdict.INCONCLUSIVE);
-    assertThat(expectation(paper, "recovery.time < 28s").result()).isEqualTo(Verdict.INCONCLUSIVE);
-    assertThat(expectation(paper, "max(db.latency) < 1ms").result()).isEqualTo(Verdict.FAIL);
+    assertThat(expectation(simulated, "max(db.latency) < 1s").result())
+        .isEqualTo(Verdict.INCONCLUSIVE);
+    assertThat(expectation(simulated, "recovery.time < 28s").result())
+        .isEqualTo(Verdict.INCONCLUSIVE);
+    assertThat(expectation(simulated, "max(db.latency) < 1ms").result()).isEqualTo(Verdict.FAIL);
   }
 
   @Test
   void rebalancesDuringAPhaseAreOnlyThoseThatNobodyOrdered() throws IOException {
-    Paper paper = new Paper().with(it -> it.rebalances = 3);
-    paper.events.addAll(
+    SimulatedRun simulated = new SimulatedRun().with(it -> it.rebalances = 3);
+    simulated.events.addAll(
         List.of(
-            Event.unorderedRebalance(5, "g"),
-            Event.unorderedRebalance(30, "g"),
-            Event.unorderedRebalance(80, "g"),
-            new Event(85, Event.Type.REBALANCE, "g has regrouped as ordered, with 4 in it"),
-            new Event(90, Event.Type.REBALANCE, "g rebalances around its stalled consumer")));
-    assertThat(expectation(paper, "{that: rebalances == 0, during: recovery}").observed())
+            TimelineEvent.unorderedRebalance(5, "g"),
+            TimelineEvent.unorderedRebalance(30, "g"),
+            TimelineEvent.unorderedRebalance(80, "g"),
+            new TimelineEvent(
+                85, TimelineEvent.Type.REBALANCE, "g has regrouped as ordered, with 4 in it"),
+            new TimelineEvent(
+                90, TimelineEvent.Type.REBALANCE, "g rebalances around its stalled consumer")));
+    assertThat(expectation(simulated, "{that: rebalances == 0, during: recovery}").observed())
         .isEqualTo(1);
-    assertThat(expectation(paper, "rebalances == 0").observed()).as("all but warm-up").isEqualTo(2);
-    assertThat(expectation(paper, "no_risk(rebalance_storm)").result()).isEqualTo(Verdict.FAIL);
-    assertThat(expectation(paper, "{that: no_risk(rebalance_storm), during: recovery}").result())
+    assertThat(expectation(simulated, "rebalances == 0").observed())
+        .as("all but warm-up")
+        .isEqualTo(2);
+    assertThat(expectation(simulated, "no_risk(rebalance_storm)").result()).isEqualTo(Verdict.FAIL);
+    assertThat(
+            expectation(simulated, "{that: no_risk(rebalance_storm), during: recovery}").result())
         .isEqualTo(Verdict.PASS);
   }
 
   @Test
   void throttledCountsOnlyThePhasesThatItNames() throws IOException {
-    Paper paper = new Paper().set("guards=[{when: drain.rate > 2k/s, then: throttle_drain}]");
-    assertThat(expectation(paper, "{that: throttled == 0, during: [warmup, backlog]}").observed())
+    SimulatedRun simulated =
+        new SimulatedRun().set("guards=[{when: drain.rate > 2k/s, then: throttle_drain}]");
+    assertThat(
+            expectation(simulated, "{that: throttled == 0, during: [warmup, backlog]}").observed())
         .isZero();
-    assertThat(expectation(paper, "{that: throttled == 0, during: recovery}").observed())
+    assertThat(expectation(simulated, "{that: throttled == 0, during: recovery}").observed())
         .isBetween(58.0, 64.0);
   }
 }

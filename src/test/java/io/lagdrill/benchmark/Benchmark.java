@@ -3,7 +3,7 @@ package io.lagdrill.benchmark;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.lagdrill.journal.RunDirectory;
-import io.lagdrill.journal.RunRecord;
+import io.lagdrill.journal.StoredRun;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -22,7 +22,7 @@ public final class Benchmark {
           new Load("10KB", "10KB", 400_000),
           new Load("mix", "{1KB: 10%, 10KB: 70%, 100KB: 20%}", 150_000));
 
-  private final Results results = new Results();
+  private final BenchmarkResults results = new BenchmarkResults();
   private final int rounds;
   private final List<String> chosen;
 
@@ -66,7 +66,7 @@ public final class Benchmark {
         startup();
       }
     }
-    try (Bench bench = new Bench();
+    try (BenchmarkServers bench = new BenchmarkServers();
         Debezium debezium = new Debezium(bench)) {
       for (Load load : LOADS) {
         if (wants("copy", load)) {
@@ -74,7 +74,7 @@ public final class Benchmark {
         }
       }
     }
-    try (Bench bench = new Bench()) {
+    try (BenchmarkServers bench = new BenchmarkServers()) {
       if (wants("batch", SMALL)) {
         batch(bench, SMALL.times(0.2));
       }
@@ -93,17 +93,17 @@ public final class Benchmark {
     }
   }
 
-  private void copy(Bench bench, Debezium debezium, Load load) throws Exception {
+  private void copy(BenchmarkServers bench, Debezium debezium, Load load) throws Exception {
     String contest = "copy " + load.name();
-    Drills drills = new Drills(bench, load);
-    Drills.Kept backlog = drills.backlog();
+    BenchmarkDrills drills = new BenchmarkDrills(bench, load);
+    BenchmarkDrills.Kept backlog = drills.backlog();
     // The first drain is not counted. It warms the page cache, and gives psql its files.
-    Drills.Kept first = drills.drain(backlog, "copy", 4).kept();
+    BenchmarkDrills.Kept first = drills.drain(backlog, "copy", 4).kept();
     try (Psql psql = new Psql(bench, first.table())) {
       drills.clean(first);
       debezium.warmUp(backlog.topic(), load.messages());
       for (int round = 0; round < rounds; round++) {
-        Drills.Drained drained = drills.drain(backlog, "copy", 4);
+        BenchmarkDrills.Drained drained = drills.drain(backlog, "copy", 4);
         drills.clean(drained.kept());
         results.add(contest, "lagdrill", drained.speed());
         results.note("audit time over drain time, " + load.name(), drained.auditShare());
@@ -114,11 +114,11 @@ public final class Benchmark {
     drills.clean(backlog);
   }
 
-  private void batch(Bench bench, Load load) throws Exception {
-    Drills drills = new Drills(bench, load);
-    Drills.Kept backlog = drills.backlog();
+  private void batch(BenchmarkServers bench, Load load) throws Exception {
+    BenchmarkDrills drills = new BenchmarkDrills(bench, load);
+    BenchmarkDrills.Kept backlog = drills.backlog();
     for (int round = 0; round < rounds; round++) {
-      Drills.Drained drained = drills.drain(backlog, "batch", JdbcLoop.CONSUMERS);
+      BenchmarkDrills.Drained drained = drills.drain(backlog, "batch", JdbcLoop.CONSUMERS);
       drills.clean(drained.kept());
       results.add("batch 100B", "lagdrill", drained.speed());
       results.add(
@@ -127,11 +127,11 @@ public final class Benchmark {
     drills.clean(backlog);
   }
 
-  private void none(Bench bench, Load load) throws Exception {
-    Drills drills = new Drills(bench, load);
-    Drills.Kept backlog = drills.backlog();
+  private void none(BenchmarkServers bench, Load load) throws Exception {
+    BenchmarkDrills drills = new BenchmarkDrills(bench, load);
+    BenchmarkDrills.Kept backlog = drills.backlog();
     for (int round = 0; round < rounds; round++) {
-      Drills.Drained drained = drills.drain(backlog, "none", 1);
+      BenchmarkDrills.Drained drained = drills.drain(backlog, "none", 1);
       drills.clean(drained.kept());
       results.add("none 100B", "lagdrill", drained.speed());
       results.add(
@@ -142,28 +142,29 @@ public final class Benchmark {
     drills.clean(backlog);
   }
 
-  private void load(Bench bench, Load load) throws Exception {
+  private void load(BenchmarkServers bench, Load load) throws Exception {
     for (int round = 0; round < rounds; round++) {
-      results.add("load " + load.name(), "lagdrill", new Drills(bench, load).produce());
+      results.add("load " + load.name(), "lagdrill", new BenchmarkDrills(bench, load).produce());
       results.add("load " + load.name(), "ProducerPerformance", PerfTools.produce(bench, load));
     }
   }
 
   private void startup() throws Exception {
     long start = System.nanoTime();
-    Bench.finish(Bench.start(Map.of(), "./lagdrill", "validate", "drills/100m.yaml"));
+    BenchmarkServers.finish(
+        BenchmarkServers.start(Map.of(), "./lagdrill", "validate", "drills/100m.yaml"));
     results.note("validate, seconds", (System.nanoTime() - start) / 1e9);
-    try (Bench bench = new Bench()) {
+    try (BenchmarkServers bench = new BenchmarkServers()) {
       results.note("sandbox ready, seconds", bench.startSeconds);
     }
   }
 
   private void wholeDrill(String scale) throws Exception {
     Path out = Path.of("target", "benchmark-100m");
-    Bench.delete(out);
+    BenchmarkServers.delete(out);
     long start = System.nanoTime();
     Process drill =
-        Bench.start(
+        BenchmarkServers.start(
             Map.of("LAGDRILL_JAVA_OPTS", "-Xmx1g"),
             "./lagdrill",
             "run",
@@ -179,11 +180,11 @@ public final class Benchmark {
         resident = Math.max(resident, Double.parseDouble(kilobytes) / 1024);
       }
     }
-    Bench.finish(drill);
+    BenchmarkServers.finish(drill);
     String name = "100m at scale " + scale + ", ";
     results.note(name + "seconds in all", (System.nanoTime() - start) / 1e9);
     results.note(name + "peak resident MB", resident);
-    RunRecord record = new RunDirectory(out).read();
+    StoredRun record = new RunDirectory(out).read();
     record
         .progress()
         .state()

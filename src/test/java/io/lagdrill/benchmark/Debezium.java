@@ -20,12 +20,12 @@ import java.util.concurrent.TimeUnit;
 
 /** The Debezium JDBC sink, in one Kafka Connect worker that stays up, and so stays warm. */
 final class Debezium implements AutoCloseable {
-  private final Bench bench;
+  private final BenchmarkServers bench;
   private final HttpClient http = HttpClient.newHttpClient();
   private Process worker;
   private URI connectors;
 
-  Debezium(Bench bench) {
+  Debezium(BenchmarkServers bench) {
     this.bench = bench;
   }
 
@@ -42,7 +42,7 @@ final class Debezium implements AutoCloseable {
     connectors = URI.create(listener + "/connectors/");
     Path settings =
         Files.writeString(
-            Bench.DIR.resolve("connect.properties"),
+            BenchmarkServers.DIR.resolve("connect.properties"),
             """
             bootstrap.servers=%s
             listeners=%s
@@ -54,9 +54,10 @@ final class Debezium implements AutoCloseable {
             consumer.max.poll.records=5000
             consumer.receive.buffer.bytes=-1
             """
-                .formatted(bench.bootstrap, listener, Bench.DIR.resolve("connect.offsets")));
+                .formatted(
+                    bench.bootstrap, listener, BenchmarkServers.DIR.resolve("connect.offsets")));
     worker =
-        Bench.java(
+        BenchmarkServers.java(
             Files.readString(Path.of("target/peers.classpath")),
             "org.apache.kafka.connect.cli.ConnectStandalone",
             settings.toString());

@@ -2,7 +2,7 @@ package io.lagdrill.benchmark;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.lagdrill.protocol.Stamp;
+import io.lagdrill.drill.message.Stamp;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.PreparedStatement;
@@ -23,11 +23,11 @@ public final class JdbcLoop {
 
   private JdbcLoop() {}
 
-  static Speed drain(Bench bench, String topic, long messages) throws Exception {
+  static Speed drain(BenchmarkServers bench, String topic, long messages) throws Exception {
     String table = bench.freshTable(true);
     bench.settle(topic);
     Process loop =
-        Bench.java(
+        BenchmarkServers.java(
             System.getProperty("java.class.path"),
             JdbcLoop.class.getName(),
             bench.bootstrap,

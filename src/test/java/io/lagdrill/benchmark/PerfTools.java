@@ -2,8 +2,8 @@ package io.lagdrill.benchmark;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.lagdrill.testing.Topics;
-import io.lagdrill.unit.Bytes;
+import io.lagdrill.core.unit.Bytes;
+import io.lagdrill.testing.TestTopics;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
@@ -24,9 +24,9 @@ final class PerfTools {
 
   private PerfTools() {}
 
-  static Speed produce(Bench bench, Benchmark.Load load) throws Exception {
+  static Speed produce(BenchmarkServers bench, Benchmark.Load load) throws Exception {
     String topic = "peer-" + UUID.randomUUID();
-    Topics.create(bench.admin, new NewTopic(topic, Bench.PARTITIONS, (short) 1));
+    TestTopics.create(bench.admin, new NewTopic(topic, BenchmarkServers.PARTITIONS, (short) 1));
     bench.settle();
     List<String> arguments =
         new ArrayList<>(
@@ -39,18 +39,18 @@ final class PerfTools {
                 "--throughput=-1",
                 "--command-property"));
     arguments.addAll(PRODUCER);
-    Process tool = Bench.java(CLASSPATH, arguments.toArray(String[]::new));
+    Process tool = BenchmarkServers.java(CLASSPATH, arguments.toArray(String[]::new));
     Speed speed = Speed.of(load.messages(), List.of(tool), () -> bench.messages(topic));
     assertThat(bench.messages(topic)).isEqualTo(load.messages());
     bench.admin.deleteTopics(List.of(topic)).all().get();
     return speed;
   }
 
-  static Speed consume(Bench bench, String topic, long messages) throws Exception {
+  static Speed consume(BenchmarkServers bench, String topic, long messages) throws Exception {
     String group = "peer-" + UUID.randomUUID();
     bench.settle(topic);
     Process tool =
-        Bench.java(
+        BenchmarkServers.java(
             CLASSPATH,
             "org.apache.kafka.tools.ConsumerPerformance",
             "--bootstrap-server=" + bench.bootstrap,

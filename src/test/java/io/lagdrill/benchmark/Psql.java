@@ -12,12 +12,12 @@ import java.util.Map;
 /** The wall: four psql copy the same rows from files, with no Kafka. */
 final class Psql implements AutoCloseable {
   private static final int CLIENTS = 4;
-  private final Bench bench;
+  private final BenchmarkServers bench;
 
-  Psql(Bench bench, String table) throws Exception {
+  Psql(BenchmarkServers bench, String table) throws Exception {
     this.bench = bench;
     for (int client = 0; client < CLIENTS; client++) {
-      Bench.finish(
+      BenchmarkServers.finish(
           psql(
               "(SELECT * FROM %s WHERE partition %% %d = %d) TO".formatted(table, CLIENTS, client),
               client));
@@ -25,7 +25,7 @@ final class Psql implements AutoCloseable {
   }
 
   private Process psql(String direction, int client) throws IOException {
-    return Bench.start(
+    return BenchmarkServers.start(
         Map.of(),
         "psql",
         "-X",
@@ -35,14 +35,14 @@ final class Psql implements AutoCloseable {
   }
 
   private static Path file(int client) {
-    return Bench.DIR.resolve("rows-" + client);
+    return BenchmarkServers.DIR.resolve("rows-" + client);
   }
 
   Speed copy(long messages) throws Exception {
     String table = bench.freshTable(false);
     bench.settle();
     for (int client = 0; client < CLIENTS; client++) {
-      Bench.cache(file(client));
+      BenchmarkServers.cache(file(client));
     }
     List<Process> clients = new ArrayList<>();
     for (int client = 0; client < CLIENTS; client++) {

@@ -2,7 +2,7 @@ package io.lagdrill.benchmark;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.lagdrill.unit.Seconds;
+import io.lagdrill.core.unit.Seconds;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -53,7 +53,7 @@ record Speed(double perSecond, double perCpuSecond) {
     Speed speed =
         of(messages, clients, progress, () -> clients.stream().noneMatch(Process::isAlive));
     for (Process client : clients) {
-      Bench.finish(client);
+      BenchmarkServers.finish(client);
     }
     return speed;
   }

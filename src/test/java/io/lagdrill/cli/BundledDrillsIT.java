@@ -2,7 +2,7 @@ package io.lagdrill.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.lagdrill.drill.file.Bundled;
+import io.lagdrill.drill.file.BundledDrills;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Set;
@@ -19,7 +19,7 @@ class BundledDrillsIT {
   @TempDir Path dir;
 
   static Stream<String> others() {
-    return Bundled.names().stream().filter(name -> !ALWAYS.contains(name));
+    return BundledDrills.names().stream().filter(name -> !ALWAYS.contains(name));
   }
 
   @ParameterizedTest

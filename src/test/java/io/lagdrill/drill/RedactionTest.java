@@ -37,7 +37,7 @@ class RedactionTest {
         "https://host/metrics;key=Zq81xKw7"
       })
   void oneRuleHoldsForAUrlWhereverItStands(String url) throws IOException {
-    assertThat(Redaction.of("Location:" + url + ": refused", List.of()))
+    assertThat(SecretRedactor.of("Location:" + url + ": refused", List.of()))
         .doesNotContain("Zq81xKw7")
         .endsWith(": refused");
     for (String place :
@@ -66,6 +66,6 @@ class RedactionTest {
         "(see http://host/a)."
       })
   void aUrlWithoutASecretStaysAsItIs(String text) {
-    assertThat(Redaction.of(text, List.of())).isEqualTo(text);
+    assertThat(SecretRedactor.of(text, List.of())).isEqualTo(text);
   }
 }

@@ -1,15 +1,15 @@
 package io.lagdrill.engine;
 
-import static io.lagdrill.engine.Models.draining;
-import static io.lagdrill.engine.Models.drill;
-import static io.lagdrill.engine.Models.ticks;
+import static io.lagdrill.engine.TestModels.draining;
+import static io.lagdrill.engine.TestModels.drill;
+import static io.lagdrill.engine.TestModels.ticks;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.lagdrill.core.unit.Bytes;
 import io.lagdrill.drill.Drill;
-import io.lagdrill.drill.file.DrillFile;
-import io.lagdrill.model.Cluster;
-import io.lagdrill.model.Simulation;
-import io.lagdrill.unit.Bytes;
+import io.lagdrill.drill.file.DrillLoader;
+import io.lagdrill.engine.simulation.SimulatedCluster;
+import io.lagdrill.engine.simulation.Simulation;
 import java.util.Map;
 import java.util.Set;
 import org.junit.jupiter.api.Test;
@@ -40,9 +40,9 @@ class DiskProtectionTest {
   })
   void aLimitAbortsWithNoGuardDeclared(
       boolean real, String key, double healthy, double then, String why) {
-    State end = on(drill((real ? REAL_SERVERS : "") + STEADY), key, healthy, then).finish();
+    EngineState end = on(drill((real ? REAL_SERVERS : "") + STEADY), key, healthy, then).finish();
     assertThat(end.elapsed()).isEqualTo(10);
-    assertThat(end.ending().kind()).isEqualTo(Ending.Kind.ABORTED);
+    assertThat(end.ending().kind()).isEqualTo(DrillEnding.Kind.ABORTED);
     assertThat(end.ending().reason()).contains(why);
   }
 
@@ -58,7 +58,8 @@ class DiskProtectionTest {
   @CsvSource({"true, broker.disk_used, 0.1", "false, gauge.sandbox_free, 1e12"})
   void aDiskThatCannotBeReadStopsTheLoadAndAfterAMinuteTheDrill(
       boolean real, String key, double healthy) {
-    State end = on(drill((real ? REAL_SERVERS : "") + STEADY), key, healthy, Double.NaN).finish();
+    EngineState end =
+        on(drill((real ? REAL_SERVERS : "") + STEADY), key, healthy, Double.NaN).finish();
     assertThat(end.current().produced()).isEqualTo(10_000);
     assertThat(end.elapsed()).isEqualTo(70);
     assertThat(end.ending().reason()).contains("could not read", "free space");
@@ -67,7 +68,7 @@ class DiskProtectionTest {
   @Test
   void onlyTheTeamsOwnStatementWaitsForTheSizeOfTheTables() {
     Drill drill =
-        DrillFile.parse(
+        DrillLoader.parse(
             REAL_SERVERS
                 + STEADY
                 + """
@@ -75,11 +76,11 @@ class DiskProtectionTest {
                 workload: {rate: 1k/s, topics: {t: {}}}
                 groups: {g: {}, own: {sink: {mode: sql, statement: 'insert into t values (1)'}}}
                 """);
-    Cluster.Consumers consumers = Cluster.Consumers.draining(5000);
+    SimulatedCluster.Consumers consumers = SimulatedCluster.Consumers.draining(5000);
     Simulation simulation =
         new Simulation(
             new Engine(drill, DiskProtection.of(drill, true)),
-            new Cluster(
+            new SimulatedCluster(
                 1e6,
                 1e6,
                 1e6,

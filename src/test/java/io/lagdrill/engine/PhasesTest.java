@@ -1,14 +1,14 @@
 package io.lagdrill.engine;
 
-import static io.lagdrill.engine.Models.draining;
-import static io.lagdrill.engine.Models.drill;
-import static io.lagdrill.engine.Models.ticks;
-import static io.lagdrill.engine.Models.until;
+import static io.lagdrill.engine.TestModels.draining;
+import static io.lagdrill.engine.TestModels.drill;
+import static io.lagdrill.engine.TestModels.ticks;
+import static io.lagdrill.engine.TestModels.until;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
-import io.lagdrill.model.Cluster;
-import io.lagdrill.model.Simulation;
+import io.lagdrill.engine.simulation.SimulatedCluster;
+import io.lagdrill.engine.simulation.Simulation;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -18,12 +18,12 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 class PhasesTest {
   private static Simulation simulate(double drain, String phases) {
-    return new Simulation(drill(phases), draining(drain, Cluster.Signals.NONE));
+    return new Simulation(drill(phases), draining(drain, SimulatedCluster.Signals.NONE));
   }
 
   @Test
   void aBacklogStopsOnItsNumberBetweenTicks() {
-    State end = simulate(5000, "phases: [{backlog: {rate: 3k/s, until: 10001}}]").finish();
+    EngineState end = simulate(5000, "phases: [{backlog: {rate: 3k/s, until: 10001}}]").finish();
 
     assertThat(end.current().produced()).isEqualTo(10_001);
   }
@@ -52,7 +52,7 @@ class PhasesTest {
   @ParameterizedTest
   @CsvSource({"0, 1400, 800", "100%, 1700, 1400"})
   void stepsAreSharesOfWhatThePeakLeavesAboveLiveTraffic(String rate, double first, double second) {
-    State end =
+    EngineState end =
         simulate(
                 2000,
                 """
@@ -63,19 +63,19 @@ class PhasesTest {
                     .formatted(rate))
             .finish();
 
-    Landing landing = end.current().recovery().group("g");
-    assertThat(landing.caughtUp()).isTrue();
-    assertThat(landing.steps().get(0).cap()).isCloseTo(first, within(1.0));
-    assertThat(landing.steps().get(1).cap()).isCloseTo(second, within(1.0));
+    GroupRecovery groupRecovery = end.current().recovery().group("g");
+    assertThat(groupRecovery.caughtUp()).isTrue();
+    assertThat(groupRecovery.steps().get(0).cap()).isCloseTo(first, within(1.0));
+    assertThat(groupRecovery.steps().get(1).cap()).isCloseTo(second, within(1.0));
   }
 
   @Test
   void aDrainThatCannotCatchUpEndsAtTwiceItsBudget() {
-    State end =
+    EngineState end =
         simulate(900, "phases: [{backlog: {until: 10k}}, {recovery: {rate: 100%, budget: 1m}}]")
             .finish();
 
-    assertThat(end.ending().kind()).isEqualTo(Ending.Kind.TIMED_OUT);
+    assertThat(end.ending().kind()).isEqualTo(DrillEnding.Kind.TIMED_OUT);
     assertThat(end.current().clock()).isEqualTo(120);
   }
 
@@ -85,13 +85,13 @@ class PhasesTest {
         simulate(1000, "phases: [{backlog: {until: 10k}}, {recovery: {budget: 10s}}]");
     until(simulation, state -> state.current().recovery() != null);
 
-    simulation.tick(new Command.Pause());
+    simulation.tick(new EngineCommand.Pause());
     ticks(simulation, 100);
     assertThat(simulation.sample().group("g").drained()).isZero();
-    simulation.tick(new Command.Continue());
-    State end = simulation.finish();
+    simulation.tick(new EngineCommand.Continue());
+    EngineState end = simulation.finish();
 
-    assertThat(end.ending().kind()).isEqualTo(Ending.Kind.FINISHED);
+    assertThat(end.ending().kind()).isEqualTo(DrillEnding.Kind.FINISHED);
     assertThat(end.current().recovery().disturbedBy()).isEqualTo("ctl pause");
   }
 
@@ -106,7 +106,7 @@ class PhasesTest {
 
     ticks(simulation, 10);
     assertThat(simulation.state().order().load().perSecond()).isZero();
-    State end = simulation.finish();
+    EngineState end = simulation.finish();
 
     assertThat(end.elapsed()).isEqualTo(70);
     assertThat(end.ending().reason()).contains("no reading for a minute");

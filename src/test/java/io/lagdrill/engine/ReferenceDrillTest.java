@@ -1,20 +1,20 @@
 package io.lagdrill.engine;
 
-import static io.lagdrill.engine.Models.UNLIMITED;
-import static io.lagdrill.engine.Models.reading;
-import static io.lagdrill.engine.Models.ticks;
-import static io.lagdrill.engine.Models.until;
+import static io.lagdrill.engine.TestModels.UNLIMITED;
+import static io.lagdrill.engine.TestModels.reading;
+import static io.lagdrill.engine.TestModels.ticks;
+import static io.lagdrill.engine.TestModels.until;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
-import io.lagdrill.drill.Activity;
+import io.lagdrill.drill.ConsumerActivity;
 import io.lagdrill.drill.Drill;
-import io.lagdrill.drill.file.DrillFile;
-import io.lagdrill.drill.file.Overrides;
-import io.lagdrill.model.Cluster;
-import io.lagdrill.model.Simulation;
-import io.lagdrill.protocol.Event;
+import io.lagdrill.drill.file.DrillLoader;
+import io.lagdrill.drill.file.DrillOverrides;
+import io.lagdrill.engine.protocol.TimelineEvent;
+import io.lagdrill.engine.simulation.SimulatedCluster;
+import io.lagdrill.engine.simulation.Simulation;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -26,20 +26,20 @@ import org.junit.jupiter.params.provider.CsvSource;
 /** The bundled quarterly drill, at its full 120 million messages, against models of a cluster. */
 class ReferenceDrillTest {
   private static final Drill DRILL =
-      DrillFile.bundled(
+      DrillLoader.bundled(
               "quarterly",
-              Overrides.NONE,
+              DrillOverrides.NONE,
               Map.of("KAFKA_BOOTSTRAP", "kafka:9092", "POSTGRES_URL", "postgresql://db/app"))
           .drill();
 
   /** A healthy cluster, but for one signal. */
-  private static Simulation on(String signal, ToDoubleFunction<Cluster.Flow> value) {
+  private static Simulation on(String signal, ToDoubleFunction<SimulatedCluster.Flow> value) {
     return on(40_000, signal, value);
   }
 
   private static Simulation on(
-      double warehouse, String signal, ToDoubleFunction<Cluster.Flow> value) {
-    Cluster.Signals signals =
+      double warehouse, String signal, ToDoubleFunction<SimulatedCluster.Flow> value) {
+    SimulatedCluster.Signals signals =
         flow -> {
           Map<String, Double> all = new HashMap<>();
           all.put("broker.cpu", 0.4);
@@ -51,18 +51,18 @@ class ReferenceDrillTest {
         };
     return new Simulation(
         DRILL,
-        new Cluster(
+        new SimulatedCluster(
             100_000,
             120_000,
             UNLIMITED,
             Map.of(
-                "realtime", Cluster.Consumers.draining(60_000),
-                "warehouse", Cluster.Consumers.draining(warehouse),
-                "analytics", Cluster.Consumers.draining(60_000)),
+                "realtime", SimulatedCluster.Consumers.draining(60_000),
+                "warehouse", SimulatedCluster.Consumers.draining(warehouse),
+                "analytics", SimulatedCluster.Consumers.draining(60_000)),
             signals));
   }
 
-  private static boolean recovering(State state) {
+  private static boolean recovering(EngineState state) {
     return state.current().recovery() != null;
   }
 
@@ -70,14 +70,14 @@ class ReferenceDrillTest {
   void aHealthyClusterRecoversWithinBudgetThroughBothSteps() {
     Simulation simulation = on("broker.cpu", flow -> 0.4);
 
-    State end = simulation.finish();
+    EngineState end = simulation.finish();
 
-    assertThat(end.ending().kind()).isEqualTo(Ending.Kind.FINISHED);
+    assertThat(end.ending().kind()).isEqualTo(DrillEnding.Kind.FINISHED);
     assertThat(end.phases().get(1).peakLag()).isCloseTo(120_000_000L, withinPercentage(0.01));
     assertThat(end.throttled()).isZero();
-    assertThat(simulation.events()).noneMatch(event -> event.type() == Event.Type.GUARD);
+    assertThat(simulation.events()).noneMatch(event -> event.type() == TimelineEvent.Type.GUARD);
     assertThat(end.current().recovery().groups().values())
-        .allSatisfy(landing -> assertThat(landing.steps()).hasSize(2));
+        .allSatisfy(groupRecovery -> assertThat(groupRecovery.steps()).hasSize(2));
     // 111.8M at 25k/s, 9M at 70% of that, and 1M at 40%.
     assertThat(end.current().recovery().group("analytics").seconds())
         .isCloseTo(4472 + 514 + 100.0, withinPercentage(1));
@@ -119,9 +119,9 @@ class ReferenceDrillTest {
 
   @Test
   void aDiskThatStaysFullAbortsAfterFiveMinutes() {
-    State end = on("broker.io_util", flow -> flow.elapsed() > 1000 ? 0.99 : 0.5).finish();
+    EngineState end = on("broker.io_util", flow -> flow.elapsed() > 1000 ? 0.99 : 0.5).finish();
 
-    assertThat(end.ending().kind()).isEqualTo(Ending.Kind.ABORTED);
+    assertThat(end.ending().kind()).isEqualTo(DrillEnding.Kind.ABORTED);
     assertThat(end.elapsed()).isEqualTo(1301);
     assertThat(end.order()).isEqualTo(end.order().halted());
   }
@@ -129,16 +129,16 @@ class ReferenceDrillTest {
   @Test
   void aRecoveryThatLosesGroundDegrades() {
     Drill live =
-        DrillFile.bundled(
+        DrillLoader.bundled(
                 "quarterly",
-                new Overrides(List.of("phases.recovery.rate=100%"), 1, false),
+                new DrillOverrides(List.of("phases.recovery.rate=100%"), 1, false),
                 Map.of("KAFKA_BOOTSTRAP", "kafka:9092", "POSTGRES_URL", "postgresql://db/app"))
             .drill();
-    Cluster.Consumers fast = Cluster.Consumers.draining(60_000);
+    SimulatedCluster.Consumers fast = SimulatedCluster.Consumers.draining(60_000);
     Simulation simulation =
         new Simulation(
             live,
-            new Cluster(
+            new SimulatedCluster(
                 100_000,
                 UNLIMITED,
                 UNLIMITED,
@@ -148,17 +148,20 @@ class ReferenceDrillTest {
                     "analytics",
                     fast,
                     "warehouse",
-                    Cluster.Consumers.draining(14_000)),
-                Cluster.Signals.NONE));
+                    SimulatedCluster.Consumers.draining(14_000)),
+                SimulatedCluster.Signals.NONE));
 
-    State state = until(simulation, now -> recovering(now) && now.current().recovery().degraded());
+    EngineState state =
+        until(simulation, now -> recovering(now) && now.current().recovery().degraded());
 
     assertThat(state.current().clock()).isBetween(300.0, 302.0);
     assertThat(state.order().load().perSecond()).isZero();
-    assertThat(state.order().group("analytics").activity()).isEqualTo(Activity.PAUSED);
-    assertThat(state.order().group("warehouse").activity()).isEqualTo(Activity.RUNNING);
-    State released =
-        until(simulation, now -> now.order().group("analytics").activity() == Activity.RUNNING);
+    assertThat(state.order().group("analytics").activity()).isEqualTo(ConsumerActivity.PAUSED);
+    assertThat(state.order().group("warehouse").activity()).isEqualTo(ConsumerActivity.RUNNING);
+    EngineState released =
+        until(
+            simulation,
+            now -> now.order().group("analytics").activity() == ConsumerActivity.RUNNING);
     assertThat(released.current().recovery().group("warehouse").caughtUp()).isTrue();
   }
 

@@ -1,16 +1,16 @@
 package io.lagdrill.engine;
 
-import static io.lagdrill.engine.Models.draining;
-import static io.lagdrill.engine.Models.drill;
-import static io.lagdrill.engine.Models.reading;
+import static io.lagdrill.engine.TestModels.draining;
+import static io.lagdrill.engine.TestModels.drill;
+import static io.lagdrill.engine.TestModels.reading;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.lagdrill.core.Json;
 import io.lagdrill.drill.Drill;
-import io.lagdrill.model.Cluster;
-import io.lagdrill.model.Simulation;
-import io.lagdrill.protocol.Event;
-import io.lagdrill.protocol.Json;
-import io.lagdrill.protocol.Order;
+import io.lagdrill.engine.protocol.Order;
+import io.lagdrill.engine.protocol.TimelineEvent;
+import io.lagdrill.engine.simulation.SimulatedCluster;
+import io.lagdrill.engine.simulation.Simulation;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.List;
@@ -70,8 +70,8 @@ class SeededDrillsTest {
                           flow.elapsed() > from && flow.elapsed() < from + 20 ? 0.95 : 0.3)));
       int over = 0;
       while (simulation.state().ending() == null) {
-        State before = simulation.state();
-        State state = simulation.tick();
+        EngineState before = simulation.state();
+        EngineState state = simulation.tick();
         assertThat(state.elapsed()).as("seed %d never ends", seed).isLessThan(5000);
         over = reading(simulation, "broker.cpu") > 0.7 ? over + 1 : 0;
         if (over > held && state.ending() == null) {
@@ -87,13 +87,14 @@ class SeededDrillsTest {
     assertThat(fired.values()).hasSize(ACTIONS.size()).allMatch(times -> times > 10);
   }
 
-  private static boolean obeyed(String action, State before, State state, Simulation simulation) {
+  private static boolean obeyed(
+      String action, EngineState before, EngineState state, Simulation simulation) {
     double load = state.order().load().perSecond();
-    Throttle was = before.guards().get(0).throttle();
-    Throttle throttle = state.guards().get(0).throttle();
+    ThrottleController was = before.guards().get(0).throttle();
+    ThrottleController throttle = state.guards().get(0).throttle();
     return switch (action) {
       case "warn" ->
-          simulation.events().stream().anyMatch(event -> event.type() == Event.Type.GUARD);
+          simulation.events().stream().anyMatch(event -> event.type() == TimelineEvent.Type.GUARD);
       case "hold_load" -> load <= (was == null ? before.order().load().perSecond() : was.total());
       case "throttle_load" -> load <= throttle.total() && falls(was, throttle);
       case "throttle_drain" ->
@@ -104,7 +105,7 @@ class SeededDrillsTest {
   }
 
   /** While the signal stays over the line, a cap comes down until it is at its floor. */
-  private static boolean falls(Throttle was, Throttle now) {
+  private static boolean falls(ThrottleController was, ThrottleController now) {
     return was == null || now.total() < was.total() || now.total() == 1;
   }
 
@@ -118,11 +119,13 @@ class SeededDrillsTest {
                   .formatted(
                       1 + random.nextInt(seed % 2 == 0 ? 2000 : 20_000), 5 + random.nextInt(60)));
 
-      State end =
-          new Simulation(drill, draining(999 - random.nextInt(seed + 1) * 9, Cluster.Signals.NONE))
+      EngineState end =
+          new Simulation(
+                  drill,
+                  draining(999 - random.nextInt(seed + 1) * 9, SimulatedCluster.Signals.NONE))
               .finish();
 
-      assertThat(end.ending().kind()).as("seed %d", seed).isEqualTo(Ending.Kind.TIMED_OUT);
+      assertThat(end.ending().kind()).as("seed %d", seed).isEqualTo(DrillEnding.Kind.TIMED_OUT);
     }
   }
 
@@ -132,10 +135,10 @@ class SeededDrillsTest {
     Simulation simulation =
         new Simulation(
             drill(phases(random) + "guards: [{when: drain.rate > 1500/s, then: throttle_drain}]"),
-            draining(3000, Cluster.Signals.NONE));
+            draining(3000, SimulatedCluster.Signals.NONE));
     while (simulation.state().ending() == null) {
-      State state = simulation.tick();
-      assertThat(Json.read(Json.write(state), State.class)).isEqualTo(state);
+      EngineState state = simulation.tick();
+      assertThat(Json.read(Json.write(state), EngineState.class)).isEqualTo(state);
     }
   }
 }

@@ -3,7 +3,7 @@ package io.lagdrill.journal;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.lagdrill.cli.Lagdrill;
-import io.lagdrill.testing.Paper;
+import io.lagdrill.testing.SimulatedRun;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -25,7 +25,7 @@ class DamagedFilesTest {
   })
   void aDamagedFileIsNamedWithItsLine(String name, int line, String good, String bad)
       throws IOException {
-    Path file = new Paper().write(dir).resolve(name);
+    Path file = new SimulatedRun().write(dir).resolve(name);
     List<String> lines = new ArrayList<>(Files.readAllLines(file));
     lines.set(line - 1, lines.get(line - 1).replaceFirst(good, bad));
     Files.write(file, lines);

@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.lagdrill.cli.Lagdrill;
-import io.lagdrill.protocol.Ledger;
-import io.lagdrill.testing.Paper;
+import io.lagdrill.engine.protocol.Ledger;
+import io.lagdrill.testing.SimulatedRun;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -33,7 +33,7 @@ class ReleasedFormatTest {
     }
     assertThat(new RunDirectory(dir).readLedger()).isNotEqualTo(Ledger.EMPTY);
     Lagdrill.run("forecast", dir, "--backlog", "1M").exits(0);
-    assertThat(Lagdrill.run("compare", dir, new Paper().write(dir)).exits(4).out())
+    assertThat(Lagdrill.run("compare", dir, new SimulatedRun().write(dir)).exits(4).out())
         .contains("billing: recovery time");
   }
 

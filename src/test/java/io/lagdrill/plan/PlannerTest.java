@@ -4,13 +4,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
+import io.lagdrill.core.Json;
+import io.lagdrill.core.unit.Bytes;
 import io.lagdrill.drill.Drill;
-import io.lagdrill.drill.file.DrillFile;
-import io.lagdrill.drill.file.Overrides;
-import io.lagdrill.model.Cluster;
-import io.lagdrill.model.Simulation;
-import io.lagdrill.protocol.Json;
-import io.lagdrill.unit.Bytes;
+import io.lagdrill.drill.file.DrillLoader;
+import io.lagdrill.drill.file.DrillOverrides;
+import io.lagdrill.engine.simulation.SimulatedCluster;
+import io.lagdrill.engine.simulation.Simulation;
+import io.lagdrill.infra.postgres.PostgresLimits;
+import io.lagdrill.report.text.PlanTable;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -24,8 +26,8 @@ import org.junit.jupiter.params.provider.CsvSource;
 class PlannerTest {
   private static final Instant NOW = Instant.parse("2027-03-06T22:00:00Z");
   private static final double TB = 1024.0 * Bytes.GB;
-  private static final KafkaFacts ROOMY = new KafkaFacts(3, OptionalDouble.of(20 * TB), Map.of());
-  private static final PostgresFacts SOUND = new PostgresFacts(100, false, true, false, true);
+  private static final KafkaLimits ROOMY = new KafkaLimits(3, OptionalDouble.of(20 * TB), Map.of());
+  private static final PostgresLimits SOUND = new PostgresLimits(100, false, true, false, true);
 
   private static Drill reference(double scale, String... set) {
     List<String> all =
@@ -35,9 +37,9 @@ class PlannerTest {
                 "workload.producers=1",
                 "workload.producer.buffer.memory="));
     all.addAll(List.of(set));
-    return DrillFile.bundled(
+    return DrillLoader.bundled(
             "quarterly",
-            new Overrides(all, scale, false),
+            new DrillOverrides(all, scale, false),
             Map.of("KAFKA_BOOTSTRAP", "k:1", "POSTGRES_URL", "postgresql://db/app"))
         .drill();
   }
@@ -54,7 +56,7 @@ class PlannerTest {
     assertThat(plan.warnings()).isEmpty();
     // 9k/s for 10m; 120M; half of 30k/s for 2m.
     assertThat(plan.phases())
-        .extracting(Plan.Leg::messages)
+        .extracting(Plan.PlannedPhase::messages)
         .containsExactly(5_400_000L, 120_000_000L, 1_800_000L);
     // The ramp from 9k/s to 30k/s in 5m costs 105 s.
     assertThat(plan.phases().get(1).seconds()).isCloseTo(4105, within(0.01));
@@ -62,7 +64,7 @@ class PlannerTest {
         .isBetween(600 + 4105 + 7200L, 600 + 4106 + 7200L);
     assertThat(plan.kafka().logicalBytes() / TB).isCloseTo(3.21, within(0.01));
     assertThat(plan.postgres().rows()).isEqualTo(Math.round(127.2e6 * 1.8));
-    assertThat(plan.table()).contains("3.21TB", "Gbit/s", "36 connections of 100 free");
+    assertThat(PlanTable.of(plan)).contains("3.21TB", "Gbit/s", "36 connections of 100 free");
     assertThat(Json.write(plan)).contains("\"logical_bytes\":", "\"refusals\":[]");
   }
 
@@ -77,10 +79,14 @@ class PlannerTest {
             "phases.recovery.rate=50%",
             "phases.backlog.consumers=5k/s",
             "phases.backlog.group=realtime");
-    Map<String, Cluster.Consumers> groups = new HashMap<>();
-    drill.groups().keySet().forEach(name -> groups.put(name, Cluster.Consumers.draining(1e6)));
+    Map<String, SimulatedCluster.Consumers> groups = new HashMap<>();
+    drill
+        .groups()
+        .keySet()
+        .forEach(name -> groups.put(name, SimulatedCluster.Consumers.draining(1e6)));
     Simulation simulation =
-        new Simulation(drill, new Cluster(1e9, 1e9, 1e9, groups, Cluster.Signals.NONE));
+        new Simulation(
+            drill, new SimulatedCluster(1e9, 1e9, 1e9, groups, SimulatedCluster.Signals.NONE));
     double seconds = simulation.finish().elapsed();
 
     Plan plan = Planner.plan(drill, ROOMY, SOUND, NOW);
@@ -92,7 +98,7 @@ class PlannerTest {
 
   @Test
   void theAdvisedScaleFits() {
-    KafkaFacts small = new KafkaFacts(3, OptionalDouble.of(50.0 * Bytes.GB), Map.of());
+    KafkaLimits small = new KafkaLimits(3, OptionalDouble.of(50.0 * Bytes.GB), Map.of());
 
     List<String> refusals = Planner.plan(reference(1), small, SOUND, NOW).refusals();
 
@@ -105,7 +111,7 @@ class PlannerTest {
 
   @Test
   void whereFreeSpaceIsUnknownTheBudgetIs5GB() {
-    KafkaFacts managed = new KafkaFacts(3, OptionalDouble.empty(), Map.of());
+    KafkaLimits managed = new KafkaLimits(3, OptionalDouble.empty(), Map.of());
 
     assertThat(Planner.plan(reference(1, "postgres.disk_budget="), managed, SOUND, NOW).refusals())
         .anyMatch(line -> line.contains("kafka.disk_budget is 5GB until you set it"))
@@ -165,7 +171,7 @@ class PlannerTest {
   void aDatabaseThatCannotTakeTheSchemaIsRefused() {
     assertThat(
             Planner.plan(
-                reference(1), ROOMY, new PostgresFacts(100, false, false, false, false), NOW))
+                reference(1), ROOMY, new PostgresLimits(100, false, false, false, false), NOW))
         .matches(plan -> plan.refusals().get(0).contains("CREATE on the database"))
         .matches(plan -> plan.warnings().get(0).contains("durability off"));
   }

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.lagdrill.cli.Lagdrill;
-import io.lagdrill.testing.Paper;
+import io.lagdrill.testing.SimulatedRun;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -15,14 +15,15 @@ import org.junit.jupiter.api.io.TempDir;
 class CompareTest {
   @TempDir Path dir;
 
-  private Path later(Paper paper) throws IOException {
-    return paper.with(it -> it.startedMillis += Duration.ofDays(91).toMillis()).write(dir);
+  private Path later(SimulatedRun simulated) throws IOException {
+    return simulated.with(it -> it.startedMillis += Duration.ofDays(91).toMillis()).write(dir);
   }
 
   @Test
   void aSlowerQuarterFailsPastTheToleranceInWhicheverOrderItIsNamed() throws IOException {
-    Path first = new Paper().write(dir);
-    Path slower = later(new Paper().with(it -> it.drainRate = 3000).set("groups.g.consumers=2"));
+    Path first = new SimulatedRun().write(dir);
+    Path slower =
+        later(new SimulatedRun().with(it -> it.drainRate = 3000).set("groups.g.consumers=2"));
     assertThat(Lagdrill.run("compare", slower, first).exits(1).out())
         .contains("REGRESSION", "g: recovery time went from 30s to 40s")
         .containsPattern("groups.g.consumers +3 +2");
@@ -32,18 +33,19 @@ class CompareTest {
 
   @Test
   void aGroupThatNoLongerCatchesUpIsARegressionEvenOnASmallerBacklog() throws IOException {
-    Paper failed = new Paper().set("expect=[rebalances > 0]");
-    Path stuck = later(new Paper().set("phases.backlog.until=100k", "phases.recovery.timeout=10s"));
+    SimulatedRun failed = new SimulatedRun().set("expect=[rebalances > 0]");
+    Path stuck =
+        later(new SimulatedRun().set("phases.backlog.until=100k", "phases.recovery.timeout=10s"));
     assertThat(Lagdrill.run("compare", failed.write(dir), stuck).exits(1).out())
         .contains("g no longer catches up");
-    assertThat(Lagdrill.run("compare", new Paper().write(dir), stuck).exits(1).out())
+    assertThat(Lagdrill.run("compare", new SimulatedRun().write(dir), stuck).exits(1).out())
         .contains("from pass to fail");
   }
 
   @Test
   void aHarderDrillThatFailsIsNeitherARegressionNorAPass() throws IOException {
-    Path harder = later(new Paper().set("phases.backlog.until=600k"));
-    assertThat(Lagdrill.run("compare", new Paper().write(dir), harder).exits(4).out())
+    Path harder = later(new SimulatedRun().set("phases.backlog.until=600k"));
+    assertThat(Lagdrill.run("compare", new SimulatedRun().write(dir), harder).exits(4).out())
         .contains("did not pass");
     assertThat(Lagdrill.run("compare", harder, harder).exits(2).err()).contains("twice");
   }
@@ -54,23 +56,24 @@ class CompareTest {
         Lagdrill.run(
             "compare",
             "--json",
-            new Paper().write(dir),
-            later(new Paper().with(it -> it.drainRate = 6000)));
+            new SimulatedRun().write(dir),
+            later(new SimulatedRun().with(it -> it.drainRate = 6000)));
     JsonNode time = new ObjectMapper().readTree(result.exits(0).out()).at("/results/0");
     assertThat(time.get("values").toString()).isEqualTo("[30,20]");
   }
 
   @Test
   void aLargerBacklogIsJudgedByItsRateAlone() throws IOException {
-    Path larger = later(new Paper().set("phases.backlog.until=240k"));
-    assertThat(Lagdrill.run("compare", new Paper().write(dir), larger).exits(0).out())
+    Path larger = later(new SimulatedRun().set("phases.backlog.until=240k"));
+    assertThat(Lagdrill.run("compare", new SimulatedRun().write(dir), larger).exits(0).out())
         .contains("Recovery times are not comparable", "120k");
   }
 
   @Test
   void otherMessagesAreNotComparableButALossStillCounts() throws IOException {
-    Path first = new Paper().write(dir);
-    Paper other = new Paper().set("workload.sizes=10KB").with(it -> it.drainRate = 2000);
+    Path first = new SimulatedRun().write(dir);
+    SimulatedRun other =
+        new SimulatedRun().set("workload.sizes=10KB").with(it -> it.drainRate = 2000);
     assertThat(Lagdrill.run("compare", first, later(other)).exits(4).out())
         .contains("NOT COMPARABLE", "from 1KB to 10KB");
     assertThat(Lagdrill.run("compare", first, later(other.with(it -> it.lost = 7))).exits(1).out())

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.lagdrill.cli.Lagdrill;
 import io.lagdrill.testing.Daemon;
-import io.lagdrill.testing.Paper;
+import io.lagdrill.testing.SimulatedRun;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -54,10 +54,11 @@ class PageIT {
   @Test
   void everyPageDrawsItsChartsOfflineAndHostileNamesStayText() throws IOException {
     Path hostile = ReportsTest.hostile().write(dir);
-    Path aborted = new Paper().set("guards=[{when: lag > 50k, then: abort}]").write(dir);
+    Path aborted = new SimulatedRun().set("guards=[{when: lag > 50k, then: abort}]").write(dir);
     Lagdrill.run("report", hostile).exits(0);
     Lagdrill.run("report", aborted).exits(0);
-    Lagdrill.run("compare", hostile, new Paper().write(dir), "--out", dir.resolve("compare.html"))
+    Lagdrill.run(
+            "compare", hostile, new SimulatedRun().write(dir), "--out", dir.resolve("compare.html"))
         .exits(0);
 
     String dom = dom(hostile.resolve("report.html"), 1200);

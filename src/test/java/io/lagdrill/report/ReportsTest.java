@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.lagdrill.cli.Lagdrill;
-import io.lagdrill.testing.Paper;
-import io.lagdrill.unit.Bytes;
+import io.lagdrill.core.unit.Bytes;
+import io.lagdrill.testing.SimulatedRun;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -21,8 +21,8 @@ class ReportsTest {
 
   @TempDir Path dir;
 
-  static Paper hostile() {
-    return new Paper().set("name=" + HOSTILE).with(it -> it.note = HOSTILE + "\033[2J");
+  static SimulatedRun hostile() {
+    return new SimulatedRun().set("name=" + HOSTILE).with(it -> it.note = HOSTILE + "\033[2J");
   }
 
   @Test
@@ -53,7 +53,7 @@ class ReportsTest {
 
   @Test
   void aLossFailsTheRunInJunitToo() throws IOException {
-    Path run = new Paper().with(it -> it.lost = 7).write(dir);
+    Path run = new SimulatedRun().with(it -> it.lost = 7).write(dir);
     assertThat(Lagdrill.run("report", run).exits(0).out()).startsWith("FAIL").contains("7 lost");
     assertThat(run.resolve("junit.xml")).content().containsPattern("<failure[^>]*7 lost");
   }
@@ -61,7 +61,7 @@ class ReportsTest {
   @Test
   void sixHoursOfFiveHundredPartitionsMakeASmallPageThatKeepsItsPeaks() throws IOException {
     Path run =
-        new Paper()
+        new SimulatedRun()
             .set(
                 "workload.topics.t.partitions=500",
                 "groups.g.consumers=50",
@@ -78,7 +78,7 @@ class ReportsTest {
   void aRunCutOffAnywhereHasAReport() throws IOException {
     Random random = new Random(9);
     for (int round = 0; round < 6; round++) {
-      Path run = new Paper().write(dir);
+      Path run = new SimulatedRun().write(dir);
       int header = Files.readAllLines(run.resolve("journal.jsonl")).get(0).length() + 1;
       for (String name : List.of("journal.jsonl", "series.csv", "partitions.csv")) {
         byte[] whole = Files.readAllBytes(run.resolve(name));

@@ -1,7 +1,7 @@
 package io.lagdrill.testing;
 
-import io.lagdrill.clients.KafkaAccess;
-import io.lagdrill.sandbox.BrokerMain;
+import io.lagdrill.infra.kafka.KafkaAccess;
+import io.lagdrill.infra.sandbox.BrokerMain;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;

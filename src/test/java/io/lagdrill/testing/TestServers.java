@@ -1,12 +1,12 @@
 package io.lagdrill.testing;
 
-import io.lagdrill.clients.KafkaAccess;
-import io.lagdrill.clients.PostgresAccess;
-import io.lagdrill.clients.Servers;
 import io.lagdrill.drill.KafkaSpec;
 import io.lagdrill.drill.PostgresSpec;
 import io.lagdrill.drill.SandboxSpec;
-import io.lagdrill.sandbox.Sandbox;
+import io.lagdrill.infra.Servers;
+import io.lagdrill.infra.kafka.KafkaAccess;
+import io.lagdrill.infra.postgres.PostgresAccess;
+import io.lagdrill.infra.sandbox.Sandbox;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.Optional;

@@ -1,78 +1,64 @@
 package io.lagdrill.drill.file;
 
+import io.lagdrill.core.unit.HumanFormat;
 import io.lagdrill.drill.Drill;
 import io.lagdrill.drill.Fault;
-import io.lagdrill.drill.Group;
-import io.lagdrill.unit.Human;
-import java.util.function.Predicate;
 
 /** Whether each fault has what it breaks. */
 final class FaultChecks {
   private FaultChecks() {}
 
-  static void check(Drill drill, Problems problems) {
+  static void check(Drill drill, ValidationErrors errors) {
     for (int i = 0; i < drill.faults().size(); i++) {
       Fault fault = drill.faults().get(i);
       String path = "faults." + i;
-      PhaseChecks.during(drill, path + ".during", fault.during(), problems);
-      if (!problems.isBroken(path + ".do")) {
-        fault(drill, path, fault, problems);
+      PhaseChecks.during(drill, path + ".during", fault.during(), errors);
+      if (!errors.isBroken(path + ".do")) {
+        fault(drill, path, fault, errors);
       }
     }
   }
 
-  private static void fault(Drill drill, String path, Fault fault, Problems problems) {
-    String kind = Scalar.word(fault.kind());
-    problems.require(
+  private static void fault(Drill drill, String path, Fault fault, ValidationErrors errors) {
+    String kind = fault.kind().key();
+    errors.require(
         fault.every() == null || fault.every().compareTo(fault.length()) >= 0,
         path + ".every",
-        "it would start again before it is undone, after " + Human.duration(fault.length()));
-    boolean command = fault.kind() == Fault.Kind.COMMAND;
-    problems.require(
+        "it would start again before it is undone, after " + HumanFormat.duration(fault.length()));
+    boolean command = fault.kind().runsCommand();
+    errors.require(
         fault.command().isEmpty() != command && fault.undo().isEmpty() != command,
         path,
         command
             ? "a command fault needs both \"command\" and \"undo\""
             : "command and undo go with do: command");
-    boolean ofBroker = false;
-    switch (fault.kind()) {
-      case KILL_CONSUMER, STALL_CONSUMER, ADD_CONSUMER ->
-          group(
-              drill,
-              path,
-              fault,
-              group -> !group.isExternal(),
-              kind + " needs a group that lagdrill runs",
-              problems);
-      case LOCK_TABLE, SLOW_DATABASE, DROP_CONNECTIONS ->
-          group(
-              drill,
-              path,
-              fault,
-              Group::writesToDatabase,
-              kind + " needs a group that writes to the database",
-              problems);
-      case STOP_BROKER, KILL_BROKER -> {
-        ofBroker = true;
-        problems.require(drill.kafka().sandboxed(), path + ".do", onlySandbox(kind));
-        problems.require(
+    switch (fault.kind().target()) {
+      case CONSUMER, POLL_LOOP ->
+          group(drill, path, fault, kind + " needs a group that lagdrill runs", errors);
+      case SINK ->
+          group(drill, path, fault, kind + " needs a group that writes to the database", errors);
+      case SANDBOX_BROKER -> {
+        errors.require(drill.kafka().sandboxed(), path + ".do", onlySandbox(kind));
+        errors.require(
             fault.broker() == null || fault.broker() <= drill.sandbox().brokers(),
             path + ".broker",
             "sandbox.brokers is " + drill.sandbox().brokers());
       }
-      case KILL_POSTGRES -> {
-        problems.require(drill.postgres().sandboxed(), path + ".do", onlySandbox(kind));
-        problems.require(
+      case SANDBOX_POSTGRES -> {
+        errors.require(drill.postgres().sandboxed(), path + ".do", onlySandbox(kind));
+        errors.require(
             drill.writesToDatabase(),
             path + ".do",
             kind + " needs a group that writes to the database");
       }
-      case COMMAND -> {}
+      case USER_DEFINED -> {}
     }
-    problems.require(
-        fault.broker() == null || ofBroker, path + ".broker", kind + " hits no broker");
-    problems.require(
-        fault.group() == null || !(ofBroker || command || fault.kind() == Fault.Kind.KILL_POSTGRES),
+    errors.require(
+        fault.broker() == null || fault.kind().hitsBroker(),
+        path + ".broker",
+        kind + " hits no broker");
+    errors.require(
+        fault.group() == null || fault.kind().hitsGroup(),
         path + ".group",
         kind + " hits no single group");
   }
@@ -82,21 +68,18 @@ final class FaultChecks {
   }
 
   private static void group(
-      Drill drill,
-      String path,
-      Fault fault,
-      Predicate<Group> fit,
-      String otherwise,
-      Problems problems) {
+      Drill drill, String path, Fault fault, String otherwise, ValidationErrors errors) {
+
     if (fault.group() == null) {
-      problems.require(
-          drill.groups().isEmpty() || drill.groups().values().stream().anyMatch(fit),
+      errors.require(
+          drill.groups().isEmpty()
+              || drill.groups().values().stream().anyMatch(fault.kind()::canHit),
           path + ".do",
           otherwise);
     } else if (drill.groups().containsKey(fault.group())) {
-      problems.require(fit.test(drill.group(fault.group())), path + ".group", otherwise);
+      errors.require(fault.kind().canHit(drill.group(fault.group())), path + ".group", otherwise);
     } else {
-      problems.requireKnown(path + ".group", "group", fault.group(), drill.groups().keySet());
+      errors.requireKnown(path + ".group", "group", fault.group(), drill.groups().keySet());
     }
   }
 }

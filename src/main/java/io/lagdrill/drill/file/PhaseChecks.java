@@ -1,15 +1,15 @@
 package io.lagdrill.drill.file;
 
+import io.lagdrill.core.signal.Signal;
+import io.lagdrill.core.unit.HumanFormat;
+import io.lagdrill.core.unit.Rate;
+import io.lagdrill.core.unit.UnitParser;
 import io.lagdrill.drill.Drill;
 import io.lagdrill.drill.Expectation;
 import io.lagdrill.drill.Group;
 import io.lagdrill.drill.Guard;
 import io.lagdrill.drill.Phase;
 import io.lagdrill.drill.Workload;
-import io.lagdrill.signal.Signal;
-import io.lagdrill.unit.Human;
-import io.lagdrill.unit.Rate;
-import io.lagdrill.unit.Typed;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
@@ -21,26 +21,26 @@ final class PhaseChecks {
   private static final int MOST_PHASES = 1000;
 
   private final Drill drill;
-  private final Problems problems;
+  private final ValidationErrors errors;
 
-  private PhaseChecks(Drill drill, Problems problems) {
+  private PhaseChecks(Drill drill, ValidationErrors errors) {
     this.drill = drill;
-    this.problems = problems;
+    this.errors = errors;
   }
 
-  static void check(Drill drill, Problems problems) {
-    PhaseChecks checks = new PhaseChecks(drill, problems);
-    Checks.count("phases", "phases", drill.phases().size(), MOST_PHASES, problems);
+  static void check(Drill drill, ValidationErrors errors) {
+    PhaseChecks checks = new PhaseChecks(drill, errors);
+    DrillChecks.count("phases", "phases", drill.phases().size(), MOST_PHASES, errors);
     Set<String> names = new HashSet<>();
     for (int i = 0; i < Math.min(MOST_PHASES, drill.phases().size()); i++) {
       Phase phase = drill.phases().get(i);
       String path = "phases." + i;
-      Checks.name(path + ".name", phase.name(), problems);
-      problems.require(
-          problems.isBroken(path + ".name") || names.add(phase.name()),
+      DrillChecks.name(path + ".name", phase.name(), errors);
+      errors.require(
+          errors.isBroken(path + ".name") || names.add(phase.name()),
           path + ".name",
           "another phase is called "
-              + Typed.quote(phase.name())
+              + UnitParser.quote(phase.name())
               + "; give this one a name of its own");
       checks.phase(path, phase);
     }
@@ -53,14 +53,14 @@ final class PhaseChecks {
   }
 
   /** Reports a {@code during} that is neither a phase's name nor the kind of one. */
-  static void during(Drill drill, String path, String phase, Problems problems) {
+  static void during(Drill drill, String path, String phase, ValidationErrors errors) {
     Set<String> known = new LinkedHashSet<>();
     for (Phase each : drill.phases()) {
       known.add(each.name());
       known.add(each.kind().key());
     }
-    if (!problems.isBroken("phases")) {
-      problems.requireKnown(path, "phase", phase, known);
+    if (!errors.isBroken("phases")) {
+      errors.requireKnown(path, "phase", phase, known);
     }
   }
 
@@ -71,10 +71,10 @@ final class PhaseChecks {
         .keySet()
         .forEach(
             topic ->
-                problems.requireKnown(
+                errors.requireKnown(
                     path + ".shares." + topic, "topic", topic, workload.topics().keySet()));
-    WorkloadChecks.shares(path + ".shares", phase.shares().values(), workload, problems);
-    problems.require(
+    WorkloadChecks.shares(path + ".shares", phase.shares().values(), workload, errors);
+    errors.require(
         !workload.rate().equals(Rate.MAX)
             || phase.rate().kind() != Rate.Kind.SHARE
             || phase.rate().value() == 0
@@ -91,67 +91,66 @@ final class PhaseChecks {
       recovery(path, recovery);
     }
     if (length != null) {
-      problems.require(
+      errors.require(
           phase.timeout() == null
               || phase.timeout().compareTo(length) >= 0
-              || problems.isBroken(path),
+              || errors.isBroken(path),
           path + ".timeout",
-          "the timeout comes before the phase's end, at " + Human.duration(length));
+          "the timeout comes before the phase's end, at " + HumanFormat.duration(length));
     }
   }
 
   private void backlog(String path, Phase.Backlog backlog) {
-    problems.require(
+    errors.require(
         backlog.until() != null || backlog.length() != null,
         path,
         "a backlog needs \"until\" or \"for\"");
-    problems.require(
-        backlog.rate().value() > 0, path + ".rate", "no backlog builds at a rate of 0");
+    errors.require(backlog.rate().value() > 0, path + ".rate", "no backlog builds at a rate of 0");
     if (backlog.group() != null) {
-      problems.requireKnown(path + ".group", "group", backlog.group(), drill.groups().keySet());
+      errors.requireKnown(path + ".group", "group", backlog.group(), drill.groups().keySet());
     }
     if (backlog.until() == null
-        || problems.isBroken("workload.topics")
+        || errors.isBroken("workload.topics")
         || drill.workload().topics().isEmpty()) {
       return;
     }
     Map<String, Double> shares = drill.workload().shares(backlog.shares());
     String group = backlog.group();
     if (group != null && drill.groups().containsKey(group)) {
-      problems.require(
+      errors.require(
           drill.shareOf(group, shares) > 0 || !shares.keySet().containsAll(drill.topicsOf(group)),
           path + ".group",
-          "no message of this phase goes to the topics of " + Typed.quote(group));
+          "no message of this phase goes to the topics of " + UnitParser.quote(group));
     }
   }
 
   private void recovery(String path, Phase.Recovery recovery) {
-    problems.require(
+    errors.require(
         !recovery.rate().equals(Rate.MAX),
         path + ".rate",
         "live traffic needs a figure; max leaves nothing to catch up with");
-    if (!problems.isBroken(path + ".budget")) {
-      problems.require(
+    if (!errors.isBroken(path + ".budget")) {
+      errors.require(
           recovery.taper() == null || recovery.taper().length().compareTo(recovery.budget()) <= 0,
           path + ".taper",
-          "the taper outlasts the budget of " + Human.duration(recovery.budget()));
+          "the taper outlasts the budget of " + HumanFormat.duration(recovery.budget()));
     }
     for (int i = 0; i < recovery.steps().size(); i++) {
       Phase.Step step = recovery.steps().get(i);
       String at = path + ".steps." + i;
-      problems.require(
+      errors.require(
           step.below().value() > 0 && (!step.below().share() || step.below().value() <= 1),
           at + ".below",
           "below takes a lag above 0, or a share up to 100%");
-      if (i > 0 && !problems.isBroken(path + ".steps." + (i - 1))) {
+      if (i > 0 && !errors.isBroken(path + ".steps." + (i - 1))) {
         Phase.Step before = recovery.steps().get(i - 1);
-        problems.require(
+        errors.require(
             step.below().share() != before.below().share()
                 || step.below().value() <= before.below().value(),
             at + ".below",
             "this step, below %s, lies above the one before it, below %s; list them from the largest lag down"
                 .formatted(step.below().text(), before.below().text()));
-        problems.require(
+        errors.require(
             step.speed().value() <= before.speed().value(),
             at + ".speed",
             "this step, at %s, is faster than the one before it, at %s"
@@ -161,23 +160,23 @@ final class PhaseChecks {
   }
 
   private void guard(String path, Guard guard) {
-    guard.during().forEach(phase -> during(drill, path + ".during", phase, problems));
+    guard.during().forEach(phase -> during(drill, path + ".during", phase, errors));
     signal(path + ".when", guard.when().signal());
   }
 
   private void expectation(String path, Expectation expectation) {
-    expectation.during().forEach(phase -> during(drill, path + ".during", phase, problems));
+    expectation.during().forEach(phase -> during(drill, path + ".during", phase, errors));
     if (expectation.that() instanceof Expectation.OfSignal claim) {
       signal(path + ".that", claim.signal());
     } else if (expectation.isOnRejected()) {
-      problems.require(
-          problems.isBroken("groups") || drill.writesToDatabase(),
+      errors.require(
+          errors.isBroken("groups") || drill.writesToDatabase(),
           path + ".that",
           "rejected needs a group that lagdrill writes to the database");
     } else if (expectation.that() instanceof Expectation.OfResult claim
-        && claim.result().key().startsWith("recovery.")) {
-      problems.require(
-          problems.isBroken("phases")
+        && claim.result().needsRecovery()) {
+      errors.require(
+          errors.isBroken("phases")
               || drill.phases().stream().anyMatch(Phase.Recovery.class::isInstance),
           path + ".that",
           claim.result().key() + " needs a recovery phase");
@@ -187,9 +186,9 @@ final class PhaseChecks {
   /** The sinks measure some signals themselves, so a drill without sinks never has them. */
   private void signal(String path, String name) {
     boolean ofSink =
-        Signal.named(name).filter(signal -> signal.ofDatabase() && signal.perGroup()).isPresent();
-    if (ofSink && !problems.isBroken("groups")) {
-      problems.require(
+        Signal.named(name).filter(signal -> signal.source() == Signal.Source.SINKS).isPresent();
+    if (ofSink && !errors.isBroken("groups")) {
+      errors.require(
           Signal.groupOf(name)
               .map(drill.groups()::get)
               .map(Group::writesToDatabase)

@@ -3,8 +3,8 @@ package io.lagdrill.drill.file;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.lagdrill.error.Refusal;
-import io.lagdrill.unit.Human;
+import io.lagdrill.core.error.UsageException;
+import io.lagdrill.core.unit.HumanFormat;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -32,11 +32,11 @@ public final class SampleFile {
       List<byte[]> messages = Files.isDirectory(samples) ? folder(samples) : lines(samples);
       messages.removeIf(message -> message.length == 0);
       if (messages.isEmpty()) {
-        throw new Refusal(samples + " holds no message");
+        throw new UsageException(samples + " holds no message");
       }
       return messages;
     } catch (IOException e) {
-      throw new Refusal(
+      throw new UsageException(
           samples + (Files.exists(samples) ? " cannot be read" : " does not exist"), e);
     }
   }
@@ -66,7 +66,7 @@ public final class SampleFile {
   private static List<byte[]> lines(Path file) throws IOException {
     String text = new String(bytes(file, MOST_BYTES, file), ISO_8859_1);
     if (text.startsWith("\u00ff\u00fe") || text.startsWith("\u00fe\u00ff")) {
-      throw new Refusal(file + " is UTF-16; save it as UTF-8");
+      throw new UsageException(file + " is UTF-16; save it as UTF-8");
     }
     List<byte[]> messages = new ArrayList<>();
     for (String line :
@@ -75,7 +75,7 @@ public final class SampleFile {
             .toList()) {
       String where = file + ":" + (messages.size() + 1);
       if (line.strip().matches("[{\\[]")) {
-        throw new Refusal(
+        throw new UsageException(
             where
                 + ": JSON over several lines; give each message one line, or a file of its own in a"
                 + " folder");
@@ -86,7 +86,7 @@ public final class SampleFile {
                 ? Base64.getDecoder().decode(line.substring(BINARY.length()).strip())
                 : (line.isBlank() ? "" : line).getBytes(ISO_8859_1));
       } catch (IllegalArgumentException e) {
-        throw new Refusal(where + ": what follows base64: is not Base64", e);
+        throw new UsageException(where + ": what follows base64: is not Base64", e);
       }
     }
     return messages;
@@ -96,7 +96,8 @@ public final class SampleFile {
     try (InputStream in = Files.newInputStream(file)) {
       byte[] bytes = in.readNBytes(most + 1);
       if (bytes.length > most) {
-        throw new Refusal(samples + " is over the limit of " + Human.bytes(MOST_BYTES));
+        throw new UsageException(
+            samples + " is over the limit of " + HumanFormat.bytes(MOST_BYTES));
       }
       return bytes;
     }

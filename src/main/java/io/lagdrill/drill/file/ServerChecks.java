@@ -1,13 +1,13 @@
 package io.lagdrill.drill.file;
 
+import io.lagdrill.core.signal.Signal;
+import io.lagdrill.core.unit.Rate;
+import io.lagdrill.core.unit.UnitParser;
+import io.lagdrill.drill.ChangeWindow;
 import io.lagdrill.drill.Drill;
 import io.lagdrill.drill.KafkaSpec;
-import io.lagdrill.drill.Metrics;
+import io.lagdrill.drill.MetricsSpec;
 import io.lagdrill.drill.Secret;
-import io.lagdrill.drill.Window;
-import io.lagdrill.signal.Signal;
-import io.lagdrill.unit.Rate;
-import io.lagdrill.unit.Typed;
 import java.util.Arrays;
 import java.util.Objects;
 import java.util.stream.Stream;
@@ -19,15 +19,15 @@ final class ServerChecks {
 
   private ServerChecks() {}
 
-  static void check(Drill drill, Problems problems) {
+  static void check(Drill drill, ValidationErrors errors) {
     KafkaSpec kafka = drill.kafka();
-    bootstrap("kafka.bootstrap", kafka.bootstrap(), problems);
-    Checks.absolute("kafka.capacity", kafka.capacity(), problems);
-    problems.require(
+    bootstrap("kafka.bootstrap", kafka.bootstrap(), errors);
+    DrillChecks.absolute("kafka.capacity", kafka.capacity(), errors);
+    errors.require(
         !Rate.MAX.equals(kafka.capacity()), "kafka.capacity", "a capacity is a figure, not max");
     if (drill.control() != null) {
-      bootstrap("control.bootstrap", drill.control().bootstrap(), problems);
-      problems.require(
+      bootstrap("control.bootstrap", drill.control().bootstrap(), errors);
+      errors.require(
           drill.workers() > 0, "control", "control carries orders to workers, and workers is 0");
     }
     url(
@@ -35,23 +35,23 @@ final class ServerChecks {
         drill.postgres().url(),
         "(?:jdbc:postgresql|postgres(?:ql)?)",
         "postgresql://USER:PASSWORD@HOST:5432/DATABASE",
-        problems);
-    web("notify", drill.webhook(), problems);
-    Window window = drill.window();
-    problems.require(
+        errors);
+    web("notify", drill.webhook(), errors);
+    ChangeWindow window = drill.window();
+    errors.require(
         window == null || window.to().isAfter(window.from()),
         "window",
         "the window ends before it starts");
     String prefix = drill.topicPrefix();
-    problems.require(
+    errors.require(
         prefix == null || prefix.matches("[A-Za-z0-9._-]{1,40}"),
         "topic_prefix",
         "topic_prefix takes up to 40 of the characters A-Z a-z 0-9 . _ -");
-    metrics(drill.metrics(), problems);
+    metrics(drill.metrics(), errors);
   }
 
-  private static void bootstrap(String path, @Nullable String brokers, Problems problems) {
-    problems.require(
+  private static void bootstrap(String path, @Nullable String brokers, ValidationErrors errors) {
+    errors.require(
         brokers == null
             || Arrays.stream(brokers.split(","))
                 .allMatch(broker -> isHostAndPort(broker.strip().replaceFirst("^\\w+://", ""))),
@@ -64,66 +64,66 @@ final class ServerChecks {
         && Integer.parseInt(address.substring(address.lastIndexOf(':') + 1)) <= 65_535;
   }
 
-  private static void metrics(Metrics metrics, Problems problems) {
+  private static void metrics(MetricsSpec metrics, ValidationErrors errors) {
     for (int i = 0; i < metrics.nodeExporters().size(); i++) {
       String exporter = metrics.nodeExporters().get(i);
-      problems.require(
+      errors.require(
           isHostAndPort(exporter) || exporter.matches("https?://\\S+"),
           "metrics.node_exporters." + i,
           "a node_exporter is HOST:PORT or a URL");
     }
-    Metrics.Prometheus prometheus = metrics.prometheus();
+    MetricsSpec.Prometheus prometheus = metrics.prometheus();
     if (prometheus != null) {
-      web("metrics.prometheus.url", prometheus.url(), problems);
-      problems.require(
+      web("metrics.prometheus.url", prometheus.url(), errors);
+      errors.require(
           prometheus.bearer() == null || prometheus.user() == null,
           "metrics.prometheus",
           "give prometheus a bearer or a user, not both");
     }
-    Metrics.Jmx jmx = metrics.jmx();
-    problems.require(
+    MetricsSpec.Jmx jmx = metrics.jmx();
+    errors.require(
         jmx == null
             || (!jmx.brokers().isEmpty()
                 && jmx.brokers().stream().allMatch(ServerChecks::isHostAndPort)),
         "metrics.jmx.brokers",
         "jmx needs \"brokers\", each as HOST:PORT");
-    metrics.signals().forEach((name, own) -> ownSignal(name, own, prometheus != null, problems));
+    metrics.signals().forEach((name, own) -> ownSignal(name, own, prometheus != null, errors));
   }
 
   private static void ownSignal(
-      String name, Metrics.OwnSignal own, boolean prometheus, Problems problems) {
+      String name, MetricsSpec.CustomSignal own, boolean prometheus, ValidationErrors errors) {
     String path = "metrics.signals." + name;
-    problems.require(
+    errors.require(
         name.matches("\\p{L}[\\p{L}\\p{M}\\d_.-]{0,99}"),
         path,
         "a signal's name starts with a letter, and holds only letters, digits and . _ -");
-    problems.require(
+    errors.require(
         Signal.named(name).isEmpty()
             && !name.matches(
                 "elapsed|time|phase|rebalances|throttled|(group|gauge|recovery|breaker)\\..*"),
         path,
-        Typed.quote(name) + " is the name of one of lagdrill's own figures");
-    problems.require(
+        UnitParser.quote(name) + " is the name of one of lagdrill's own figures");
+    errors.require(
         Stream.of(own.promql(), own.sql(), own.http()).filter(Objects::nonNull).count() == 1,
         path,
         "a signal takes exactly one of promql, sql and http");
-    problems.require(
-        own.promql() == null || prometheus || problems.isBroken("metrics.prometheus"),
+    errors.require(
+        own.promql() == null || prometheus || errors.isBroken("metrics.prometheus"),
         path + ".promql",
         "promql needs metrics.prometheus");
-    web(path + ".http", own.http(), problems);
+    web(path + ".http", own.http(), errors);
   }
 
-  private static void web(String path, @Nullable Secret url, Problems problems) {
-    url(path, url, "https?", "https://HOST/PATH", problems);
+  private static void web(String path, @Nullable Secret url, ValidationErrors errors) {
+    url(path, url, "https?", "https://HOST/PATH", errors);
   }
 
   private static void url(
-      String path, @Nullable Secret url, String scheme, String form, Problems problems) {
-    if (url != null && url.reveal().contains(Secrets.HIDDEN)) {
-      problems.at(path, path + " was a secret and is not recorded here; give it again");
+      String path, @Nullable Secret url, String scheme, String form, ValidationErrors errors) {
+    if (url != null && url.reveal().contains(SecretCollector.HIDDEN)) {
+      errors.at(path, path + " was a secret and is not recorded here; give it again");
     } else {
-      problems.require(
+      errors.require(
           url == null || url.reveal().matches(scheme + "://.+"),
           path,
           path + " takes a URL like " + form);

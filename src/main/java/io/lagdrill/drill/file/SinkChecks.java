@@ -18,39 +18,39 @@ import java.util.TreeSet;
 final class SinkChecks {
   private SinkChecks() {}
 
-  static void check(Drill drill, Problems problems) {
-    drill.groups().keySet().forEach(name -> sink(drill, name, problems));
+  static void check(Drill drill, ValidationErrors errors) {
+    drill.groups().keySet().forEach(name -> sink(drill, name, errors));
   }
 
-  private static void sink(Drill drill, String name, Problems problems) {
+  private static void sink(Drill drill, String name, ValidationErrors errors) {
     String path = "groups." + name + ".sink";
     Group group = drill.group(name);
     SinkSpec sink = group.sink();
-    boolean sql = sink.mode() == SinkSpec.Mode.SQL;
+    boolean sql = sink.mode().runsUserSql();
     String statement = sink.statement();
-    problems.require(
+    errors.require(
         !group.isExternal() || (!sql && sink.prefill() == 0),
         path,
         "an external group has no sink of lagdrill's; the team's application does the writing");
-    problems.require(
+    errors.require(
         group.external() == null
             || group.external().count() == null
             || !drill.postgres().sandboxed()
             || drill.writesToDatabase()
-            || problems.isBroken("postgres.url"),
+            || errors.isBroken("postgres.url"),
         "groups." + name + ".external.count",
         "count is a query to the application's database, so the drill needs postgres.url");
-    problems.require(
+    errors.require(
         sql || (sink.setup() == null && statement == null),
         path + (statement == null ? ".setup" : ".statement"),
         "setup and statement need mode: sql");
-    problems.require(!sql || statement != null, path + ".mode", "mode: sql needs a statement");
-    problems.require(
+    errors.require(!sql || statement != null, path + ".mode", "mode: sql needs a statement");
+    errors.require(
         !sql || sink.payload() == SinkSpec.Payload.FULL,
         path + ".payload",
         "with mode: sql, the statement says what is stored");
-    problems.require(
-        sink.prefill() == 0 || (!sql && sink.mode() != SinkSpec.Mode.NONE),
+    errors.require(
+        sink.prefill() == 0 || sink.mode().hasBuiltInTable(),
         path + ".prefill",
         sql
             ? "with mode: sql the table is yours; fill it in setup, from generate_series"
@@ -59,7 +59,7 @@ final class SinkChecks {
       try {
         fields(drill, name, NamedStatement.parse(statement));
       } catch (IllegalArgumentException e) {
-        problems.require(false, path + ".statement", String.valueOf(e.getMessage()));
+        errors.require(false, path + ".statement", String.valueOf(e.getMessage()));
       }
     }
   }
@@ -84,7 +84,7 @@ final class SinkChecks {
                 ? ":"
                     + parameter
                     + " is a field of a JSON value, so a topic needs a template or samples"
-                : Suggestion.unknown("field", field, known));
+                : SpellingSuggester.unknown("field", field, known));
       }
     }
   }

@@ -1,9 +1,9 @@
 package io.lagdrill.drill.file;
 
+import io.lagdrill.core.unit.UnitParser;
 import io.lagdrill.drill.Template;
 import io.lagdrill.drill.Template.Field;
 import io.lagdrill.drill.Template.Part;
-import io.lagdrill.unit.Typed;
 import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -89,7 +89,7 @@ final class TemplateParser {
 
   private void field(String name, String arguments) {
     if (!NAMES.contains(name)) {
-      throw new IllegalArgumentException(Suggestion.unknown("field", name, NAMES));
+      throw new IllegalArgumentException(SpellingSuggester.unknown("field", name, NAMES));
     }
     Part part =
         switch (name) {
@@ -152,7 +152,7 @@ final class TemplateParser {
       Matcher weighted = WEIGHTED.matcher(typed.strip());
       String option = (weighted.matches() ? weighted.group(1) : typed).strip();
       if (weighted.matches()) {
-        weights.add(Typed.number(weighted.group(2)));
+        weights.add(UnitParser.number(weighted.group(2)));
       }
       if (option.matches("(?s).*[\"\\\\\\x00-\\x1f].*")) {
         throw new IllegalArgumentException(

@@ -1,12 +1,12 @@
 package io.lagdrill.drill.file;
 
+import io.lagdrill.core.unit.HumanFormat;
+import io.lagdrill.core.unit.Share;
+import io.lagdrill.core.unit.UnitParser;
 import io.lagdrill.drill.Drill;
 import io.lagdrill.drill.Group;
 import io.lagdrill.drill.Topic;
 import io.lagdrill.drill.Workload;
-import io.lagdrill.unit.Human;
-import io.lagdrill.unit.Share;
-import io.lagdrill.unit.Typed;
 import java.util.Collection;
 import java.util.List;
 import java.util.Objects;
@@ -22,87 +22,88 @@ final class WorkloadChecks {
 
   private WorkloadChecks() {}
 
-  static void check(Drill drill, Problems problems) {
+  static void check(Drill drill, ValidationErrors errors) {
     Workload workload = drill.workload();
-    Checks.absolute("workload.rate", workload.rate(), problems);
-    Checks.count("workload.topics", "topics", workload.topics().size(), MOST_TOPICS, problems);
+    DrillChecks.absolute("workload.rate", workload.rate(), errors);
+    DrillChecks.count("workload.topics", "topics", workload.topics().size(), MOST_TOPICS, errors);
     long partitions = workload.topics().values().stream().mapToLong(Topic::partitions).sum();
-    problems.require(
+    errors.require(
         partitions <= MOST_PARTITIONS,
         "workload.topics",
         "%s partitions in all; the limit is %s"
-            .formatted(Human.exact(partitions), Human.exact(MOST_PARTITIONS)));
+            .formatted(HumanFormat.exact(partitions), HumanFormat.exact(MOST_PARTITIONS)));
     List<Share> given =
         workload.topics().values().stream().map(Topic::share).filter(Objects::nonNull).toList();
-    shares("workload.topics", given, workload, problems);
+    shares("workload.topics", given, workload, errors);
     if (given.size() < workload.topics().size()) {
-      problems.require(
+      errors.require(
           Math.abs(sum(given) - 1) > 1e-9,
           "workload.topics",
           "the shares already add up to 100%, which leaves nothing for the topics without one");
     }
-    workload.topics().forEach((name, topic) -> topic(drill, name, topic, problems));
-    Checks.count("groups", "groups", drill.groups().size(), MOST_GROUPS, problems);
-    drill.groups().forEach((name, group) -> group(drill, name, group, problems));
+    workload.topics().forEach((name, topic) -> topic(drill, name, topic, errors));
+    DrillChecks.count("groups", "groups", drill.groups().size(), MOST_GROUPS, errors);
+    drill.groups().forEach((name, group) -> group(drill, name, group, errors));
   }
 
   /** Shares for every topic make up the whole; shares for some must leave room. */
-  static void shares(String path, Collection<Share> given, Workload workload, Problems problems) {
+  static void shares(
+      String path, Collection<Share> given, Workload workload, ValidationErrors errors) {
     double sum = sum(given);
     boolean all = !given.isEmpty() && given.size() == workload.topics().size();
-    problems.require(
+    errors.require(
         all ? Math.abs(sum - 1) <= ROUNDING : sum <= 1 + ROUNDING,
         path,
-        "the topics' shares add up to " + Human.share(sum) + ", not 100%");
+        "the topics' shares add up to " + HumanFormat.share(sum) + ", not 100%");
   }
 
   private static double sum(Collection<Share> shares) {
     return shares.stream().mapToDouble(Share::value).sum();
   }
 
-  private static void topic(Drill drill, String name, Topic topic, Problems problems) {
+  private static void topic(Drill drill, String name, Topic topic, ValidationErrors errors) {
     String path = "workload.topics." + name;
-    Checks.name(path, name, problems);
-    MessageChecks.check(path, topic, problems);
+    DrillChecks.name(path, name, errors);
+    MessageChecks.check(path, topic, errors);
     Integer replication =
         topic.replication() != null ? topic.replication() : drill.kafka().replication();
     if (replication != null
         && drill.kafka().sandboxed()
-        && !problems.isBroken("kafka")
-        && !problems.isBroken("sandbox")) {
-      problems.require(
+        && !errors.isBroken("kafka")
+        && !errors.isBroken("sandbox")) {
+      errors.require(
           replication <= drill.sandbox().brokers(),
           topic.replication() != null ? path + ".replication" : "kafka.replication",
           "%d replicas need as many brokers, and sandbox.brokers is %d"
               .formatted(replication, drill.sandbox().brokers()));
     }
-    long inSync = ClientChecks.number(topic.config(), "min.insync.replicas").orElse(1);
-    problems.require(
+    long inSync = KafkaSettingChecks.number(topic.config(), "min.insync.replicas").orElse(1);
+    errors.require(
         replication == null || inSync <= replication,
         path + ".config.min.insync.replicas",
         "min.insync.replicas is %d, more than the topic's %d replicas"
             .formatted(inSync, replication));
   }
 
-  private static void group(Drill drill, String name, Group group, Problems problems) {
+  private static void group(Drill drill, String name, Group group, ValidationErrors errors) {
     String path = "groups." + name;
-    Checks.name(path, name, problems);
+    DrillChecks.name(path, name, errors);
     for (int i = 0; i < group.topics().size(); i++) {
       String topic = group.topics().get(i);
-      problems.requireKnown(
+      errors.requireKnown(
           path + ".topics." + i, "topic", topic, drill.workload().topics().keySet());
-      problems.require(
+      errors.require(
           group.topics().indexOf(topic) == i,
           path + ".topics." + i,
-          Typed.quote(topic) + " is listed twice");
+          UnitParser.quote(topic) + " is listed twice");
     }
-    problems.require(
+    errors.require(
         group.maxRate() == null || group.maxRate().value() > 0,
         path + ".max_rate",
         "with a max_rate of 0 the group never catches up; leave it out for no limit");
     Group.External external = group.external();
     if (external != null) {
-      problems.require(
+      errors.require(
           external.pause().isEmpty() == external.resume().isEmpty(),
           path + ".external",
           "pause and resume go together");

@@ -1,12 +1,12 @@
 package io.lagdrill.drill.file;
 
-import io.lagdrill.drill.file.Tree.Fields;
-import io.lagdrill.drill.file.Tree.Items;
-import io.lagdrill.drill.file.Tree.Text;
-import io.lagdrill.error.Failure;
-import io.lagdrill.error.Refusal;
-import io.lagdrill.unit.Human;
-import io.lagdrill.unit.Typed;
+import io.lagdrill.core.error.DrillException;
+import io.lagdrill.core.error.UsageException;
+import io.lagdrill.core.unit.HumanFormat;
+import io.lagdrill.core.unit.UnitParser;
+import io.lagdrill.drill.file.YamlNode.Mapping;
+import io.lagdrill.drill.file.YamlNode.Scalar;
+import io.lagdrill.drill.file.YamlNode.Sequence;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -39,7 +39,8 @@ import org.yaml.snakeyaml.reader.UnicodeReader;
 import org.yaml.snakeyaml.resolver.Resolver;
 
 /**
- * YAML as a {@link Tree}. Scalars stay as they were typed: {@code off} and {@code 010} are text.
+ * YAML as a {@link YamlNode}. Scalars stay as they were typed: {@code off} and {@code 010} are
+ * text.
  */
 final class YamlReader {
   static final int MOST_BYTES = 1 << 20;
@@ -56,59 +57,61 @@ final class YamlReader {
   private static final Pattern PASTED_SPACE =
       Pattern.compile("(?m)^[ \\xa0-]*+(?:[\\w.-]++:[ \\xa0]++)?");
 
-  private final Function<Mark, Where> place;
-  private final Problems problems;
+  private final Function<Mark, SourcePosition> place;
+  private final ValidationErrors errors;
   private int values;
   private long characters;
 
-  private YamlReader(Function<Mark, Where> place, Problems problems) {
+  private YamlReader(Function<Mark, SourcePosition> place, ValidationErrors errors) {
     this.place = place;
-    this.problems = problems;
+    this.errors = errors;
   }
 
   static String text(Path file) {
     try (InputStream in = Files.newInputStream(file)) {
       byte[] bytes = in.readNBytes(MOST_BYTES + 1);
       if (bytes.length > MOST_BYTES) {
-        throw new Refusal(file + ": a drill file may hold 1MB at most");
+        throw new UsageException(file + ": a drill file may hold 1MB at most");
       }
       StringWriter text = new StringWriter();
       new UnicodeReader(new ByteArrayInputStream(bytes)).transferTo(text);
       return text.toString();
     } catch (NoSuchFileException e) {
-      throw new Refusal(file + ": no such file; `lagdrill init` writes one to start from", e);
+      throw new UsageException(
+          file + ": no such file; `lagdrill init` writes one to start from", e);
     } catch (java.nio.charset.CharacterCodingException e) {
-      throw new Refusal(file + ": this is not UTF-8 text; save it as UTF-8", e);
+      throw new UsageException(file + ": this is not UTF-8 text; save it as UTF-8", e);
     } catch (java.nio.file.AccessDeniedException e) {
-      throw new Refusal(file + ": no permission to read it", e);
+      throw new UsageException(file + ": no permission to read it", e);
     } catch (IOException e) {
-      throw new Refusal(file + ": cannot be read: " + Failure.rootCause(e), e);
+      throw new UsageException(file + ": cannot be read: " + DrillException.rootCause(e), e);
     }
   }
 
-  static Fields drill(String yaml, String source, Problems problems) {
-    Where start = new Where(source, 1, 1);
-    Tree tree =
+  static Mapping drill(String yaml, String source, ValidationErrors errors) {
+    SourcePosition start = new SourcePosition(source, 1, 1);
+    YamlNode tree =
         new YamlReader(
-                mark -> new Where(source, mark.getLine() + 1, mark.getColumn() + 1), problems)
+                mark -> new SourcePosition(source, mark.getLine() + 1, mark.getColumn() + 1),
+                errors)
             .read(yaml, start);
-    if (tree instanceof Fields fields) {
+    if (tree instanceof Mapping fields) {
       return fields;
     }
-    throw new Refusal(
+    throw new UsageException(
         start
             + (tree.absent() ? ": the file is empty" : ": this is not a drill")
             + "; a drill has the keys name, workload, groups and phases");
   }
 
   /** The value of an option, all of which stands at one place. */
-  static Tree value(String yaml, Where where, Problems problems) {
-    return new YamlReader(mark -> where, problems).read(yaml, where);
+  static YamlNode value(String yaml, SourcePosition position, ValidationErrors errors) {
+    return new YamlReader(mark -> position, errors).read(yaml, position);
   }
 
   // The parser's exceptions quote the file, secrets and all, so none is kept as a cause.
   @SuppressWarnings("UnusedException")
-  private Tree read(String yaml, Where start) {
+  private YamlNode read(String yaml, SourcePosition start) {
     LoaderOptions options = new LoaderOptions();
     options.setNestingDepthLimit(DEEPEST);
     options.setMaxAliasesForCollections(MOST_VALUES);
@@ -120,16 +123,16 @@ final class YamlReader {
       Node root =
           new Composer(new ParserImpl(new StreamReader(masked), options), new Resolver(), options)
               .getSingleNode();
-      return root == null ? new Text(null, start) : convert(root, 0);
+      return root == null ? new Scalar(null, start) : convert(root, 0);
     } catch (MarkedYAMLException e) {
-      throw new Refusal(explain(e));
+      throw new UsageException(explain(e));
     } catch (ReaderException e) {
-      throw new Refusal(
+      throw new UsageException(
           "%s: it holds the control character U+%04X; save it as plain UTF-8 text"
               .formatted(start.source(), e.getCodePoint()));
     } catch (YAMLException e) {
       boolean deep = String.valueOf(e.getMessage()).contains("Nesting");
-      throw new Refusal(
+      throw new UsageException(
           start.source() + (deep ? ": nested deeper than " + DEEPEST + " levels" : ": not YAML"));
     }
   }
@@ -169,58 +172,61 @@ final class YamlReader {
     return place.apply(mark) + ": " + advice;
   }
 
-  private Tree convert(Node node, int depth) {
-    Where where = place.apply(node.getStartMark());
+  private YamlNode convert(Node node, int depth) {
+    SourcePosition position = place.apply(node.getStartMark());
     if (depth > DEEPEST) {
-      throw new Refusal(
-          where + ": nested deeper than " + DEEPEST + " levels, or an alias inside its own anchor");
+      throw new UsageException(
+          position
+              + ": nested deeper than "
+              + DEEPEST
+              + " levels, or an alias inside its own anchor");
     }
     characters += node instanceof ScalarNode scalar ? scalar.getValue().length() : 0;
     if (++values > MOST_VALUES || characters > MOST_EXPANDED) {
-      throw new Refusal(
+      throw new UsageException(
           "%s: over %s values or 16MB once aliases are expanded"
-              .formatted(where, Human.exact(MOST_VALUES)));
+              .formatted(position, HumanFormat.exact(MOST_VALUES)));
     }
     if (!node.getTag().startsWith(Tag.PREFIX)) {
-      problems.add(where, "a value that starts with ! needs quotes");
+      errors.add(position, "a value that starts with ! needs quotes");
     }
     if (node instanceof SequenceNode sequence) {
-      List<Tree> items = new ArrayList<>();
+      List<YamlNode> items = new ArrayList<>();
       sequence.getValue().forEach(item -> items.add(convert(item, depth + 1)));
-      return new Items(items, where);
+      return new Sequence(items, position);
     }
     if (node instanceof MappingNode mapping) {
-      return fields(mapping, where, depth);
+      return fields(mapping, position, depth);
     }
     boolean nothing = node.getTag().equals(Tag.NULL);
     if (nothing && node.getAnchor() != null) {
-      problems.add(where, "a value that starts with & needs quotes");
+      errors.add(position, "a value that starts with & needs quotes");
     }
-    return new Text(nothing ? null : unmask(((ScalarNode) node).getValue()), where);
+    return new Scalar(nothing ? null : unmask(((ScalarNode) node).getValue()), position);
   }
 
-  private Fields fields(MappingNode mapping, Where where, int depth) {
-    Fields fields = new Fields(where);
+  private Mapping fields(MappingNode mapping, SourcePosition position, int depth) {
+    Mapping fields = new Mapping(position);
     Set<String> own = new HashSet<>();
     String last = "";
     int lastEnd = -1;
     for (NodeTuple tuple : mapping.getValue()) {
       Node keyNode = tuple.getKeyNode();
-      Where at = place.apply(keyNode.getStartMark());
-      Tree value = convert(tuple.getValueNode(), depth + 1);
+      SourcePosition at = place.apply(keyNode.getStartMark());
+      YamlNode value = convert(tuple.getValueNode(), depth + 1);
       if (!(keyNode instanceof ScalarNode scalar)) {
-        problems.add(at, "a key must be plain text; a value that starts with { or [ needs quotes");
+        errors.add(at, "a key must be plain text; a value that starts with { or [ needs quotes");
         continue;
       }
       String key = unmask(scalar.getValue());
       characters += key.length();
       if (value.absent()
           && keyNode.getStartMark().getIndex() == lastEnd + 1
-          && fields.values().get(last) instanceof Text head
+          && fields.values().get(last) instanceof Scalar head
           && head.value() != null
           && key.matches("\\d[^:]*|[\\w.-]+:\\d+")) {
         // YAML has cut {until: 120,000,000} or {bootstrap: a:9092,b:9092} at its commas.
-        fields.values().put(last, new Text(head.value() + "," + key, head.where()));
+        fields.values().put(last, new Scalar(head.value() + "," + key, head.position()));
         lastEnd = keyNode.getEndMark().getIndex();
         continue;
       }
@@ -229,10 +235,10 @@ final class YamlReader {
       } else if (own.add(key)) {
         fields.put(key, at, value);
       } else {
-        problems.add(
+        errors.add(
             at,
             "repeated key%s; the first is at %s"
-                .formatted(value.absent() ? "" : " " + Typed.quote(key), fields.whereIs(key)));
+                .formatted(value.absent() ? "" : " " + UnitParser.quote(key), fields.whereIs(key)));
       }
       last = key;
       lastEnd = tuple.getValueNode().getEndMark().getIndex();
@@ -240,9 +246,9 @@ final class YamlReader {
     return fields;
   }
 
-  private void merge(Tree merged, Fields into, Where at) {
-    for (Tree source : merged instanceof Items list ? list.items() : List.of(merged)) {
-      if (source instanceof Fields fields) {
+  private void merge(YamlNode merged, Mapping into, SourcePosition at) {
+    for (YamlNode source : merged instanceof Sequence list ? list.items() : List.of(merged)) {
+      if (source instanceof Mapping fields) {
         fields
             .values()
             .forEach(
@@ -252,7 +258,7 @@ final class YamlReader {
                   }
                 });
       } else {
-        problems.add(at, "<< takes a map, or a list of maps");
+        errors.add(at, "<< takes a map, or a list of maps");
       }
     }
   }

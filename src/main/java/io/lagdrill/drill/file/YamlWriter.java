@@ -1,8 +1,8 @@
 package io.lagdrill.drill.file;
 
-import io.lagdrill.drill.file.Tree.Fields;
-import io.lagdrill.drill.file.Tree.Items;
-import io.lagdrill.drill.file.Tree.Text;
+import io.lagdrill.drill.file.YamlNode.Mapping;
+import io.lagdrill.drill.file.YamlNode.Scalar;
+import io.lagdrill.drill.file.YamlNode.Sequence;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.function.UnaryOperator;
@@ -15,20 +15,20 @@ import org.yaml.snakeyaml.nodes.Tag;
 import org.yaml.snakeyaml.representer.Representer;
 import org.yaml.snakeyaml.resolver.Resolver;
 
-/** A {@link Tree} as text that reads back the same, whatever the environment. */
+/** A {@link YamlNode} as text that reads back the same, whatever the environment. */
 final class YamlWriter {
   private YamlWriter() {}
 
-  static String write(Tree tree) {
-    return write(tree, Variables::escape);
+  static String write(YamlNode tree) {
+    return write(tree, VariableSubstitution::escape);
   }
 
   /** For a tree whose variables are still to be filled in. */
-  static String writeWithVariables(Tree tree) {
+  static String writeWithVariables(YamlNode tree) {
     return write(tree, text -> text);
   }
 
-  private static String write(Tree tree, UnaryOperator<String> scalar) {
+  private static String write(YamlNode tree, UnaryOperator<String> scalar) {
     DumperOptions options = new DumperOptions();
     options.setDefaultFlowStyle(DumperOptions.FlowStyle.BLOCK);
     options.setIndicatorIndent(2);
@@ -50,15 +50,15 @@ final class YamlWriter {
         .dump(plain(tree, scalar));
   }
 
-  private static Object plain(Tree tree, UnaryOperator<String> scalar) {
-    if (tree instanceof Items list) {
+  private static Object plain(YamlNode tree, UnaryOperator<String> scalar) {
+    if (tree instanceof Sequence list) {
       return list.items().stream().map(item -> plain(item, scalar)).collect(Collectors.toList());
     }
-    if (tree instanceof Fields fields) {
+    if (tree instanceof Mapping fields) {
       Map<String, Object> map = new LinkedHashMap<>();
       fields.values().forEach((key, value) -> map.put(key, plain(value, scalar)));
       return map;
     }
-    return scalar.apply(((Text) tree).orEmpty());
+    return scalar.apply(((Scalar) tree).orEmpty());
   }
 }

@@ -3,8 +3,8 @@ package io.lagdrill.drill.file;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.lagdrill.core.error.UsageException;
 import io.lagdrill.drill.Drill;
-import io.lagdrill.error.Refusal;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -66,7 +66,7 @@ class ChecksTest {
           """)
   void aContradictionGivesOneLine(String assignment, String cause) {
     assertThatThrownBy(() -> reference(assignment))
-        .isInstanceOf(Refusal.class)
+        .isInstanceOf(UsageException.class)
         .hasMessageContaining(cause)
         .hasMessageNotContaining("\n");
   }
@@ -79,8 +79,8 @@ class ChecksTest {
   }
 
   private static Drill reference(String assignment) {
-    return DrillFile.bundled(
-            "quarterly", new Overrides(List.of(assignment), 1, false), Drills.SERVERS)
+    return DrillLoader.bundled(
+            "quarterly", new DrillOverrides(List.of(assignment), 1, false), TestDrills.SERVERS)
         .drill();
   }
 }

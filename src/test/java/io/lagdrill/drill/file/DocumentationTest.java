@@ -23,13 +23,13 @@ class DocumentationTest {
   void theReferenceHasEverySettingAndSignal() throws IOException {
     Path page = Path.of("docs/drill-file.md");
     String text = Files.readString(page);
-    int tables = text.indexOf(Reference.HEADING);
+    int tables = text.indexOf(ReferenceTables.HEADING);
     if (Boolean.getBoolean("reference.write")) {
-      Files.writeString(page, text.substring(0, tables) + Reference.tables());
+      Files.writeString(page, text.substring(0, tables) + ReferenceTables.tables());
     }
     assertThat(Files.readString(page).substring(tables).lines())
         .as("to renew the tables: mvn test -Dtest=DocumentationTest -Dreference.write")
-        .containsExactlyElementsOf(Reference.tables().lines().toList());
+        .containsExactlyElementsOf(ReferenceTables.tables().lines().toList());
   }
 
   static Stream<Path> pages() throws IOException {
@@ -48,8 +48,9 @@ class DocumentationTest {
     for (Matcher block = BLOCK.matcher(Files.readString(page)); block.find(); ) {
       String yaml = block.group(1);
       if (yaml.lines().filter(line -> line.matches("(workload|groups|phases):.*")).count() == 3) {
-        Path file = Drills.write(dir.resolve("shown.yaml"), yaml);
-        assertThatCode(() -> DrillFile.load(file, new Overrides(List.of(), 1, true), Map.of()))
+        Path file = TestDrills.write(dir.resolve("shown.yaml"), yaml);
+        assertThatCode(
+                () -> DrillLoader.load(file, new DrillOverrides(List.of(), 1, true), Map.of()))
             .as(yaml)
             .doesNotThrowAnyException();
       }
@@ -57,15 +58,15 @@ class DocumentationTest {
   }
 
   static List<String> bundled() {
-    return Bundled.names();
+    return BundledDrills.names();
   }
 
   @ParameterizedTest
   @MethodSource("bundled")
   void everyBundledDrillIsValidAndSoIsItsSmokeRun(String name) {
-    LoadedDrill smoke = DrillFile.bundled(name, new Overrides(List.of(), 1, true), Map.of());
+    LoadedDrill smoke = DrillLoader.bundled(name, new DrillOverrides(List.of(), 1, true), Map.of());
 
-    assertThat(DrillFile.parse(smoke.recorded())).isEqualTo(smoke.drill());
-    assertThat(Bundled.text(name)).as("`init --list` shows the first line").startsWith("# ");
+    assertThat(DrillLoader.parse(smoke.recorded())).isEqualTo(smoke.drill());
+    assertThat(BundledDrills.text(name)).as("`init --list` shows the first line").startsWith("# ");
   }
 }

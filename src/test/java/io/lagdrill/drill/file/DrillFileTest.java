@@ -1,8 +1,8 @@
 package io.lagdrill.drill.file;
 
-import static io.lagdrill.drill.file.Drills.SERVERS;
-import static io.lagdrill.drill.file.Drills.SMALLEST;
-import static io.lagdrill.drill.file.Drills.refusal;
+import static io.lagdrill.drill.file.TestDrills.SERVERS;
+import static io.lagdrill.drill.file.TestDrills.SMALLEST;
+import static io.lagdrill.drill.file.TestDrills.refusal;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_16LE;
 import static java.nio.charset.StandardCharsets.UTF_8;
@@ -11,11 +11,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.within;
 
+import io.lagdrill.core.error.UsageException;
+import io.lagdrill.core.unit.Count;
 import io.lagdrill.drill.Drill;
 import io.lagdrill.drill.Expectation;
 import io.lagdrill.drill.Phase;
-import io.lagdrill.error.Refusal;
-import io.lagdrill.unit.Count;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -33,7 +33,7 @@ class DrillFileTest {
 
   @Test
   void readsTheReferenceDrill() {
-    Drill drill = DrillFile.bundled("quarterly", Overrides.NONE, SERVERS).drill();
+    Drill drill = DrillLoader.bundled("quarterly", DrillOverrides.NONE, SERVERS).drill();
 
     assertThat(drill.kafka().bootstrap()).isEqualTo("kafka:9092");
     assertThat(drill.kafka().propertiesFile()).isNull();
@@ -47,10 +47,10 @@ class DrillFileTest {
 
   @Test
   void fillsInDefaults() {
-    Drill drill = DrillFile.parse(SMALLEST);
+    Drill drill = DrillLoader.parse(SMALLEST);
 
     assertThat(drill.kafka().sandboxed() && drill.postgres().sandboxed()).isTrue();
-    assertThat(DrillFile.flat(drill))
+    assertThat(DrillLoader.flat(drill))
         .containsEntry("groups.billing.sink.mode", "batch")
         .containsEntry("phases.backlog.rate", "200%")
         .containsEntry("phases.backlog.consumers", "paused")
@@ -78,11 +78,11 @@ class DrillFileTest {
 
   @Test
   void aFileMeansTheSameHoweverItWasSaved() throws IOException {
-    Drill clean = DrillFile.parse(SMALLEST);
+    Drill clean = DrillLoader.parse(SMALLEST);
     String windows = "\uFEFF# Учения 演习\r\n" + SMALLEST.replace("\n", "\r\n");
     for (byte[] bytes : List.of(windows.getBytes(UTF_8), windows.getBytes(UTF_16LE))) {
       Path file = Files.write(dir.resolve("saved.yaml"), bytes);
-      assertThat(DrillFile.load(file, Overrides.NONE, Map.of()).drill()).isEqualTo(clean);
+      assertThat(DrillLoader.load(file, DrillOverrides.NONE, Map.of()).drill()).isEqualTo(clean);
     }
     for (String typed :
         List.of(
@@ -93,17 +93,17 @@ class DrillFileTest {
             SMALLEST.replace("consumers: 3", "consumers: 03, optional: Off, max_rate: "),
             "x-usual: &usual {consumers: 9, work: 0}\n"
                 + SMALLEST.replace("consumers: 3", "consumers: 3, <<: *usual"))) {
-      assertThat(DrillFile.parse(typed)).as(typed).isEqualTo(clean);
+      assertThat(DrillLoader.parse(typed)).as(typed).isEqualTo(clean);
     }
     Path latin = Files.write(dir.resolve("latin.yaml"), ("# é\n" + SMALLEST).getBytes(ISO_8859_1));
-    assertThatThrownBy(() -> DrillFile.load(latin, Overrides.NONE, Map.of()))
+    assertThatThrownBy(() -> DrillLoader.load(latin, DrillOverrides.NONE, Map.of()))
         .hasMessageContaining("save it as UTF-8");
   }
 
   @Test
   void namesStayAsTyped() {
     Drill drill =
-        DrillFile.parse(
+        DrillLoader.parse(
             SMALLEST
                 .replace("orders", "订单.v1")
                 .replace("billing", "no")
@@ -140,7 +140,7 @@ class DrillFileTest {
     assertThat(refusal(SMALLEST.replace("    orders: {partitions: 6}\n", topics)))
         .contains("1,001 topics; the limit is 1,000");
     Path large = Files.writeString(dir.resolve("large.yaml"), "#".repeat(2 << 20));
-    assertThatThrownBy(() -> DrillFile.load(large, Overrides.NONE, Map.of()))
+    assertThatThrownBy(() -> DrillLoader.load(large, DrillOverrides.NONE, Map.of()))
         .hasMessageContaining("1MB at most");
   }
 
@@ -151,11 +151,11 @@ class DrillFileTest {
             .replace("smallest", "${NAME} $${KEPT}")
             .replace("consumers: 3", "consumers: ${N:-5}, work: ${W:-}");
 
-    LoadedDrill loaded = Drills.load(dir, yaml, Map.of("NAME", "{a: [b]} # ${N}"));
+    LoadedDrill loaded = TestDrills.load(dir, yaml, Map.of("NAME", "{a: [b]} # ${N}"));
 
     assertThat(loaded.drill().name()).isEqualTo("{a: [b]} # ${N} ${KEPT}");
     assertThat(loaded.drill().group("billing").consumers()).isEqualTo(5);
-    assertThat(DrillFile.parse(loaded.recorded())).isEqualTo(loaded.drill());
+    assertThat(DrillLoader.parse(loaded.recorded())).isEqualTo(loaded.drill());
     assertThat(refusal(yaml))
         .isEqualTo("drill.yaml:1:7: name: the environment variable NAME is not set");
   }
@@ -165,11 +165,13 @@ class DrillFileTest {
     assertThat(refusal(SMALLEST + "kafka: {bootstrap: ${BROKERS:-}}"))
         .contains("kafka needs its \"bootstrap\"");
     assertThat(refusal(SMALLEST + "postgres: {capacity: {qps: 5k}}")).contains("url: sandbox");
-    assertThat(DrillFile.parse(SMALLEST + "postgres: {url: sandbox}").postgres().sandboxed())
+    assertThat(DrillLoader.parse(SMALLEST + "postgres: {url: sandbox}").postgres().sandboxed())
         .isTrue();
     for (String brokers : List.of("a:1,b:2", "[a:1, b:2]")) {
       assertThat(
-              DrillFile.parse(SMALLEST + "kafka: {bootstrap: " + brokers + "}").kafka().bootstrap())
+              DrillLoader.parse(SMALLEST + "kafka: {bootstrap: " + brokers + "}")
+                  .kafka()
+                  .bootstrap())
           .isEqualTo("a:1,b:2");
     }
   }
@@ -178,9 +180,9 @@ class DrillFileTest {
   void theRecordedDrillIsTheDrill() throws IOException {
     Path settings = Files.writeString(dir.resolve("client.properties"), "");
     LoadedDrill loaded =
-        Drills.load(
+        TestDrills.load(
             dir,
-            Bundled.text("quarterly"),
+            BundledDrills.text("quarterly"),
             Map.of("KAFKA_BOOTSTRAP", "k:1", "POSTGRES_URL", "postgresql://db/app"),
             "window={from: 2027-03-06 22:00 +0100, to: 2027-03-07T04:00Z}",
             "expect.0={that: p95(lag.age) < 1.234m, during: recovery}",
@@ -189,7 +191,7 @@ class DrillFileTest {
             "kafka.properties_file=" + settings);
     Files.delete(settings);
 
-    assertThat(DrillFile.recorded(Drills.write(dir.resolve("drill.yaml"), loaded.recorded())))
+    assertThat(DrillLoader.recorded(TestDrills.write(dir.resolve("drill.yaml"), loaded.recorded())))
         .isEqualTo(loaded.drill());
     assertThat(loaded.drill().kafka().properties()).hasSize(1);
   }
@@ -197,11 +199,11 @@ class DrillFileTest {
   @Test
   void aPathInTheFileStartsAtTheFile() throws IOException {
     String yaml = SMALLEST + "kafka: {bootstrap: k:1, properties_file: client.properties}";
-    assertThatThrownBy(() -> Drills.load(dir, yaml, Map.of()))
+    assertThatThrownBy(() -> TestDrills.load(dir, yaml, Map.of()))
         .hasMessageContaining("does not exist");
     Path settings = Files.writeString(dir.resolve("client.properties"), "");
 
-    assertThat(Drills.load(dir, yaml, Map.of()).recorded())
+    assertThat(TestDrills.load(dir, yaml, Map.of()).recorded())
         .contains("properties_file: " + settings);
   }
 
@@ -209,7 +211,7 @@ class DrillFileTest {
   @Timeout(60)
   void noDamagedFileGivesAnythingButADrillOrARefusal() {
     String clean =
-        Bundled.text("quarterly")
+        BundledDrills.text("quarterly")
             .replaceAll(" *#.*|\\$\\{KAFKA_P.*", "")
             .replace("${KAFKA_BOOTSTRAP}", "k:1")
             .replace("${POSTGRES_URL}", "sandbox");
@@ -228,9 +230,9 @@ class DrillFileTest {
               + pieces[random.nextInt(pieces.length)]
               + clean.substring(word.end());
       try {
-        DrillFile.parse(yaml);
+        DrillLoader.parse(yaml);
         valid++;
-      } catch (Refusal e) {
+      } catch (UsageException e) {
         assertThat(e.getMessage().lines())
             .as(yaml)
             .allMatch(line -> line.matches("drill.yaml:\\d+:\\d+: .+"));

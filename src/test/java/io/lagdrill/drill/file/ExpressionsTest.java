@@ -4,8 +4,8 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
+import io.lagdrill.core.unit.Dimension;
 import io.lagdrill.drill.Guard;
-import io.lagdrill.unit.Dimension;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -19,9 +19,9 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class ExpressionsTest {
-  private final Expressions expressions =
-      new Expressions(
-          new Expressions.Scope() {
+  private final ExpressionParser expressions =
+      new ExpressionParser(
+          new ExpressionParser.Scope() {
             @Override
             public OptionalDouble capacity(String path) {
               return path.endsWith("qps") ? OptionalDouble.of(1000) : OptionalDouble.empty();

@@ -3,11 +3,11 @@ package io.lagdrill.drill.file;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.lagdrill.core.error.UsageException;
 import io.lagdrill.drill.Drill;
 import io.lagdrill.drill.Group;
 import io.lagdrill.drill.Guard;
 import io.lagdrill.drill.Phase;
-import io.lagdrill.error.Refusal;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -16,8 +16,9 @@ import org.junit.jupiter.api.io.TempDir;
 
 class OverridesTest {
   private static Map<String, String> flat(double scale, String... set) {
-    return DrillFile.flat(
-        DrillFile.bundled("quarterly", new Overrides(List.of(set), scale, false), Drills.SERVERS)
+    return DrillLoader.flat(
+        DrillLoader.bundled(
+                "quarterly", new DrillOverrides(List.of(set), scale, false), TestDrills.SERVERS)
             .drill());
   }
 
@@ -82,10 +83,10 @@ class OverridesTest {
   @Test
   void setChangesOneUseOfAnAnchor(@TempDir Path dir) {
     String yaml =
-        Drills.SMALLEST.replace(
+        TestDrills.SMALLEST.replace(
             "billing: {consumers: 3}", "billing: &same {consumers: 3}\n  search: *same");
 
-    Drill drill = Drills.load(dir, yaml, Map.of(), "groups.search.consumers=5").drill();
+    Drill drill = TestDrills.load(dir, yaml, Map.of(), "groups.search.consumers=5").drill();
 
     assertThat(drill.groups().values()).extracting(Group::consumers).containsExactly(3, 5);
   }
@@ -103,7 +104,7 @@ class OverridesTest {
         .containsEntry("expect.0", "recovery.time <= 36s")
         .containsEntry("breaker.open_for", "5s")
         .containsEntry("postgres.disk_budget", "8TB");
-    assertThatThrownBy(() -> flat(Double.NaN)).isInstanceOf(Refusal.class);
+    assertThatThrownBy(() -> flat(Double.NaN)).isInstanceOf(UsageException.class);
   }
 
   @Test
@@ -117,7 +118,8 @@ class OverridesTest {
             "groups.analytics.external={id: app, pause: [stop], resume: [start]}",
             "groups.realtime.consumer.sasl.jaas.config=${JAAS}");
 
-    LoadedDrill loaded = DrillFile.bundled("quarterly", new Overrides(outside, 1, true), Map.of());
+    LoadedDrill loaded =
+        DrillLoader.bundled("quarterly", new DrillOverrides(outside, 1, true), Map.of());
 
     Drill drill = loaded.drill();
     assertThat(loaded.origin().smoke()).isTrue();
@@ -139,16 +141,16 @@ class OverridesTest {
             ((Phase.Backlog) drill.phases().get(1)).until().value()
                 * drill.workload().sizes().meanBytes())
         .isBetween(1e6, 5e7);
-    assertThat(DrillFile.parse(loaded.recorded())).isEqualTo(drill);
+    assertThat(DrillLoader.parse(loaded.recorded())).isEqualTo(drill);
   }
 
   @Test
   void smokeStillFindsMistakesInWhatItLeavesOut() {
     assertThatThrownBy(
             () ->
-                DrillFile.bundled(
+                DrillLoader.bundled(
                     "quarterly",
-                    new Overrides(List.of("kafka.replication=three"), 1, true),
+                    new DrillOverrides(List.of("kafka.replication=three"), 1, true),
                     Map.of()))
         .hasMessageContaining("\"three\" is not a count");
   }

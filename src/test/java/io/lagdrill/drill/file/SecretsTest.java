@@ -1,10 +1,10 @@
 package io.lagdrill.drill.file;
 
-import static io.lagdrill.drill.file.Drills.SMALLEST;
+import static io.lagdrill.drill.file.TestDrills.SMALLEST;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.lagdrill.error.Refusal;
+import io.lagdrill.core.error.UsageException;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -50,10 +50,10 @@ class SecretsTest {
   @ParameterizedTest
   @MethodSource("waysToGiveOne")
   void aSecretIsNotRecordedAndIsReadAgain(String section) {
-    LoadedDrill loaded = Drills.load(dir, SMALLEST + section, ENVIRONMENT);
+    LoadedDrill loaded = TestDrills.load(dir, SMALLEST + section, ENVIRONMENT);
 
     assertThat(loaded.recorded() + loaded + loaded.origin()).doesNotContain(SECRET);
-    assertThat(DrillFile.flat(DrillFile.recorded(record(loaded))).toString())
+    assertThat(DrillLoader.flat(DrillLoader.recorded(record(loaded))).toString())
         .doesNotContain(SECRET);
     assertThat(loaded.secrets()).anyMatch(secret -> secret.contains(SECRET));
     assertThat(reopen(loaded, ENVIRONMENT).drill()).isEqualTo(loaded.drill());
@@ -80,8 +80,8 @@ class SecretsTest {
         "guards: [{when: 'lag > ${VALUE}', then: ${VALUE}}]"
       })
   void noErrorRepeatsOne(String section) {
-    assertThatThrownBy(() -> Drills.load(dir, SMALLEST + section, ENVIRONMENT))
-        .isInstanceOf(Refusal.class)
+    assertThatThrownBy(() -> TestDrills.load(dir, SMALLEST + section, ENVIRONMENT))
+        .isInstanceOf(UsageException.class)
         .hasMessageNotContaining(SECRET)
         .hasNoCause();
   }
@@ -93,7 +93,7 @@ class SecretsTest {
         "sasl.jaas.config=M required username=\"u\" password=\"from file\";");
 
     LoadedDrill loaded =
-        Drills.load(
+        TestDrills.load(
             dir,
             SMALLEST + "kafka: {bootstrap: 'k:1', properties_file: c.properties}",
             Map.of(),
@@ -105,7 +105,7 @@ class SecretsTest {
   @Test
   void oneGivenBySetIsAskedForAgain() {
     LoadedDrill loaded =
-        Drills.load(
+        TestDrills.load(
             dir,
             SMALLEST + "postgres: {url: 'postgresql://db/app', password: old}",
             Map.of(),
@@ -121,7 +121,7 @@ class SecretsTest {
   @Test
   void reopeningSaysWhyASecretCannotBeHad() throws IOException {
     LoadedDrill loaded =
-        Drills.load(dir, SMALLEST + "postgres: {url: ${POSTGRES_URL}}", Drills.SERVERS);
+        TestDrills.load(dir, SMALLEST + "postgres: {url: ${POSTGRES_URL}}", TestDrills.SERVERS);
 
     assertThatThrownBy(() -> reopen(loaded, Map.of()))
         .hasMessageContaining("POSTGRES_URL is not set");
@@ -131,24 +131,25 @@ class SecretsTest {
         .hasMessageContaining("another address")
         .hasMessageNotContaining(SECRET);
     Files.delete(dir.resolve("given.yaml"));
-    assertThatThrownBy(() -> reopen(loaded, Drills.SERVERS))
+    assertThatThrownBy(() -> reopen(loaded, TestDrills.SERVERS))
         .hasMessageContaining("can no longer be read");
   }
 
   @Test
   void aDrillWithoutSecretsReopensFromItsRecordAlone() throws IOException {
     LoadedDrill loaded =
-        Drills.load(dir, SMALLEST + "kafka: {bootstrap: ${KAFKA_BOOTSTRAP}}", Drills.SERVERS);
+        TestDrills.load(
+            dir, SMALLEST + "kafka: {bootstrap: ${KAFKA_BOOTSTRAP}}", TestDrills.SERVERS);
     Files.delete(dir.resolve("given.yaml"));
 
     assertThat(reopen(loaded, Map.of()).drill()).isEqualTo(loaded.drill());
   }
 
   private Path record(LoadedDrill loaded) {
-    return Drills.write(dir.resolve("drill.yaml"), loaded.recorded());
+    return TestDrills.write(dir.resolve("drill.yaml"), loaded.recorded());
   }
 
   private LoadedDrill reopen(LoadedDrill loaded, Map<String, String> environment, String... set) {
-    return DrillFile.reopen(record(loaded), loaded.origin(), List.of(set), environment);
+    return DrillLoader.reopen(record(loaded), loaded.origin(), List.of(set), environment);
   }
 }

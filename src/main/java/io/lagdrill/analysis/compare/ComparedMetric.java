@@ -1,0 +1,94 @@
+package io.lagdrill.analysis.compare;
+
+import io.lagdrill.analysis.Analysis;
+import io.lagdrill.analysis.run.RecoveryResult;
+import io.lagdrill.analysis.run.RunView;
+import io.lagdrill.core.signal.Signal;
+import io.lagdrill.core.unit.Dimension;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.OptionalDouble;
+import java.util.function.Function;
+
+/**
+ * One result of a run that is followed from quarter to quarter.
+ *
+ * @param group empty for a result of the whole run
+ */
+public record ComparedMetric(
+    String key,
+    String group,
+    Dimension unit,
+    Kind kind,
+    Function<RunView, OptionalDouble> reading) {
+  /** How a change in it is judged. */
+  public enum Kind {
+    /** Worse when longer, for backlogs of one size. */
+    TIME,
+    /** Worse when lower. */
+    SPEED,
+    /** Shown, and not judged. */
+    CONTEXT
+  }
+
+  static List<ComparedMetric> of(Collection<String> groups) {
+    List<ComparedMetric> all = new ArrayList<>();
+    for (String group : groups) {
+      all.add(
+          new ComparedMetric(
+              "recovery time", group, Dimension.SECONDS, Kind.TIME, view -> time(view, group)));
+      all.add(
+          new ComparedMetric(
+              "sustained rate",
+              group,
+              Dimension.RATE,
+              Kind.SPEED,
+              view ->
+                  view.slowest(group).map(RecoveryResult::rate).orElse(OptionalDouble.empty())));
+    }
+    all.add(context("peak lag", Dimension.COUNT, RunView::peakLag));
+    all.add(context("peak db.qps", Dimension.RATE, RunView::peakQps));
+    all.add(
+        context(
+            "peak broker.io_util",
+            Dimension.SHARE,
+            view -> view.measured().max(Signal.BROKER_IO_UTIL.key())));
+    all.add(
+        context(
+            "produce latency, p99",
+            Dimension.SECONDS,
+            view -> view.total().load().latency().percentile(99)));
+    all.add(
+        context(
+            "breaker opens",
+            Dimension.COUNT,
+            view -> OptionalDouble.of((double) view.breakerOpens())));
+    all.add(
+        context(
+            "rebalances",
+            Dimension.COUNT,
+            view -> OptionalDouble.of(view.groups().stream().mapToInt(view::rebalances).sum())));
+    return all;
+  }
+
+  private static ComparedMetric context(
+      String key, Dimension unit, Function<RunView, OptionalDouble> of) {
+    return new ComparedMetric(key, "", unit, Kind.CONTEXT, of);
+  }
+
+  private static OptionalDouble time(RunView view, String group) {
+    return view.slowest(group).stream()
+        .filter(one -> one.caughtUp() && one.allGroups().disturbedBy() == null)
+        .mapToDouble(RecoveryResult::spent)
+        .findFirst();
+  }
+
+  public String label() {
+    return group.isEmpty() ? key : group + ": " + key;
+  }
+
+  public OptionalDouble in(Analysis run) {
+    return reading.apply(run.view());
+  }
+}

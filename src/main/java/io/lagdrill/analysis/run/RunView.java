@@ -1,0 +1,306 @@
+package io.lagdrill.analysis.run;
+
+import static java.util.stream.Collectors.toSet;
+
+import io.lagdrill.analysis.verdict.AuditResult;
+import io.lagdrill.analysis.verdict.ExpectationChecker;
+import io.lagdrill.core.signal.Signal;
+import io.lagdrill.core.unit.HumanFormat;
+import io.lagdrill.drill.Drill;
+import io.lagdrill.drill.Group;
+import io.lagdrill.drill.Phase;
+import io.lagdrill.drill.SinkMode;
+import io.lagdrill.drill.SinkSpec;
+import io.lagdrill.drill.Workload;
+import io.lagdrill.engine.DrillEnding;
+import io.lagdrill.engine.EngineState;
+import io.lagdrill.engine.GroupSettings;
+import io.lagdrill.engine.PhaseState;
+import io.lagdrill.engine.RecoveryState;
+import io.lagdrill.engine.protocol.GroupTally;
+import io.lagdrill.engine.protocol.LoadTally;
+import io.lagdrill.engine.protocol.Tally;
+import io.lagdrill.journal.GroupAudit;
+import io.lagdrill.journal.PartitionRow;
+import io.lagdrill.journal.RunProgress;
+import io.lagdrill.journal.StoredRun;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Optional;
+import java.util.OptionalDouble;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.DoubleStream;
+
+/** A run's record, with the questions that every part of the analysis asks of it. */
+public final class RunView {
+  private final StoredRun stored;
+  private final Tally total;
+  private final Map<String, NavigableMap<Double, List<PartitionRow>>> partitions = new HashMap<>();
+  private final List<RecoveryResult> recoveries = new ArrayList<>();
+
+  public RunView(StoredRun stored) {
+    this.stored = stored;
+    total = stored.progress() == null ? Tally.NONE : stored.progress().total();
+    for (PartitionRow row : stored.partitions()) {
+      partitions
+          .computeIfAbsent(row.group(), group -> new TreeMap<>())
+          .computeIfAbsent(row.elapsed(), elapsed -> new ArrayList<>())
+          .add(row);
+    }
+    for (PhaseState record : phases()) {
+      RecoveryState whole = record.recovery();
+      if (whole != null && phaseOf(record) instanceof Phase.Recovery phase) {
+        double stalled = rows(record).stalled();
+        drill()
+            .groups()
+            .forEach(
+                (name, group) ->
+                    recoveries.add(
+                        new RecoveryResult(
+                            name,
+                            phase,
+                            record,
+                            whole,
+                            whole.degraded() && group.optional(),
+                            stalled)));
+      }
+    }
+  }
+
+  public StoredRun stored() {
+    return stored;
+  }
+
+  public Drill drill() {
+    return stored.drill();
+  }
+
+  public List<String> groups() {
+    return List.copyOf(drill().groups().keySet());
+  }
+
+  /** What all processes did together. */
+  public Tally total() {
+    return total;
+  }
+
+  public Optional<EngineState> state() {
+    return Optional.ofNullable(stored.progress()).map(RunProgress::state);
+  }
+
+  /** Empty for a run that is live or was killed. */
+  public Optional<DrillEnding> ending() {
+    return state().map(EngineState::ending);
+  }
+
+  public double elapsed() {
+    return state().map(EngineState::elapsed).orElse(0.0);
+  }
+
+  public boolean smoke() {
+    return stored.header().origin().smoke();
+  }
+
+  public List<PhaseState> phases() {
+    return state().map(EngineState::phases).orElse(List.of());
+  }
+
+  public Phase phaseOf(PhaseState record) {
+    return drill().phases().get(record.index());
+  }
+
+  /** Of every group, in every recovery phase that began. */
+  public List<RecoveryResult> recoveries() {
+    return List.copyOf(recoveries);
+  }
+
+  public List<RecoveryResult> recoveries(String group) {
+    return recoveries.stream().filter(recovery -> recovery.group().equals(group)).toList();
+  }
+
+  public Optional<RecoveryResult> slowest(String group) {
+    return recoveries(group).stream().max(RecoveryResult.bySlowness());
+  }
+
+  /** The slowest of those that the budget binds. */
+  public Optional<RecoveryResult> slowest() {
+    return recoveries.stream()
+        .filter(recovery -> !recovery.exempt())
+        .max(RecoveryResult.bySlowness());
+  }
+
+  /** All groups summed, in the recovery where that was lowest. */
+  public OptionalDouble recoveryRate() {
+    return recoveries.stream()
+        .flatMapToDouble(recovery -> recovery.allGroups().together().rate().stream())
+        .min();
+  }
+
+  public OptionalDouble peakLag(String group) {
+    return DoubleStream.concat(
+            rows().values(Signal.LAG.key(group)),
+            recoveries(group).stream().mapToDouble(recovery -> recovery.groupRecovery().peakLag()))
+        .max();
+  }
+
+  /** The largest lag of any group. */
+  public OptionalDouble peakLag() {
+    return groups().stream().flatMapToDouble(group -> peakLag(group).stream()).max();
+  }
+
+  /** Over the same window as an expectation on it. */
+  public OptionalDouble peakQps() {
+    return measured()
+        .averaged(Signal.DB_QPS.key(), ExpectationChecker.DATABASE_WINDOW_SECONDS)
+        .max();
+  }
+
+  public long breakerOpens() {
+    return groups().stream()
+        .mapToLong(group -> total.group(group).count(GroupTally.Counter.BREAKER_OPENS))
+        .sum();
+  }
+
+  /** The samples of a group's partitions, by their time. */
+  public NavigableMap<Double, List<PartitionRow>> partitions(String group) {
+    return partitions.getOrDefault(group, Collections.emptyNavigableMap());
+  }
+
+  /** One second's reading; NaN where it is unknown. */
+  public double value(String column, int row) {
+    return stored.series().value(column, row);
+  }
+
+  /** The seconds in which a group was working off a backlog, in any recovery. */
+  public SeriesSlice recovering(String group) {
+    List<RecoveryResult> all = recoveries(group);
+    return rows()
+        .where(row -> all.stream().anyMatch(one -> one.covers(stored.series().elapsed(row))));
+  }
+
+  /** Of a group's messages, as they were sent. */
+  public double meanBytes(String group) {
+    LoadTally.Volume volume = total.load().acknowledged(drill().topicsOf(group));
+    return volume.bytes() / Math.max(1.0, (double) volume.messages());
+  }
+
+  /** A setting of a Kafka client or topic that is a number. */
+  public static OptionalDouble number(Map<String, String> settings, String key) {
+    String text = settings.getOrDefault(key, "").strip();
+    return text.matches("-?\\d{1,19}")
+        ? OptionalDouble.of(Double.parseDouble(text))
+        : OptionalDouble.empty();
+  }
+
+  public Optional<GroupAudit> audit(String group) {
+    return new AuditResult(stored).of(group);
+  }
+
+  /** A group's rebalances that the drill did not order, in some of the phases. */
+  public long rebalances(String group, List<PhaseState> phases) {
+    return stored.events().stream()
+        .filter(event -> event.isUnorderedRebalanceOf(group))
+        .filter(
+            event ->
+                phases.stream()
+                    .anyMatch(in -> event.elapsed() > in.start() && event.elapsed() <= in.end()))
+        .count();
+  }
+
+  /** Seconds for which guards held the drain back in a phase; empty if the journal does not say. */
+  public OptionalDouble throttled(PhaseState record) {
+    int position = phases().indexOf(record);
+    double seconds = throttledBefore(position + 1) - throttledBefore(position);
+    return Double.isNaN(seconds) ? OptionalDouble.empty() : OptionalDouble.of(seconds);
+  }
+
+  private double throttledBefore(int position) {
+    if (position == 0 || position == phases().size()) {
+      return position == 0 ? 0 : state().orElseThrow().throttled();
+    }
+    return stored.transitions().stream()
+        .filter(state -> state.phases().size() > position)
+        .mapToDouble(EngineState::throttled)
+        .findFirst()
+        .orElse(Double.NaN);
+  }
+
+  /** The phases that began, by name or kind; with none named, all but warm-up. */
+  public List<PhaseState> phases(List<String> named) {
+    return phases().stream().filter(record -> covers(named, phaseOf(record))).toList();
+  }
+
+  public SeriesSlice rows(PhaseState record) {
+    return rows().between(record.start(), record.end());
+  }
+
+  public int rebalances(String group) {
+    return stored.progress() == null ? 0 : stored.progress().rebalances().getOrDefault(group, 0);
+  }
+
+  /** A group's settings as `ctl set` left them. */
+  public Optional<GroupSettings> tuning(String group) {
+    return state().map(state -> state.steering().group(group));
+  }
+
+  public int consumers(String group) {
+    return tuning(group).map(GroupSettings::consumers).orElse(drill().group(group).consumers());
+  }
+
+  public SinkSpec sink(String group) {
+    return tuning(group).map(GroupSettings::sink).orElse(drill().group(group).sink());
+  }
+
+  /** The consumer that a group's figures assume, in a phrase. */
+  public String sinkAssumed(String name) {
+    Group group = drill().group(name);
+    SinkSpec sink = sink(name);
+    String writes =
+        sink.mode().key()
+            + (sink.mode().hasBuiltInTable()
+                    && sink.mode().batching() == SinkMode.Batching.CONFIGURED
+                ? " of " + sink.batch()
+                : "");
+    return group.isExternal()
+        ? "your own application"
+        : writes
+            + (group.writesToDatabase() && sink.payload() == SinkSpec.Payload.DIGEST
+                ? ", digests"
+                : "")
+            + (group.work().isZero() ? "" : ", " + HumanFormat.duration(group.work()) + " work");
+  }
+
+  /** Messages a second that reach a group under normal traffic. */
+  public double normalInflow(String group) {
+    Workload workload = drill().workload();
+    return workload.normalPerSecond() * drill().shareOf(group, workload.shares());
+  }
+
+  public SeriesSlice rows() {
+    return SeriesSlice.of(stored.series());
+  }
+
+  /** Every second but the warm-up's. */
+  public SeriesSlice measured() {
+    return during(List.of());
+  }
+
+  /** The seconds of some phases, by name or kind; with none named, of all but warm-up. */
+  public SeriesSlice during(List<String> named) {
+    Set<String> names =
+        drill().phases().stream()
+            .filter(phase -> covers(named, phase))
+            .map(Phase::name)
+            .collect(toSet());
+    return rows().where(row -> names.contains(stored.series().phase(row)));
+  }
+
+  private static boolean covers(List<String> named, Phase phase) {
+    return named.isEmpty() ? phase.kind() != Phase.Kind.WARMUP : named.stream().anyMatch(phase::is);
+  }
+}

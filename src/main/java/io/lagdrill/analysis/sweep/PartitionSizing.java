@@ -1,0 +1,141 @@
+package io.lagdrill.analysis.sweep;
+
+import io.lagdrill.analysis.capacity.PartitionRule;
+import io.lagdrill.core.unit.HumanFormat;
+import io.lagdrill.core.unit.Rate;
+import io.lagdrill.drill.Drill;
+import io.lagdrill.drill.Topic;
+import io.lagdrill.drill.Workload;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.DoubleStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The partitions that one topic needs to be drained at a rate: the target over what one partition
+ * gave, up to a power of two, with half as many again for headroom, and no fewer than its
+ * consumers.
+ *
+ * @param targetRate messages a second, of this topic
+ * @param measuredAt the partitions of the point that gave the rate of one
+ * @param reached whether that point itself drained at the target rate
+ */
+record PartitionSizing(
+    String topic,
+    double targetRate,
+    double partitionRate,
+    int measuredAt,
+    boolean reached,
+    int consumers) {
+
+  /**
+   * For each topic whose partitions vary.
+   *
+   * @param target of all topics together; null for the drill's highest rate
+   */
+  static List<PartitionSizing> of(
+      List<SweepPoint> points, SweepRecommendation recommendation, @Nullable Rate target) {
+    Drill drill = recommendation.recommended().drill();
+    Workload workload = drill.workload();
+    Map<String, Double> shares = workload.shares();
+    double wanted =
+        target != null
+            ? workload.perSecond(target, shares)
+            : DoubleStream.concat(
+                    DoubleStream.of(workload.normalPerSecond()),
+                    drill.phases().stream()
+                        .mapToDouble(phase -> workload.perSecond(phase.rate(), shares)))
+                .filter(Double::isFinite)
+                .max()
+                .orElse(0);
+    Optional<SweepPoint> enough =
+        points.stream()
+            .filter(point -> point.passed() && trafficRate(point) >= wanted)
+            .min(Comparator.comparing(SweepPoint::cost, Arrays::compare));
+    SweepPoint basis = enough.orElse(recommendation.recommended());
+    List<PartitionSizing> sizings = new ArrayList<>();
+    for (String topic : varied(points)) {
+      int partitions = basis.drill().workload().topic(topic).partitions();
+      double share = shares.getOrDefault(topic, 0.0);
+      int consumers =
+          drill.groups().keySet().stream()
+              .filter(group -> drill.topicsOf(group).contains(topic))
+              .mapToInt(group -> basis.drill().group(group).consumers())
+              .max()
+              .orElse(0);
+      if (wanted > 0 && share > 0 && trafficRate(basis) > 0) {
+        sizings.add(
+            new PartitionSizing(
+                topic,
+                wanted * share,
+                trafficRate(basis) * share / partitions,
+                partitions,
+                enough.isPresent(),
+                consumers));
+      }
+    }
+    return sizings;
+  }
+
+  static List<String> varied(List<SweepPoint> points) {
+    return points.get(0).drill().workload().topicNames().stream()
+        .filter(
+            topic ->
+                points.stream()
+                        .map(
+                            point ->
+                                Optional.ofNullable(point.drill().workload().topics().get(topic))
+                                    .map(Topic::partitions))
+                        .distinct()
+                        .count()
+                    > 1)
+        .filter(
+            topic ->
+                points.stream()
+                    .allMatch(point -> point.drill().workload().topics().containsKey(topic)))
+        .toList();
+  }
+
+  /**
+   * The traffic that all groups of a point keep up with: each message once, however many read it.
+   */
+  private static double trafficRate(SweepPoint point) {
+    Drill drill = point.drill();
+    double readers =
+        drill.groups().keySet().stream()
+            .mapToDouble(group -> drill.shareOf(group, drill.workload().shares()))
+            .sum();
+    return point.rate().orElse(0.0) / readers;
+  }
+
+  public PartitionRule rule() {
+    return new PartitionRule(targetRate / partitionRate, consumers);
+  }
+
+  int partitions() {
+    return rule().partitions();
+  }
+
+  String sum() {
+    return "%s needs %d partitions for %s: at %s each (measured with %d) that is %s, up to %d, times 1.5 for headroom%s.%s"
+        .formatted(
+            topic,
+            partitions(),
+            HumanFormat.rate(targetRate),
+            HumanFormat.rate(partitionRate),
+            measuredAt,
+            HumanFormat.count(targetRate / partitionRate),
+            rule().rounded(),
+            consumers > rule().rounded() * PartitionRule.HEADROOM
+                ? ", and no fewer than its " + consumers + " consumers"
+                : "",
+            reached
+                ? ""
+                : " No point reached that rate, so this holds only if consumers, brokers and"
+                    + " database grow with the partitions.");
+  }
+}

@@ -1,0 +1,43 @@
+package io.lagdrill.analysis.sweep;
+
+import io.lagdrill.analysis.Analysis;
+import io.lagdrill.analysis.run.RecoveryResult;
+import io.lagdrill.analysis.verdict.Verdict;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One run of one point.
+ *
+ * @param run its directory, inside the sweep's
+ * @param seconds of its slowest recovery; null unless every group caught up
+ * @param joinSeconds that the groups took to form
+ * @param backlog the lag that the groups recovered from, summed
+ */
+public record SweepTrial(
+    String run,
+    Verdict verdict,
+    String reason,
+    @Nullable Double seconds,
+    double joinSeconds,
+    long backlog,
+    List<String> caveats) {
+
+  /** {@code forming} is the time before the first phase that the groups took to form. */
+  public static SweepTrial of(String run, Analysis analysis, double forming) {
+    Optional<RecoveryResult> slowest = analysis.view().slowest();
+    return new SweepTrial(
+        run,
+        analysis.verdict(),
+        analysis.reason(),
+        slowest.map(recovery -> recovery.groupRecovery().seconds()).orElse(null),
+        forming + slowest.map(recovery -> recovery.groupRecovery().joining()).orElse(0.0),
+        slowest.stream()
+            .flatMap(recovery -> recovery.allGroups().groups().values().stream())
+            .mapToLong(group -> Objects.requireNonNullElse(group.startLag(), 0L))
+            .sum(),
+        analysis.caveats().stream().map(risk -> risk.id().key()).toList());
+  }
+}

@@ -1,0 +1,24 @@
+package io.lagdrill.core.unit;
+
+/** What a signal or a result measures. Values are kept in base units. */
+public enum Dimension {
+  COUNT,
+  RATE,
+  BYTES,
+  BYTE_RATE,
+  SECONDS,
+  SHARE,
+  /** A signal of the team's own, whose unit lagdrill does not know. */
+  NUMBER;
+
+  public String format(double value) {
+    return switch (this) {
+      case COUNT, NUMBER -> HumanFormat.count(value);
+      case RATE -> HumanFormat.rate(value);
+      case BYTES -> HumanFormat.bytes(value);
+      case BYTE_RATE -> HumanFormat.bytes(value) + "/s";
+      case SECONDS -> HumanFormat.seconds(value);
+      case SHARE -> HumanFormat.share(value);
+    };
+  }
+}

@@ -1,0 +1,5 @@
+/** Counts, sizes, rates, shares and durations, as people type and read them. */
+@NullMarked
+package io.lagdrill.core.unit;
+
+import org.jspecify.annotations.NullMarked;

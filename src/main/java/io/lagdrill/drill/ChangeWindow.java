@@ -1,0 +1,8 @@
+package io.lagdrill.drill;
+
+import java.time.Instant;
+
+/** The {@code window} section. */
+public record ChangeWindow(
+    @Setting("Its start, with an offset: `2027-03-06T22:00+01:00`.") Instant from,
+    @Setting("Its end, where a running drill is aborted.") Instant to) {}

@@ -1,0 +1,27 @@
+package io.lagdrill.drill;
+
+import io.lagdrill.core.unit.Count;
+import io.lagdrill.core.unit.Share;
+import org.jspecify.annotations.Nullable;
+
+/** A topic's {@code keys}. With neither {@code zipf} nor {@code hot}, all are as likely. */
+public record KeySpec(
+    @Setting(min = "1", max = "1G", value = "Distinct keys.") Count count,
+    @Setting(
+            min = "0.01",
+            max = "10",
+            value = "Skews them by Zipf's law with this exponent; 1 is typical.")
+        @Nullable Double zipf,
+    @Setting(max = "100%", value = "The share of messages that one hot key gets.")
+        @Nullable Share hot) {
+  private static final String PREFIX = "key-";
+
+  /** The key of a rank, from 0. */
+  public static String name(long rank) {
+    return PREFIX + rank;
+  }
+
+  public int longestBytes() {
+    return name(count.value() - 1).length();
+  }
+}

@@ -1,0 +1,48 @@
+package io.lagdrill.drill;
+
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** The {@code metrics} section. */
+public record MetricsSpec(
+    @Setting("The brokers' node_exporters, as HOST:PORT or URLs.") List<String> nodeExporters,
+    @Setting("A Prometheus that scrapes the brokers' node_exporters.")
+        @Nullable Prometheus prometheus,
+    @Setting("The brokers' JMX ports.") @Nullable Jmx jmx,
+    @Setting("The team's own signals, by name.") Map<String, CustomSignal> signals,
+    @Setting(
+            min = "1s",
+            defaultValue = "10s",
+            value = "How old a reading may be before a guard on it is blind.")
+        Duration maxAge) {
+
+  /** A Prometheus server. */
+  public record Prometheus(
+      @Setting("Its base URL.") Secret url,
+      @Setting("Label matchers that pick the brokers' hosts, such as `job=\"kafka\"`.")
+          @Nullable String selector,
+      @Setting("A bearer token.") @Nullable Secret bearer,
+      @Setting("A user for basic authentication.") @Nullable String user,
+      @Setting("That user's password.") @Nullable Secret password,
+      @Setting(min = "1s", defaultValue = "90s", value = "How old its newest sample may be.")
+          Duration maxAge) {}
+
+  /** The brokers' JMX. */
+  public record Jmx(
+      @Setting("Each broker's HOST:PORT.") List<String> brokers,
+      @Setting("A JMX user.") @Nullable String user,
+      @Setting("That user's password.") @Nullable Secret password,
+      @Setting(min = "1s", value = "Overrides `metrics.max_age`.") @Nullable Duration maxAge) {}
+
+  /** A signal of the team's own; exactly one of its three sources is set. */
+  public record CustomSignal(
+      @Setting("A query for `metrics.prometheus`; its largest value counts.")
+          @Nullable String promql,
+      @Setting("A query that gives one number, run read-only on the drill's database.")
+          @Nullable String sql,
+      @Setting("A URL whose response time is the signal.") @Nullable Secret http,
+      @Setting(min = "1s", value = "Overrides the source's `max_age`.")
+          @Nullable Duration maxAge) {}
+}

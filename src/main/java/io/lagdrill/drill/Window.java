@@ -1,8 +1,0 @@
-package io.lagdrill.drill;
-
-import java.time.Instant;
-
-/** The {@code window} section. */
-public record Window(
-    @Setting("Its start, with an offset: `2027-03-06T22:00+01:00`.") Instant from,
-    @Setting("Its end, where a running drill is aborted.") Instant to) {}

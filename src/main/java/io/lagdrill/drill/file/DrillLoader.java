@@ -1,0 +1,157 @@
+package io.lagdrill.drill.file;
+
+import io.lagdrill.drill.Drill;
+import io.lagdrill.drill.file.YamlNode.Mapping;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Properties;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The ways to get a {@link Drill}. Text becomes a tree; {@code --set} and the environment edit the
+ * tree; the tree is bound to records; the records are checked against each other. Whatever is wrong
+ * comes as one {@link Refusal}, a problem a line.
+ */
+public final class DrillLoader {
+  private static final Path HERE = Path.of("");
+
+  private final ValidationErrors errors = new ValidationErrors();
+  private final SymbolTable symbols = new SymbolTable(errors);
+  private final ScalarBinder scalars;
+
+  private DrillLoader(Path folder, DrillOverrides overrides) {
+    scalars = new ScalarBinder(errors, symbols, folder, overrides);
+  }
+
+  public static LoadedDrill load(
+      Path file, DrillOverrides overrides, Map<String, String> environment) {
+    Path absolute = file.toAbsolutePath();
+    return new DrillLoader(absolute.resolveSibling(""), overrides)
+        .read(
+            YamlReader.text(file),
+            file.toString(),
+            origin(absolute.toString(), false, overrides),
+            overrides,
+            environment);
+  }
+
+  public static LoadedDrill bundled(
+      String name, DrillOverrides overrides, Map<String, String> environment) {
+    return new DrillLoader(HERE, overrides)
+        .read(
+            BundledDrills.text(name),
+            name + ".yaml",
+            origin(name, true, overrides),
+            overrides,
+            environment);
+  }
+
+  /** A drill from its text, with no environment. */
+  public static Drill parse(String yaml) {
+    return new DrillLoader(HERE, DrillOverrides.NONE)
+        .read(
+            yaml,
+            "drill.yaml",
+            origin("", false, DrillOverrides.NONE),
+            DrillOverrides.NONE,
+            Map.of())
+        .drill();
+  }
+
+  /** The drill of a run directory, from that file alone. Its secrets read {@code (secret)}. */
+  public static Drill recorded(Path drillYaml) {
+    DrillLoader file = new DrillLoader(HERE, DrillOverrides.NONE);
+    return file.trusted(file.record(drillYaml));
+  }
+
+  /** The drill of a run directory with its secrets, read again from where it got them. */
+  public static LoadedDrill reopen(
+      Path drillYaml, DrillOrigin origin, List<String> set, Map<String, String> environment) {
+    DrillLoader file = new DrillLoader(HERE, DrillOverrides.NONE);
+    Mapping root = YamlReader.drill(YamlReader.text(drillYaml), drillYaml.toString(), file.errors);
+    SetOptions.apply(set, root, file.errors);
+    VariableSubstitution.substitute(root, environment);
+    SecretRestorer.restoreSecrets(root, origin, environment, file.errors);
+    Drill drill = file.bind(root);
+    if (!set.isEmpty()) {
+      DrillChecks.changeable(drill, file.errors);
+    }
+    return file.loaded(drill, origin);
+  }
+
+  /** Every setting by its dotted key, in the order of the reference, without secrets. */
+  public static Map<String, String> flat(Drill drill) {
+    return DrillSerializer.flat(drill);
+  }
+
+  private static DrillOrigin origin(String file, boolean bundled, DrillOverrides overrides) {
+    List<String> keys = overrides.set().stream().map(SetOptions::withoutValue).toList();
+    return new DrillOrigin(file, bundled, keys, overrides.scale(), overrides.smoke());
+  }
+
+  private LoadedDrill read(
+      String yaml,
+      String source,
+      DrillOrigin origin,
+      DrillOverrides overrides,
+      Map<String, String> environment) {
+    Mapping root = YamlReader.drill(yaml, source, errors);
+    SetOptions.apply(overrides.set(), root, errors);
+    VariableSubstitution.substitute(root, environment);
+    Drill drill = MessageChecks.withSizesOfSamples(bind(root), errors);
+    DrillChecks.all(drill, errors);
+    if (!overrides.smoke()) {
+      return loaded(drill, origin);
+    }
+    errors.refuseIfAny();
+    DrillLoader small = new DrillLoader(HERE, DrillOverrides.NONE);
+    return small.loaded(
+        small.trusted(SmokeShrinker.shrink(drill, new SecretCollector(scalars.variables()))),
+        origin);
+  }
+
+  private Mapping record(Path drillYaml) {
+    Mapping root = YamlReader.drill(YamlReader.text(drillYaml), drillYaml.toString(), errors);
+    VariableSubstitution.substitute(root, Map.of());
+    return root;
+  }
+
+  private Drill bind(Mapping root) {
+    return new DrillBinder(errors, scalars, symbols).drill(root);
+  }
+
+  /** Binds a drill that has passed its checks before. */
+  private Drill trusted(Mapping root) {
+    Drill drill = bind(root);
+    errors.refuseIfAny();
+    return drill;
+  }
+
+  private LoadedDrill loaded(Drill drill, DrillOrigin origin) {
+    SecretCollector secrets = new SecretCollector(scalars.variables());
+    gather("kafka", drill.kafka().propertiesFile(), secrets);
+    gather("control", drill.control() == null ? null : drill.control().propertiesFile(), secrets);
+    errors.refuseIfAny();
+    String recorded = YamlWriter.write(DrillSerializer.tree(drill, secrets));
+    return new LoadedDrill(drill, recorded, origin, secrets.found());
+  }
+
+  private void gather(String section, @Nullable Path file, SecretCollector secrets) {
+    if (file == null) {
+      return;
+    }
+    try (InputStream in = Files.newInputStream(file)) {
+      Properties settings = new Properties();
+      settings.load(new java.io.ByteArrayInputStream(in.readNBytes(YamlReader.MOST_BYTES)));
+      secrets.gather(settings);
+    } catch (IOException | IllegalArgumentException e) {
+      errors.at(
+          section + ".properties_file",
+          file + (Files.exists(file) ? " cannot be read as a properties file" : " does not exist"));
+    }
+  }
+}

@@ -1,0 +1,182 @@
+package io.lagdrill.drill.file;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import io.lagdrill.core.unit.Bytes;
+import io.lagdrill.core.unit.Share;
+import io.lagdrill.drill.Drill;
+import io.lagdrill.drill.Expectation;
+import io.lagdrill.drill.Guard;
+import io.lagdrill.drill.Phase;
+import io.lagdrill.drill.Secret;
+import io.lagdrill.drill.SizeMix;
+import io.lagdrill.drill.Template;
+import io.lagdrill.drill.file.YamlNode.Mapping;
+import io.lagdrill.drill.file.YamlNode.Scalar;
+import io.lagdrill.drill.file.YamlNode.Sequence;
+import java.lang.reflect.Type;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * The reverse of {@link DrillBinder}: a drill as a tree, with its defaults and without its secrets.
+ */
+final class DrillSerializer {
+  private final SecretCollector secrets;
+
+  private DrillSerializer(SecretCollector secrets) {
+    this.secrets = secrets;
+  }
+
+  static Mapping tree(Drill drill, SecretCollector secrets) {
+    Mapping root = new DrillSerializer(secrets).section(drill, "");
+    ServerAddresses.spellOut(root);
+    root.values().values().removeIf(DrillSerializer::isEmpty);
+    return root;
+  }
+
+  /** Each value under the key that {@code --set} takes for it. */
+  static Map<String, String> flat(Drill drill) {
+    Map<String, String> flat = new LinkedHashMap<>();
+    Mapping root = tree(drill, new SecretCollector(Map.of()));
+    Mapping phases = new Mapping(SourcePosition.NOWHERE);
+    for (int i = 0; i < drill.phases().size(); i++) {
+      Phase phase = drill.phases().get(i);
+      Mapping settings = ((Mapping) root.list("phases").get(i)).section(phase.kind().key());
+      settings.remove("name");
+      phases.values().put(phase.name(), settings);
+    }
+    root.values().put("phases", phases);
+    root.values().forEach((key, tree) -> flatten(key, tree, flat));
+    return flat;
+  }
+
+  private static void flatten(String path, YamlNode tree, Map<String, String> flat) {
+    if (tree instanceof Scalar text) {
+      flat.put(path, text.orEmpty());
+    } else if (tree instanceof Mapping fields) {
+      if (path.endsWith(".sizes")) {
+        flat.put(
+            path,
+            fields.values().keySet().stream()
+                .map(size -> size + ": " + fields.text(size))
+                .collect(joining(", ", "{", "}")));
+      } else {
+        fields.values().forEach((key, value) -> flatten(path + "." + key, value, flat));
+      }
+    } else if (tree instanceof Sequence list) {
+      if (!path.equals("expect") && list.items().stream().allMatch(Scalar.class::isInstance)) {
+        flat.put(
+            path,
+            list.items().stream()
+                .map(item -> ((Scalar) item).orEmpty())
+                .collect(joining(", ", "[", "]")));
+      } else {
+        for (int i = 0; i < list.items().size(); i++) {
+          flatten(path + "." + i, list.items().get(i), flat);
+        }
+      }
+    }
+  }
+
+  private Mapping section(Object section, String prefix) {
+    Mapping fields = new Mapping(SourcePosition.NOWHERE);
+    for (SettingKey key : SettingKey.of(section.getClass()).values()) {
+      Object value = key.valueIn(section);
+      if (value != null) {
+        YamlNode tree = value(key.type(), value, prefix + key.name(), key);
+        // At the top, the sections of the servers hold their place until they get an address.
+        if (!isEmpty(tree) || prefix.isEmpty() || key.nullable()) {
+          fields.values().put(key.name(), tree);
+        }
+      }
+    }
+    return fields;
+  }
+
+  private static boolean isEmpty(YamlNode tree) {
+    return (tree instanceof Mapping fields && fields.values().isEmpty())
+        || (tree instanceof Sequence list && list.items().isEmpty());
+  }
+
+  private YamlNode value(Type type, Object value, String path, SettingKey key) {
+    Mapping fields = new Mapping(SourcePosition.NOWHERE);
+    if (value instanceof List<?> list) {
+      List<YamlNode> items = new ArrayList<>();
+      for (int i = 0; i < list.size(); i++) {
+        String at = path + "." + i;
+        items.add(
+            key.setting().command()
+                ? text(
+                    secrets.argument(
+                        at, (String) list.get(i), i == 0 ? "" : (String) list.get(i - 1)))
+                : value(SettingKey.element(type), list.get(i), at, key));
+      }
+      return new Sequence(items, SourcePosition.NOWHERE);
+    }
+    if (value instanceof Map<?, ?> map) {
+      map.forEach(
+          (name, each) -> {
+            String at = path + "." + name;
+            fields
+                .values()
+                .put(
+                    (String) name,
+                    each instanceof String setting
+                        ? text(secrets.clientSetting(at, (String) name, setting))
+                        : value(SettingKey.element(type), each, at, key));
+          });
+      return fields;
+    }
+    if (value instanceof Phase phase) {
+      fields.values().put(phase.kind().key(), section(phase, path + "."));
+      return fields;
+    }
+    if (value instanceof SizeMix mix && mix.entries().size() > 1) {
+      mix.entries()
+          .forEach(
+              entry ->
+                  fields.put(new Bytes(entry.bytes()).text(), new Share(entry.share()).text()));
+      return fields;
+    }
+    if (value instanceof Expectation expectation && expectation.during().isEmpty()) {
+      return text(expectation.that().text());
+    }
+    return SettingKey.of(type).isEmpty()
+        ? text(leaf(type, value, path))
+        : section(value, path + ".");
+  }
+
+  private String leaf(Type type, Object value, String path) {
+    if (value instanceof Secret secret) {
+      return path.endsWith(".url") ? secrets.url(secret.reveal()) : secrets.hide(secret.reveal());
+    }
+    if (value instanceof String text) {
+      return secrets.text(path, text);
+    }
+    if (value instanceof Template template) {
+      // Any JSON with a URL and an address in it looks like a URL with a password, so only
+      // variables count.
+      return secrets.text(path, "").isEmpty() ? template.text() : secrets.hide(template.text());
+    }
+    if (value instanceof SizeMix mix) {
+      return new Bytes(mix.largestBytes()).text();
+    }
+    if (value instanceof Guard.Condition condition) {
+      return condition.text();
+    }
+    if (value instanceof Expectation.Claim claim) {
+      return claim.text();
+    }
+    return value instanceof Enum<?>
+        ? ScalarType.word(value)
+        : requireNonNull(ScalarType.of(type)).text(value);
+  }
+
+  private static Scalar text(String text) {
+    return new Scalar(text, SourcePosition.NOWHERE);
+  }
+}

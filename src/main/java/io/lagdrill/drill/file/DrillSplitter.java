@@ -1,0 +1,138 @@
+package io.lagdrill.drill.file;
+
+import io.lagdrill.core.error.UsageException;
+import io.lagdrill.core.signal.Signal;
+import io.lagdrill.drill.ConsumerActivity;
+import io.lagdrill.drill.Drill;
+import io.lagdrill.drill.Expectation;
+import io.lagdrill.drill.Group;
+import io.lagdrill.drill.Guard;
+import io.lagdrill.drill.Phase;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.UnaryOperator;
+
+/** A drill cut in two, so that one backlog can be built once and drained many times. */
+public final class DrillSplitter {
+  private DrillSplitter() {}
+
+  /** Why the drill's recovery is more than draining what is in its topics, if it is. */
+  public static Optional<String> whyNotDrainOnly(Drill drill) {
+    List<Phase> recoveries = recoveries(drill);
+    if (recoveries.size() != 1) {
+      return Optional.of("the drill has " + recoveries.size() + " recovery phases, not one");
+    }
+    Phase recovery = recoveries.get(0);
+    if (recovery.rate().value() > 0) {
+      return Optional.of(
+          "its recovery has live traffic (phases."
+              + recovery.name()
+              + ".rate), which would add to the backlog");
+    }
+    if (drill.groups().values().stream().anyMatch(Group::isExternal)) {
+      return Optional.of("an external group keeps its own offsets, and cannot start over");
+    }
+    return drill.faults().stream().allMatch(fault -> recovery.is(fault.during()))
+        ? Optional.empty()
+        : Optional.of("it has faults outside its recovery");
+  }
+
+  /** Why it cannot be cut in two and still recover from the same lag, if it cannot. */
+  public static Optional<String> whyNotSplittable(Drill drill) {
+    List<Phase.Backlog> backlogs = backlogs(drill);
+    if (backlogs.isEmpty()) {
+      return Optional.of("the drill has no backlog phase");
+    }
+    if (backlogs.stream()
+        .anyMatch(backlog -> backlog.consumers().activity() == ConsumerActivity.RUNNING)) {
+      return Optional.of("its consumers run while the backlog builds");
+    }
+    List<Phase> phases = drill.phases();
+    int first = phases.indexOf(backlogs.get(0));
+    return whyNotDrainOnly(drill)
+        .or(
+            () ->
+                phases.indexOf(recoveries(drill).get(0)) == first + backlogs.size()
+                        && phases.subList(first, first + backlogs.size()).equals(backlogs)
+                    ? Optional.empty()
+                    : Optional.of("its backlog does not lead straight into its recovery"));
+  }
+
+  /** Its backlog phases alone. */
+  public static LoadedDrill backlog(LoadedDrill whole) {
+    Drill drill = only(whole.drill(), List.copyOf(backlogs(whole.drill())));
+    drill = SettingKey.with(Drill.class, drill, "expect", List.of());
+    return recorded(whole, SettingKey.with(Drill.class, drill, "faults", List.of()));
+  }
+
+  /** Its recovery alone, without a taper, since there is no traffic to cut. */
+  public static LoadedDrill drain(LoadedDrill whole) {
+    whyNotDrainOnly(whole.drill())
+        .ifPresent(
+            why -> {
+              throw new UsageException("this drill cannot drain a kept backlog: " + why);
+            });
+    Phase.Recovery recovery = (Phase.Recovery) recoveries(whole.drill()).get(0);
+    recovery = SettingKey.with(Phase.Recovery.class, recovery, "taper", null);
+    recovery = SettingKey.with(Phase.Recovery.class, recovery, "ramp", Duration.ZERO);
+    return recorded(whole, only(whole.drill(), List.of(recovery)));
+  }
+
+  private static List<Phase> recoveries(Drill drill) {
+    return drill.phases().stream().filter(Phase.Recovery.class::isInstance).toList();
+  }
+
+  private static List<Phase.Backlog> backlogs(Drill drill) {
+    return drill.phases().stream()
+        .filter(Phase.Backlog.class::isInstance)
+        .map(Phase.Backlog.class::cast)
+        .toList();
+  }
+
+  /** With these phases, and the guards and expectations that they give something to watch. */
+  private static Drill only(Drill drill, List<Phase> phases) {
+    UnaryOperator<List<String>> narrow =
+        during ->
+            during.stream()
+                .filter(name -> phases.stream().anyMatch(phase -> phase.is(name)))
+                .toList();
+    List<Guard> guards =
+        drill.guards().stream()
+            .filter(guard -> phases.stream().anyMatch(guard::watches))
+            .map(
+                guard ->
+                    SettingKey.with(Guard.class, guard, "during", narrow.apply(guard.during())))
+            .toList();
+    List<Expectation> expect =
+        drill.expect().stream()
+            .filter(one -> one.during().isEmpty() || !narrow.apply(one.during()).isEmpty())
+            .filter(
+                one ->
+                    !(one.that() instanceof Expectation.OfSignal claim
+                        && Signal.named(claim.signal())
+                            .filter(signal -> signal.source() == Signal.Source.PRODUCERS)
+                            .isPresent()))
+            .map(one -> new Expectation(one.that(), narrow.apply(one.during())))
+            .toList();
+    Drill cut = SettingKey.with(Drill.class, drill, "phases", phases);
+    return SettingKey.with(
+        Drill.class, SettingKey.with(Drill.class, cut, "guards", guards), "expect", expect);
+  }
+
+  /** The record of the whole drill knows which values are secret, so only the cut lists change. */
+  private static LoadedDrill recorded(LoadedDrill whole, Drill half) {
+    YamlNode.Mapping root =
+        YamlReader.drill(whole.recorded(), "drill.yaml", new ValidationErrors());
+    VariableSubstitution.substitute(root, Map.of());
+    YamlNode.Mapping cut = DrillSerializer.tree(half, new SecretCollector(Map.of()));
+    for (String key : List.of("phases", "guards", "expect")) {
+      root.values().compute(key, (same, was) -> cut.values().get(key));
+    }
+    if (half.faults().isEmpty()) {
+      root.remove("faults");
+    }
+    return new LoadedDrill(half, YamlWriter.write(root), whole.origin(), whole.secrets());
+  }
+}

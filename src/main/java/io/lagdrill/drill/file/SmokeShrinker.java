@@ -1,0 +1,235 @@
+package io.lagdrill.drill.file;
+
+import io.lagdrill.core.signal.Signal;
+import io.lagdrill.core.unit.Bytes;
+import io.lagdrill.core.unit.Count;
+import io.lagdrill.core.unit.Rate;
+import io.lagdrill.core.unit.Seconds;
+import io.lagdrill.core.unit.Share;
+import io.lagdrill.drill.ConsumerActivity;
+import io.lagdrill.drill.Drill;
+import io.lagdrill.drill.Group;
+import io.lagdrill.drill.Phase;
+import io.lagdrill.drill.RecordOverhead;
+import io.lagdrill.drill.SinkMode;
+import io.lagdrill.drill.Topic;
+import io.lagdrill.drill.Workload;
+import io.lagdrill.drill.file.YamlNode.Mapping;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.regex.Pattern;
+
+/**
+ * Shrinks a drill for {@code --smoke}. It keeps the shape (topics, sizes, groups, sinks, client
+ * settings, phases and the ratios of their rates) and drops all that reaches beyond the sandbox or
+ * could fail on a slow machine.
+ */
+final class SmokeShrinker {
+  private static final Pattern OUTSIDE =
+      Pattern.compile(
+          "(?:kafka|postgres|metrics|control|window)\\..*|notify|topic_prefix|workers"
+              + "|faults\\.\\d+\\.(?:command|undo).*|groups\\..*\\.external\\..*"
+              + "|.*\\.(?:producer|consumer)\\.(?:sasl|ssl|security)\\..*");
+  private static final double MESSAGES_PER_SECOND = 1000;
+  private static final double SLOW_MESSAGES_PER_SECOND = 200;
+  private static final double BYTES_PER_SECOND = 8.0 * Bytes.MB;
+  private static final int CONSUMERS = 2;
+  private static final int PARTITIONS = 4;
+
+  private final Drill drill;
+  private final Mapping root;
+  private final Duration phaseLength;
+  private final double ceiling;
+  private final double rateFactor;
+
+  private SmokeShrinker(Drill drill, Mapping root) {
+    this.drill = drill;
+    this.root = root;
+    phaseLength = Duration.ofMillis(Math.max(1000, Math.min(3000, 12_000 / drill.phases().size())));
+    Workload workload = drill.workload();
+    boolean slow =
+        drill.groups().values().stream()
+            .anyMatch(
+                group ->
+                    !group.work().isZero()
+                        || group.sink().mode().batching() == SinkMode.Batching.ONE_MESSAGE);
+    double largestMean =
+        drill.phases().stream()
+            .mapToDouble(phase -> workload.meanBytes(workload.shares(phase.shares())))
+            .max()
+            .orElseThrow();
+    ceiling =
+        Math.max(
+            1,
+            Math.min(
+                slow ? SLOW_MESSAGES_PER_SECOND : MESSAGES_PER_SECOND,
+                BYTES_PER_SECOND / largestMean));
+    double peak =
+        drill.phases().stream()
+            .mapToDouble(phase -> perSecond(phase.rate(), phase))
+            .filter(Double::isFinite)
+            .max()
+            .orElse(0);
+    rateFactor = Math.min(1, ceiling / peak);
+  }
+
+  /** Whether a smoke run does without a setting, so that its variables need not be set. */
+  static boolean leavesOut(String path) {
+    return OUTSIDE.matcher(path).matches();
+  }
+
+  static Mapping shrink(Drill drill, SecretCollector secrets) {
+    SmokeShrinker shrinker = new SmokeShrinker(drill, DrillSerializer.tree(drill, secrets));
+    shrinker.servers();
+    shrinker.workload();
+    drill.groups().forEach(shrinker::group);
+    for (int i = 0; i < drill.phases().size(); i++) {
+      Phase phase = drill.phases().get(i);
+      shrinker.phase(
+          phase, ((Mapping) shrinker.root.list("phases").get(i)).section(phase.kind().key()));
+    }
+    shrinker.guards();
+    shrinker.faults();
+    return shrinker.root;
+  }
+
+  private void servers() {
+    root.remove("metrics", "control", "window", "notify", "workers", "topic_prefix");
+    // No expectation is judged, but one on `rejected` still says that rejections are intended.
+    for (int i = drill.expect().size() - 1; i >= 0; i--) {
+      if (!drill.expect().get(i).isOnRejected()) {
+        root.list("expect").remove(i);
+      }
+    }
+    root.section("kafka").values().keySet().retainAll(Set.of("capacity"));
+    root.section("postgres").values().keySet().retainAll(Set.of("capacity"));
+    ServerAddresses.spellOut(root);
+    if (drill.faults().stream().noneMatch(fault -> fault.kind().hitsBroker())) {
+      root.section("sandbox").remove("brokers");
+    }
+  }
+
+  private void workload() {
+    Mapping workload = root.section("workload");
+    workload.put("rate", shrunk(drill.workload().normalPerSecond()).text());
+    atMost(workload, "producers", 2);
+    dropLogins(workload.section("producer"));
+    for (String name : drill.workload().topicNames()) {
+      Mapping topic = workload.section("topics").section(name);
+      atMost(topic, "partitions", drill.workload().topics().size() > 20 ? 1 : PARTITIONS);
+      topic.remove("replication");
+      topic.section("config").values().keySet().retainAll(Set.of("compression.type"));
+      int largest = drill.workload().largestBytes(name) + RecordOverhead.IN_OWN_BATCH;
+      if (largest > Topic.USUAL_LIMIT) {
+        Mapping config = topic.section("config");
+        config.put("max.message.bytes", Integer.toString(2 * largest));
+        topic.values().put("config", config);
+      }
+    }
+  }
+
+  private void group(String name, Group group) {
+    Mapping fields = root.section("groups").section(name);
+    Mapping sink = fields.section("sink");
+    fields.remove("max_rate", "external");
+    if (group.isExternal()) {
+      sink.put("mode", "none");
+    }
+    atMost(fields, "consumers", drill.groups().size() > 8 ? 1 : CONSUMERS);
+    atMost(fields, "work", Duration.ofMillis(1));
+    atMost(sink, "pool", CONSUMERS);
+    atMost(sink, "prefill", 1000);
+    dropLogins(fields.section("consumer"));
+  }
+
+  private void phase(Phase phase, Mapping fields) {
+    Rate rate = shrunk(perSecond(phase.rate(), phase));
+    fields.put("rate", rate.text());
+    fields.put("timeout", "2m");
+    atMost(fields, "for", phaseLength);
+    atMost(fields, "ramp", phaseLength.dividedBy(3));
+    if (phase instanceof Phase.Backlog backlog) {
+      Map<String, Double> shares = drill.workload().shares(phase.shares());
+      double share =
+          backlog.group() != null
+              ? drill.shareOf(backlog.group(), shares)
+              : drill.groups().keySet().stream()
+                  .mapToDouble(group -> drill.shareOf(group, shares))
+                  .max()
+                  .orElseThrow();
+      atMost(fields, "until", (long) Math.ceil(rate.value() * Seconds.of(phaseLength) * share));
+      if (backlog.consumers().activity() == ConsumerActivity.RUNNING) {
+        // At these rates, running consumers would let no lag build.
+        fields.put("consumers", "paused");
+      }
+    } else if (phase instanceof Phase.Recovery recovery) {
+      fields.put("budget", "2m");
+      atMost(fields.section("taper"), "for", phaseLength.dividedBy(3));
+      for (int i = 0; i < recovery.steps().size(); i++) {
+        ((Mapping) fields.list("steps").get(i)).put("below", new Share(0.5 / (i + 1)).text());
+      }
+    }
+  }
+
+  /** Guards on what the sandbox can measure stay, but only warn. */
+  private void guards() {
+    List<YamlNode> guards = root.list("guards");
+    for (int i = guards.size() - 1; i >= 0; i--) {
+      boolean applies =
+          Signal.named(drill.guards().get(i).when().signal())
+              .filter(
+                  signal ->
+                      signal.source() != Signal.Source.BROKERS && signal != Signal.DB_REPLICA_LAG)
+              .filter(signal -> !signal.ofDatabase() || drill.writesToDatabase())
+              .isPresent();
+      if (applies) {
+        ((Mapping) guards.get(i)).put("then", "warn");
+        atMost((Mapping) guards.get(i), "for", phaseLength.dividedBy(3));
+      } else {
+        guards.remove(i);
+      }
+    }
+  }
+
+  private void faults() {
+    List<YamlNode> faults = root.list("faults");
+    faults.removeIf(fault -> ((Mapping) fault).text("do").equals("command"));
+    for (YamlNode fault : faults) {
+      ((Mapping) fault).remove("every");
+      atMost((Mapping) fault, "after", phaseLength.dividedBy(6));
+      atMost((Mapping) fault, "for", Duration.ofSeconds(2));
+    }
+  }
+
+  private double perSecond(Rate rate, Phase phase) {
+    return drill.workload().perSecond(rate, drill.workload().shares(phase.shares()));
+  }
+
+  private Rate shrunk(double perSecond) {
+    return new Rate(Math.ceil(Math.min(ceiling, perSecond * rateFactor)), Rate.Kind.MESSAGES);
+  }
+
+  private static void dropLogins(Mapping client) {
+    client
+        .values()
+        .keySet()
+        .removeIf(
+            name ->
+                name.matches("(sasl|ssl|security)\\..*")
+                    || client.text(name).equals(SecretCollector.HIDDEN));
+  }
+
+  private static void atMost(Mapping fields, String key, long most) {
+    if (fields.values().containsKey(key) && Count.parse(fields.text(key)).value() > most) {
+      fields.put(key, Long.toString(Math.max(1, most)));
+    }
+  }
+
+  private static void atMost(Mapping fields, String key, Duration most) {
+    if (fields.values().containsKey(key) && Seconds.parse(fields.text(key)).compareTo(most) > 0) {
+      fields.put(key, Seconds.text(most));
+    }
+  }
+}

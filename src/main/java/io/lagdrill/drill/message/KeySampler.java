@@ -1,0 +1,56 @@
+package io.lagdrill.drill.message;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.lagdrill.drill.KeySpec;
+import java.util.Arrays;
+import java.util.SplittableRandom;
+
+/**
+ * Draws the rank of a key, 0 being the most frequent. Zipf's weights are tabled for the first
+ * ranks; beyond those, their integral is inverted, so a billion keys take no more memory.
+ */
+final class KeySampler {
+  private static final int TABLED = 4096;
+
+  private final KeySpec keys;
+  private final double exponent;
+  private final double[] summed;
+  private final double total;
+
+  KeySampler(KeySpec keys) {
+    this.keys = keys;
+    exponent = requireNonNullElse(keys.zipf(), 0.0);
+    summed = new double[exponent == 0 ? 0 : (int) Math.min(TABLED, keys.count().value())];
+    double sum = 0;
+    for (int rank = 0; rank < summed.length; rank++) {
+      sum += Math.pow(rank + 1, -exponent);
+      summed[rank] = sum;
+    }
+    total = sum + (integral(keys.count().value() + 0.5) - integral(summed.length + 0.5));
+  }
+
+  long rank(SplittableRandom random) {
+    long count = keys.count().value();
+    if (keys.hot() != null) {
+      return count == 1 || random.nextDouble() < keys.hot().value() ? 0 : random.nextLong(1, count);
+    }
+    if (exponent == 0) {
+      return random.nextLong(count);
+    }
+    double at = random.nextDouble() * total;
+    double beyond = at - summed[summed.length - 1];
+    if (beyond <= 0) {
+      int found = Arrays.binarySearch(summed, at);
+      return found < 0 ? -found - 1 : found;
+    }
+    double area = integral(summed.length + 0.5) + beyond;
+    double place =
+        exponent == 1 ? Math.exp(area) : Math.pow(area * (1 - exponent), 1 / (1 - exponent));
+    return Math.min(count, Math.max(summed.length, Math.round(place))) - 1;
+  }
+
+  private double integral(double to) {
+    return exponent == 1 ? Math.log(to) : Math.pow(to, 1 - exponent) / (1 - exponent);
+  }
+}

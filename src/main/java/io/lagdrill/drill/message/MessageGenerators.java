@@ -1,0 +1,104 @@
+package io.lagdrill.drill.message;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+
+import io.lagdrill.drill.KeySpec;
+import io.lagdrill.drill.Topic;
+import io.lagdrill.drill.Workload;
+import io.lagdrill.drill.file.SampleFile;
+import java.nio.file.Path;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.SplittableRandom;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** The feeds of one process, and what they share. They are all to be made on one thread. */
+public final class MessageGenerators {
+  /** A lane has room for this many sequence numbers. */
+  private static final long LANE = 1_000_000_000_000L;
+
+  public static final int LANES = (int) (Long.MAX_VALUE / LANE);
+
+  private final Workload workload;
+  private final int lane;
+  private final ValuePools pools;
+  private final Map<Path, Message[]> samples = new HashMap<>();
+  private final Map<KeySpec, KeySampler> keys = new HashMap<>();
+  private @Nullable TextPool textPool;
+
+  /**
+   * Feeds that give the same messages for the same workload and lane.
+   *
+   * @param lane sets apart the processes that produce for one run, so that their sequences and
+   *     UUIDs never meet
+   */
+  public MessageGenerators(Workload workload, int lane) {
+    this.workload = workload;
+    this.lane = lane;
+    pools = new ValuePools(workload);
+  }
+
+  public MessageGenerator of(String name, int producer) {
+    Topic topic = workload.topic(name);
+    int number = workload.topicNames().indexOf(name);
+    // Topics start apart too, or producers with few messages would all favour the same sizes.
+    double start = ((double) producer / workload.producers() + number * 0.381966) % 1;
+    SplittableRandom random = new SplittableRandom(workload.seed());
+    for (int part : new int[] {lane, number, producer}) {
+      random = new SplittableRandom(random.nextLong() + part);
+    }
+    Supplier<byte @Nullable []> key = keysOf(topic, random.split());
+    if (topic.template() != null) {
+      textPool =
+          textPool != null ? textPool : new TextPool(workload.seed(), workload.compressibility());
+      return new TemplateGenerator(
+          topic.template(),
+          requireNonNullElse(topic.sizes(), workload.sizes()),
+          new TemplateGenerator.Place(lane * LANE + producer, workload.producers(), start),
+          key,
+          textPool,
+          random);
+    }
+    MessageGenerator values =
+        topic.samples() == null
+            ? pools.of(workload.sizesOf(name), start)
+            : sampled(topic.samples(), start);
+    if (topic.keys() == null) {
+      return values;
+    }
+    return dueMillis -> {
+      Message message = values.next(dueMillis);
+      return new Message(key.get(), message.value(), message.crc());
+    };
+  }
+
+  private Supplier<byte @Nullable []> keysOf(Topic topic, SplittableRandom random) {
+    if (topic.keys() == null) {
+      return () -> null;
+    }
+    KeySampler draw = keys.computeIfAbsent(topic.keys(), KeySampler::new);
+    return () -> KeySpec.name(draw.rank(random)).getBytes(UTF_8);
+  }
+
+  /** Goes round the samples in a shuffled order, so that a repeat is as far away as it can be. */
+  private MessageGenerator sampled(Path file, double start) {
+    Message[] round =
+        samples.computeIfAbsent(
+            file,
+            first -> {
+              List<byte[]> values = SampleFile.read(file);
+              Collections.shuffle(values, new Random(workload.seed()));
+              return values.stream().map(value -> Message.of(null, value)).toArray(Message[]::new);
+            });
+    int[] cursor = {(int) (start * round.length)};
+    return dueMillis -> {
+      cursor[0] = (cursor[0] + 1) % round.length;
+      return round[cursor[0]];
+    };
+  }
+}

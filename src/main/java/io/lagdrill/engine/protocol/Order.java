@@ -1,0 +1,36 @@
+package io.lagdrill.engine.protocol;
+
+import static java.util.Objects.requireNonNull;
+
+import java.time.Duration;
+import java.util.LinkedHashMap;
+import java.util.Map;
+
+/**
+ * The whole desired state of load and drain. It is safe to repeat or drop, and whoever hears none
+ * for {@link #EXPIRY} stops.
+ */
+public record Order(LoadOrder load, Map<String, GroupOrder> groups) {
+  public static final Duration EXPIRY = Duration.ofSeconds(10);
+
+  public GroupOrder group(String name) {
+    return requireNonNull(groups.get(name), name);
+  }
+
+  public Order with(LoadOrder other) {
+    return new Order(other, groups);
+  }
+
+  public Order with(String name, GroupOrder group) {
+    Map<String, GroupOrder> changed = new LinkedHashMap<>(groups);
+    changed.put(name, group);
+    return new Order(load, changed);
+  }
+
+  /** No load and no drain, with everyone left in their groups. */
+  public Order halted() {
+    Map<String, GroupOrder> paused = new LinkedHashMap<>();
+    groups.forEach((name, group) -> paused.put(name, group.halted()));
+    return new Order(load.halted(), paused);
+  }
+}

@@ -1,5 +1,0 @@
-/** The two ways in which a command ends early without a stack trace. */
-@NullMarked
-package io.lagdrill.error;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** Breaks things on purpose, and always takes it back. */
-@NullMarked
-package io.lagdrill.fault;
-
-import org.jspecify.annotations.NullMarked;

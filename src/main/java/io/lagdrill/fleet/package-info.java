@@ -1,5 +1,0 @@
-/** Whoever does the load and the drain: this process, or workers on other machines. */
-@NullMarked
-package io.lagdrill.fleet;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,30 @@
+package io.lagdrill.infra.kafka;
+
+import io.lagdrill.drill.message.Message;
+import io.lagdrill.drill.message.Stamp;
+import java.util.List;
+import org.apache.kafka.common.compress.Compression;
+import org.apache.kafka.common.header.Header;
+import org.apache.kafka.common.header.internals.RecordHeader;
+import org.apache.kafka.common.record.internal.MemoryRecords;
+import org.apache.kafka.common.record.internal.SimpleRecord;
+
+/**
+ * What messages take in a broker's log, found by having Kafka's own code batch and compress them.
+ */
+public final class CompressedBatchSize {
+  private static final long SOME_MILLIS = 1_800_000_000_000L;
+
+  private CompressedBatchSize() {}
+
+  /** The bytes of one batch that holds these messages, each with its stamp. */
+  public static int ofBatch(List<Message> messages, String codec) {
+    SimpleRecord[] records = new SimpleRecord[messages.size()];
+    for (int i = 0; i < records.length; i++) {
+      Message message = messages.get(i);
+      Header[] stamp = {new RecordHeader(Stamp.KEY, Stamp.of(1, i, SOME_MILLIS, message.crc()))};
+      records[i] = new SimpleRecord(SOME_MILLIS, message.key(), message.value(), stamp);
+    }
+    return MemoryRecords.withRecords(Compression.of(codec).build(), records).sizeInBytes();
+  }
+}

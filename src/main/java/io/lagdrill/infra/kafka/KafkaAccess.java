@@ -1,0 +1,265 @@
+package io.lagdrill.infra.kafka;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
+import io.lagdrill.core.error.DrillException;
+import io.lagdrill.core.error.UsageException;
+import io.lagdrill.drill.ControlSpec;
+import io.lagdrill.drill.KafkaSpec;
+import io.lagdrill.drill.SecretRedactor;
+import java.io.IOException;
+import java.io.StringReader;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Properties;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeoutException;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.AdminClientConfig;
+import org.apache.kafka.clients.admin.DescribeClusterOptions;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.KafkaFuture;
+import org.apache.kafka.common.errors.AuthenticationException;
+import org.apache.kafka.common.errors.AuthorizationException;
+import org.apache.kafka.common.errors.SslAuthenticationException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How to reach a cluster: the settings that every client of it starts from. Of a properties file
+ * only the connection and security settings count, because the rest, such as its {@code group.id},
+ * belongs to the team's own application.
+ */
+public final class KafkaAccess {
+  private static final Duration CHECK_TIMEOUT = Duration.ofSeconds(8);
+  private static final Duration REQUEST_TIMEOUT = Duration.ofSeconds(15);
+  private static final Duration CALL_TIMEOUT = Duration.ofSeconds(30);
+  private static final Pattern SECRET_KEY =
+      Pattern.compile(
+          "(?i).*(password|secret|token|credentials?|jaas\\.config|keystore\\.key|user\\.info)");
+  private static final Pattern JAAS_SECRET =
+      Pattern.compile(
+          "(?i)(?:password|secret|token|key)\\w*\\s*=\\s*"
+              + "(?:\"((?:\\\\.|[^\"\\\\])*+)\"|'([^']*)'|([^\\s;]+))");
+
+  private final String bootstrap;
+  private final Map<String, String> settings;
+
+  private final Map<String, String> given;
+  private final Set<String> ignored;
+
+  private KafkaAccess(String bootstrap, Map<String, String> ofFile, Map<String, String> given) {
+    this.bootstrap = bootstrap;
+    this.given = given;
+    settings = new HashMap<>(ofFile);
+    settings.putAll(given);
+    settings.put(AdminClientConfig.BOOTSTRAP_SERVERS_CONFIG, bootstrap);
+    settings.keySet().retainAll(ConnectionSettings.among(settings.keySet()));
+    ignored = new TreeSet<>(ofFile.keySet());
+    ignored.removeAll(settings.keySet());
+  }
+
+  /** Reads {@code properties_file} and contacts nothing. */
+  public static KafkaAccess of(KafkaSpec spec, String bootstrap) {
+    return of(spec.propertiesFile(), spec.properties(), bootstrap);
+  }
+
+  private static KafkaAccess of(@Nullable Path file, Map<String, String> given, String bootstrap) {
+    Map<String, String> settings = new HashMap<>();
+    if (file != null) {
+      Properties read = load(file);
+      read.stringPropertyNames().forEach(key -> settings.put(key, read.getProperty(key)));
+    }
+    return new KafkaAccess(bootstrap, settings, given);
+  }
+
+  /** The cluster that carries orders to workers. */
+  public static KafkaAccess of(ControlSpec spec) {
+    return of(spec.propertiesFile(), Map.of(), spec.bootstrap());
+  }
+
+  private static Properties load(Path file) {
+    Properties properties = new Properties();
+    try {
+      String text = new String(Files.readAllBytes(file), UTF_8);
+      properties.load(new StringReader(text.replaceFirst("^\uFEFF", "")));
+      return properties;
+    } catch (NoSuchFileException e) {
+      throw new UsageException("kafka.properties_file: there is no file " + file, e);
+    } catch (IOException | IllegalArgumentException e) {
+      throw new UsageException("kafka.properties_file: cannot read " + file + " (" + e + ")", e);
+    }
+  }
+
+  public String bootstrap() {
+    return bootstrap;
+  }
+
+  /** The connection and security settings, in a fresh map for the caller to add to. */
+  public Map<String, Object> settings() {
+    return new HashMap<>(settings);
+  }
+
+  /** The same with all of {@code kafka.properties}, for the drill's producers and consumers. */
+  public Map<String, Object> workloadSettings() {
+    Map<String, Object> all = new HashMap<>(given);
+    all.putAll(settings);
+    return all;
+  }
+
+  /** Names the settings of the properties file that no client gets, if there are any. */
+  public Optional<String> ignoredSettings() {
+    return ignored.isEmpty()
+        ? Optional.empty()
+        : Optional.of(
+            "only the connection and security settings of the properties file are used, so these"
+                + " are ignored: "
+                + String.join(", ", ignored));
+  }
+
+  /** A new client, none of whose calls waits longer than 30 s. */
+  public Admin admin() {
+    Map<String, Object> config = settings();
+    config.put(AdminClientConfig.REQUEST_TIMEOUT_MS_CONFIG, (int) REQUEST_TIMEOUT.toMillis());
+    config.put(AdminClientConfig.DEFAULT_API_TIMEOUT_MS_CONFIG, (int) CALL_TIMEOUT.toMillis());
+    try {
+      return Admin.create(config);
+    } catch (KafkaException e) {
+      String cause = DrillException.rootCause(e);
+      // The JAAS parser quotes the word at which it stopped, which may be half of a password.
+      boolean unparsable = cause.contains("in JAAS config") || cause.contains("control flag");
+      throw refusal(
+          unparsable
+              ? "sasl.jaas.config is not of the form MODULE required key=\"value\" ...;"
+              : "the client settings cannot be used: " + innermostTwo(e));
+    }
+  }
+
+  /** Kafka names the file in one exception and what is wrong with it in the next. */
+  private static String innermostTwo(KafkaException error) {
+    Throwable ofKafka = error;
+    while (ofKafka.getCause() instanceof KafkaException inner) {
+      ofKafka = inner;
+    }
+    String root = DrillException.rootCause(error);
+    return ofKafka.getCause() == null || ofKafka.equals(error)
+        ? root
+        : ofKafka.getMessage() + ": " + root;
+  }
+
+  /** Refuses, within 15 s and in one line, a cluster that cannot be used with these settings. */
+  public void check() {
+    String protocol =
+        settings.getOrDefault("security.protocol", "PLAINTEXT").strip().toUpperCase(Locale.ROOT);
+    BootstrapDiagnostics diagnostics = new BootstrapDiagnostics(bootstrap, protocol);
+    // A plaintext client takes a TLS alert for the length of a 336MB answer, so look before asking.
+    // A TLS client asks first, because a greeting would show in the broker's log as a failure.
+    Optional<String> trouble =
+        diagnostics.overTls() ? diagnostics.unreachable() : diagnostics.mismatch();
+    if (trouble.isPresent()) {
+      throw refusal(trouble.get());
+    }
+    Admin admin = admin();
+    try {
+      admin
+          .describeCluster(new DescribeClusterOptions().timeoutMs((int) CHECK_TIMEOUT.toMillis()))
+          .nodes()
+          .get();
+    } catch (ExecutionException e) {
+      throw refusal(
+          e.getCause() instanceof org.apache.kafka.common.errors.TimeoutException
+              ? diagnostics.whySilent()
+              : explain(e));
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw refusal("interrupted");
+    } finally {
+      admin.close(Duration.ZERO);
+    }
+  }
+
+  private UsageException refusal(String cause) {
+    return new UsageException("Kafka at " + bootstrap + ": " + SecretRedactor.of(cause, secrets()));
+  }
+
+  /**
+   * The result of an Admin call. What the cluster forbids is a {@link UsageException}, anything
+   * else a {@link DrillException}; the cause of either is Kafka's own exception.
+   *
+   * @param what completes "could not ...", such as "create the topics"
+   */
+  public static <T> T await(KafkaFuture<T> future, String what) {
+    try {
+      return future.get(CALL_TIMEOUT.multipliedBy(4).toMillis(), MILLISECONDS);
+    } catch (ExecutionException e) {
+      Throwable cause = requireNonNullElse(e.getCause(), e);
+      if (cause instanceof AuthorizationException || cause instanceof AuthenticationException) {
+        throw new UsageException("could not " + what + ": " + explain(e), cause);
+      }
+      throw new DrillException("could not " + what, cause);
+    } catch (TimeoutException e) {
+      throw new DrillException("could not " + what + ": Kafka did not answer");
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new DrillException("could not " + what, e);
+    }
+  }
+
+  private static String explain(ExecutionException error) {
+    Throwable cause = error.getCause();
+    String detail = DrillException.rootCause(error);
+    if (cause instanceof AuthorizationException) {
+      String resource = cause.getClass().getSimpleName().replace("AuthorizationException", "");
+      return "this Kafka user lacks an ACL for it (%s: %s)"
+          .formatted(resource.toLowerCase(Locale.ROOT), detail);
+    }
+    if (cause instanceof SslAuthenticationException) {
+      if (detail.contains("certification path") || detail.contains("trust anchors")) {
+        return "the broker's certificate is not trusted; give its authority in"
+            + " ssl.truststore.location";
+      }
+      return detail.matches(".*(bad_certificate|certificate_(required|unknown)).*")
+          ? "the broker wants a client certificate that it trusts; see ssl.keystore.location"
+          : "the TLS handshake failed: " + detail;
+    }
+    if (cause instanceof AuthenticationException) {
+      return detail.matches("(?i).*invalid (credentials|username).*")
+          ? "the user name or password was rejected (" + detail + ")"
+          : "the login failed: " + detail;
+    }
+    return detail;
+  }
+
+  /** Every password, key and token in the settings, as given and as a login module reads it. */
+  public Set<String> secrets() {
+    Set<String> secrets = new HashSet<>();
+    settings.forEach(
+        (key, value) -> {
+          if (SECRET_KEY.matcher(key).matches()) {
+            secrets.add(value.strip());
+            for (Matcher option = JAAS_SECRET.matcher(value); option.find(); ) {
+              Stream.of(option.group(1), option.group(2), option.group(3))
+                  .filter(Objects::nonNull)
+                  .flatMap(secret -> Stream.of(secret, secret.replaceAll("\\\\(.)", "$1")))
+                  .forEach(secrets::add);
+            }
+          }
+        });
+    secrets.remove("");
+    return secrets;
+  }
+}

@@ -1,0 +1,7 @@
+/**
+ * The servers that a drill runs against. Its subpackages hold all code that is specific to them.
+ */
+@NullMarked
+package io.lagdrill.infra;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,65 @@
+package io.lagdrill.infra.postgres;
+
+import io.lagdrill.core.error.DrillException;
+import io.lagdrill.core.error.UsageException;
+import io.lagdrill.drill.Drill;
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** An external group's `count`. It is taken before the drill too, so earlier rows do not count. */
+public final class ExternalRowCount {
+  private static final String UNDEFINED_TABLE = "42P01";
+
+  private ExternalRowCount() {}
+
+  /** Of each group that has a `count`. A query that cannot work refuses the drill. */
+  public static Map<String, Long> before(Drill drill, @Nullable PostgresAccess postgres) {
+    Map<String, Long> counts = new LinkedHashMap<>();
+    drill
+        .groups()
+        .forEach(
+            (name, group) -> {
+              String query = group.external() == null ? null : group.external().count();
+              if (query != null) {
+                try {
+                  counts.put(name, read(postgres, query));
+                } catch (SQLException | DrillException e) {
+                  if (!(e instanceof SQLException sql
+                      && UNDEFINED_TABLE.equals(sql.getSQLState()))) {
+                    throw new UsageException(
+                        "groups."
+                            + name
+                            + ".external.count does not work: "
+                            + DrillException.rootCause(e),
+                        e);
+                  }
+                  // An application may create its table with its first message.
+                  counts.put(name, 0L);
+                }
+              }
+            });
+    return counts;
+  }
+
+  public static long read(@Nullable PostgresAccess postgres, String query) throws SQLException {
+    if (postgres == null) {
+      throw new DrillException("an external group's `count` needs postgres.url");
+    }
+    try (Connection connection = postgres.connect()) {
+      connection.setAutoCommit(false);
+      connection.setReadOnly(true);
+      try (Statement statement = connection.createStatement();
+          ResultSet result = statement.executeQuery(query)) {
+        if (!result.next() || result.getObject(1) == null) {
+          throw new DrillException("an external group's `count` gave no number");
+        }
+        return result.getLong(1);
+      }
+    }
+  }
+}

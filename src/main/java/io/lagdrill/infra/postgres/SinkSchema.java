@@ -1,0 +1,143 @@
+package io.lagdrill.infra.postgres;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import io.lagdrill.core.error.UsageException;
+import io.lagdrill.core.unit.HumanFormat;
+import io.lagdrill.drill.Drill;
+import io.lagdrill.drill.RunNames;
+import io.lagdrill.drill.SinkSpec;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+
+/** Creates and drops the run's schema, from the files in {@code sql/}. */
+public final class SinkSchema {
+  private static final long PREFILL_PART = 1_000_000;
+
+  private SinkSchema() {}
+
+  /**
+   * Creates the schema, a table for each group that writes, and checkpoints at the start.
+   *
+   * @param filled told of each part of a prefill as it is done; stops it by throwing
+   */
+  public static void create(
+      PostgresAccess postgres, Drill drill, RunNames names, Consumer<String> filled)
+      throws SQLException {
+    try (Connection connection = postgres.connect();
+        Statement statement = connection.createStatement()) {
+      connection.setAutoCommit(false);
+      statement.execute(script("schema").replace(":schema", names.schema()));
+      for (String group : names.tables().keySet()) {
+        SinkSpec sink = drill.group(group).sink();
+        List<String> scripts =
+            switch (sink.mode().storage()) {
+              case KEYED_TABLE -> List.of("table", "key");
+              case UNKEYED_TABLE -> List.of("table");
+              case NOWHERE -> List.of();
+              case USER_TABLES -> List.of("receipts");
+            };
+        for (String script : scripts) {
+          statement.execute(script(script).replace(":table", names.table(group)));
+        }
+        new CheckpointTable(names, group).create(connection, drill);
+        if (sink.mode().runsUserSql()) {
+          UserSqlSetup.setUp(connection, postgres, names, group, sink);
+        }
+      }
+      connection.commit();
+      connection.setAutoCommit(true);
+      for (String group : names.tables().keySet()) {
+        prefill(connection, drill, names, group, filled);
+      }
+    }
+  }
+
+  private static void prefill(
+      Connection connection, Drill drill, RunNames names, String group, Consumer<String> filled)
+      throws SQLException {
+    long rows = drill.group(group).sink().prefill();
+    List<String> topics = drill.topicsOf(group);
+    long part = Math.max(1, Math.min(PREFILL_PART, rows / topics.size()));
+    try (PreparedStatement insert =
+        connection.prepareStatement(script("prefill").replace(":table", names.table(group)))) {
+      for (long done = 0; done < rows; done += part) {
+        String topic = topics.get((int) (done / part % topics.size()));
+        long upTo = Math.min(rows, done + part);
+        insert.setInt(1, drill.workload().topicNames().indexOf(topic));
+        insert.setInt(2, drill.workload().topic(topic).partitions());
+        insert.setLong(3, done - rows);
+        insert.setLong(4, upTo - rows - 1);
+        insert.execute();
+        filled.accept(
+            "prefilling the table of %s: %s of %s rows"
+                .formatted(
+                    group, HumanFormat.count((double) upTo), HumanFormat.count((double) rows)));
+      }
+    }
+  }
+
+  /** Gives the receipts of a run of format 1 the column that later formats have. */
+  public static void upgrade(PostgresAccess postgres, Drill drill, RunNames names)
+      throws SQLException {
+    try (Connection connection = postgres.connect();
+        Statement statement = connection.createStatement()) {
+      statement.setQueryTimeout(60);
+      for (String group : names.tables().keySet()) {
+        if (drill.group(group).runsUserSql()) {
+          statement.execute(
+              "ALTER TABLE " + names.table(group) + " ADD COLUMN IF NOT EXISTS unchanged integer");
+        }
+      }
+    }
+  }
+
+  /** Refuses, by name, whatever outside a schema would go with it. */
+  public static void requireNoDependents(Connection connection, String schema) throws SQLException {
+    List<String> dependents = new ArrayList<>();
+    try (PreparedStatement query = connection.prepareStatement(script("dependents"))) {
+      query.setQueryTimeout(60);
+      query.setString(1, schema);
+      try (ResultSet rows = query.executeQuery()) {
+        while (rows.next()) {
+          dependents.add(rows.getString(1));
+        }
+      }
+    }
+    if (!dependents.isEmpty()) {
+      throw new UsageException(
+          "the schema %s is not dropped, because these objects outside it would go with it: %s. Drop or change them, and clean again."
+              .formatted(schema, String.join("; ", dependents)));
+    }
+  }
+
+  /** Drops a schema that lagdrill named, if it is there and nothing outside it depends on it. */
+  public static void drop(Connection connection, String schema) throws SQLException {
+    if (!schema.matches("\\w+") || RunNames.runOf(schema).isEmpty()) {
+      throw new IllegalArgumentException(schema + " is not a run's schema");
+    }
+    requireNoDependents(connection, schema);
+    try (Statement statement = connection.createStatement()) {
+      statement.setQueryTimeout(60);
+      statement.execute("DROP SCHEMA IF EXISTS " + schema + " CASCADE");
+    }
+  }
+
+  private static String script(String name) {
+    try (InputStream in = SinkSchema.class.getResourceAsStream("/sql/" + name + ".sql")) {
+      return new String(requireNonNull(in, name).readAllBytes(), UTF_8);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+}

@@ -1,0 +1,103 @@
+package io.lagdrill.infra.postgres;
+
+import static java.util.Objects.requireNonNull;
+
+import io.lagdrill.core.error.DrillException;
+import io.lagdrill.core.error.UsageException;
+import io.lagdrill.drill.NamedStatement;
+import io.lagdrill.drill.RunNames;
+import io.lagdrill.drill.SinkSpec;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.Optional;
+
+/**
+ * Runs the team's {@code setup} inside the run's schema, and tries their statement. It catches the
+ * mistake of a name that points elsewhere; what a function does when it is called, it cannot see.
+ */
+public final class UserSqlSetup {
+  /** Seen from another connection, which still has what the setup dropped. */
+  private static final String LOCKED =
+      """
+      SELECT c.oid::regclass::text FROM pg_locks l JOIN pg_class c ON c.oid = l.relation
+      WHERE l.pid = ?::int AND l.mode <> 'AccessShareLock'
+        AND c.relnamespace::regnamespace::text NOT IN ('pg_catalog', 'pg_toast')
+      ORDER BY c.relkind <> 'r'\
+      """;
+
+  private static final String CHANGED =
+      """
+      SELECT space::regnamespace::text || name FROM (
+        SELECT xmin, relnamespace, '.' || relname FROM pg_class
+        UNION ALL SELECT xmin, pronamespace, '.' || proname FROM pg_proc
+        UNION ALL SELECT xmin, typnamespace, '.' || typname FROM pg_type
+        UNION ALL SELECT xmin, oid, '' FROM pg_namespace) AS changed (by, space, name)
+      WHERE by::text::bigint = txid_current() % 4294967296
+        AND space::regnamespace::text NOT IN (?, 'pg_toast')\
+      """;
+
+  private UserSqlSetup() {}
+
+  /** Puts the run's schema first on the search path, for one transaction. */
+  public static String enter(RunNames names) {
+    return "SELECT set_config('search_path', concat_ws(',', '%s', nullif(current_setting('search_path'), '')), true)"
+        .formatted(names.schema());
+  }
+
+  /** Does not commit, so that a refusal leaves no trace. */
+  static void setUp(
+      Connection connection, PostgresAccess postgres, RunNames names, String group, SinkSpec sink)
+      throws SQLException {
+    String path = "groups." + group + ".sink.";
+    String part = "setup";
+    try (Statement statement = connection.createStatement();
+        Connection other = postgres.connect()) {
+      statement.execute(enter(names) + "; SET LOCAL lock_timeout = '1s'");
+      if (sink.setup() != null) {
+        // Inside a DO block, the script cannot commit.
+        first(connection, "SELECT set_config('lagdrill.setup', ?, true)", sink.setup());
+        statement.execute("DO $$ BEGIN EXECUTE current_setting('lagdrill.setup'); END $$");
+        requireInside(connection, other, names, path + part);
+      }
+      part = "statement";
+      try (PreparedStatement prepared =
+          connection.prepareStatement(
+              NamedStatement.parse(requireNonNull(sink.statement())).sql())) {
+        prepared.getParameterMetaData();
+      }
+      requireInside(connection, other, names, path + part);
+    } catch (SQLException e) {
+      throw new UsageException(
+          "Postgres refuses " + path + part + ": " + DrillException.rootCause(e), e);
+    }
+  }
+
+  private static void requireInside(
+      Connection connection, Connection other, RunNames names, String setting) throws SQLException {
+    String pid = first(connection, "SELECT pg_backend_pid()").orElseThrow();
+    Optional<String> outside = first(other, LOCKED, pid);
+    if (outside.isEmpty()) {
+      outside = first(connection, CHANGED, names.schema());
+    }
+    if (outside.isPresent()) {
+      throw new UsageException(
+          "%s would change %s, which is outside the run's schema. Create what it needs in setup, under names without a schema. Nothing was changed."
+              .formatted(setting, outside.get()));
+    }
+  }
+
+  private static Optional<String> first(Connection connection, String sql, String... values)
+      throws SQLException {
+    try (PreparedStatement query = connection.prepareStatement(sql)) {
+      for (int i = 0; i < values.length; i++) {
+        query.setString(i + 1, values[i]);
+      }
+      try (ResultSet rows = query.executeQuery()) {
+        return rows.next() ? Optional.ofNullable(rows.getString(1)) : Optional.empty();
+      }
+    }
+  }
+}

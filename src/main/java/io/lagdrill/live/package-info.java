@@ -1,5 +1,0 @@
-/** A run as it goes: the terminal view, the live page and /metrics. */
-@NullMarked
-package io.lagdrill.live;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** Produces the workload on schedule, and records what the brokers acknowledged. */
-@NullMarked
-package io.lagdrill.load;
-
-import org.jspecify.annotations.NullMarked;

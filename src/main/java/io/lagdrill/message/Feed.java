@@ -1,8 +1,0 @@
-package io.lagdrill.message;
-
-/** Makes one topic's messages for one producer, on that producer's thread. */
-@FunctionalInterface
-public interface Feed {
-  /** The next message, which is due at a time in epoch milliseconds. */
-  Message next(long dueMillis);
-}

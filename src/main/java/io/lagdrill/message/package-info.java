@@ -1,7 +1,0 @@
-/**
- * What messages carry: generated values, templates, samples and keys, all repeatable from a seed.
- */
-@NullMarked
-package io.lagdrill.message;
-
-import org.jspecify.annotations.NullMarked;

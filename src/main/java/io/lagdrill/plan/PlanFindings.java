@@ -1,0 +1,28 @@
+package io.lagdrill.plan;
+
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+
+/** What the checks have to say, each thing once. */
+final class PlanFindings {
+  private final Set<String> refusals = new LinkedHashSet<>();
+  private final Set<String> warnings = new LinkedHashSet<>();
+
+  void refuse(String format, Object... figures) {
+    refusals.add(String.format(Locale.ROOT, format, figures));
+  }
+
+  void warn(String format, Object... figures) {
+    warnings.add(String.format(Locale.ROOT, format, figures));
+  }
+
+  List<String> refusals() {
+    return List.copyOf(refusals);
+  }
+
+  List<String> warnings() {
+    return List.copyOf(warnings);
+  }
+}

@@ -1,5 +1,0 @@
-/** Reads signals from the servers. */
-@NullMarked
-package io.lagdrill.probe;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,232 @@
+package io.lagdrill.report.html;
+
+import io.lagdrill.analysis.Analysis;
+import io.lagdrill.analysis.risk.Risk;
+import io.lagdrill.analysis.run.RecoveryResult;
+import io.lagdrill.analysis.run.RunView;
+import io.lagdrill.analysis.verdict.Check;
+import io.lagdrill.core.unit.Dimension;
+import io.lagdrill.core.unit.HumanFormat;
+import io.lagdrill.drill.RiskId;
+import io.lagdrill.engine.protocol.GroupTally;
+import io.lagdrill.engine.protocol.LatencyHistogram;
+import io.lagdrill.report.text.ReportFormats;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** A run's report for people: the conclusions first, and then the evidence for each. */
+public final class RunPage {
+  private static final int WORST_RISKS = 3;
+  private static final double[] PERCENTILES = {50, 95, 99, 99.9, 100};
+
+  private final Analysis analysis;
+  private final RunView view;
+  private final Page page;
+
+  private RunPage(Analysis analysis) {
+    this.analysis = analysis;
+    view = analysis.view();
+    page =
+        new Page(
+            view.drill().name(),
+            "%s of %s · %s · run %s"
+                .formatted(
+                    view.smoke() ? "Smoke run" : "Backlog drill",
+                    ReportFormats.started(view),
+                    HumanFormat.seconds(Math.rint(view.elapsed())),
+                    view.stored().header().run()));
+  }
+
+  public static Page finished(Analysis analysis) {
+    RunPage report = new RunPage(analysis);
+    Page page = report.page;
+    CapacitySection capacity = new CapacitySection(analysis);
+    HeadlineSection headlines = new HeadlineSection(analysis, report.view);
+    page.add(headlines.verdict());
+    page.add(headlines.results());
+    List<String> answers = capacity.answers();
+    if (!answers.isEmpty()) {
+      page.add(new Block.Bullets(answers));
+    }
+    report.risks();
+    report.checks();
+    report.groups();
+    ChartSection chartSection = new ChartSection(report.view);
+    chartSection.addTo(page);
+    capacity.addTo(page);
+    report.details(chartSection);
+    return page;
+  }
+
+  /** Without the conclusions that only a finished run has. */
+  public static Page running(Analysis analysis) {
+    RunPage report = new RunPage(analysis);
+    HeadlineSection headlines = new HeadlineSection(analysis, report.view);
+    report.page.add(headlines.progress());
+    report.page.add(headlines.now());
+    ChartSection chartSection = new ChartSection(report.view);
+    chartSection.addTo(report.page);
+    report.groups();
+    report.details(chartSection);
+    return report.page;
+  }
+
+  private void details(ChartSection chartSection) {
+    latency(chartSection);
+    new TimelineSection(analysis, view).addTo(page);
+    new SettingsSection(view).addTo(page);
+  }
+
+  private void risks() {
+    List<Block.Finding> findings = analysis.risks().raised().stream().map(this::finding).toList();
+    page.heading("Risks");
+    if (findings.isEmpty()) {
+      page.paragraph("None was found.");
+    }
+    for (int from = 0; from < findings.size(); from += WORST_RISKS) {
+      page.add(
+          new Block.Findings(
+              findings.subList(from, Math.min(findings.size(), from + WORST_RISKS))));
+    }
+    Table unchecked = Table.of("Risk", "What is lacking");
+    analysis.risks().unchecked().forEach((id, why) -> unchecked.row(id.key(), why));
+    page.add(
+        unchecked.foldedBehind(
+            "%d of the %d risks could not be checked"
+                .formatted(unchecked.rows().size(), RiskId.values().length)));
+  }
+
+  private Block.Finding finding(Risk risk) {
+    Tone tone =
+        switch (risk.severity()) {
+          case HIGH -> Tone.BAD;
+          case MEDIUM -> Tone.WARN;
+          case LOW -> Tone.MUTED;
+        };
+    return new Block.Finding(
+        tone,
+        risk.severity().key(),
+        risk.title(),
+        risk.id().key(),
+        ReportFormats.sentence(view, risk.evidence()),
+        risk.advice());
+  }
+
+  private void checks() {
+    page.heading("Expected and observed");
+    Table table = Table.of("Result", "Expected", "Observed");
+    for (Check check : analysis.checks()) {
+      table.row(
+          new Table.Cell(check.key(), check.skipped() ? Tone.MUTED : Tone.of(check.result())),
+          check.expect(),
+          check.seen());
+    }
+    page.add(table);
+  }
+
+  private void groups() {
+    Table table =
+        Table.of(
+            "Group",
+            "Phase",
+            "Sink assumed",
+            "Consumers",
+            "Backlog",
+            "Recovery",
+            "Budget",
+            "Sustained rate");
+    for (RecoveryResult one : view.recoveries()) {
+
+      table.row(
+          one.group(),
+          one.phase().name(),
+          view.sinkAssumed(one.group()),
+          view.consumers(one.group()),
+          ReportFormats.of(Dimension.COUNT, one.knownStartLag()),
+          new Table.Cell(
+              ReportFormats.time(one),
+              one.missed() ? Tone.BAD : Tone.PLAIN,
+              ReportFormats.delays(view, one)),
+          one.exempt() ? "exempt" : HumanFormat.seconds(one.budget()),
+          ReportFormats.of(Dimension.RATE, one.rate()));
+    }
+    page.table("Recovery by group", table);
+    Table audits =
+        Table.of(
+            "Group",
+            "Checked",
+            "Acknowledged",
+            "Unconfirmed",
+            "Stored",
+            "Pending",
+            "Rejected",
+            "Changed nothing",
+            "Redelivered",
+            "Lost",
+            "Duplicated",
+            "Reordered",
+            "Corrupt");
+    for (String group : view.groups()) {
+      view.audit(group)
+          .ifPresent(
+              audit ->
+                  audits.row(
+                      group,
+                      analysis.auditResult().checked(group).key(),
+                      count(audit.acknowledged()),
+                      count(audit.unconfirmed()),
+                      count(audit.stored()),
+                      count(audit.pending()),
+                      count(audit.rejected()),
+                      count(audit.unchanged()),
+                      count(audit.redelivered()),
+                      wrong(audit.lost()),
+                      wrong(audit.duplicated()),
+                      wrong(audit.reordered()),
+                      wrong(audit.corrupt())));
+    }
+    page.table("Audit: what the brokers acknowledged against what is in Postgres", audits);
+  }
+
+  private static Table.Cell count(@Nullable Long count) {
+    return count == null
+        ? new Table.Cell("n/a", Tone.MUTED)
+        : new Table.Cell(HumanFormat.exact(count), Tone.PLAIN);
+  }
+
+  private static Table.Cell wrong(@Nullable Long count) {
+    return count != null && count > 0
+        ? new Table.Cell(HumanFormat.exact(count), Tone.BAD)
+        : count(count);
+  }
+
+  private void latency(ChartSection chartSection) {
+    Table table = Table.of("Over the whole run", "p50", "p95", "p99", "p99.9", "Most");
+    percentiles(table, "Produce, from due to acknowledged", view.total().load().latency());
+    for (String group : view.groups()) {
+      GroupTally tally = view.total().group(group);
+      percentiles(table, group + ": from due to committed", tally.latency());
+      percentiles(table, group + ": one transaction", tally.writeLatency());
+      percentiles(table, group + ": wait for a connection", tally.poolWait());
+    }
+    if (!table.rows().isEmpty() && view.stored().series().size() > 1) {
+      page.heading("Latency");
+      page.add(table);
+      page.add(chartSection.latency());
+    }
+  }
+
+  private static void percentiles(Table table, String what, LatencyHistogram latencies) {
+    if (latencies.percentile(100).isPresent()) {
+      table.row(
+          Stream.concat(
+                  Stream.of(what),
+                  Arrays.stream(PERCENTILES)
+                      .mapToObj(
+                          at -> ReportFormats.of(Dimension.SECONDS, latencies.percentile(at))))
+              .toArray());
+    }
+  }
+}

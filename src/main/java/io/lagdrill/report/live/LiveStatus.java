@@ -1,0 +1,128 @@
+package io.lagdrill.report.live;
+
+import io.lagdrill.core.signal.Reading;
+import io.lagdrill.core.signal.Signal;
+import io.lagdrill.core.unit.HumanFormat;
+import io.lagdrill.core.unit.Seconds;
+import io.lagdrill.drill.ConsumerActivity;
+import io.lagdrill.drill.Drill;
+import io.lagdrill.drill.Guard;
+import io.lagdrill.drill.Phase;
+import io.lagdrill.engine.EngineState;
+import io.lagdrill.engine.GuardState;
+import io.lagdrill.engine.PhaseSchedule;
+import io.lagdrill.engine.PhaseState;
+import io.lagdrill.engine.RecoveryState;
+import io.lagdrill.engine.protocol.GroupOrder;
+import io.lagdrill.engine.protocol.TickSample;
+import io.lagdrill.engine.simulation.RemainingTime;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.OptionalDouble;
+import java.util.StringJoiner;
+
+/** How a run stands at one tick. */
+record LiveStatus(Drill drill, EngineState state, TickSample sample) {
+  Phase phase() {
+    return drill.phases().get(state.current().index());
+  }
+
+  OptionalDouble value(String key) {
+    Reading reading = sample.readings().get(key);
+    return reading == null ? OptionalDouble.empty() : OptionalDouble.of(reading.value());
+  }
+
+  String shown(Signal signal) {
+    return format(signal, value(signal.key()));
+  }
+
+  String shown(Signal signal, String group) {
+    return format(signal, value(signal.key(group)));
+  }
+
+  private static String format(Signal signal, OptionalDouble value) {
+    return value.isPresent() ? signal.dimension().format(value.getAsDouble()) : "?";
+  }
+
+  /** The share of the phase that is behind it. */
+  double done() {
+    PhaseState record = state.current();
+    double lag = value(Signal.LAG.key()).orElse((double) record.peakLag());
+    double share = record.clock() / PhaseSchedule.of(drill, record).length();
+    if (phase() instanceof Phase.Recovery) {
+      share = 1 - lag / Math.max(1, record.peakLag());
+    } else if (phase() instanceof Phase.Backlog backlog && backlog.until() != null) {
+      share =
+          Math.max(
+              share, RemainingTime.watched(backlog, sample, Signal.LAG) / backlog.until().value());
+    }
+    return Math.max(0, Math.min(1, share));
+  }
+
+  /** Empty while it cannot be told. */
+  String eta() {
+    if (state.steering().paused()) {
+      return "paused";
+    }
+    OptionalDouble left = new RemainingTime(drill, state, sample).seconds();
+    if (left.isEmpty()) {
+      return "";
+    }
+    double seconds = left.getAsDouble();
+    if (Double.isInfinite(seconds)) {
+      return "will not catch up in time at this rate";
+    }
+    boolean late =
+        phase() instanceof Phase.Recovery recovery
+            && state.current().clock() + seconds > Seconds.of(recovery.budget());
+    return "ETA " + HumanFormat.seconds(Math.ceil(seconds)) + (late ? ", over budget" : "");
+  }
+
+  /** What holds a group back, or that it is through. */
+  String doing(String group) {
+    GroupOrder order = state.order().group(group);
+    RecoveryState recovery = state.current().recovery();
+    if (order.activity() != ConsumerActivity.RUNNING) {
+      return order.activity().name().toLowerCase(Locale.ROOT);
+    }
+    if (sample.group(group).tripped()) {
+      return "breaker open";
+    }
+    if (recovery != null && recovery.group(group).caughtUp()) {
+      return "caught up";
+    }
+    StringJoiner words = new StringJoiner(", ");
+    if (recovery != null && phase() instanceof Phase.Recovery phase) {
+      recovery
+          .group(group)
+          .step()
+          .ifPresent(
+              step ->
+                  words.add(
+                      "step %d at %s".formatted(step + 1, phase.steps().get(step).speed().text())));
+    }
+    if (!state.ramped().contains(group) && Double.isFinite(order.cap())) {
+      words.add("capped at " + HumanFormat.rate(order.cap()));
+    } else if (Double.isFinite(order.cap()) && sample.group(group).paced()) {
+      words.add("allowed " + HumanFormat.rate(order.cap()) + " for now");
+    }
+    return words.toString();
+  }
+
+  /** Those that fire or are blind. */
+  List<String> guards() {
+    List<String> active = new ArrayList<>();
+    for (int at = 0; at < state.guards().size(); at++) {
+      GuardState guardState = state.guards().get(at);
+      Guard guard = drill.guards().get(at);
+      if (guardState.firing() || guardState.blind()) {
+        active.add(
+            guard.when().text()
+                + ": "
+                + (guardState.blind() ? "blind" : guard.then().name().toLowerCase(Locale.ROOT)));
+      }
+    }
+    return active;
+  }
+}

@@ -1,0 +1,84 @@
+package io.lagdrill.runtime.load;
+
+import io.lagdrill.core.error.DrillException;
+import io.lagdrill.drill.Drill;
+import io.lagdrill.drill.RunNames;
+import io.lagdrill.drill.Workload;
+import io.lagdrill.drill.message.MessageGenerators;
+import io.lagdrill.engine.protocol.Ledger;
+import io.lagdrill.engine.protocol.LoadOrder;
+import io.lagdrill.engine.protocol.LoadTally;
+import io.lagdrill.infra.kafka.KafkaAccess;
+import io.lagdrill.infra.kafka.ProducerSettings;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.BiConsumer;
+
+/** The producers of one process. */
+public final class LoadGenerator {
+  private final SendQuota sendQuota;
+  private final List<SendLoop> senders = new ArrayList<>();
+
+  /**
+   * Connects the producers. They send nothing until they are given an order.
+   *
+   * @param process unique among the run's processes
+   * @param onFailure told why a producer cannot go on
+   */
+  public LoadGenerator(
+      Drill drill,
+      RunNames names,
+      KafkaAccess kafka,
+      String process,
+      BiConsumer<String, Throwable> onFailure) {
+    Workload workload = drill.workload();
+    sendQuota = new SendQuota(workload.producers());
+    MessageGenerators generators =
+        new MessageGenerators(
+            workload,
+            process.equals("run") ? 0 : Math.floorMod(process.hashCode(), MessageGenerators.LANES));
+
+    try {
+      for (int index = 0; index < workload.producers(); index++) {
+        String id = "lagdrill-" + names.drain() + "-" + process + "-producer-" + index;
+
+        senders.add(
+            new SendLoop(
+                workload,
+                names,
+                ProducerSettings.of(workload, kafka, id),
+                generators,
+                sendQuota,
+                index,
+                onFailure));
+        senders.get(index).start();
+      }
+    } catch (RuntimeException e) {
+      stop(Duration.ZERO);
+      throw new DrillException("cannot start a producer", e);
+    }
+  }
+
+  /** The quota counts this process's sends. */
+  public void order(LoadOrder order) {
+    sendQuota.order(order);
+    senders.forEach(SendLoop::wake);
+  }
+
+  public LoadTally tally() {
+    return senders.stream().map(SendLoop::tally).reduce(LoadTally::plus).orElseThrow();
+  }
+
+  public Ledger ledger() {
+    return senders.stream().map(SendLoop::ledger).reduce(Ledger.EMPTY, Ledger::mergedWith);
+  }
+
+  /** Stops sending. What is still in flight after the grace is unconfirmed. */
+  public void stop(Duration grace) {
+    long deadline = System.nanoTime() + grace.toNanos();
+    senders.forEach(SendLoop::halt);
+    senders.forEach(
+        sender -> sender.close(Duration.ofNanos(Math.max(0, deadline - System.nanoTime()))));
+  }
+}

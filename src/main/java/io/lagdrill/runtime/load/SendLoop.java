@@ -1,0 +1,182 @@
+package io.lagdrill.runtime.load;
+
+import io.lagdrill.core.MonotonicClock;
+import io.lagdrill.drill.RecordOverhead;
+import io.lagdrill.drill.RunNames;
+import io.lagdrill.drill.SizeMix;
+import io.lagdrill.drill.TransactionSpec;
+import io.lagdrill.drill.Workload;
+import io.lagdrill.drill.message.Message;
+import io.lagdrill.drill.message.MessageGenerators;
+import io.lagdrill.drill.message.WeightedPicker;
+import io.lagdrill.engine.protocol.Ledger;
+import io.lagdrill.engine.protocol.LoadTally;
+import io.lagdrill.infra.kafka.ProducerSettings;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.BiConsumer;
+
+/** One producer and the thread that feeds it. */
+final class SendLoop {
+  /** Messages between looks at the clock and the order. */
+  private static final int STRIDE = 128;
+
+  private static final long SHORTEST_NAP_NANOS = 1_000_000;
+  private static final long LONGEST_NAP_NANOS = 100_000_000;
+
+  private final TrackedProducer trackedProducer;
+  private final SendQuota sendQuota;
+  private final List<String> topics;
+  private final ProducerLedger producerLedger;
+  private final PartitionSelector[] outlets;
+  private final double start;
+  private final Thread thread;
+  private volatile boolean halted;
+  private volatile long shortfall;
+
+  // The sending thread's own.
+  private Map<String, Double> mix = Map.of();
+  private double[] shares = {1};
+  private WeightedPicker picker = new WeightedPicker(shares, 0);
+
+  SendLoop(
+      Workload workload,
+      RunNames names,
+      Map<String, Object> settings,
+      MessageGenerators generators,
+      SendQuota sendQuota,
+      int index,
+      BiConsumer<String, Throwable> onFailure) {
+    this.sendQuota = sendQuota;
+    topics = workload.topicNames();
+    producerLedger = new ProducerLedger(topics);
+    start = (double) index / workload.producers();
+    double batchBytes = ProducerSettings.batchBytes(workload);
+    outlets = new PartitionSelector[topics.size()];
+    for (int topic = 0; topic < outlets.length; topic++) {
+      String name = topics.get(topic);
+      SizeMix sizes = workload.sizesOf(name);
+
+      outlets[topic] =
+          new PartitionSelector(
+              names.topic(name),
+              generators.of(name, index),
+              producerLedger.open(topic, workload.topic(name).partitions()),
+              batchBytes / (sizes.meanBytes() + RecordOverhead.IN_SHARED_BATCH),
+              start);
+    }
+
+    thread = new Thread(this::run, "producer-" + index);
+    thread.setDaemon(true);
+    thread.setUncaughtExceptionHandler(
+        (dead, error) -> onFailure.accept("a producer stopped", error));
+    TransactionSpec transactions = workload.transactions();
+    trackedProducer =
+        transactions == null
+            ? new TrackedProducer(settings, producerLedger, thread)
+            : new TransactionalProducer(transactions, settings, producerLedger, thread);
+  }
+
+  void start() {
+    trackedProducer.prepare(Arrays.stream(outlets).map(selector -> selector.topic).toList());
+    thread.start();
+  }
+
+  private void run() {
+    SendScheduler scheduler = new SendScheduler(System.nanoTime(), start);
+    while (!halted) {
+      long due =
+          scheduler.due(
+              System.nanoTime(),
+              sendQuota.perSecond(),
+              Double.isFinite(sendQuota.order().perSecond()));
+      shortfall = scheduler.shortfall();
+      int granted = sendQuota.claim((int) Math.min(due, STRIDE));
+      if (granted > 0) {
+        follow(sendQuota.order().shares());
+        sendQuota.giveBack(granted - send(granted, scheduler));
+        trackedProducer.tend(false);
+      } else if (due > 0) {
+        scheduler.forgive();
+        trackedProducer.tend(true);
+        LockSupport.parkNanos(LONGEST_NAP_NANOS / 10);
+      } else {
+        long nap = Math.min(trackedProducer.tend(false), scheduler.nanosToNext());
+        LockSupport.parkNanos(Math.max(SHORTEST_NAP_NANOS, Math.min(LONGEST_NAP_NANOS, nap)));
+      }
+    }
+    trackedProducer.tend(true);
+  }
+
+  private void follow(Map<String, Double> ordered) {
+    if (!ordered.equals(mix)) {
+      shares = topics.stream().mapToDouble(topic -> ordered.getOrDefault(topic, 0.0)).toArray();
+      picker = new WeightedPicker(shares, start);
+      mix = ordered;
+    }
+  }
+
+  /** Gives how many got into the producer's buffer. */
+  private int send(int count, SendScheduler scheduler) {
+    for (int sent = 0; sent < count; sent++) {
+      if (halted || sendQuota.perSecond() == 0) {
+        return sent;
+      }
+      int topic = picker.next();
+      PartitionSelector selector = outlets[topic];
+      long dueNanos = scheduler.take();
+      Message message = selector.generator.next(MonotonicClock.millis(dueNanos));
+      if (!trackedProducer.send(
+          selector.topic,
+          selector.next(message.key(), sendQuota, shares[topic]),
+          message,
+          dueNanos)) {
+        scheduler.missed();
+        return sent;
+      }
+    }
+    return count;
+  }
+
+  void wake() {
+    LockSupport.unpark(thread);
+  }
+
+  LoadTally tally() {
+    double batchBytes =
+        trackedProducer.producer().metrics().entrySet().stream()
+            .filter(metric -> metric.getKey().name().equals("batch-size-avg"))
+            .mapToDouble(metric -> ((Number) metric.getValue().metricValue()).doubleValue())
+            .filter(Double::isFinite)
+            .findFirst()
+            .orElse(0);
+    return producerLedger.tally(shortfall, batchBytes);
+  }
+
+  Ledger ledger() {
+    return producerLedger.ledger();
+  }
+
+  void halt() {
+    halted = true;
+    wake();
+  }
+
+  void close(Duration grace) {
+    try {
+      long deadline = System.nanoTime() + grace.toNanos();
+      // Its last act may be a commit.
+      thread.join(Math.max(1000, grace.toMillis()));
+      trackedProducer.producer().close(Duration.ofNanos(Math.max(0, deadline - System.nanoTime())));
+      thread.join(1000);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
+    if (!thread.isAlive()) {
+      producerLedger.close();
+    }
+  }
+}

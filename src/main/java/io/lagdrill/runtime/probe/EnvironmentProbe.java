@@ -1,0 +1,202 @@
+package io.lagdrill.runtime.probe;
+
+import static java.util.stream.Collectors.toMap;
+
+import io.lagdrill.core.error.DrillException;
+import io.lagdrill.core.error.UsageException;
+import io.lagdrill.drill.Drill;
+import io.lagdrill.drill.RunNames;
+import io.lagdrill.infra.Servers;
+import io.lagdrill.infra.kafka.KafkaAccess;
+import io.lagdrill.infra.postgres.PostgresAccess;
+import io.lagdrill.infra.postgres.ReadOnlyQueries;
+import io.lagdrill.journal.EnvironmentInfo;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.Config;
+import org.apache.kafka.clients.admin.ConfigEntry;
+import org.apache.kafka.clients.admin.TopicDescription;
+import org.apache.kafka.common.Node;
+import org.apache.kafka.common.config.ConfigResource;
+import org.jspecify.annotations.Nullable;
+
+/** Reads the facts about the servers that a report needs. What is forbidden is left unknown. */
+public final class EnvironmentProbe {
+  private EnvironmentProbe() {}
+
+  /** To be called once the run's topics exist. */
+  public static EnvironmentInfo read(Drill drill, Servers servers, RunNames names) {
+    return read(servers, names, SourceDiscovery.of(drill, servers, names, () -> 0));
+  }
+
+  /** The same, from sources that have been found already and are not being read yet. */
+  public static EnvironmentInfo read(Servers servers, RunNames names, List<SignalSource> sources) {
+    PostgresAccess postgres = servers.postgres();
+    Runtime runtime = Runtime.getRuntime();
+    boolean beside =
+        isHere(servers.kafka().bootstrap())
+            || (postgres != null && isHere(postgres.address().replaceFirst("/.*", "")));
+    return new EnvironmentInfo(
+        kafka(servers.kafka(), names, sources),
+        postgres == null ? null : postgres(postgres),
+        new EnvironmentInfo.Client(
+            runtime.availableProcessors(),
+            runtime.maxMemory(),
+            Runtime.version().toString(),
+            System.getProperty("os.name") + " " + System.getProperty("os.arch"),
+            beside),
+        SourceDiscovery.origins(sources));
+  }
+
+  private static boolean isHere(String addresses) {
+    for (String address : addresses.split(",", -1)) {
+      try {
+        for (InetAddress host :
+            InetAddress.getAllByName(address.strip().replaceAll("^\\w+://|:\\d+$", ""))) {
+          if (host.isLoopbackAddress()
+              || java.net.NetworkInterface.getByInetAddress(host) != null) {
+            return true;
+          }
+        }
+      } catch (IOException unknown) {
+        // A name that does not resolve is not this machine's.
+      }
+    }
+    return false;
+  }
+
+  private static EnvironmentInfo.Kafka kafka(
+      KafkaAccess kafka, RunNames names, List<SignalSource> sources) {
+    List<BrokerHostInfo> hosts = only(BrokerHostInfo.class, sources).toList();
+    List<LogDir> dirs =
+        only(LogDirSource.class, sources).flatMap(logs -> logs.directories().stream()).toList();
+    Optional<LogDir> fullest =
+        dirs.stream()
+            .filter(dir -> dir.usableBytes().isPresent())
+            .min(Comparator.comparingLong(dir -> dir.usableBytes().getAsLong()));
+    try (ReplicaHealthSource replicas = new ReplicaHealthSource(kafka, Duration.ZERO)) {
+      Admin admin = replicas.admin();
+      var cluster = admin.describeCluster();
+      Collection<Node> brokers = KafkaAccess.await(cluster.nodes(), "list the brokers");
+      Map<String, TopicDescription> described = ifAllowed(replicas::topics).orElse(Map.of());
+      Long usualRetention =
+          usualRetentionMillis(
+              config(admin, ConfigResource.Type.BROKER, brokers.iterator().next().idString()));
+      Map<String, EnvironmentInfo.TopicFacts> topics = new LinkedHashMap<>();
+      names
+          .topics()
+          .forEach(
+              (name, onCluster) -> {
+                TopicDescription topic = described.get(onCluster);
+                if (topic != null) {
+                  Config config = config(admin, ConfigResource.Type.TOPIC, onCluster);
+                  topics.put(
+                      name,
+                      new EnvironmentInfo.TopicFacts(
+                          topic.partitions().get(0).replicas().size(),
+                          topic.partitions().stream().map(ReplicaHealthSource::leaderOf).toList(),
+                          limit(config, "retention.ms", 1),
+                          limit(config, "retention.bytes", 1),
+                          usualRetention));
+                }
+              });
+      return new EnvironmentInfo.Kafka(
+          kafka.bootstrap(),
+          KafkaAccess.await(cluster.clusterId(), "read the cluster's id"),
+          brokers.size(),
+          topics,
+          described.values().stream()
+              .flatMap(topic -> topic.partitions().stream())
+              .flatMap(partition -> partition.replicas().stream())
+              .collect(toMap(Node::id, replica -> 1, Integer::sum))
+              .values()
+              .stream()
+              .max(Integer::compare)
+              .orElse(null),
+          least(hosts.stream().map(BrokerHostInfo::openFilesLimit)),
+          least(hosts.stream().map(BrokerHostInfo::memoryBytes)),
+          least(fullest.stream().map(LogDir::totalBytes)),
+          least(fullest.stream().map(LogDir::usableBytes)));
+    }
+  }
+
+  private static <T> Stream<T> only(Class<T> type, List<SignalSource> sources) {
+    return sources.stream().filter(type::isInstance).map(type::cast);
+  }
+
+  private static @Nullable Long least(Stream<OptionalLong> values) {
+    return values.flatMapToLong(OptionalLong::stream).boxed().min(Long::compare).orElse(null);
+  }
+
+  private static Config config(Admin admin, ConfigResource.Type type, String name) {
+    ConfigResource resource = new ConfigResource(type, name);
+    return ifAllowed(
+            () ->
+                KafkaAccess.await(admin.describeConfigs(List.of(resource)).all(), "read settings"))
+        .map(configs -> configs.get(resource))
+        .orElse(new Config(List.of()));
+  }
+
+  private static <T> Optional<T> ifAllowed(Supplier<T> call) {
+    try {
+      return Optional.of(call.get());
+    } catch (UsageException | DrillException forbiddenOrUnsupported) {
+      return Optional.empty();
+    }
+  }
+
+  /** Of a broker's three settings for it, the finest that is set counts. */
+  private static @Nullable Long usualRetentionMillis(Config broker) {
+    if (value(broker, "log.retention.ms").isPresent()) {
+      return limit(broker, "log.retention.ms", 1);
+    }
+    return value(broker, "log.retention.minutes").isPresent()
+        ? limit(broker, "log.retention.minutes", Duration.ofMinutes(1).toMillis())
+        : limit(broker, "log.retention.hours", Duration.ofHours(1).toMillis());
+  }
+
+  /** Kafka writes "unlimited" as -1. */
+  private static @Nullable Long limit(Config config, String key, long unit) {
+    return value(config, key)
+        .map(Long::valueOf)
+        .filter(limit -> limit >= 0)
+        .map(limit -> limit * unit)
+        .orElse(null);
+  }
+
+  private static Optional<String> value(Config config, String key) {
+    return Optional.ofNullable(config.get(key)).map(ConfigEntry::value);
+  }
+
+  private static EnvironmentInfo.Postgres postgres(PostgresAccess postgres) {
+    try (ReadOnlyQueries queries = new ReadOnlyQueries(postgres, Duration.ofSeconds(15))) {
+      return queries.run(
+          """
+          select split_part(current_setting('server_version'), ' ', 1),
+                 'off' not in (current_setting('fsync'), current_setting('synchronous_commit'),
+                               current_setting('full_page_writes')),
+                 current_setting('max_connections')::int
+          """,
+          row -> {
+            row.next();
+            return new EnvironmentInfo.Postgres(
+                postgres.address(), row.getString(1), row.getBoolean(2), row.getInt(3));
+          });
+    } catch (SQLException e) {
+      throw new DrillException(
+          "could not read the settings of Postgres at " + postgres.address(), e);
+    }
+  }
+}

@@ -1,0 +1,120 @@
+package io.lagdrill.runtime.probe;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import static java.util.stream.Collectors.joining;
+
+import io.lagdrill.core.error.DrillException;
+import io.lagdrill.core.unit.HumanFormat;
+import java.net.ConnectException;
+import java.net.URI;
+import java.net.URISyntaxException;
+import java.net.URLDecoder;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.nio.channels.UnresolvedAddressException;
+import java.time.Duration;
+import java.util.Base64;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeoutException;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An HTTP address with its credentials. Any part of a URL may be a secret, so messages give the
+ * host and port alone, and a redirect, which could take the credentials elsewhere, is not followed.
+ */
+final class HttpEndpoint {
+  private static final HttpClient CLIENT =
+      HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
+  private static final Pattern URL =
+      Pattern.compile(
+          "(?i)(?:(https?)://)?(?:([^/?#]*)@)?([^/?#@]+)([^?#]*)(?:\\?([^#]*))?(?:#.*)?");
+
+  private final String server;
+  private final String path;
+  private final String query;
+  private final @Nullable String authorization;
+
+  /** Without a scheme it is http. Credentials given here win over any in the URL. */
+  HttpEndpoint(String url, @Nullable String authorization) {
+    Matcher parts = URL.matcher(url.strip());
+    if (!parts.matches()) {
+      throw new DrillException("its address is not an http or https URL");
+    }
+    server = requireNonNullElse(parts.group(1), "http") + "://" + parts.group(3);
+    path = parts.group(4);
+    query = requireNonNullElse(parts.group(5), "");
+    String userInfo = parts.group(2);
+    try {
+      if (new URI(server + path + "?" + query).getHost() == null) {
+        throw new DrillException("its address has no valid HOST:PORT");
+      }
+      this.authorization =
+          authorization != null || userInfo == null
+              ? authorization
+              : basic(URLDecoder.decode(userInfo.replace("+", "%2B"), UTF_8));
+    } catch (URISyntaxException | IllegalArgumentException quotesTheUrl) {
+      throw new DrillException(
+          "its address is not a valid URL; percent-encode spaces and the like");
+    }
+    if (this.authorization != null && !this.authorization.matches("[ -~]*")) {
+      throw new DrillException("its token holds a character that an HTTP header cannot");
+    }
+  }
+
+  static String basic(String userAndPassword) {
+    return "Basic " + Base64.getEncoder().encodeToString(userAndPassword.getBytes(UTF_8));
+  }
+
+  String hostAndPort() {
+    return server.substring(server.indexOf("://") + 3);
+  }
+
+  String path() {
+    return path;
+  }
+
+  /** Gets a path on this server, with more parameters after the URL's own. */
+  <T> HttpResponse<T> get(
+      String path, String parameters, Duration timeout, HttpResponse.BodyHandler<T> body)
+      throws InterruptedException {
+    String all = Stream.of(query, parameters).filter(part -> !part.isEmpty()).collect(joining("&"));
+    HttpRequest.Builder request =
+        HttpRequest.newBuilder(URI.create(server + path + (all.isEmpty() ? "" : "?" + all)));
+    if (authorization != null) {
+      request.header("Authorization", authorization);
+    }
+    // A request's own timeout ends at the headers, and a body can stall too.
+    Future<HttpResponse<T>> response = CLIENT.sendAsync(request.build(), body);
+    try {
+      return response.get(timeout.toMillis(), MILLISECONDS);
+    } catch (TimeoutException e) {
+      throw new DrillException("no answer within " + HumanFormat.duration(timeout));
+    } catch (ExecutionException e) {
+      if (e.getCause() instanceof ConnectException refused) {
+        throw new DrillException(
+            refused.getCause() instanceof UnresolvedAddressException
+                    || DrillException.rootCause(e).startsWith("Unresolved")
+                ? "the host is unknown"
+                : "cannot connect; check the host and port");
+      }
+      throw new DrillException(DrillException.rootCause(e));
+    } finally {
+      response.cancel(true);
+    }
+  }
+
+  static DrillException unwanted(HttpResponse<?> response) {
+    int status = response.statusCode();
+    return new DrillException(
+        "it answers HTTP "
+            + status
+            + (status == 401 || status == 403 ? "; check the credentials" : ""));
+  }
+}

@@ -1,0 +1,44 @@
+package io.lagdrill.runtime.probe;
+
+import java.util.List;
+import java.util.Map;
+import org.apache.kafka.common.TopicPartition;
+
+/**
+ * The groups as the brokers saw them at one moment. A group whose lag could not be read is missing.
+ *
+ * @param settledBefore sends that were over before any of this was read
+ */
+public record LagReading(
+    double elapsed, long settledBefore, Map<String, Lag> lags, Map<String, Members> members) {
+  public static final LagReading NONE = new LagReading(0, 0, Map.of(), Map.of());
+
+  /**
+   * One group's offsets.
+   *
+   * @param age seconds for which its oldest uncommitted message has waited
+   */
+  public record Lag(List<Partition> partitions, double age) {
+    public long total() {
+      return partitions.stream().mapToLong(Partition::lag).sum();
+    }
+
+    public long committed() {
+      return partitions.stream().mapToLong(Partition::committed).sum();
+    }
+  }
+
+  /** One partition of one group. With no commit, it stands at the start of the log. */
+  public record Partition(TopicPartition id, long committed, long end) {
+    public long lag() {
+      return Math.max(0, end - committed);
+    }
+  }
+
+  /**
+   * One group's members.
+   *
+   * @param owners the client id that holds each partition
+   */
+  public record Members(boolean stable, int count, Map<TopicPartition, String> owners) {}
+}

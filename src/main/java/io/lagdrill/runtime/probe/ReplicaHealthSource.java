@@ -1,0 +1,75 @@
+package io.lagdrill.runtime.probe;
+
+import io.lagdrill.core.error.DrillException;
+import io.lagdrill.core.signal.Reading;
+import io.lagdrill.core.signal.Signal;
+import io.lagdrill.infra.kafka.KafkaAccess;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.apache.kafka.clients.admin.DescribeTopicsOptions;
+import org.apache.kafka.clients.admin.ListTopicsOptions;
+import org.apache.kafka.clients.admin.TopicDescription;
+import org.apache.kafka.common.TopicPartitionInfo;
+import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
+
+/** The health of every partition that this user may see, since a drill can hurt its neighbours. */
+final class ReplicaHealthSource extends AdminSource {
+  ReplicaHealthSource(KafkaAccess kafka, Duration maxAge) {
+    super(kafka, maxAge);
+  }
+
+  /** Each topic by its name on the cluster. */
+  Map<String, TopicDescription> topics() {
+    Set<String> names =
+        KafkaAccess.await(
+            admin()
+                .listTopics(new ListTopicsOptions().listInternal(true).timeoutMs(TIMEOUT_MILLIS))
+                .names(),
+            "list the topics");
+    Map<String, TopicDescription> topics = new HashMap<>();
+    admin()
+        .describeTopics(names, new DescribeTopicsOptions().timeoutMs(TIMEOUT_MILLIS))
+        .topicNameValues()
+        .forEach(
+            (name, description) -> {
+              try {
+                topics.put(name, KafkaAccess.await(description, "describe the topics"));
+              } catch (DrillException e) {
+                if (!(e.getCause() instanceof UnknownTopicOrPartitionException)) {
+                  throw e;
+                }
+              }
+            });
+    return topics;
+  }
+
+  @Override
+  public Map<String, Reading> read(double elapsed) {
+    List<TopicPartitionInfo> partitions =
+        topics().values().stream().flatMap(topic -> topic.partitions().stream()).toList();
+    described = partitions.size();
+    long behind = partitions.stream().filter(p -> p.isr().size() < p.replicas().size()).count();
+    long offline = partitions.stream().filter(p -> leaderOf(p) < 0).count();
+    return Map.of(
+        Signal.BROKER_UNDER_REPLICATED.key(), Reading.at((double) behind, elapsed),
+        Signal.BROKER_OFFLINE.key(), Reading.at((double) offline, elapsed));
+  }
+
+  /** The leader's id, or -1. */
+  static int leaderOf(TopicPartitionInfo partition) {
+    return partition.leader() == null ? -1 : partition.leader().id();
+  }
+
+  @Override
+  public String name() {
+    return "Kafka's topic metadata";
+  }
+
+  @Override
+  public Set<String> signals() {
+    return Set.of(Signal.BROKER_UNDER_REPLICATED.key(), Signal.BROKER_OFFLINE.key());
+  }
+}

@@ -1,5 +1,0 @@
-/** Turns real topics into a workload that gives none of their data away. */
-@NullMarked
-package io.lagdrill.sample;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** Runs one drill across settings, and says which to pick. */
-@NullMarked
-package io.lagdrill.sweep;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** Counts, sizes, rates, shares and durations, as people type and read them. */
-@NullMarked
-package io.lagdrill.unit;
-
-import org.jspecify.annotations.NullMarked;

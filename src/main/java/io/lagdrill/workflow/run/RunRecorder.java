@@ -1,0 +1,170 @@
+package io.lagdrill.workflow.run;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import io.lagdrill.core.DaemonThreads;
+import io.lagdrill.core.error.DrillException;
+import io.lagdrill.drill.Drill;
+import io.lagdrill.drill.RunNames;
+import io.lagdrill.engine.EngineState;
+import io.lagdrill.engine.protocol.Ledger;
+import io.lagdrill.engine.protocol.Tally;
+import io.lagdrill.engine.protocol.TickSample;
+import io.lagdrill.journal.PartitionRow;
+import io.lagdrill.journal.RunDirectory;
+import io.lagdrill.journal.RunProgress;
+import io.lagdrill.journal.TimeSeries;
+import io.lagdrill.runtime.probe.LagReading;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.SplittableRandom;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.atomic.AtomicReference;
+import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
+
+/** Writes each tick to the run directory, so that a slow disk delays no order. */
+final class RunRecorder implements AutoCloseable {
+  /** Given up when a write fails, so that a full disk still has room to say so. */
+  private static final int RESERVE_BYTES = 8 * 1024 * 1024;
+
+  /** Partitions are sampled again once the phase is this much older. */
+  private static final double SPARSENESS = 0.05;
+
+  private final RunDirectory directory;
+  private final Drill drill;
+  private final Map<String, String> topicNames = new HashMap<>();
+  private final TimeSeries.Appender series;
+  private final Path reserve;
+  private final ExecutorService writer = DaemonThreads.single("recorder");
+  private final AtomicReference<@Nullable Runnable> snapshot = new AtomicReference<>();
+  private volatile @Nullable String failure;
+  private double partitionsAt;
+
+  RunRecorder(RunDirectory directory, Drill drill, RunNames names) {
+    this.directory = directory;
+    this.drill = drill;
+    names.topics().forEach((name, onCluster) -> topicNames.put(onCluster, name));
+    series = new TimeSeries.Appender(directory, drill);
+    reserve = directory.path().resolve(".reserve");
+    byte[] noise = new byte[RESERVE_BYTES];
+    new SplittableRandom(0).nextBytes(noise);
+    try {
+      Files.write(reserve, noise);
+    } catch (IOException e) {
+      release();
+      throw new DrillException("cannot write to " + directory.path(), e);
+    }
+  }
+
+  /** {@code before} is the state during the second that the sample describes. */
+  void tick(
+      EngineState before,
+      EngineState after,
+      TickSample sample,
+      Tally tally,
+      LagReading lags,
+      Instant time) {
+    Map<String, Double> values = new HashMap<>();
+    sample.readings().forEach((key, reading) -> values.put(key, reading.value()));
+    values.put(TimeSeries.ORDERED_LOAD, before.order().load().perSecond());
+    tally
+        .groups()
+        .forEach(
+            (name, group) -> {
+              values.put(TimeSeries.cap(name), before.order().group(name).cap());
+              group
+                  .counts()
+                  .forEach(
+                      (counter, count) ->
+                          values.put(TimeSeries.count(counter, name), (double) count));
+            });
+    String phase = drill.phases().get(before.current().index()).name();
+    later(() -> series.add(sample.elapsed(), time, phase, values));
+    boolean turning = after.ending() != null || after.current().index() != before.current().index();
+    if (turning || sample.elapsed() - partitionsAt >= after.current().clock() * SPARSENESS) {
+      partitionsAt = sample.elapsed();
+      later(() -> directory.add(rows(lags, sample.elapsed())));
+    }
+  }
+
+  /** Only the newest is written if the disk falls behind. */
+  void save(RunProgress progress, Ledger ledger) {
+    snapshot.set(
+        () -> {
+          directory.save(ledger);
+          directory.save(progress);
+        });
+    later(() -> Optional.ofNullable(snapshot.getAndSet(null)).ifPresent(Runnable::run));
+  }
+
+  private void attempt(Runnable write) {
+    try {
+      write.run();
+    } catch (DrillException e) {
+      failure = requireNonNullElse(failure, e.getMessage());
+      if (release()) {
+        attempt(write);
+      }
+    } catch (RuntimeException | OutOfMemoryError e) {
+      failure =
+          requireNonNullElse(
+              failure, DrillException.explain("cannot write to " + directory.path(), e));
+    }
+  }
+
+  Optional<String> failure() {
+    return Optional.ofNullable(failure);
+  }
+
+  /**
+   * Queues a write. If it fails, {@link #failure} says why, and it is tried once more with room.
+   */
+  void later(Runnable write) {
+    writer.execute(() -> attempt(write));
+  }
+
+  private List<PartitionRow> rows(LagReading reading, double elapsed) {
+    List<PartitionRow> rows = new ArrayList<>();
+    for (String group : drill.groups().keySet()) {
+      LagReading.Lag lag = reading.lags().get(group);
+      LagReading.Members members = reading.members().get(group);
+      for (LagReading.Partition partition :
+          lag == null ? List.<LagReading.Partition>of() : lag.partitions()) {
+        TopicPartition id = partition.id();
+        rows.add(
+            new PartitionRow(
+                elapsed,
+                group,
+                requireNonNull(topicNames.get(id.topic())),
+                id.partition(),
+                partition.lag(),
+                partition.end(),
+                members == null ? "" : members.owners().getOrDefault(id, "")));
+      }
+    }
+    return rows;
+  }
+
+  private boolean release() {
+    return reserve.toFile().delete();
+  }
+
+  /** Waits for what is still to be written. */
+  @Override
+  public void close() {
+    if (!DaemonThreads.finish(writer, Duration.ofMinutes(2))) {
+      failure = "writes to " + directory.path() + " do not end";
+    }
+    release();
+  }
+}

@@ -1,0 +1,78 @@
+package io.lagdrill.workflow.run;
+
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
+import io.lagdrill.core.Json;
+import io.lagdrill.drill.Drill;
+import io.lagdrill.drill.Secret;
+import java.io.IOException;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.time.Duration;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.logging.Logger;
+
+/**
+ * Posts to a webhook in the form that Slack takes. Whatever happens to a post, the drill goes on.
+ */
+public final class WebhookNotifier {
+  private static final Logger LOG = Logger.getLogger(WebhookNotifier.class.getName());
+  private static final Duration PATIENCE = Duration.ofSeconds(5);
+  private static final int MOST_WAITING = 20;
+
+  private final Drill drill;
+  private final AtomicInteger waiting = new AtomicInteger();
+  private CompletableFuture<?> last = CompletableFuture.completedFuture(null);
+
+  WebhookNotifier(Drill drill) {
+    this.drill = drill;
+  }
+
+  /** Posts go out one after another, in order. */
+  synchronized void post(String text) {
+    Secret webhook = drill.webhook();
+    if (webhook != null && waiting.get() < MOST_WAITING) {
+      waiting.incrementAndGet();
+      // Slack reads these three as markup, with which a name could page a whole channel.
+      String plain =
+          (drill.name() + ": " + text)
+              .replace("&", "&amp;")
+              .replace("<", "&lt;")
+              .replace(">", "&gt;");
+      last =
+          last.thenRunAsync(() -> send(webhook, plain))
+              .handle((sent, error) -> waiting.decrementAndGet());
+    }
+  }
+
+  private static void send(Secret webhook, String text) {
+    try {
+      HttpRequest request =
+          HttpRequest.newBuilder(URI.create(webhook.reveal()))
+              .timeout(PATIENCE)
+              .version(HttpClient.Version.HTTP_1_1)
+              .header("Content-Type", "application/json")
+              .POST(HttpRequest.BodyPublishers.ofString(Json.write(Map.of("text", text))))
+              .build();
+      int status =
+          HttpClient.newHttpClient()
+              .send(request, HttpResponse.BodyHandlers.discarding())
+              .statusCode();
+      if (status >= 300) {
+        LOG.warning("the webhook answered " + status);
+      }
+    } catch (IOException | IllegalArgumentException | InterruptedException e) {
+      // The message may quote the URL, which is the secret.
+      LOG.warning("the webhook could not be reached: " + e.getClass().getSimpleName());
+    }
+  }
+
+  /** Gives the last posts a moment to get out. */
+  synchronized void flush() {
+    last.thenApply(done -> true).completeOnTimeout(false, PATIENCE.toMillis(), MILLISECONDS).join();
+  }
+}

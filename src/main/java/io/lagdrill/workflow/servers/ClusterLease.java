@@ -1,0 +1,157 @@
+package io.lagdrill.workflow.servers;
+
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
+import io.lagdrill.core.error.DrillException;
+import io.lagdrill.core.error.UsageException;
+import io.lagdrill.core.unit.HumanFormat;
+import io.lagdrill.infra.kafka.InternalClients;
+import io.lagdrill.infra.kafka.KafkaAccess;
+import java.time.Duration;
+import java.util.List;
+import java.util.NavigableSet;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.locks.LockSupport;
+import java.util.regex.Pattern;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.consumer.CloseOptions;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Shows the cluster that a run is live, as the one member of a consumer group that reads nothing.
+ * The brokers notice within seconds when its process dies.
+ */
+public final class ClusterLease implements AutoCloseable {
+  /** No group of a drill file gets a name that begins with an underscore and ends in a letter. */
+  static final String SUFFIX = "-_live";
+
+  /** How long the brokers keep a run's member after its process has died. */
+  static final Duration SESSION = Duration.ofSeconds(10);
+
+  private static final Duration JOIN_PATIENCE = Duration.ofSeconds(30);
+
+  private final CompletableFuture<Boolean> joined = new CompletableFuture<>();
+  private final Thread thread;
+  private volatile boolean closed;
+
+  private volatile @Nullable String failure;
+
+  /**
+   * Joins, and refuses if another run is live. Of two that start together, exactly one goes on. A
+   * run that is refused leaves no group behind.
+   *
+   * @param holder names the run directory, so that a copy of it can tell that it is one
+   */
+  public static ClusterLease claim(KafkaAccess kafka, String run, String holder) {
+    try (Admin admin = kafka.admin()) {
+      LiveRuns live = new LiveRuns(admin);
+      requireNone(others(live, run));
+      ClusterLease lease = new ClusterLease(kafka, run, holder);
+      try {
+        lease.awaitJoined();
+        // Of runs that see each other, all but the one with the lowest id leave at once.
+        long deadline = System.nanoTime() + SESSION.toNanos();
+        NavigableSet<String> others = others(live, run);
+        while (!others.isEmpty() && others.lower(run) == null && deadline - System.nanoTime() > 0) {
+          LockSupport.parkNanos(Duration.ofMillis(200).toNanos());
+          others = others(live, run);
+        }
+        requireNone(others);
+        return lease;
+      } catch (RuntimeException e) {
+        lease.close();
+        try {
+          RunResources.deleteGroups(admin, List.of(group(run)));
+        } catch (DrillException | UsageException also) {
+          e.addSuppressed(also);
+        }
+        throw e;
+      }
+    }
+  }
+
+  private static NavigableSet<String> others(LiveRuns live, String run) {
+    NavigableSet<String> others = live.present();
+    others.remove(run);
+    return others;
+  }
+
+  private static void requireNone(Set<String> others) {
+    if (!others.isEmpty()) {
+      throw new UsageException(
+          "another drill is live on this cluster: run "
+              + String.join(", ", others)
+              + ". Two would spoil each other's figures; wait for it to end. One that was killed"
+              + " is noticed within 10s.");
+    }
+  }
+
+  private ClusterLease(KafkaAccess kafka, String run, String holder) {
+    thread =
+        new Thread(
+            () -> stay(InternalClients.leaseMember(kafka, group(run), holder, SESSION)),
+            "presence");
+    thread.setDaemon(true);
+    thread.setUncaughtExceptionHandler(
+        (dead, error) -> {
+          failure =
+              "the run can no longer show the cluster that it is live: "
+                  + DrillException.rootCause(error);
+          joined.completeExceptionally(error);
+        });
+    thread.start();
+  }
+
+  static String group(String run) {
+    return "lagdrill-" + run + SUFFIX;
+  }
+
+  /** Why other runs, and `clean`, would now take this run for dead. */
+  public Optional<String> failure() {
+    return Optional.ofNullable(failure);
+  }
+
+  private void stay(KafkaConsumer<byte[], byte[]> consumer) {
+    try {
+      consumer.subscribe(Pattern.compile("(?!)"));
+      while (!closed) {
+        consumer.poll(Duration.ofMillis(100));
+        if (consumer.groupMetadata().generationId() > 0) {
+          joined.complete(true);
+        }
+      }
+    } finally {
+      consumer.close(
+          CloseOptions.timeout(Duration.ofSeconds(2))
+              .withGroupMembershipOperation(CloseOptions.GroupMembershipOperation.LEAVE_GROUP));
+    }
+  }
+
+  private void awaitJoined() {
+    try {
+      if (!joined.completeOnTimeout(false, JOIN_PATIENCE.toMillis(), MILLISECONDS).join()) {
+        throw new UsageException(
+            "Kafka let no consumer join a group within " + HumanFormat.duration(JOIN_PATIENCE));
+      }
+    } catch (CompletionException e) {
+      throw new UsageException(
+          "cannot join a consumer group whose name begins with lagdrill-: "
+              + DrillException.rootCause(e),
+          e);
+    }
+  }
+
+  @Override
+  public void close() {
+    closed = true;
+    try {
+      thread.join(3000);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
+  }
+}

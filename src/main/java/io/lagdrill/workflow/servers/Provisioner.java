@@ -1,0 +1,81 @@
+package io.lagdrill.workflow.servers;
+
+import static java.util.Objects.requireNonNull;
+
+import io.lagdrill.core.error.DrillException;
+import io.lagdrill.core.error.UsageException;
+import io.lagdrill.drill.Drill;
+import io.lagdrill.drill.RunNames;
+import io.lagdrill.infra.Servers;
+import io.lagdrill.infra.kafka.KafkaAccess;
+import io.lagdrill.infra.kafka.TopicPartitions;
+import io.lagdrill.infra.kafka.TopicSettings;
+import io.lagdrill.infra.postgres.SinkSchema;
+import io.lagdrill.workflow.run.RunContext;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.CreateTopicsResult;
+import org.apache.kafka.clients.admin.NewTopic;
+
+/** Creates a run's topics and schema. */
+public record Provisioner(Drill drill, RunNames names, Servers servers) {
+
+  /**
+   * Creates the topics, and waits until they can be written to.
+   *
+   * @param created told the id of each, by its name on the cluster, even if others fail
+   */
+  public void topics(int brokers, Duration expected, Consumer<Map<String, String>> created) {
+
+    List<NewTopic> topics =
+        drill.workload().topicNames().stream()
+            .map(name -> TopicSettings.ofWorkload(drill, names, name, brokers, expected))
+            .toList();
+    try (Admin admin = servers.kafka().admin()) {
+      CreateTopicsResult result = admin.createTopics(topics);
+      Map<String, String> ids = new LinkedHashMap<>();
+      for (NewTopic topic : topics) {
+        result
+            .topicId(topic.name())
+            .toCompletionStage()
+            .handle((id, refused) -> id == null ? null : ids.put(topic.name(), id.toString()))
+            .toCompletableFuture()
+            .join();
+      }
+      created.accept(ids);
+      KafkaAccess.await(result.all(), "create the topics");
+      TopicPartitions.awaitLeaders(
+          admin, TopicPartitions.of(drill, names, drill.workload().topicNames()));
+    }
+  }
+
+  public void schema(RunContext context) {
+    if (drill.writesToDatabase()) {
+      try {
+        SinkSchema.create(
+            requireNonNull(servers.postgres()),
+            drill,
+            names,
+            progress -> {
+              context.observer().say(progress);
+              context
+                  .signal()
+                  .get()
+                  .ifPresent(
+                      signal -> {
+                        throw new UsageException(
+                            "stopped by " + signal + " before the drill began");
+                      });
+            });
+      } catch (SQLException e) {
+        throw new UsageException(
+            "cannot create the schema " + names.schema() + ": " + DrillException.rootCause(e), e);
+      }
+    }
+  }
+}

@@ -1,0 +1,148 @@
+package io.lagdrill.runtime.fault;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.lagdrill.cli.Lagdrill;
+import io.lagdrill.journal.TimeSeries;
+import io.lagdrill.testing.ObservedRun;
+import io.lagdrill.testing.RunningDrill;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** That each fault does what it says, and is taken back. */
+class FaultsIT {
+  private static final String START =
+      """
+      workload: {rate: 200/s, sizes: 100B, topics: {orders: {partitions: 4}}}
+      groups: {stores: {}}
+      """;
+
+  @TempDir Path dir;
+
+  @Test
+  void cleanEndsTheCommandOfAKilledRunAndUndoesIt() throws Exception {
+    Path undone = dir.resolve("undone");
+    Path drill =
+        Lagdrill.drill(
+            dir,
+            START
+                + """
+                phases: [steady: {for: 10m}]
+                faults:
+                  - {during: steady, do: command, for: 10m, command: [sleep, '300'], undo: [touch, '%s']}
+                """
+                    .formatted(undone));
+    ProcessHandle orphan;
+    try (RunningDrill rehearsal = RunningDrill.spawn(drill, "256m")) {
+      rehearsal.awaitEvent("\"pid\"");
+      orphan =
+          ProcessHandle.of(rehearsal.run.record().faults().get(0).process().pid()).orElseThrow();
+      rehearsal.command().close();
+      assertThat(orphan.info().command()).isPresent();
+      assertThat(undone).doesNotExist();
+    }
+    assertThat(undone).exists();
+    assertThat(orphan.info().command()).isEmpty();
+  }
+
+  @Test
+  void anUndoThatFailsEndsTheDrillAndStaysOwed() throws Exception {
+    Path needed = dir.resolve("needed");
+    Path drill =
+        Lagdrill.drill(
+            dir,
+            START
+                + """
+                phases: [steady: {for: 10m}]
+                faults:
+                  - {during: steady, do: command, for: 1ms, command: ['true'], undo: [rm, '%s']}
+                """
+                    .formatted(needed));
+    try (RunningDrill rehearsal = RunningDrill.start(drill)) {
+      assertThat(rehearsal.ends(5).out()).contains("could not be undone", "still in force");
+      assertThat(Lagdrill.run("resume", rehearsal.run.path()).exits(2).err())
+          .contains("still in force");
+      Files.createFile(needed);
+    }
+    assertThat(needed).doesNotExist();
+  }
+
+  @Test
+  void aFaultThatNeverTookEffectIsNoPassAndANewcomerKeepsToThePause() throws Exception {
+    Path drill =
+        Lagdrill.drill(
+            dir,
+            START
+                + """
+                phases: [backlog: {for: 4s}]
+                faults:
+                  - {during: backlog, after: 1s, do: add_consumer}
+                  - {during: backlog, do: command, command: [/no/such/program], undo: ['true']}
+                """);
+    try (RunningDrill rehearsal = RunningDrill.start(drill)) {
+      rehearsal.ends(4);
+      assertThat(Lagdrill.report(rehearsal.run.path()).get("reason").asText())
+          .contains("never took effect", "`/no/such/program` cannot be run");
+      assertThat(rehearsal.run.audit("stores").stored()).isZero();
+    }
+  }
+
+  @Tag("slow")
+  @ParameterizedTest
+  @ValueSource(strings = {"classic", "consumer"})
+  void faultsOnAGroupDoWhatTheySay(String protocol) throws Exception {
+    Path drill =
+        Lagdrill.drill(
+            dir,
+            """
+            workload: {rate: 500/s, sizes: 100B, topics: {orders: {partitions: 4}}}
+            groups:
+              stores: {consumers: 2, sink: {mode: copy}, consumer: {group.protocol: %s}}
+            phases:
+              - steady: {name: slow, for: 8s}
+              - steady: {name: drop, for: 8s}
+              - steady: {name: stall, for: 20s}
+              - steady: {name: kill, for: 60s}
+            faults:
+              - {during: slow, do: slow_database, for: 6s}
+              - {during: drop, do: drop_connections, for: 1s, every: 4s}
+              - {during: stall, do: stall_consumer, for: 12s}
+              - {during: kill, do: kill_consumer, for: 20s}
+            """
+                .formatted(protocol));
+    try (RunningDrill rehearsal = RunningDrill.start(drill)) {
+      rehearsal.ends(0);
+      ObservedRun run = rehearsal.run;
+      System.out.println(
+          run.record().events().stream()
+              .map(event -> "%.0f %s%n".formatted(event.elapsed(), event.text()))
+              .toList());
+      rehearsal.assertExactlyOnce("stores");
+      assertThat(largest(run, "db.latency", "slow")).isGreaterThan(0.49);
+      assertThat(run.events("are dropped")).hasSize(2);
+      assertThat(largest(run, "count.failed_writes.stores", "drop")).isPositive();
+      assertThat(largest(run, "count.assignments.stores", "stall"))
+          .isGreaterThan(largest(run, "count.assignments.stores", "drop"));
+      assertThat(largest(run, "lag.age", "kill"))
+          .as("with no goodbye, its partitions wait for the session timeout")
+          .isGreaterThan(15);
+      assertThat(run.rebalances()).as("other than those that the drill ordered").isZero();
+    }
+  }
+
+  private static double largest(ObservedRun run, String column, String phase) {
+    TimeSeries series = run.record().series();
+    return IntStream.range(0, series.size())
+        .filter(row -> series.phase(row).equals(phase))
+        .mapToDouble(row -> series.value(column, row))
+        .filter(Double::isFinite)
+        .max()
+        .orElseThrow();
+  }
+}
