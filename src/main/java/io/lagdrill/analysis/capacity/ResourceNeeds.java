@@ -2,7 +2,6 @@ package io.lagdrill.analysis.capacity;
 
 import io.lagdrill.analysis.run.RunView;
 import io.lagdrill.analysis.run.SeriesSlice;
-import io.lagdrill.analysis.verdict.ExpectationChecker;
 import io.lagdrill.core.signal.Signal;
 import io.lagdrill.core.unit.Count;
 import io.lagdrill.core.unit.Dimension;
@@ -184,7 +183,7 @@ record ResourceNeeds(RunView view, RecoveryModel model, Map<String, Double> stre
     double needed =
         writers.stream().mapToDouble(group -> rate(group) * each.applyAsDouble(group)).sum();
     OptionalDouble seen =
-        view.measured().averaged(signal.key(), ExpectationChecker.DATABASE_WINDOW_SECONDS).max();
+        view.measured().averaged(signal.key(), RunView.DATABASE_WINDOW_SECONDS).max();
     String now =
         declared != null
             ? HumanFormat.rate((double) declared.value()) + " declared"

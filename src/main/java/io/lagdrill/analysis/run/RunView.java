@@ -3,7 +3,6 @@ package io.lagdrill.analysis.run;
 import static java.util.stream.Collectors.toSet;
 
 import io.lagdrill.analysis.verdict.AuditResult;
-import io.lagdrill.analysis.verdict.ExpectationChecker;
 import io.lagdrill.core.signal.Signal;
 import io.lagdrill.core.unit.HumanFormat;
 import io.lagdrill.drill.Drill;
@@ -38,6 +37,9 @@ import java.util.stream.DoubleStream;
 
 /** A run's record, with the questions that every part of the analysis asks of it. */
 public final class RunView {
+  /** Postgres reports its counters in steps, so its rates are averaged over this many seconds. */
+  public static final int DATABASE_WINDOW_SECONDS = 10;
+
   private final StoredRun stored;
   private final Tally total;
   private final Map<String, NavigableMap<Double, List<PartitionRow>>> partitions = new HashMap<>();
@@ -155,9 +157,7 @@ public final class RunView {
 
   /** Over the same window as an expectation on it. */
   public OptionalDouble peakQps() {
-    return measured()
-        .averaged(Signal.DB_QPS.key(), ExpectationChecker.DATABASE_WINDOW_SECONDS)
-        .max();
+    return measured().averaged(Signal.DB_QPS.key(), DATABASE_WINDOW_SECONDS).max();
   }
 
   public long breakerOpens() {

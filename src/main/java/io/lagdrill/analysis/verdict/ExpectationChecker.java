@@ -35,8 +35,6 @@ public record ExpectationChecker(RunView view, Function<List<String>, RiskAssess
 
   private static final List<String> WARM_UP = List.of(Phase.Kind.WARMUP.key());
 
-  public static final int DATABASE_WINDOW_SECONDS = 10;
-
   public List<Check> checks() {
     return view.drill().expect().stream().map(this::check).toList();
   }
@@ -92,7 +90,7 @@ public record ExpectationChecker(RunView view, Function<List<String>, RiskAssess
             .isPresent();
     DoubleStream values =
         databaseRate
-            ? rows.averaged(claim.signal(), DATABASE_WINDOW_SECONDS)
+            ? rows.averaged(claim.signal(), RunView.DATABASE_WINDOW_SECONDS)
             : rows.values(claim.signal());
     return switch (claim.statistic()) {
       case MAX -> values.max();
