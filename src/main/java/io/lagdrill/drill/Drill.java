@@ -2,6 +2,7 @@ package io.lagdrill.drill;
 
 import static java.util.Objects.requireNonNull;
 
+import io.lagdrill.drill.Setting.Smoke;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -10,31 +11,56 @@ import org.jspecify.annotations.Nullable;
 /** A checked drill file. Maps keep the order of the file. */
 public record Drill(
     @Setting("Names the report and the run directory.") String name,
-    @Setting("The cluster. Left out, the sandbox's.") KafkaSpec kafka,
-    @Setting("The database. Left out, the sandbox's.") PostgresSpec postgres,
+    @Setting(
+            smoke = Smoke.EXTERNAL,
+            changeableOnResume = true,
+            value = "The cluster. Left out, the sandbox's.")
+        KafkaSpec kafka,
+    @Setting(
+            smoke = Smoke.EXTERNAL,
+            changeableOnResume = true,
+            value = "The database. Left out, the sandbox's.")
+        PostgresSpec postgres,
     @Setting("The servers that lagdrill starts itself.") SandboxSpec sandbox,
-    @Setting("Where signals come from.") MetricsSpec metrics,
+    @Setting(smoke = Smoke.EXTERNAL, changeableOnResume = true, value = "Where signals come from.")
+        MetricsSpec metrics,
     @Setting("What is produced.") Workload workload,
     @Setting("The consumer groups, by name.") Map<String, Group> groups,
     @Setting("The circuit breaker in front of each group's sink.") BreakerSpec breaker,
     @Setting("What happens, in order.") List<Phase> phases,
-    @Setting("Watermarks that throttle or abort.") List<Guard> guards,
+    @Setting(changeableOnResume = true, value = "Watermarks that throttle or abort.")
+        List<Guard> guards,
     @Setting("What must hold for a pass.") List<Expectation> expect,
     @Setting("What is broken on purpose.") List<Fault> faults,
-    @Setting("The change freeze that the drill must stay inside.") @Nullable ChangeWindow window,
-    @Setting(key = "notify", value = "A webhook URL for phase changes, guards and the verdict.")
+    @Setting(
+            smoke = Smoke.EXTERNAL,
+            changeableOnResume = true,
+            value = "The change freeze that the drill must stay inside.")
+        @Nullable ChangeWindow window,
+    @Setting(
+            smoke = Smoke.EXTERNAL,
+            changeableOnResume = true,
+            key = "notify",
+            value = "A webhook URL for phase changes, guards and the verdict.")
         @Nullable Secret webhook,
     @Setting("What the capacity figures are carried over to.") ForecastSpec forecast,
     @Setting(
-            "Names the topics PREFIX + name, so that an application can be set to them in advance.")
+            smoke = Smoke.EXTERNAL,
+            value =
+                "Names the topics PREFIX + name, so that an application can be set to them in"
+                    + " advance.")
         @Nullable String topicPrefix,
     @Setting(
+            smoke = Smoke.EXTERNAL,
             max = "1000",
             defaultValue = "0",
             value =
                 "Worker processes that do the load and the drain; with 0, `run` does them itself.")
         int workers,
-    @Setting("The cluster that carries orders to the workers. Left out, the drill's own.")
+    @Setting(
+            smoke = Smoke.EXTERNAL,
+            changeableOnResume = true,
+            value = "The cluster that carries orders to the workers. Left out, the drill's own.")
         @Nullable ControlSpec control) {
 
   public Group group(String name) {

@@ -1,5 +1,7 @@
 package io.lagdrill.drill;
 
+import io.lagdrill.drill.Setting.Content;
+import io.lagdrill.drill.Setting.Smoke;
 import java.time.Duration;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -18,6 +20,7 @@ public record Fault(
             value = "How long before it is undone.")
         Duration length,
     @Setting(
+            smoke = Smoke.LEFT_OUT,
             min = "1ms",
             scaled = true,
             value = "Repeats it at this interval while the phase lasts.")
@@ -25,7 +28,13 @@ public record Fault(
     @Setting("The group that it hits. Left out, the first one that it can.") @Nullable String group,
     @Setting(min = "1", value = "The sandbox broker that it hits, from 1. Left out, each in turn.")
         @Nullable Integer broker,
-    @Setting(command = true, value = "For `command`: the program and its arguments.")
+    @Setting(
+            content = Content.COMMAND,
+            smoke = Smoke.EXTERNAL,
+            value = "For `command`: the program and its arguments.")
         List<String> command,
-    @Setting(command = true, value = "For `command`: what takes it back. It always runs.")
+    @Setting(
+            content = Content.COMMAND,
+            smoke = Smoke.EXTERNAL,
+            value = "For `command`: what takes it back. It always runs.")
         List<String> undo) {}

@@ -1,6 +1,8 @@
 package io.lagdrill.drill;
 
 import io.lagdrill.core.unit.Rate;
+import io.lagdrill.drill.Setting.Content;
+import io.lagdrill.drill.Setting.Smoke;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -10,22 +12,28 @@ import org.jspecify.annotations.Nullable;
 public record Group(
     @Setting("The topics it reads. Left out, all of them.") List<String> topics,
     @Setting(min = "1", max = "2000", defaultValue = "1", value = "Consumers.") int consumers,
-    @Setting("The most that the whole group may drain.") @Nullable Rate maxRate,
+    @Setting(smoke = Smoke.LEFT_OUT, value = "The most that the whole group may drain.")
+        @Nullable Rate maxRate,
     @Setting(max = "1h", defaultValue = "0", value = "Processing time added to each message.")
         Duration work,
     @Setting(defaultValue = "false", value = "Whether `degrade` may pause it.") boolean optional,
-    @Setting("Settings passed to each consumer.") Map<String, String> consumer,
+    @Setting(content = Content.CLIENT_SETTINGS, value = "Settings passed to each consumer.")
+        Map<String, String> consumer,
     @Setting("What it does with messages.") SinkSpec sink,
-    @Setting("The team's own consumer, which lagdrill only pauses, resumes and measures.")
+    @Setting(
+            smoke = Smoke.EXTERNAL,
+            value = "The team's own consumer, which lagdrill only pauses, resumes and measures.")
         @Nullable External external) {
 
   /** A group that the team's application runs. */
   public record External(
       @Setting("The application's group id.") String id,
-      @Setting(command = true, value = "The command that pauses it, as a list of arguments.")
+      @Setting(
+              content = Content.COMMAND,
+              value = "The command that pauses it, as a list of arguments.")
           List<String> pause,
       @Setting(
-              command = true,
+              content = Content.COMMAND,
               value = "The command that resumes it; it runs however the drill ends.")
           List<String> resume,
       @Setting("A SQL query that counts the drill's messages in the application's table.")

@@ -1,5 +1,6 @@
 package io.lagdrill.drill;
 
+import io.lagdrill.drill.Setting.Content;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -7,7 +8,10 @@ import org.jspecify.annotations.Nullable;
 
 /** The {@code metrics} section. */
 public record MetricsSpec(
-    @Setting("The brokers' node_exporters, as HOST:PORT or URLs.") List<String> nodeExporters,
+    @Setting(
+            content = Content.HOST_AND_PORT,
+            value = "The brokers' node_exporters, as HOST:PORT or URLs.")
+        List<String> nodeExporters,
     @Setting("A Prometheus that scrapes the brokers' node_exporters.")
         @Nullable Prometheus prometheus,
     @Setting("The brokers' JMX ports.") @Nullable Jmx jmx,
@@ -20,19 +24,21 @@ public record MetricsSpec(
 
   /** A Prometheus server. */
   public record Prometheus(
-      @Setting("Its base URL.") Secret url,
+      @Setting(content = Content.SERVER_URL, value = "Its base URL.") Secret url,
       @Setting("Label matchers that pick the brokers' hosts, such as `job=\"kafka\"`.")
           @Nullable String selector,
       @Setting("A bearer token.") @Nullable Secret bearer,
-      @Setting("A user for basic authentication.") @Nullable String user,
+      @Setting(content = Content.FREE_TEXT, value = "A user for basic authentication.")
+          @Nullable String user,
       @Setting("That user's password.") @Nullable Secret password,
       @Setting(min = "1s", defaultValue = "90s", value = "How old its newest sample may be.")
           Duration maxAge) {}
 
   /** The brokers' JMX. */
   public record Jmx(
-      @Setting("Each broker's HOST:PORT.") List<String> brokers,
-      @Setting("A JMX user.") @Nullable String user,
+      @Setting(content = Content.HOST_AND_PORT, value = "Each broker's HOST:PORT.")
+          List<String> brokers,
+      @Setting(content = Content.FREE_TEXT, value = "A JMX user.") @Nullable String user,
       @Setting("That user's password.") @Nullable Secret password,
       @Setting(min = "1s", value = "Overrides `metrics.max_age`.") @Nullable Duration maxAge) {}
 
@@ -42,7 +48,8 @@ public record MetricsSpec(
           @Nullable String promql,
       @Setting("A query that gives one number, run read-only on the drill's database.")
           @Nullable String sql,
-      @Setting("A URL whose response time is the signal.") @Nullable Secret http,
+      @Setting(content = Content.REQUEST_URL, value = "A URL whose response time is the signal.")
+          @Nullable Secret http,
       @Setting(min = "1s", value = "Overrides the source's `max_age`.")
           @Nullable Duration maxAge) {}
 }

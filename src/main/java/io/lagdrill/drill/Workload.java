@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.lagdrill.core.unit.Rate;
 import io.lagdrill.core.unit.Share;
+import io.lagdrill.drill.Setting.Content;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -26,7 +27,8 @@ public record Workload(
             value = "How well the values compress, as N to 1.")
         double compressibility,
     @Setting(min = "1", max = "256", defaultValue = "2", value = "Producers.") int producers,
-    @Setting("Settings passed to each producer.") Map<String, String> producer,
+    @Setting(content = Content.CLIENT_SETTINGS, value = "Settings passed to each producer.")
+        Map<String, String> producer,
     @Setting("Makes the producers send in transactions.") @Nullable TransactionSpec transactions,
     @Setting("The topics, by name.") Map<String, Topic> topics,
     @Setting(defaultValue = "1", value = "Seeds the generated values and keys.") long seed) {

@@ -100,6 +100,35 @@ class KubernetesCommandTest {
   }
 
   @Test
+  void aFaultCommandMayUseAVariableThatIsNotSet() throws IOException {
+    Path drill =
+        drill(
+            """
+            kafka: {bootstrap: ['${FIRST}', 'b:9092']}
+            postgres: {url: 'postgresql://db/shop'}
+            faults: [{during: recovery, do: command, command: [stop, '${HOST}'], undo: [start, '${HOST}']}]
+            """);
+    Lagdrill.Result result = Lagdrill.run("kubernetes", drill).exits(0);
+    assertThat(objects(result.out()).get(0).at("/data/drill.yaml").asText())
+        .containsSubsequence("${FIRST}", "stop", "${HOST}", "start", "${HOST}");
+    assertThat(result.err()).contains("=HOST=\"$HOST\"");
+  }
+
+  @Test
+  void aSecretInAnUnusedAnchorIsRefused() throws IOException {
+    Path drill =
+        drill(
+            """
+            x-old: {properties: {ssl.key.password: hunter2}}
+            kafka: {bootstrap: 'k:9092'}
+            postgres: {url: 'postgresql://db/shop'}
+            """);
+    assertThat(Lagdrill.run("kubernetes", drill).exits(2).err())
+        .contains("holds a secret")
+        .doesNotContain("hunter2");
+  }
+
+  @Test
   void theReferenceDrillNeedsNoEnvironment() {
     assertThat(objects(Lagdrill.run("kubernetes", "drills/quarterly.yaml").exits(0).out()))
         .isNotEmpty();

@@ -26,9 +26,13 @@ import org.jspecify.annotations.Nullable;
  */
 final class DrillBinder {
   /** A setting's place in the drill and its declaration. */
-  record Slot(String path, SettingKey key) {
+  record Slot(SettingPath setting, SettingKey key) {
+    String path() {
+      return setting.dotted();
+    }
+
     Slot child(Object name) {
-      return new Slot(path + "." + name, key);
+      return new Slot(setting.entry(name), key);
     }
   }
 
@@ -42,52 +46,56 @@ final class DrillBinder {
     this.symbols = symbols;
   }
 
+  /** Returns whether a path is in an {@code x-} block, which holds anchors as in a Compose file. */
+  static boolean isExtension(String path) {
+    return path.startsWith("x-");
+  }
+
   Drill drill(Mapping root) {
     errors.locate("", root.position());
-    // A place for anchors, as in a Compose file.
-    root.values().keySet().removeIf(key -> key.startsWith("x-"));
+    root.values().keySet().removeIf(DrillBinder::isExtension);
     ServerAddresses.resolve(root, errors);
-    return (Drill) section(Drill.class, root, "", "the drill", root.position());
+    return (Drill) section(Drill.class, root, SettingPath.ROOT, "the drill", root.position());
   }
 
   private Object section(
-      Class<?> type, Mapping fields, String path, String name, SourcePosition at) {
+      Class<?> type, Mapping fields, SettingPath path, String name, SourcePosition at) {
     Map<String, SettingKey> keys = SettingKey.of(type);
-    String prefix = path.isEmpty() ? "" : path + ".";
+
     for (String word : fields.values().keySet()) {
       if (!keys.containsKey(word)) {
         errors.add(fields.whereIs(word), unknown(word, fields, keys.keySet()));
         SpellingSuggester.nearest(word.split("[:= ]", -1)[0], keys.keySet())
-            .ifPresent(meant -> errors.markBroken(prefix + meant));
+            .ifPresent(meant -> errors.markBroken(path.dottedChild(meant)));
       }
     }
     List<@Nullable Object> values = new ArrayList<>();
     for (SettingKey key : keys.values()) {
-      Slot slot = new Slot(prefix + key.name(), key);
+      Slot slot = new Slot(path.child(key), key);
       YamlNode tree = fields.values().get(key.name());
       Object value;
       if (tree != null
           && !tree.absent()
           && !(tree instanceof Scalar text && text.orEmpty().isBlank())) {
-        errors.locate(slot.path, fields.whereIs(key.name()));
+        errors.locate(slot.path(), fields.whereIs(key.name()));
         value = bind(key.type(), tree, slot, fields.whereIs(key.name()));
       } else if (key.nullable()) {
         value = null;
       } else {
         if (key.required()) {
-          if (!errors.isBroken(slot.path)) {
+          if (!errors.isBroken(slot.path())) {
             errors.add(
                 tree == null ? at : fields.whereIs(key.name()),
                 "%s needs %s\"%s\""
                     .formatted(name, tree == null ? "" : "a value for ", key.name()));
           }
-          errors.markBroken(slot.path);
+          errors.markBroken(slot.path());
         }
         String or = key.setting().defaultValue();
         value = bind(key.type(), new Scalar(or.isEmpty() ? null : or, at), slot, at);
       }
       if (value != null) {
-        symbols.put(slot.path, value);
+        symbols.put(slot.path(), value);
       }
       values.add(value);
     }
@@ -121,17 +129,17 @@ final class DrillBinder {
     if (raw == Expectation.class && tree instanceof Scalar) {
       Mapping claim = new Mapping(tree.position());
       claim.put("that", tree.position(), tree);
-      return section(raw, claim, slot.path, "an expectation", at);
+      return section(raw, claim, slot.setting, "an expectation", at);
     }
     if (SettingKey.of(raw).isEmpty()) {
       return scalars.read(raw, tree, slot);
     }
-    String name = slot.path.substring(slot.path.lastIndexOf('.') + 1);
+    String name = slot.path().substring(slot.path().lastIndexOf('.') + 1);
     Mapping fields = fields(tree, slot, "keys: " + String.join(", ", SettingKey.of(raw).keySet()));
     return section(
         raw,
         fields,
-        slot.path,
+        slot.setting,
         name.matches("\\d+") ? "this entry of " + slot.key.name() : name,
         at);
   }
@@ -146,7 +154,7 @@ final class DrillBinder {
           "%s: found %s; it takes %s"
               .formatted(
                   slot.key.name(), tree instanceof Sequence ? "a list" : "one value", wanted));
-      errors.markBroken(slot.path);
+      errors.markBroken(slot.path());
     }
     return new Mapping(tree.position());
   }
@@ -156,9 +164,9 @@ final class DrillBinder {
     for (YamlNode item : items(element, tree, slot)) {
       if (!item.absent()) {
         Slot child = slot.child(values.size());
-        errors.locate(child.path, item.position());
+        errors.locate(child.path(), item.position());
         values.add(bind(element, item, child, item.position()));
-      } else if (slot.key.setting().command()) {
+      } else if (slot.key.isCommand()) {
         // Dropping an argument would shift the others.
         values.add("");
       }
@@ -173,7 +181,7 @@ final class DrillBinder {
     if (tree.absent()) {
       return List.of();
     }
-    boolean command = slot.key.setting().command();
+    boolean command = slot.key.isCommand();
     if (tree instanceof Scalar text && !command) {
       if (element != String.class || text.unresolved() != null) {
         return List.of(text);
@@ -189,7 +197,7 @@ final class DrillBinder {
             + (command
                 ? " takes a list, such as [systemctl, stop, app]; no shell splits it"
                 : " takes a list; start each entry with \"- \""));
-    errors.markBroken(slot.path);
+    errors.markBroken(slot.path());
     return List.of();
   }
 
@@ -202,7 +210,7 @@ final class DrillBinder {
             (name, tree) -> {
               Slot child = slot.child(name);
               SourcePosition at = fields.whereIs(name);
-              errors.locate(child.path, at);
+              errors.locate(child.path(), at);
               if (element == String.class && !name.matches("[\\w.-]+")) {
                 errors.add(
                     at,
@@ -233,7 +241,7 @@ final class DrillBinder {
                 requireNonNull(entry.get(word)),
                 slot,
                 "keys: " + String.join(", ", SettingKey.of(kind).keySet()));
-        return section(kind, fields, slot.path, word, tree.position());
+        return section(kind, fields, slot.setting, word, tree.position());
       }
       errors.add(tree.position(), SpellingSuggester.unknown("phase", word, kinds.keySet()));
     } else {
@@ -242,8 +250,8 @@ final class DrillBinder {
           "a phase is one of %s, with its settings indented under it"
               .formatted(String.join(", ", kinds.keySet())));
     }
-    errors.markBroken(slot.path);
+    errors.markBroken(slot.path());
     return section(
-        Phase.Steady.class, new Mapping(tree.position()), slot.path, "", tree.position());
+        Phase.Steady.class, new Mapping(tree.position()), slot.setting, "", tree.position());
   }
 }

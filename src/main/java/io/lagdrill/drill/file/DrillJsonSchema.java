@@ -35,8 +35,7 @@ public final class DrillJsonSchema {
     List<String> required = new ArrayList<>();
     for (SettingKey key : SettingKey.of(type).values()) {
       Map<String, Object> property = object("description", key.setting().value());
-      property.putAll(
-          key.setting().command() ? object("type", "array", "items", plain()) : of(key.type()));
+      property.putAll(key.isCommand() ? object("type", "array", "items", plain()) : of(key.type()));
       if (type == KafkaSpec.class && key.name().equals("bootstrap")) {
         property.put("type", List.of("string", "array"));
       }

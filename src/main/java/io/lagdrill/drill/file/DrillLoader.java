@@ -7,6 +7,7 @@ import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Properties;
 import org.jspecify.annotations.Nullable;
@@ -81,6 +82,20 @@ public final class DrillLoader {
       DrillChecks.changeable(drill, file.errors);
     }
     return file.loaded(drill, origin);
+  }
+
+  /** Returns whether {@code resume} accepts a {@code --set KEY=VALUE} option. */
+  public static boolean mayChangeOnResume(String assignment) {
+    String section = assignment.stripLeading().split("\\W", 2)[0];
+    return sectionsChangeableOnResume().contains(section.toLowerCase(Locale.ROOT));
+  }
+
+  /** Returns the top-level keys that may change after a run has begun, in the reference's order. */
+  public static List<String> sectionsChangeableOnResume() {
+    return SettingKey.of(Drill.class).values().stream()
+        .filter(key -> key.setting().changeableOnResume())
+        .map(SettingKey::name)
+        .toList();
   }
 
   /** Every setting by its dotted key, in the order of the reference, without secrets. */

@@ -10,6 +10,7 @@ import io.lagdrill.drill.Expectation;
 import io.lagdrill.drill.Guard;
 import io.lagdrill.drill.Phase;
 import io.lagdrill.drill.Secret;
+import io.lagdrill.drill.Setting;
 import io.lagdrill.drill.SizeMix;
 import io.lagdrill.drill.Template;
 import io.lagdrill.drill.file.YamlNode.Mapping;
@@ -32,7 +33,7 @@ final class DrillSerializer {
   }
 
   static Mapping tree(Drill drill, SecretCollector secrets) {
-    Mapping root = new DrillSerializer(secrets).section(drill, "");
+    Mapping root = new DrillSerializer(secrets).section(drill, SettingPath.ROOT);
     ServerAddresses.spellOut(root);
     root.values().values().removeIf(DrillSerializer::isEmpty);
     return root;
@@ -50,25 +51,32 @@ final class DrillSerializer {
       phases.values().put(phase.name(), settings);
     }
     root.values().put("phases", phases);
-    root.values().forEach((key, tree) -> flatten(key, tree, flat));
+    root.values()
+        .forEach((key, tree) -> flatten(SettingKey.childType(Drill.class, key), key, tree, flat));
     return flat;
   }
 
-  private static void flatten(String path, YamlNode tree, Map<String, String> flat) {
+  private static void flatten(Type type, String path, YamlNode tree, Map<String, String> flat) {
     if (tree instanceof Scalar text) {
       flat.put(path, text.orEmpty());
     } else if (tree instanceof Mapping fields) {
-      if (path.endsWith(".sizes")) {
+      if (type == SizeMix.class) {
         flat.put(
             path,
             fields.values().keySet().stream()
                 .map(size -> size + ": " + fields.text(size))
                 .collect(joining(", ", "{", "}")));
       } else {
-        fields.values().forEach((key, value) -> flatten(path + "." + key, value, flat));
+        fields
+            .values()
+            .forEach(
+                (key, value) ->
+                    flatten(SettingKey.childType(type, key), path + "." + key, value, flat));
       }
     } else if (tree instanceof Sequence list) {
-      if (!path.equals("expect") && list.items().stream().allMatch(Scalar.class::isInstance)) {
+      Type element = SettingKey.childType(type, "");
+      if (element != Expectation.class
+          && list.items().stream().allMatch(Scalar.class::isInstance)) {
         flat.put(
             path,
             list.items().stream()
@@ -76,20 +84,20 @@ final class DrillSerializer {
                 .collect(joining(", ", "[", "]")));
       } else {
         for (int i = 0; i < list.items().size(); i++) {
-          flatten(path + "." + i, list.items().get(i), flat);
+          flatten(element, path + "." + i, list.items().get(i), flat);
         }
       }
     }
   }
 
-  private Mapping section(Object section, String prefix) {
+  private Mapping section(Object section, SettingPath path) {
     Mapping fields = new Mapping(SourcePosition.NOWHERE);
     for (SettingKey key : SettingKey.of(section.getClass()).values()) {
       Object value = key.valueIn(section);
       if (value != null) {
-        YamlNode tree = value(key.type(), value, prefix + key.name(), key);
+        YamlNode tree = value(key.type(), value, path.child(key));
         // At the top, the sections of the servers hold their place until they get an address.
-        if (!isEmpty(tree) || prefix.isEmpty() || key.nullable()) {
+        if (!isEmpty(tree) || section instanceof Drill || key.nullable()) {
           fields.values().put(key.name(), tree);
         }
       }
@@ -102,37 +110,39 @@ final class DrillSerializer {
         || (tree instanceof Sequence list && list.items().isEmpty());
   }
 
-  private YamlNode value(Type type, Object value, String path, SettingKey key) {
+  private YamlNode value(Type type, Object value, SettingPath path) {
     Mapping fields = new Mapping(SourcePosition.NOWHERE);
     if (value instanceof List<?> list) {
       List<YamlNode> items = new ArrayList<>();
       for (int i = 0; i < list.size(); i++) {
-        String at = path + "." + i;
+        SettingPath item = path.entry(i);
         items.add(
-            key.setting().command()
+            path.content() == Setting.Content.COMMAND
                 ? text(
                     secrets.argument(
-                        at, (String) list.get(i), i == 0 ? "" : (String) list.get(i - 1)))
-                : value(SettingKey.element(type), list.get(i), at, key));
+                        item.dotted(),
+                        (String) list.get(i),
+                        i == 0 ? "" : (String) list.get(i - 1)))
+                : value(SettingKey.element(type), list.get(i), item));
       }
       return new Sequence(items, SourcePosition.NOWHERE);
     }
     if (value instanceof Map<?, ?> map) {
       map.forEach(
           (name, each) -> {
-            String at = path + "." + name;
+            SettingPath entry = path.entry(name);
             fields
                 .values()
                 .put(
-                    (String) name,
-                    each instanceof String setting
-                        ? text(secrets.clientSetting(at, (String) name, setting))
-                        : value(SettingKey.element(type), each, at, key));
+                    entry.name(),
+                    path.content().isKafkaSettings()
+                        ? text(secrets.clientSetting(entry.dotted(), entry.name(), (String) each))
+                        : value(SettingKey.element(type), each, entry));
           });
       return fields;
     }
     if (value instanceof Phase phase) {
-      fields.values().put(phase.kind().key(), section(phase, path + "."));
+      fields.values().put(phase.kind().key(), section(phase, path));
       return fields;
     }
     if (value instanceof SizeMix mix && mix.entries().size() > 1) {
@@ -145,22 +155,24 @@ final class DrillSerializer {
     if (value instanceof Expectation expectation && expectation.during().isEmpty()) {
       return text(expectation.that().text());
     }
-    return SettingKey.of(type).isEmpty()
-        ? text(leaf(type, value, path))
-        : section(value, path + ".");
+    return SettingKey.of(type).isEmpty() ? text(leaf(type, value, path)) : section(value, path);
   }
 
-  private String leaf(Type type, Object value, String path) {
+  private String leaf(Type type, Object value, SettingPath path) {
     if (value instanceof Secret secret) {
-      return path.endsWith(".url") ? secrets.url(secret.reveal()) : secrets.hide(secret.reveal());
+      return path.content().isServerUrl()
+          ? secrets.url(secret.reveal())
+          : secrets.hide(secret.reveal());
     }
     if (value instanceof String text) {
-      return secrets.text(path, text);
+      return secrets.text(path.dotted(), text);
     }
     if (value instanceof Template template) {
       // Any JSON with a URL and an address in it looks like a URL with a password, so only
       // variables count.
-      return secrets.text(path, "").isEmpty() ? template.text() : secrets.hide(template.text());
+      return secrets.text(path.dotted(), "").isEmpty()
+          ? template.text()
+          : secrets.hide(template.text());
     }
     if (value instanceof SizeMix mix) {
       return new Bytes(mix.largestBytes()).text();

@@ -51,7 +51,7 @@ final class ScalarBinder {
     if (!(tree instanceof Scalar text)) {
       fail(tree.position(), slot, "it takes one value; text that starts with { or [ needs quotes");
     } else if (text.unresolved() != null) {
-      if (overrides.smoke() && SmokeShrinker.leavesOut(slot.path())) {
+      if (overrides.smoke() && SmokeShrinker.allowsUnsetVariables(slot.setting())) {
         errors.markBroken(slot.path());
       } else {
         fail(text.position(), slot, text.unresolved());

@@ -48,7 +48,19 @@ record SettingKey(String name, Setting setting, RecordComponent component) {
     return arguments[arguments.length - 1];
   }
 
-  /** The section of each kind of phase, by the key that it stands under. */
+  /**
+   * Returns the type of a section's key, or of any entry of a list or map. It is {@code Object} for
+   * a name that nothing declares.
+   */
+  static Type childType(Type parent, String name) {
+    SettingKey key = of(parent).get(name);
+    if (key != null) {
+      return key.type();
+    }
+    return parent instanceof ParameterizedType ? element(parent) : Object.class;
+  }
+
+  /** Returns the record class of each kind of phase, by its key in a drill file. */
   static Map<String, Class<?>> phases() {
     Map<String, Class<?>> kinds = new LinkedHashMap<>();
     for (Class<?> kind : Phase.class.getPermittedSubclasses()) {
@@ -63,6 +75,10 @@ record SettingKey(String name, Setting setting, RecordComponent component) {
 
   Type type() {
     return component.getGenericType();
+  }
+
+  boolean isCommand() {
+    return setting.content() == Setting.Content.COMMAND;
   }
 
   boolean nullable() {

@@ -1,5 +1,7 @@
 package io.lagdrill.drill.file;
 
+import static java.util.Objects.requireNonNull;
+
 import io.lagdrill.core.signal.Signal;
 import io.lagdrill.core.unit.Bytes;
 import io.lagdrill.core.unit.Count;
@@ -11,15 +13,18 @@ import io.lagdrill.drill.Drill;
 import io.lagdrill.drill.Group;
 import io.lagdrill.drill.Phase;
 import io.lagdrill.drill.RecordOverhead;
+import io.lagdrill.drill.SecretRedactor;
+import io.lagdrill.drill.Setting;
 import io.lagdrill.drill.SinkMode;
 import io.lagdrill.drill.Topic;
 import io.lagdrill.drill.Workload;
 import io.lagdrill.drill.file.YamlNode.Mapping;
+import io.lagdrill.drill.file.YamlNode.Sequence;
+import java.lang.reflect.Type;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.regex.Pattern;
 
 /**
  * Shrinks a drill for {@code --smoke}. It keeps the shape (topics, sizes, groups, sinks, client
@@ -27,11 +32,7 @@ import java.util.regex.Pattern;
  * could fail on a slow machine.
  */
 final class SmokeShrinker {
-  private static final Pattern OUTSIDE =
-      Pattern.compile(
-          "(?:kafka|postgres|metrics|control|window)\\..*|notify|topic_prefix|workers"
-              + "|faults\\.\\d+\\.(?:command|undo).*|groups\\..*\\.external\\..*"
-              + "|.*\\.(?:producer|consumer)\\.(?:sasl|ssl|security)\\..*");
+
   private static final double MESSAGES_PER_SECOND = 1000;
   private static final double SLOW_MESSAGES_PER_SECOND = 200;
   private static final double BYTES_PER_SECOND = 8.0 * Bytes.MB;
@@ -75,14 +76,16 @@ final class SmokeShrinker {
     rateFactor = Math.min(1, ceiling / peak);
   }
 
-  /** Whether a smoke run does without a setting, so that its variables need not be set. */
-  static boolean leavesOut(String path) {
-    return OUTSIDE.matcher(path).matches();
+  /** Returns whether a smoke run can do without the variables that a setting uses. */
+  static boolean allowsUnsetVariables(SettingPath path) {
+    return path.smoke().allowsUnsetVariables() || path.isClientLogin();
   }
 
   static Mapping shrink(Drill drill, SecretCollector secrets) {
     SmokeShrinker shrinker = new SmokeShrinker(drill, DrillSerializer.tree(drill, secrets));
+    removeLeftOut(Drill.class, shrinker.root, SettingPath.ROOT);
     shrinker.servers();
+    shrinker.expectations();
     shrinker.workload();
     drill.groups().forEach(shrinker::group);
     for (int i = 0; i < drill.phases().size(); i++) {
@@ -95,16 +98,49 @@ final class SmokeShrinker {
     return shrinker.root;
   }
 
-  private void servers() {
-    root.remove("metrics", "control", "window", "notify", "workers", "topic_prefix");
-    // No expectation is judged, but one on `rejected` still says that rejections are intended.
+  /** Removes the settings that are declared to be left out, and the clients' logins. */
+  private static void removeLeftOut(Type type, YamlNode node, SettingPath path) {
+    if (node instanceof Sequence list) {
+      for (int i = 0; i < list.items().size(); i++) {
+        removeLeftOut(SettingKey.childType(type, ""), list.items().get(i), path.entry(i));
+      }
+    } else if (node instanceof Mapping mapping) {
+      for (String name : List.copyOf(mapping.values().keySet())) {
+        SettingKey key = SettingKey.of(type).get(name);
+        SettingPath child = key == null ? path.entry(name) : path.child(key);
+        Type childType = SettingKey.childType(type, name);
+        boolean secretClientSetting =
+            child.content() == Setting.Content.CLIENT_SETTINGS
+                && mapping.text(name).equals(SecretRedactor.HIDDEN);
+        if ((child.smoke().leavesOut() && !hasKeptKey(childType))
+            || child.isClientLogin()
+            || secretClientSetting) {
+          mapping.remove(name);
+        } else {
+          removeLeftOut(childType, requireNonNull(mapping.values().get(name)), child);
+        }
+      }
+    }
+  }
+
+  private static boolean hasKeptKey(Type section) {
+    return SettingKey.of(section).values().stream()
+        .anyMatch(key -> key.setting().smoke() == Setting.Smoke.OPTIONAL);
+  }
+
+  /**
+   * A smoke run judges no expectation, but one on {@code rejected} says that rejections are
+   * intended.
+   */
+  private void expectations() {
     for (int i = drill.expect().size() - 1; i >= 0; i--) {
       if (!drill.expect().get(i).isOnRejected()) {
         root.list("expect").remove(i);
       }
     }
-    root.section("kafka").values().keySet().retainAll(Set.of("capacity"));
-    root.section("postgres").values().keySet().retainAll(Set.of("capacity"));
+  }
+
+  private void servers() {
     ServerAddresses.spellOut(root);
     if (drill.faults().stream().noneMatch(fault -> fault.kind().hitsBroker())) {
       root.section("sandbox").remove("brokers");
@@ -115,11 +151,11 @@ final class SmokeShrinker {
     Mapping workload = root.section("workload");
     workload.put("rate", shrunk(drill.workload().normalPerSecond()).text());
     atMost(workload, "producers", 2);
-    dropLogins(workload.section("producer"));
+
     for (String name : drill.workload().topicNames()) {
       Mapping topic = workload.section("topics").section(name);
       atMost(topic, "partitions", drill.workload().topics().size() > 20 ? 1 : PARTITIONS);
-      topic.remove("replication");
+
       topic.section("config").values().keySet().retainAll(Set.of("compression.type"));
       int largest = drill.workload().largestBytes(name) + RecordOverhead.IN_OWN_BATCH;
       if (largest > Topic.USUAL_LIMIT) {
@@ -133,7 +169,7 @@ final class SmokeShrinker {
   private void group(String name, Group group) {
     Mapping fields = root.section("groups").section(name);
     Mapping sink = fields.section("sink");
-    fields.remove("max_rate", "external");
+
     if (group.isExternal()) {
       sink.put("mode", "none");
     }
@@ -141,7 +177,6 @@ final class SmokeShrinker {
     atMost(fields, "work", Duration.ofMillis(1));
     atMost(sink, "pool", CONSUMERS);
     atMost(sink, "prefill", 1000);
-    dropLogins(fields.section("consumer"));
   }
 
   private void phase(Phase phase, Mapping fields) {
@@ -195,11 +230,13 @@ final class SmokeShrinker {
 
   private void faults() {
     List<YamlNode> faults = root.list("faults");
-    faults.removeIf(fault -> ((Mapping) fault).text("do").equals("command"));
-    for (YamlNode fault : faults) {
-      ((Mapping) fault).remove("every");
-      atMost((Mapping) fault, "after", phaseLength.dividedBy(6));
-      atMost((Mapping) fault, "for", Duration.ofSeconds(2));
+    for (int i = faults.size() - 1; i >= 0; i--) {
+      if (drill.faults().get(i).kind().runsCommand()) {
+        faults.remove(i);
+      } else {
+        atMost((Mapping) faults.get(i), "after", phaseLength.dividedBy(6));
+        atMost((Mapping) faults.get(i), "for", Duration.ofSeconds(2));
+      }
     }
   }
 
@@ -209,16 +246,6 @@ final class SmokeShrinker {
 
   private Rate shrunk(double perSecond) {
     return new Rate(Math.ceil(Math.min(ceiling, perSecond * rateFactor)), Rate.Kind.MESSAGES);
-  }
-
-  private static void dropLogins(Mapping client) {
-    client
-        .values()
-        .keySet()
-        .removeIf(
-            name ->
-                name.matches("(sasl|ssl|security)\\..*")
-                    || client.text(name).equals(SecretCollector.HIDDEN));
   }
 
   private static void atMost(Mapping fields, String key, long most) {

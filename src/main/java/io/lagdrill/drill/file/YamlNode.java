@@ -60,10 +60,8 @@ sealed interface YamlNode {
       put(key, position, new Scalar(text, position));
     }
 
-    void remove(String... names) {
-      for (String name : names) {
-        values.remove(name);
-      }
+    void remove(String key) {
+      values.remove(key);
     }
 
     SourcePosition whereIs(String key) {
