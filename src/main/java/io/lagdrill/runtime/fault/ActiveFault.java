@@ -9,18 +9,20 @@ import java.time.Duration;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.locks.LockSupport;
 
-/** One fault from its beginning to its undo, on a thread of its own. */
+/**
+ * Runs one occurrence of a fault on its own thread: journals it, begins it, waits and undoes it.
+ */
 final class ActiveFault {
   private static final long SECOND_NANOS = 1_000_000_000;
-  private static final int UNDO_TRIES = 3;
+  private static final int MAX_UNDO_ATTEMPTS = 3;
 
-  /** For a database that is on its way back when the drill ends. */
-  private static final long DATABASE_PATIENCE_NANOS = 30 * SECOND_NANOS;
+  /** How long an undo waits, once the drill has ended, for a database that is still restarting. */
+  private static final long DATABASE_TIMEOUT_NANOS = 30 * SECOND_NANOS;
 
   final FaultAction action;
   private final FaultRecorder recorder;
-  private final CountDownLatch cutShort = new CountDownLatch(1);
-  private final CountDownLatch over = new CountDownLatch(1);
+  private final CountDownLatch endRequested = new CountDownLatch(1);
+  private final CountDownLatch finished = new CountDownLatch(1);
   private volatile FaultRecord record;
 
   ActiveFault(FaultRecord record, FaultAction action, FaultRecorder recorder) {
@@ -40,72 +42,75 @@ final class ActiveFault {
   }
 
   private void run(Duration length) {
-    // Nothing on a server is broken before the journal says how to undo it.
-    if (!recorder.note(record)) {
-      over.countDown();
+    // The fault must be in the journal before it begins, so that a later process can undo it.
+    if (!recorder.write(record)) {
+      finished.countDown();
       return;
     }
     try {
       action.begin();
-      action.process().map(record::with).ifPresent(this::note);
-      long end = System.nanoTime() + length.toNanos();
-      while (!cutShort.await(Math.min(end - System.nanoTime(), SECOND_NANOS), NANOSECONDS)) {
+      action.process().map(record::with).ifPresent(this::update);
+      long endNanos = System.nanoTime() + length.toNanos();
+      while (!endRequested.await(
+          Math.min(endNanos - System.nanoTime(), SECOND_NANOS), NANOSECONDS)) {
         action.sustain();
-        if (System.nanoTime() >= end) {
+        if (System.nanoTime() >= endNanos) {
           break;
         }
       }
     } catch (Exception e) {
-      String why = DrillException.rootCause(e);
-      note(record.failed(why));
-      recorder.tell("fault %d did not take effect: %s".formatted(record.number(), why));
+      String reason = DrillException.rootCause(e);
+      update(record.failed(reason));
+      recorder.addEvent("fault %d did not take effect: %s".formatted(record.number(), reason));
     } finally {
       undo();
     }
   }
 
-  private void note(FaultRecord changed) {
+  private void update(FaultRecord changed) {
     record = changed;
-    recorder.note(changed);
+    recorder.write(changed);
   }
 
   /**
-   * A database that is away is waited for while the drill lasts. What cannot be undone stays owed
-   * in the journal, for `resume` or `clean` to try again.
+   * Undoes the fault, with retries. It waits for an unreachable database for as long as the drill
+   * runs. A fault that cannot be undone stays open in the journal, so {@code resume} or {@code
+   * clean} tries again.
    */
   void undo() {
     try {
-      long lastLive = System.nanoTime();
+      long lastRunningNanos = System.nanoTime();
       for (int attempt = 1; ; attempt++) {
         try {
           action.undo();
           recorder.undone(record);
           return;
         } catch (Exception e) {
-          lastLive = cutShort.getCount() > 0 ? System.nanoTime() : lastLive;
+          lastRunningNanos = endRequested.getCount() > 0 ? System.nanoTime() : lastRunningNanos;
           if (e instanceof SQLException
-              ? System.nanoTime() - lastLive > DATABASE_PATIENCE_NANOS
-              : attempt >= UNDO_TRIES) {
-            recorder.stuck(record, e);
+              ? System.nanoTime() - lastRunningNanos > DATABASE_TIMEOUT_NANOS
+              : attempt >= MAX_UNDO_ATTEMPTS) {
+            recorder.undoFailed(record, e);
             return;
           }
           LockSupport.parkNanos(SECOND_NANOS);
         }
       }
     } finally {
-      over.countDown();
+      finished.countDown();
     }
   }
 
   boolean inForce() {
-    return over.getCount() > 0;
+    return finished.getCount() > 0;
   }
 
-  void cutShort() {
-    cutShort.countDown();
+  /** Makes the fault's thread undo it now, without waiting for its length to pass. */
+  void endEarly() {
+    endRequested.countDown();
   }
 
   void awaitUndone() throws InterruptedException {
-    over.await();
+    finished.await();
   }
 }

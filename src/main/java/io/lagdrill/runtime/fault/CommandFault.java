@@ -7,21 +7,25 @@ import java.io.IOException;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** The team's own command, which may return at once or keep running until it is undone. */
+/** Runs the user's own command, which may return at once or keep running until it is undone. */
 final class CommandFault implements FaultAction {
-  /** The system works a start time out from its boot time, which moves a little with the clock. */
-  private static final long SAME_START_MILLIS = 2000;
+  /**
+   * The OS derives a process's start time from the boot time, which shifts when the clock is set.
+   */
+  private static final long START_TIME_TOLERANCE_MILLIS = 2000;
 
   private final CommandRunner commands;
   private final Fault fault;
+
+  /** The process that an earlier lagdrill started for this fault, which may have outlived it. */
   private final FaultRecord.@Nullable Started orphan;
+
   private @Nullable Process process;
 
-  /** {@code orphan} is what an earlier lagdrill started, and may have outlived it. */
-  CommandFault(CommandRunner commands, Fault fault, FaultRecord.@Nullable Started orphan) {
-    this.commands = commands;
-    this.fault = fault;
-    this.orphan = orphan;
+  CommandFault(FaultContext context) {
+    commands = context.commands();
+    fault = context.fault();
+    orphan = context.record().process();
   }
 
   @Override
@@ -36,7 +40,7 @@ final class CommandFault implements FaultAction {
 
   @Override
   public Optional<FaultRecord.Started> process() {
-    return Optional.ofNullable(process).flatMap(own -> identify(own.toHandle()));
+    return Optional.ofNullable(process).flatMap(started -> identify(started.toHandle()));
   }
 
   private static Optional<FaultRecord.Started> identify(ProcessHandle handle) {
@@ -57,18 +61,20 @@ final class CommandFault implements FaultAction {
   @Override
   public void undo() throws IOException, InterruptedException {
     if (process != null) {
-      CommandRunner.end(process.toHandle());
+      CommandRunner.terminate(process.toHandle());
     } else if (orphan != null) {
       ProcessHandle.of(orphan.pid())
-          .filter(handle -> isSame(handle, orphan))
-          .ifPresent(CommandRunner::end);
+          .filter(handle -> isSameProcess(handle, orphan))
+          .ifPresent(CommandRunner::terminate);
     }
     commands.run(fault.undo());
   }
 
-  private static boolean isSame(ProcessHandle handle, FaultRecord.Started recorded) {
+  private static boolean isSameProcess(ProcessHandle handle, FaultRecord.Started recorded) {
     return identify(handle)
-        .filter(now -> Math.abs(now.epochMillis() - recorded.epochMillis()) <= SAME_START_MILLIS)
+        .filter(
+            now ->
+                Math.abs(now.epochMillis() - recorded.epochMillis()) <= START_TIME_TOLERANCE_MILLIS)
         .isPresent();
   }
 }

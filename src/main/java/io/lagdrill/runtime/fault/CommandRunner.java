@@ -14,29 +14,29 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.logging.Logger;
 import java.util.stream.Stream;
 
-/** Runs the team's commands: argument lists, with no shell, whose output goes to the run's log. */
+/** Runs the user's commands as argument lists, with no shell, and logs their output. */
 public final class CommandRunner {
   private static final Logger LOG = Logger.getLogger(CommandRunner.class.getName());
-  private static final Duration PATIENCE = Duration.ofMinutes(2);
-  private static final Duration LAST_WORDS = Duration.ofSeconds(5);
+  private static final Duration COMMAND_TIMEOUT = Duration.ofMinutes(2);
+  private static final Duration TERMINATION_GRACE = Duration.ofSeconds(5);
 
   private final Map<String, String> environment;
 
   private final File directory;
 
-  /** They run in {@code directory} or, once that is gone, in this process's own. */
+  /** Commands run in {@code directory}, or in the working directory if that no longer exists. */
   public CommandRunner(Map<String, String> environment, String directory) {
     this.directory = new File(directory);
     this.environment = environment;
   }
 
-  /** Runs one to its end, and fails unless it exits with 0 within two minutes. */
+  /** Runs a command and waits for it. Throws unless it exits with 0 within two minutes. */
   public void run(List<String> command) throws IOException, InterruptedException {
     Process process = start(command);
-    if (!process.waitFor(PATIENCE.toMillis(), MILLISECONDS)) {
-      end(process.toHandle());
+    if (!process.waitFor(COMMAND_TIMEOUT.toMillis(), MILLISECONDS)) {
+      terminate(process.toHandle());
       throw new DrillException(
-          "`" + command.get(0) + "` did not end within " + HumanFormat.duration(PATIENCE));
+          "`" + command.get(0) + "` did not end within " + HumanFormat.duration(COMMAND_TIMEOUT));
     }
     if (process.exitValue() != 0) {
       throw new DrillException("`" + command.get(0) + "` exited with " + process.exitValue());
@@ -55,7 +55,7 @@ public final class CommandRunner {
           "`" + command.get(0) + "` cannot be run: " + DrillException.rootCause(e));
     }
     process.getOutputStream().close();
-    // Through the log, and not straight to its file, so that secrets are taken out.
+    // The output goes through the logger, and not straight to the file, so secrets are redacted.
     Thread relay =
         new Thread(
             () ->
@@ -69,14 +69,15 @@ public final class CommandRunner {
     return process;
   }
 
-  /** Asks a process and all that it started to end, and kills those that have not within 5 s. */
-  static void end(ProcessHandle process) {
-    List<ProcessHandle> family = Stream.concat(Stream.of(process), process.descendants()).toList();
-    family.forEach(ProcessHandle::destroy);
-    long deadline = System.nanoTime() + LAST_WORDS.toNanos();
-    while (family.stream().anyMatch(ProcessHandle::isAlive) && System.nanoTime() < deadline) {
+  /** Sends SIGTERM to a process and its descendants, and SIGKILL to those still alive after 5 s. */
+  static void terminate(ProcessHandle process) {
+    List<ProcessHandle> processTree =
+        Stream.concat(Stream.of(process), process.descendants()).toList();
+    processTree.forEach(ProcessHandle::destroy);
+    long deadline = System.nanoTime() + TERMINATION_GRACE.toNanos();
+    while (processTree.stream().anyMatch(ProcessHandle::isAlive) && System.nanoTime() < deadline) {
       LockSupport.parkNanos(20_000_000);
     }
-    family.forEach(ProcessHandle::destroyForcibly);
+    processTree.forEach(ProcessHandle::destroyForcibly);
   }
 }

@@ -1,40 +1,31 @@
 package io.lagdrill.runtime.fault;
 
-import io.lagdrill.drill.FaultKind;
 import io.lagdrill.engine.protocol.GroupOrder;
+import io.lagdrill.engine.protocol.GroupOrder.ConsumerFaults;
 import io.lagdrill.engine.protocol.Order;
 
-/** Kills, stalls or adds a consumer, through the order, so that it works on workers too. */
-record ConsumerFault(FaultKind kind, String group) implements FaultAction {
+/** A fault in a group's consumers. It acts only through the order, so it reaches workers too. */
+abstract class ConsumerFault implements FaultAction {
+  final String group;
+  private final int extraConsumers;
 
-  @Override
-  public String describe() {
-    return switch (kind) {
-      case KILL_CONSUMER -> "a consumer of " + group + " dies without a goodbye";
-      case STALL_CONSUMER -> "a consumer of " + group + " stalls past its poll interval";
-      default -> "another consumer joins " + group;
-    };
+  /** {@code extraConsumers} is added to the size of the group while the fault is in force. */
+  ConsumerFault(FaultContext context, int extraConsumers) {
+    this.group = context.group();
+    this.extraConsumers = extraConsumers;
+  }
+
+  /** Returns the group's fault counts with this fault included. */
+  ConsumerFaults addTo(ConsumerFaults faults, boolean inForce) {
+    return faults;
   }
 
   @Override
-  public Order applyTo(Order order, boolean inForce) {
-    GroupOrder was = order.group(group);
-    GroupOrder.ConsumerFaults mishaps = was.mishaps();
-    int more = 0;
-    switch (kind) {
-      case KILL_CONSUMER -> {
-        mishaps =
-            new GroupOrder.ConsumerFaults(mishaps.kills() + 1, mishaps.stalls(), mishaps.stalled());
-        more = -1;
-      }
-      case STALL_CONSUMER ->
-          mishaps =
-              new GroupOrder.ConsumerFaults(
-                  mishaps.kills(), mishaps.stalls() + 1, mishaps.stalled() || inForce);
-      default -> more = 1;
-    }
-    int consumers = Math.max(0, was.consumers() + (inForce ? more : 0));
+  public final Order applyTo(Order order, boolean inForce) {
+    GroupOrder before = order.group(group);
+    int consumers = Math.max(0, before.consumers() + (inForce ? extraConsumers : 0));
+    ConsumerFaults faults = addTo(before.mishaps(), inForce);
     return order.with(
-        group, new GroupOrder(was.activity(), was.cap(), consumers, was.sink(), mishaps));
+        group, new GroupOrder(before.activity(), before.cap(), consumers, before.sink(), faults));
   }
 }

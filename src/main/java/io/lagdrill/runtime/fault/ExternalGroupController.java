@@ -22,23 +22,27 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Pauses and resumes the team's own consumers as the orders have them. A pause is in the journal
- * before its command runs, so that some process always runs the resume.
+ * Pauses and resumes the user's own consumer groups, as the orders require. A pause is in the
+ * journal before its command runs, so that a later process can resume the group after a crash.
  */
 public final class ExternalGroupController {
-  private static final int RESUME_TRIES = 3;
+  private static final int MAX_RESUME_ATTEMPTS = 3;
   private static final long RETRY_MILLIS = 1000;
 
   private final CommandRunner commands;
   private final JournalWriter journal;
-  private final Consumer<String> tell;
+  private final Consumer<String> notices;
   private final Map<String, Group.External> groups = new LinkedHashMap<>();
 
-  /** The commands of each group that are under way or waiting; they run one after another. */
+  /** The last command queued for each group. A group's commands run one after another. */
   private final Map<String, CompletableFuture<Void>> queues = new HashMap<>();
 
-  private final Set<String> ordered = new HashSet<>();
-  private final Set<String> owed = ConcurrentHashMap.newKeySet();
+  /** The groups that the latest order pauses. */
+  private final Set<String> pauseOrdered = new HashSet<>();
+
+  /** The groups whose pause has begun, and whose resume has not succeeded yet. */
+  private final Set<String> needResume = ConcurrentHashMap.newKeySet();
+
   private volatile @Nullable String failure;
 
   /** {@code paused} are the groups that an earlier process paused and did not resume. */
@@ -47,11 +51,11 @@ public final class ExternalGroupController {
       CommandRunner commands,
       JournalWriter journal,
       Set<String> paused,
-      Consumer<String> tell) {
+      Consumer<String> notices) {
     this.commands = commands;
     this.journal = journal;
-    this.tell = tell;
-    owed.addAll(paused);
+    this.notices = notices;
+    needResume.addAll(paused);
     drill
         .groups()
         .forEach(
@@ -68,16 +72,16 @@ public final class ExternalGroupController {
     groups.forEach(
         (name, group) -> {
           if (order.group(name).activity() != ConsumerActivity.RUNNING) {
-            if (ordered.add(name)) {
+            if (pauseOrdered.add(name)) {
               enqueue(name, () -> pause(name, group));
             }
-          } else if (ordered.remove(name)) {
+          } else if (pauseOrdered.remove(name)) {
             enqueue(name, () -> resume(name, group));
           }
         });
   }
 
-  /** Why the drill cannot go on as written. */
+  /** Returns why the drill must stop, if a pause or a resume failed. */
   public Optional<String> failure() {
     return Optional.ofNullable(failure);
   }
@@ -86,7 +90,7 @@ public final class ExternalGroupController {
   public void release() {
     groups.forEach((name, group) -> enqueue(name, () -> resume(name, group)));
     queues.values().forEach(CompletableFuture::join);
-    ordered.clear();
+    pauseOrdered.clear();
   }
 
   private void enqueue(String name, Runnable task) {
@@ -104,37 +108,38 @@ public final class ExternalGroupController {
 
   private void pause(String name, Group.External group) {
     journal.paused(name, true);
-    owed.add(name);
-    attempt(name, "pause", group.pause(), 1)
-        .ifPresentOrElse(why -> failure = why, () -> tell.accept(name + " is paused"));
+    needResume.add(name);
+    runWithRetries(name, "pause", group.pause(), 1)
+        .ifPresentOrElse(error -> failure = error, () -> notices.accept(name + " is paused"));
   }
 
   private void resume(String name, Group.External group) {
-    if (!owed.contains(name)) {
+    if (!needResume.contains(name)) {
       return;
     }
-    Optional<String> why = attempt(name, "resume", group.resume(), RESUME_TRIES);
-    if (why.isPresent()) {
-      failure = why.get();
-      tell.accept(why.get() + "; it may still be paused");
+    Optional<String> error = runWithRetries(name, "resume", group.resume(), MAX_RESUME_ATTEMPTS);
+    if (error.isPresent()) {
+      failure = error.get();
+      notices.accept(error.get() + "; it may still be paused");
     } else {
-      owed.remove(name);
-      tell.accept(name + " is resumed");
+      needResume.remove(name);
+      notices.accept(name + " is resumed");
       journal.paused(name, false);
     }
   }
 
-  /** Why the last try failed, if all of them did. */
-  private Optional<String> attempt(String name, String verb, List<String> command, int tries) {
+  /** Runs a command until it succeeds. Returns the last error if every attempt fails. */
+  private Optional<String> runWithRetries(
+      String name, String verb, List<String> command, int attempts) {
     try {
       commands.run(command);
       return Optional.empty();
     } catch (IOException | InterruptedException | DrillException e) {
-      if (tries == 1) {
+      if (attempts == 1) {
         return Optional.of("cannot %s %s: %s".formatted(verb, name, DrillException.rootCause(e)));
       }
       LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(RETRY_MILLIS));
-      return attempt(name, verb, command, tries - 1);
+      return runWithRetries(name, verb, command, attempts - 1);
     }
   }
 }

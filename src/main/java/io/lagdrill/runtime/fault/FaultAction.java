@@ -2,29 +2,41 @@ package io.lagdrill.runtime.fault;
 
 import io.lagdrill.engine.protocol.Order;
 import io.lagdrill.journal.FaultRecord;
+import java.time.Duration;
 import java.util.Optional;
 
-/** One occurrence of a fault. */
+/**
+ * Carries out one occurrence of a fault, and undoes it.
+ *
+ * <p>To add a fault, write a class in this package whose constructor takes a {@link FaultContext},
+ * and name it in a new {@link FaultKind}.
+ */
 interface FaultAction {
-  /** What it does, for the timeline. */
+  /** Returns what the fault does, as a clause for the timeline. */
   String describe();
 
-  /** Breaks it. Runs on a thread of its own, and may take its time. */
+  /** Returns how long the fault lasts, given the {@code for} of the drill file. */
+  default Duration length(Duration configured) {
+    return configured;
+  }
+
+  /** Injects the fault. It runs on the fault's own thread, so it may block. */
   default void begin() throws Exception {}
 
-  /** The process that {@link #begin} started, if it started one. */
+  /** Returns the process that {@link #begin} started, if it started one. */
   default Optional<FaultRecord.Started> process() {
     return Optional.empty();
   }
 
-  /** Called about once a second while it lasts. */
+  /** Keeps the fault in force. It is called about once a second. */
   default void sustain() throws Exception {}
 
-  /** Takes it back. Must also work in a later process, and if {@link #begin} never ran. */
+  /** Undoes the fault. It must also work in a later process, and if {@link #begin} never ran. */
   default void undo() throws Exception {}
 
   /**
-   * Its effect on the order. It is asked for the rest of the run, so that counts stay cumulative.
+   * Returns the order as this fault changes it. It is called for the rest of the run, even after
+   * the undo, so that the counts in the order stay cumulative.
    */
   default Order applyTo(Order order, boolean inForce) {
     return order;

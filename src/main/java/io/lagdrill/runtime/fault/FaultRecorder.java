@@ -9,12 +9,12 @@ import java.util.function.Consumer;
 import java.util.function.DoubleSupplier;
 import org.jspecify.annotations.Nullable;
 
-/** Puts what happens to faults on the timeline and in the journal, from any thread. */
+/** Records the progress of faults on the timeline and in the journal. Any thread may call it. */
 final class FaultRecorder {
   private final JournalWriter journal;
   private final DoubleSupplier clock;
   private final Consumer<TimelineEvent> events;
-  private volatile @Nullable String trouble;
+  private volatile @Nullable String failure;
 
   FaultRecorder(JournalWriter journal, DoubleSupplier clock, Consumer<TimelineEvent> events) {
     this.journal = journal;
@@ -22,35 +22,35 @@ final class FaultRecorder {
     this.events = events;
   }
 
-  void tell(String text) {
+  void addEvent(String text) {
     events.accept(new TimelineEvent(clock.getAsDouble(), TimelineEvent.Type.FAULT, text));
   }
 
-  /** False if it could not be written. */
-  boolean note(FaultRecord record) {
+  /** Writes the record to the journal, and returns whether that succeeded. */
+  boolean write(FaultRecord record) {
     try {
       journal.add(record);
       return true;
     } catch (DrillException unwritable) {
-      trouble = unwritable.getMessage();
+      failure = unwritable.getMessage();
       return false;
     }
   }
 
   void undone(FaultRecord record) {
-    note(record.undoneAt(clock.getAsDouble()));
-    tell("fault " + record.number() + " is undone");
+    write(record.undoneAt(clock.getAsDouble()));
+    addEvent("fault " + record.number() + " is undone");
   }
 
-  void stuck(FaultRecord record, Exception cause) {
+  void undoFailed(FaultRecord record, Exception cause) {
     String text =
         "fault %d could not be undone: %s"
             .formatted(record.number(), DrillException.rootCause(cause));
-    trouble = text;
-    tell(text);
+    failure = text;
+    addEvent(text);
   }
 
-  Optional<String> trouble() {
-    return Optional.ofNullable(trouble);
+  Optional<String> failure() {
+    return Optional.ofNullable(failure);
   }
 }

@@ -25,46 +25,46 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
- * Begins each fault at its time. Each is in the journal before it is done, so none is forgotten.
+ * Begins each of the drill's faults when it is due, and applies the faults to the engine's orders.
  */
 public final class FaultScheduler {
-  private static final double HALF_TICK = 0.5;
+  private static final double HALF_TICK_SECONDS = 0.5;
 
   private final FaultFactory factory;
   private final FaultRecorder recorder;
-  private final List<FaultRecord> earlier;
+  private final List<FaultRecord> earlierFaults;
   private final List<ActiveFault> occurrences = new ArrayList<>();
 
-  /** By fault, when on the current phase's clock it is next due. */
-  private final Map<Integer, Double> due = new HashMap<>();
+  /** When each fault is next due, in seconds of the current phase, by its index in the drill. */
+  private final Map<Integer, Double> dueSeconds = new HashMap<>();
 
-  private int phase = -1;
+  private int phaseIndex = -1;
 
-  /** {@code earlier} are the faults that the run's journal has already. */
+  /** {@code earlierFaults} are those that earlier processes wrote to the run's journal. */
   public FaultScheduler(
       FaultFactory factory,
       JournalWriter journal,
-      List<FaultRecord> earlier,
+      List<FaultRecord> earlierFaults,
       DoubleSupplier clock,
       Consumer<TimelineEvent> events) {
     this.factory = factory;
-    this.earlier = earlier;
+    this.earlierFaults = earlierFaults;
     recorder = new FaultRecorder(journal, clock, events);
   }
 
-  /** Undoes what an earlier process left broken, of some kinds. */
+  /** Undoes the faults of the given kinds that an earlier process left in force. */
   public void undoUnfinished(Predicate<FaultKind> kinds) {
-    for (FaultRecord owed : earlier) {
-      Fault fault = factory.drill().faults().get(owed.fault());
-      if (owed.undone() == null && kinds.test(fault.kind())) {
-        ActiveFault left = new ActiveFault(owed, factory.action(owed), recorder);
-        left.cutShort();
-        left.undo();
+    for (FaultRecord record : earlierFaults) {
+      Fault fault = factory.drill().faults().get(record.fault());
+      if (record.undone() == null && kinds.test(fault.kind())) {
+        ActiveFault unfinished = new ActiveFault(record, factory.action(record), recorder);
+        unfinished.endEarly();
+        unfinished.undo();
       }
     }
   }
 
-  /** Begins those that are due, and gives the state's order as they bend it. */
+  /** Begins the faults that are due, and returns the state's order with all faults applied. */
   public Order apply(EngineState state) {
     if (state.ending() == null && !state.steering().paused()) {
       beginDue(state);
@@ -78,46 +78,48 @@ public final class FaultScheduler {
 
   private void beginDue(EngineState state) {
     PhaseState running = state.current();
-    if (running.index() != phase) {
-      phase = running.index();
-      plan(running);
+    if (running.index() != phaseIndex) {
+      phaseIndex = running.index();
+      schedulePhase(running);
     }
-    for (Map.Entry<Integer, Double> next : due.entrySet()) {
+    for (Map.Entry<Integer, Double> next : dueSeconds.entrySet()) {
       int index = next.getKey();
-      boolean stillOn =
-          occurrences.stream().anyMatch(one -> one.record().fault() == index && one.inForce());
-      if (next.getValue() <= running.clock() + HALF_TICK && !stillOn) {
+      boolean stillInForce =
+          occurrences.stream()
+              .anyMatch(active -> active.record().fault() == index && active.inForce());
+      if (next.getValue() <= running.clock() + HALF_TICK_SECONDS && !stillInForce) {
         Fault fault = factory.drill().faults().get(index);
-        next.setValue(after(fault, running.clock() + HALF_TICK));
+        next.setValue(nextDue(fault, running.clock() + HALF_TICK_SECONDS));
         begin(index, fault, state.elapsed());
       }
     }
   }
 
-  /** A phase that is resumed does not repeat the faults that it has had. */
-  private void plan(PhaseState running) {
+  /** Schedules the faults of a phase. A resumed phase does not repeat those that already began. */
+  private void schedulePhase(PhaseState running) {
     Phase current = factory.drill().phases().get(running.index());
-    Set<Integer> had =
-        earlier.stream()
+    Set<Integer> alreadyBegun =
+        earlierFaults.stream()
             .filter(record -> record.begun() >= running.start())
             .map(FaultRecord::fault)
             .collect(Collectors.toSet());
-    due.clear();
+    dueSeconds.clear();
     List<Fault> faults = factory.drill().faults();
     for (int index = 0; index < faults.size(); index++) {
       Fault fault = faults.get(index);
       if (current.is(fault.during())) {
-        due.put(
+        dueSeconds.put(
             index,
-            had.contains(index)
-                ? after(fault, Math.max(Seconds.of(fault.after()), running.clock() + HALF_TICK))
+            alreadyBegun.contains(index)
+                ? nextDue(
+                    fault, Math.max(Seconds.of(fault.after()), running.clock() + HALF_TICK_SECONDS))
                 : Seconds.of(fault.after()));
       }
     }
   }
 
-  /** When it is next due, on a clock that has passed its first time. */
-  private static double after(Fault fault, double clock) {
+  /** Returns when a fault repeats next, given a phase time that is past its first occurrence. */
+  private static double nextDue(Fault fault, double clock) {
     double first = Seconds.of(fault.after());
 
     if (fault.every() == null) {
@@ -129,14 +131,15 @@ public final class FaultScheduler {
 
   private void begin(int index, Fault fault, double elapsed) {
     List<FaultRecord> all =
-        Stream.concat(earlier.stream(), occurrences.stream().map(ActiveFault::record)).toList();
+        Stream.concat(earlierFaults.stream(), occurrences.stream().map(ActiveFault::record))
+            .toList();
     String target =
         factory.target(fault, (int) all.stream().filter(record -> record.fault() == index).count());
     FaultRecord record = new FaultRecord(all.size() + 1, index, target, elapsed, null);
     FaultAction action = factory.action(record);
-    Duration length = factory.length(fault, target);
+    Duration length = action.length(fault.length());
 
-    recorder.tell(
+    recorder.addEvent(
         "fault %d, for %s: %s"
             .formatted(record.number(), HumanFormat.duration(length), action.describe()));
     ActiveFault active = new ActiveFault(record, action, recorder);
@@ -144,18 +147,18 @@ public final class FaultScheduler {
     active.start(length);
   }
 
-  /** Why the drill must not go on: a fault cannot be undone, or cannot be recorded. */
+  /** Returns why the drill must stop, if a fault could not be undone or recorded. */
   public Optional<String> failure() {
-    return recorder.trouble();
+    return recorder.failure();
   }
 
   public boolean inForce() {
     return occurrences.stream().anyMatch(ActiveFault::inForce);
   }
 
-  /** Has all that are in force undone now. */
+  /** Starts the undo of every fault that is in force, and does not wait for it. */
   public void undoAllNow() {
-    occurrences.forEach(ActiveFault::cutShort);
+    occurrences.forEach(ActiveFault::endEarly);
   }
 
   public void awaitUndone() throws InterruptedException {

@@ -1,59 +1,37 @@
 package io.lagdrill.runtime.fault;
 
 import io.lagdrill.drill.RunNames;
-import io.lagdrill.infra.postgres.PostgresAccess;
-import io.lagdrill.infra.postgres.PostgresSessions;
-import java.sql.Connection;
+import io.lagdrill.infra.postgres.TableLock;
 import java.sql.SQLException;
-import java.sql.Statement;
 import java.time.Duration;
-import org.jspecify.annotations.Nullable;
 
-/** Holds a lock that stops writes to a group's table. It dies with its connection. */
+/** Holds a lock that blocks writes to a group's table. */
 final class LockTableFault implements FaultAction {
-  /** The server lets go by itself this long after the fault's end, should this machine vanish. */
-  private static final Duration OVERSTAY = Duration.ofMinutes(1);
+  /** If this machine disappears, the server releases the lock this long after the fault's end. */
+  private static final Duration RELEASE_MARGIN = Duration.ofMinutes(1);
 
-  private final PostgresAccess postgres;
-  private final RunNames names;
-  private final String group;
-  private final Duration length;
-  private final String application;
-  private @Nullable Connection holder;
+  private final FaultContext context;
+  private final TableLock lock;
 
-  LockTableFault(
-      PostgresAccess postgres, RunNames names, String group, Duration length, int number) {
-    this.postgres = postgres;
-    this.names = names;
-    this.group = group;
-    this.length = length;
-    application = "lagdrill-" + names.drain() + "-fault-" + number;
+  LockTableFault(FaultContext context) {
+    this.context = context;
+    RunNames names = context.names();
+    String applicationName = "lagdrill-" + names.drain() + "-fault-" + context.record().number();
+    lock = new TableLock(context.postgres(), names.table(context.group()), applicationName);
   }
 
   @Override
   public String describe() {
-    return "the table of " + group + " is locked";
+    return "the table of " + context.group() + " is locked";
   }
 
   @Override
   public void begin() throws SQLException {
-    holder = postgres.dataSource(application).getConnection();
-    holder.setAutoCommit(false);
-    try (Statement statement = holder.createStatement()) {
-      statement.setQueryTimeout(30);
-      statement.execute(
-          "SET LOCAL idle_in_transaction_session_timeout = "
-              + Math.min(Integer.MAX_VALUE, length.plus(OVERSTAY).toMillis()));
-      statement.execute("LOCK TABLE " + names.table(group) + " IN SHARE MODE");
-    }
+    lock.acquire(context.fault().length().plus(RELEASE_MARGIN));
   }
 
   @Override
   public void undo() throws SQLException {
-    if (holder != null) {
-      holder.close();
-    } else {
-      PostgresSessions.endAll(postgres, application);
-    }
+    lock.release();
   }
 }

@@ -1,50 +1,34 @@
 package io.lagdrill.runtime.fault;
 
-import static java.util.Objects.requireNonNull;
-
-import io.lagdrill.drill.FaultKind;
 import io.lagdrill.infra.sandbox.Sandbox;
-import org.jspecify.annotations.Nullable;
 
-/** Takes one of the sandbox's servers away. A sandbox that starts again starts all of them. */
-final class ServerOutage implements FaultAction {
-  private final FaultKind kind;
-  private final @Nullable Sandbox sandbox;
-  private final String broker;
+/**
+ * A fault that takes one of the sandbox's servers down. A later process has nothing to undo,
+ * because a sandbox starts all its servers when it starts.
+ */
+abstract class ServerOutage implements FaultAction {
+  final FaultContext context;
   private boolean down;
 
-  ServerOutage(FaultKind kind, @Nullable Sandbox sandbox, String broker) {
-    this.kind = kind;
-    this.sandbox = sandbox;
-    this.broker = broker;
+  ServerOutage(FaultContext context) {
+    this.context = context;
   }
 
-  @Override
-  public String describe() {
-    return switch (kind) {
-      case STOP_BROKER -> "broker " + broker + " is stopped";
-      case KILL_BROKER -> "broker " + broker + " is killed";
-      default -> "Postgres is killed";
-    };
-  }
+  abstract void stop(Sandbox sandbox);
+
+  abstract void restart(Sandbox sandbox);
 
   @Override
-  public void begin() {
-    Sandbox servers = requireNonNull(sandbox);
+  public final void begin() {
+    Sandbox sandbox = context.sandbox();
     down = true;
-    switch (kind) {
-      case STOP_BROKER -> servers.stopBroker(Integer.parseInt(broker));
-      case KILL_BROKER -> servers.killBroker(Integer.parseInt(broker));
-      default -> servers.killPostgres();
-    }
+    stop(sandbox);
   }
 
   @Override
-  public void undo() {
-    if (down && kind == FaultKind.KILL_POSTGRES) {
-      requireNonNull(sandbox).startPostgres();
-    } else if (down) {
-      requireNonNull(sandbox).startBroker(Integer.parseInt(broker));
+  public final void undo() {
+    if (down) {
+      restart(context.sandbox());
     }
   }
 }

@@ -15,7 +15,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** That each fault does what it says, and is taken back. */
+/** Checks that each fault has its documented effect, and is undone. */
 class FaultsIT {
   private static final String START =
       """
@@ -39,11 +39,10 @@ class FaultsIT {
                 """
                     .formatted(undone));
     ProcessHandle orphan;
-    try (RunningDrill rehearsal = RunningDrill.spawn(drill, "256m")) {
-      rehearsal.awaitEvent("\"pid\"");
-      orphan =
-          ProcessHandle.of(rehearsal.run.record().faults().get(0).process().pid()).orElseThrow();
-      rehearsal.command().close();
+    try (RunningDrill running = RunningDrill.spawn(drill, "256m")) {
+      running.awaitEvent("\"pid\"");
+      orphan = ProcessHandle.of(running.run.record().faults().get(0).process().pid()).orElseThrow();
+      running.command().close();
       assertThat(orphan.info().command()).isPresent();
       assertThat(undone).doesNotExist();
     }
@@ -52,7 +51,7 @@ class FaultsIT {
   }
 
   @Test
-  void anUndoThatFailsEndsTheDrillAndStaysOwed() throws Exception {
+  void anUndoThatFailsEndsTheDrillAndIsRetriedLater() throws Exception {
     Path needed = dir.resolve("needed");
     Path drill =
         Lagdrill.drill(
@@ -64,9 +63,9 @@ class FaultsIT {
                   - {during: steady, do: command, for: 1ms, command: ['true'], undo: [rm, '%s']}
                 """
                     .formatted(needed));
-    try (RunningDrill rehearsal = RunningDrill.start(drill)) {
-      assertThat(rehearsal.ends(5).out()).contains("could not be undone", "still in force");
-      assertThat(Lagdrill.run("resume", rehearsal.run.path()).exits(2).err())
+    try (RunningDrill running = RunningDrill.start(drill)) {
+      assertThat(running.ends(5).out()).contains("could not be undone", "still in force");
+      assertThat(Lagdrill.run("resume", running.run.path()).exits(2).err())
           .contains("still in force");
       Files.createFile(needed);
     }
@@ -74,7 +73,7 @@ class FaultsIT {
   }
 
   @Test
-  void aFaultThatNeverTookEffectIsNoPassAndANewcomerKeepsToThePause() throws Exception {
+  void aFaultThatNeverTookEffectIsNoPassAndAnAddedConsumerStaysPaused() throws Exception {
     Path drill =
         Lagdrill.drill(
             dir,
@@ -85,11 +84,11 @@ class FaultsIT {
                   - {during: backlog, after: 1s, do: add_consumer}
                   - {during: backlog, do: command, command: [/no/such/program], undo: ['true']}
                 """);
-    try (RunningDrill rehearsal = RunningDrill.start(drill)) {
-      rehearsal.ends(4);
-      assertThat(Lagdrill.report(rehearsal.run.path()).get("reason").asText())
+    try (RunningDrill running = RunningDrill.start(drill)) {
+      running.ends(4);
+      assertThat(Lagdrill.report(running.run.path()).get("reason").asText())
           .contains("never took effect", "`/no/such/program` cannot be run");
-      assertThat(rehearsal.run.audit("stores").stored()).isZero();
+      assertThat(running.run.audit("stores").stored()).isZero();
     }
   }
 
@@ -116,21 +115,21 @@ class FaultsIT {
               - {during: kill, do: kill_consumer, for: 20s}
             """
                 .formatted(protocol));
-    try (RunningDrill rehearsal = RunningDrill.start(drill)) {
-      rehearsal.ends(0);
-      ObservedRun run = rehearsal.run;
+    try (RunningDrill running = RunningDrill.start(drill)) {
+      running.ends(0);
+      ObservedRun run = running.run;
       System.out.println(
           run.record().events().stream()
               .map(event -> "%.0f %s%n".formatted(event.elapsed(), event.text()))
               .toList());
-      rehearsal.assertExactlyOnce("stores");
+      running.assertExactlyOnce("stores");
       assertThat(largest(run, "db.latency", "slow")).isGreaterThan(0.49);
       assertThat(run.events("are dropped")).hasSize(2);
       assertThat(largest(run, "count.failed_writes.stores", "drop")).isPositive();
       assertThat(largest(run, "count.assignments.stores", "stall"))
           .isGreaterThan(largest(run, "count.assignments.stores", "drop"));
       assertThat(largest(run, "lag.age", "kill"))
-          .as("with no goodbye, its partitions wait for the session timeout")
+          .as("it never left the group, so its partitions wait for the session timeout")
           .isGreaterThan(15);
       assertThat(run.rebalances()).as("other than those that the drill ordered").isZero();
     }

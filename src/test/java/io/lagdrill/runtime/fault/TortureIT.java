@@ -25,8 +25,9 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /**
- * Every kind of fault in a seeded order, and `kill -9` of lagdrill, on three brokers. A round has
- * ten faults; {@code -Dtorture.rounds=20} gives 200, and {@code -Dtorture.seed} another order.
+ * Runs every kind of fault in a seeded order on three brokers, and kills lagdrill with SIGKILL. A
+ * round has ten faults; {@code -Dtorture.rounds=20} gives 200, and {@code -Dtorture.seed} another
+ * order.
  */
 class TortureIT {
   private static final int ROUNDS = Integer.getInteger("torture.rounds", 1);
@@ -84,7 +85,7 @@ class TortureIT {
         kills,
         (System.nanoTime() - start) / 1_000_000_000,
         run.events("did not take effect"));
-    recount(run);
+    auditIndependently(run);
   }
 
   private static void awaitFaults(Lagdrill.Running process, ObservedRun run, int count) {
@@ -94,7 +95,7 @@ class TortureIT {
     }
   }
 
-  private static void recount(ObservedRun run) throws Exception {
+  private static void auditIndependently(ObservedRun run) throws Exception {
     SandboxSpec three = new SandboxSpec(3, SandboxSpec.Programs.AUTO);
     try (Sandbox servers = Sandbox.start(run.path().resolve("sandbox"), three, true, true);
         Connection connection =
@@ -104,18 +105,18 @@ class TortureIT {
       Set<IndependentAudit.Id> acknowledged = IndependentAudit.acknowledged(run.path());
       assertThat(acknowledged).hasSizeGreaterThan(1000);
       for (String group : GROUPS) {
-        IndependentAudit recount =
+        IndependentAudit audit =
             IndependentAudit.of(connection, run.names().table(group), log, acknowledged);
-        System.out.println(group + ": " + recount + ", audit " + run.audit(group));
-        assertThat(recount).as(group).isEqualTo(new IndependentAudit(log.size(), 0, 0, 0, 0));
+        System.out.println(group + ": " + audit + ", audit " + run.audit(group));
+        assertThat(audit).as(group).isEqualTo(new IndependentAudit(log.size(), 0, 0, 0, 0));
         assertThat(run.audit(group).stored()).isEqualTo(log.size());
         assertThat(run.audit(group).findings()).isEmpty();
       }
 
       // The check can fail.
       String table = run.names().table("copy");
-      try (Statement spoil = connection.createStatement()) {
-        spoil.execute(
+      try (Statement corrupt = connection.createStatement()) {
+        corrupt.execute(
             """
             DELETE FROM :t WHERE partition = 0 AND ordinal = 1;
             INSERT INTO :t SELECT * FROM :t WHERE partition = 0 AND ordinal = 3;
@@ -130,7 +131,8 @@ class TortureIT {
   }
 
   /**
-   * Each round builds a backlog and drains it at a capped rate, so that faults meet rows in hand.
+   * Each round builds a backlog and drains it at a capped rate, so that faults hit uncommitted
+   * rows.
    */
   private String drill() {
     StringBuilder phases = new StringBuilder();
