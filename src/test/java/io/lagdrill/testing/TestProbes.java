@@ -14,9 +14,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicLong;
 
-/** The probes of a small drill, on the wall clock. */
+/** Discovers the signal sources of a small drill, and polls them in real time. */
 public final class TestProbes implements AutoCloseable {
-  private static final String SMALLEST =
+  private static final String SMALL_DRILL =
       """
       name: probed
       workload: {rate: 100/s, sizes: 1KB, topics: {orders: {partitions: 3}}}
@@ -31,9 +31,9 @@ public final class TestProbes implements AutoCloseable {
 
   private SourcePoller poller;
 
-  /** Takes the further sections of the drill file. */
+  /** {@code sections} are appended to the small drill's file. */
   public TestProbes(Servers servers, String sections) {
-    drill = DrillLoader.parse(SMALLEST + sections);
+    drill = DrillLoader.parse(SMALL_DRILL + sections);
     String id = RunNames.newId();
     names = RunNames.of(drill, id, id);
     sources = SourceDiscovery.of(drill, servers, names, ownStatements::get);
@@ -55,12 +55,12 @@ public final class TestProbes implements AutoCloseable {
   }
 
   /** Waits for a reading between two values. */
-  public void awaitBetween(String signal, double least, double most) {
+  public void awaitBetween(String signal, double min, double max) {
     Eventually.holds(
         () -> {
           Map<String, Reading> readings = poller().readings();
           assertThat(readings).as("%s", poller().trouble(signal)).containsKey(signal);
-          assertThat(readings.get(signal).value()).as(signal).isBetween(least, most);
+          assertThat(readings.get(signal).value()).as(signal).isBetween(min, max);
         });
   }
 

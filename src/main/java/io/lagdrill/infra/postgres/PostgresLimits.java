@@ -10,10 +10,11 @@ import java.sql.Statement;
 import org.postgresql.PGConnection;
 
 /**
- * What the plan knows of a database.
+ * The limits and privileges of a database that the plan checks before a drill starts.
  *
- * @param freeConnections by the tightest of the server's, the database's and the user's limits
- * @param pooled whether a pooler stands between, which has limits of its own
+ * @param freeConnections the connections left under the tightest of the server's, the database's
+ *     and the user's limits
+ * @param pooled whether the connection goes through a pooler, which has limits of its own
  */
 public record PostgresLimits(
     int freeConnections, boolean pooled, boolean mayCreate, boolean readOnly, boolean durable) {
@@ -30,11 +31,11 @@ public record PostgresLimits(
              pg_backend_pid(),
              has_database_privilege(current_database(), 'CREATE'),
              current_setting('transaction_read_only')::boolean,
-             'off' NOT IN (current_setting('fsync'), current_setting('synchronous_commit'),
-                           current_setting('full_page_writes'))
+             %s
       FROM pg_roles r, pg_database d
       WHERE rolname = session_user AND datname = current_database()
-      """;
+      """
+          .formatted(PostgresSettings.IS_DURABLE);
 
   public static PostgresLimits read(PostgresAccess postgres) {
     try (Connection connection = postgres.connect();

@@ -11,18 +11,18 @@ import java.util.OptionalDouble;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A probe's connection, opened when it is needed and again after any error. Each query is a
- * read-only transaction that is rolled back: statistics stand still inside a transaction, and a
- * commit would count in {@code db.tps}.
+ * Runs monitoring queries on a connection that is opened on demand, and again after it breaks. Each
+ * query is a read-only transaction that is rolled back, because statistics do not change inside a
+ * transaction and a commit would count in {@code db.tps}.
  */
 public final class ReadOnlyQueries implements AutoCloseable {
   private final PostgresAccess postgres;
   private final Duration timeout;
-  private final String application;
+  private final String applicationName;
   private @Nullable Connection connection;
 
-  /** What is made of a query's rows. */
-  public interface RowReader<T> {
+  /** Converts a query's rows to a value. */
+  interface RowReader<T> {
     T read(ResultSet rows) throws SQLException;
   }
 
@@ -30,17 +30,17 @@ public final class ReadOnlyQueries implements AutoCloseable {
     this(postgres, timeout, "lagdrill-probe");
   }
 
-  public ReadOnlyQueries(PostgresAccess postgres, Duration timeout, String application) {
-    this.application = application;
+  public ReadOnlyQueries(PostgresAccess postgres, Duration timeout, String applicationName) {
+    this.applicationName = applicationName;
     this.postgres = postgres;
     this.timeout = timeout;
   }
 
-  public <T> T run(String sql, RowReader<T> reader) throws SQLException {
+  <T> T run(String sql, RowReader<T> reader) throws SQLException {
     int seconds = (int) Math.min(3600, Math.max(1, timeout.toSeconds()));
     try {
       if (connection == null) {
-        connection = postgres.dataSource(application).getConnection();
+        connection = postgres.dataSource(applicationName).getConnection();
         connection.setNetworkTimeout(Runnable::run, (seconds + 2) * 1000);
         connection.setAutoCommit(false);
         connection.setReadOnly(true);
@@ -57,37 +57,39 @@ public final class ReadOnlyQueries implements AutoCloseable {
         }
       }
     } catch (SQLException e) {
-      if (!refused(e)) {
+      if (!isQueryRejected(e)) {
         close();
       }
       throw e;
     }
   }
 
-  /** The first value of a query, unless it is null. */
+  /** Returns the first column of the query's first row, or empty if it is missing or null. */
   public OptionalDouble number(String sql) throws SQLException {
     return run(sql, rows -> rows.next() ? number(rows, 1) : OptionalDouble.empty());
   }
 
-  public static OptionalDouble number(ResultSet rows, int column) throws SQLException {
+  static OptionalDouble number(ResultSet rows, int column) throws SQLException {
     double value = rows.getDouble(column);
     return rows.wasNull() ? OptionalDouble.empty() : OptionalDouble.of(value);
   }
 
-  /** Whether this server, for this user, gives a number for the query. */
-  public boolean answers(String sql) throws SQLException {
+  /** Returns whether the server accepts the query from this user and answers it with a number. */
+  boolean returnsNumber(String sql) throws SQLException {
     try {
       return number(sql).isPresent();
     } catch (SQLException e) {
-      if (refused(e)) {
+      if (isQueryRejected(e)) {
         return false;
       }
       throw e;
     }
   }
 
-  /** A missing object, privilege or feature, as opposed to trouble with the connection. */
-  private static boolean refused(SQLException error) {
+  /**
+   * Returns whether an object, privilege or feature is missing, as opposed to a broken connection.
+   */
+  private static boolean isQueryRejected(SQLException error) {
     return requireNonNullElse(error.getSQLState(), "").matches("(42|55|0A|XX).*");
   }
 
@@ -96,7 +98,7 @@ public final class ReadOnlyQueries implements AutoCloseable {
     try (Connection closing = connection) {
       connection = null;
     } catch (SQLException alreadyBroken) {
-      // Nothing was open on it.
+      // No transaction was open, so nothing is lost.
     }
   }
 }

@@ -6,18 +6,18 @@ import java.time.Duration;
 import org.apache.kafka.clients.admin.Admin;
 import org.jspecify.annotations.Nullable;
 
-/** A source that asks the cluster itself, the less often the more partitions it has. */
+/** A source that uses Kafka's Admin API. The more partitions there are, the less often it polls. */
 abstract class AdminSource implements SignalSource {
   static final int TIMEOUT_MILLIS = 4000;
 
-  private static final int PARTITIONS_A_SECOND = 3000;
+  private static final int MAX_PARTITIONS_PER_SECOND = 3000;
 
   private final KafkaAccess kafka;
   private final Duration maxAge;
   private @Nullable Admin admin;
 
-  /** How many partitions the last answer described. */
-  int described;
+  /** The number of partitions in the last response, which sets the polling interval. */
+  int partitionCount;
 
   AdminSource(KafkaAccess kafka, Duration maxAge) {
     this.kafka = kafka;
@@ -39,7 +39,9 @@ abstract class AdminSource implements SignalSource {
   @Override
   public final Duration interval() {
     return Seconds.duration(
-        Math.min(Seconds.of(maxAge) / 3, Math.max(1, (double) described / PARTITIONS_A_SECOND)));
+        Math.min(
+            Seconds.of(maxAge) / 3,
+            Math.max(1, (double) partitionCount / MAX_PARTITIONS_PER_SECOND)));
   }
 
   @Override

@@ -2,7 +2,9 @@ package io.lagdrill.runtime.probe;
 
 import java.util.OptionalLong;
 
-/** What a source has learnt about its brokers' hosts that does not change during a drill. */
+/**
+ * A source that also knows the limits of the brokers' hosts, which do not change during a drill.
+ */
 interface BrokerHostInfo {
   OptionalLong memoryBytes();
 

@@ -7,38 +7,40 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The rate of a counter that may move in steps, as Postgres's statistics do.
+ * Computes the rate of a counter that may advance in jumps, as Postgres's statistics do.
  *
- * <p>While it moves at least twice in a window, its growth is averaged under a Hann curve: that
- * gives no weight to the window's edges, so it hardly matters on which side of one a step falls. A
- * slower counter tells the truth only when it moves, so its rate runs from one move to the next and
- * stands until another is overdue.
+ * <p>While the counter jumps at least twice in a window, its growth is averaged under a Hann
+ * window. That gives no weight to the edges, so it hardly matters on which side of an edge a jump
+ * falls. A slower counter is accurate only just after it jumps, so its rate is measured from one
+ * burst of jumps to the next, and holds until another burst is overdue.
  */
 final class CounterRate {
-  /** For a counter that is always up to date. */
-  static final double PROMPT = 1.5;
+  /** The window for a counter that is always up to date. */
+  static final double SHORT_WINDOW_SECONDS = 1.5;
 
-  /** An idle Postgres backend reports within 10 s; a longer silence is a counter at rest. */
-  private static final double LONGEST_GAP = 12;
+  /** An idle Postgres backend reports within 10 s; after a longer gap, the counter has stopped. */
+  private static final double MAX_GAP_SECONDS = 12;
 
-  private final double window;
+  private final double windowSeconds;
   private final List<Sample> samples = new ArrayList<>();
-  private @Nullable Move earlier;
-  private @Nullable Move latest;
+  private @Nullable Burst previous;
+  private @Nullable Burst latest;
 
   private record Sample(double time, double count) {}
 
-  /** Steps that follow each other closely, and the count after them. */
-  private record Move(double start, double end, double count) {}
+  /** A run of jumps that follow each other closely, with the count after the last of them. */
+  private record Burst(double start, double end, double count) {}
 
   CounterRate(double windowSeconds) {
-    this.window = windowSeconds;
+    this.windowSeconds = windowSeconds;
   }
 
   /**
-   * Takes a sample. A count or a clock that went back starts the measurement afresh.
+   * Adds a sample, and returns the rate if it is known yet. If the count or the clock went
+   * backwards, the measurement restarts.
    *
-   * @param time on the clock of whoever keeps the counter, which no delay in asking distorts
+   * @param time seconds on the clock of the server that keeps the counter, so that a slow request
+   *     does not distort the rate
    * @param elapsed the same moment on the drill's clock
    */
   Optional<Reading> sample(double time, double count, double elapsed) {
@@ -46,40 +48,40 @@ final class CounterRate {
     if (last == null || count < last.count() || time <= last.time()) {
       samples.clear();
       samples.add(new Sample(time, count));
-      earlier = null;
+      previous = null;
       latest = null;
       return Optional.empty();
     }
     samples.add(new Sample(time, count));
-    while (samples.get(1).time() <= time - window) {
+    while (samples.get(1).time() <= time - windowSeconds) {
       samples.remove(0);
     }
     if (count > last.count()) {
-      if (latest != null && time - latest.end() <= window / 2) {
-        latest = new Move(latest.start(), time, count);
+      if (latest != null && time - latest.end() <= windowSeconds / 2) {
+        latest = new Burst(latest.start(), time, count);
       } else {
-        earlier = latest;
-        latest = new Move(time, time, count);
+        previous = latest;
+        latest = new Burst(time, time, count);
       }
     }
-    if (earlier != null && latest != null && brief(earlier) && brief(latest)) {
-      double gap = latest.end() - earlier.end();
-      if (gap <= LONGEST_GAP && time - latest.end() <= Math.min(LONGEST_GAP, 1.5 * gap)) {
-        double rate = (latest.count() - earlier.count()) / gap;
-        return Optional.of(new Reading(rate, elapsed - (time - earlier.end()), elapsed));
+    if (previous != null && latest != null && isShort(previous) && isShort(latest)) {
+      double gap = latest.end() - previous.end();
+      if (gap <= MAX_GAP_SECONDS && time - latest.end() <= Math.min(MAX_GAP_SECONDS, 1.5 * gap)) {
+        double rate = (latest.count() - previous.count()) / gap;
+        return Optional.of(new Reading(rate, elapsed - (time - previous.end()), elapsed));
       }
     }
     double covered = time - samples.get(0).time();
-    return covered < window
+    return covered < windowSeconds
         ? Optional.empty()
-        : Optional.of(new Reading(weighted(time), elapsed - covered, elapsed));
+        : Optional.of(new Reading(weightedRate(time), elapsed - covered, elapsed));
   }
 
-  private boolean brief(Move move) {
-    return move.end() - move.start() < window / 2;
+  private boolean isShort(Burst burst) {
+    return burst.end() - burst.start() < windowSeconds / 2;
   }
 
-  private double weighted(double now) {
+  private double weightedRate(double now) {
     double rate = 0;
     for (int i = 1; i < samples.size(); i++) {
       Sample from = samples.get(i - 1);
@@ -90,9 +92,9 @@ final class CounterRate {
     return rate;
   }
 
-  /** The area under the Hann curve over the last so many seconds. */
+  /** Returns the area under the Hann window over its most recent {@code seconds}. */
   private double weightOfLast(double seconds) {
-    double share = Math.min(1, seconds / window);
+    double share = Math.min(1, seconds / windowSeconds);
     return share - Math.sin(2 * Math.PI * share) / (2 * Math.PI);
   }
 }

@@ -10,11 +10,16 @@ import io.lagdrill.infra.postgres.PostgresAccess;
 import io.lagdrill.infra.postgres.ReadOnlyQueries;
 import java.net.http.HttpResponse;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.OptionalDouble;
+import java.util.concurrent.CompletableFuture;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** The sources of {@code metrics.signals}. */
+/**
+ * Creates the sources of the user's own signals in {@code metrics.signals}: PromQL, SQL or HTTP.
+ */
 final class CustomSignalSources {
   private static final Pattern RANGE =
       Pattern.compile("\\[\\s*((?:\\d{1,9}(?:ms|[smhd]))+)\\s*[\\]:]");
@@ -22,11 +27,40 @@ final class CustomSignalSources {
   /** The default `max_age` of 90s allows for this many scrapes at the usual interval of 15s. */
   private static final int SCRAPES_IN_MAX_AGE = 6;
 
-  private static final double LONGEST_DELAY = 600;
+  private static final double MAX_DELAY_SECONDS = 600;
 
   private CustomSignalSources() {}
 
-  /** A query answers at once, but from the last scrape, and averaged over its longest range. */
+  static List<SignalSource> discover(DiscoveryContext context) {
+    List<CompletableFuture<SignalSource>> attempts = new ArrayList<>();
+    context
+        .metrics()
+        .signals()
+        .forEach((signal, spec) -> attempts.add(attempt(context, signal, spec)));
+    return attempts.stream().map(CompletableFuture::join).toList();
+  }
+
+  /** A signal that a guard uses must have a value now. Any other may get one during the drill. */
+  private static CompletableFuture<SignalSource> attempt(
+      DiscoveryContext context, String signal, MetricsSpec.CustomSignal spec) {
+    boolean guarded =
+        context.drill().guards().stream().anyMatch(guard -> guard.when().signal().equals(signal));
+    return context.attempt(
+        "metrics.signals." + signal,
+        () -> {
+          try (SignalSource source =
+              create(signal, spec, context.metrics(), context.servers().postgres())) {
+            if (guarded && source.read(0).isEmpty()) {
+              throw new DrillException(
+                  "the query gives no value; if that means 0, make the query return 0");
+            }
+            return source;
+          }
+        },
+        guarded ? requireNonNullElse(spec.maxAge(), context.maxAge()) : DiscoveryContext.TIMEOUT);
+  }
+
+  /** Returns the seconds that a query needs to show a change: its longest range plus one scrape. */
   static double delay(String promql, Duration maxAge) {
     double range =
         RANGE
@@ -35,10 +69,10 @@ final class CustomSignalSources {
             .mapToDouble(found -> Seconds.of(Seconds.parse(found.group(1))))
             .max()
             .orElse(0);
-    return Math.min(LONGEST_DELAY, range + Seconds.of(maxAge) / SCRAPES_IN_MAX_AGE);
+    return Math.min(MAX_DELAY_SECONDS, range + Seconds.of(maxAge) / SCRAPES_IN_MAX_AGE);
   }
 
-  static SignalSource of(
+  private static SignalSource create(
       String signal,
       MetricsSpec.CustomSignal spec,
       MetricsSpec metrics,
@@ -57,7 +91,7 @@ final class CustomSignalSources {
           maxAge,
           delay(promql, maxAge),
           () ->
-              prometheus.now(promql).stream()
+              prometheus.query(promql).stream()
                   .mapToDouble(PrometheusClient.Sample::value)
                   .filter(value -> !Double.isNaN(value))
                   .max(),
@@ -83,15 +117,15 @@ final class CustomSignalSources {
         () -> {});
   }
 
-  /** An error gives no reading: a service that fails fast would look healthy by its speed. */
+  /** An HTTP error gives no reading, because a service that fails fast would look healthy. */
   private static OptionalDouble responseTime(HttpEndpoint endpoint, Duration timeout)
       throws InterruptedException {
-    long begun = System.nanoTime();
+    long startNanos = System.nanoTime();
     HttpResponse<Void> response =
         endpoint.get(endpoint.path(), "", timeout, HttpResponse.BodyHandlers.discarding());
     if (response.statusCode() >= 400) {
-      throw HttpEndpoint.unwanted(response);
+      throw HttpEndpoint.statusError(response);
     }
-    return OptionalDouble.of((System.nanoTime() - begun) / 1e9);
+    return OptionalDouble.of((System.nanoTime() - startNanos) / 1e9);
   }
 }

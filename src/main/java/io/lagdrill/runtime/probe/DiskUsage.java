@@ -11,29 +11,29 @@ import java.time.Duration;
 import java.util.OptionalDouble;
 import java.util.concurrent.Callable;
 
-/** What a run has on its servers' disks now. A size that a server does not give is empty. */
+/** The bytes that a run occupies on each server's disks. A size that cannot be read is empty. */
 public record DiskUsage(OptionalDouble kafka, OptionalDouble postgres) {
-  private static final Duration PATIENCE = Duration.ofSeconds(4);
+  private static final Duration TIMEOUT = Duration.ofSeconds(4);
 
   public static DiskUsage read(Servers servers, RunNames names) {
     PostgresAccess postgres = servers.postgres();
     return new DiskUsage(
-        once(
-            () -> new LogDirSource(servers.kafka(), names.topics().values(), PATIENCE),
+        readOnce(
+            () -> new LogDirSource(servers.kafka(), names.topics().values(), TIMEOUT),
             Gauge.KAFKA_WRITTEN),
         postgres == null
             ? OptionalDouble.empty()
-            : once(
+            : readOnce(
                 () ->
                     new PostgresSizeSource(
-                        new ReadOnlyQueries(postgres, PATIENCE), names.schema(), PATIENCE),
+                        new ReadOnlyQueries(postgres, TIMEOUT), names.schema(), TIMEOUT),
                 Gauge.POSTGRES_WRITTEN));
   }
 
-  private static OptionalDouble once(Callable<SignalSource> opener, Gauge gauge) {
+  private static OptionalDouble readOnce(Callable<SignalSource> opener, Gauge gauge) {
     try (SignalSource source = opener.call()) {
       return OptionalDouble.of(requireNonNull(source.read(0).get(gauge.key())).value());
-    } catch (Exception unanswered) {
+    } catch (Exception unavailable) {
       return OptionalDouble.empty();
     }
   }

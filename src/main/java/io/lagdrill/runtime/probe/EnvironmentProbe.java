@@ -9,11 +9,10 @@ import io.lagdrill.drill.RunNames;
 import io.lagdrill.infra.Servers;
 import io.lagdrill.infra.kafka.KafkaAccess;
 import io.lagdrill.infra.postgres.PostgresAccess;
-import io.lagdrill.infra.postgres.ReadOnlyQueries;
+import io.lagdrill.infra.postgres.PostgresSettings;
 import io.lagdrill.journal.EnvironmentInfo;
 import java.io.IOException;
 import java.net.InetAddress;
-import java.sql.SQLException;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.Comparator;
@@ -32,22 +31,24 @@ import org.apache.kafka.common.Node;
 import org.apache.kafka.common.config.ConfigResource;
 import org.jspecify.annotations.Nullable;
 
-/** Reads the facts about the servers that a report needs. What is forbidden is left unknown. */
+/**
+ * Reads the facts about the servers that a report needs. What this user may not read stays null.
+ */
 public final class EnvironmentProbe {
   private EnvironmentProbe() {}
 
-  /** To be called once the run's topics exist. */
+  /** Discovers the sources and reads the facts. The run's topics must exist already. */
   public static EnvironmentInfo read(Drill drill, Servers servers, RunNames names) {
     return read(servers, names, SourceDiscovery.of(drill, servers, names, () -> 0));
   }
 
-  /** The same, from sources that have been found already and are not being read yet. */
+  /** Reads the facts with sources that are already discovered, and are not being polled yet. */
   public static EnvironmentInfo read(Servers servers, RunNames names, List<SignalSource> sources) {
     PostgresAccess postgres = servers.postgres();
     Runtime runtime = Runtime.getRuntime();
-    boolean beside =
-        isHere(servers.kafka().bootstrap())
-            || (postgres != null && isHere(postgres.address().replaceFirst("/.*", "")));
+    boolean sharesHostWithServer =
+        isLocal(servers.kafka().bootstrap())
+            || (postgres != null && isLocal(postgres.address().replaceFirst("/.*", "")));
     return new EnvironmentInfo(
         kafka(servers.kafka(), names, sources),
         postgres == null ? null : postgres(postgres),
@@ -56,11 +57,11 @@ public final class EnvironmentProbe {
             runtime.maxMemory(),
             Runtime.version().toString(),
             System.getProperty("os.name") + " " + System.getProperty("os.arch"),
-            beside),
+            sharesHostWithServer),
         SourceDiscovery.origins(sources));
   }
 
-  private static boolean isHere(String addresses) {
+  private static boolean isLocal(String addresses) {
     for (String address : addresses.split(",", -1)) {
       try {
         for (InetAddress host :
@@ -79,9 +80,12 @@ public final class EnvironmentProbe {
 
   private static EnvironmentInfo.Kafka kafka(
       KafkaAccess kafka, RunNames names, List<SignalSource> sources) {
-    List<BrokerHostInfo> hosts = only(BrokerHostInfo.class, sources).toList();
-    List<LogDir> dirs =
-        only(LogDirSource.class, sources).flatMap(logs -> logs.directories().stream()).toList();
+    List<BrokerHostInfo> hosts =
+        sources.stream()
+            .filter(BrokerHostInfo.class::isInstance)
+            .map(BrokerHostInfo.class::cast)
+            .toList();
+    List<LogDir> dirs = LogDirSource.directories(sources);
     Optional<LogDir> fullest =
         dirs.stream()
             .filter(dir -> dir.usableBytes().isPresent())
@@ -91,7 +95,7 @@ public final class EnvironmentProbe {
       var cluster = admin.describeCluster();
       Collection<Node> brokers = KafkaAccess.await(cluster.nodes(), "list the brokers");
       Map<String, TopicDescription> described = ifAllowed(replicas::topics).orElse(Map.of());
-      Long usualRetention =
+      Long defaultRetention =
           usualRetentionMillis(
               config(admin, ConfigResource.Type.BROKER, brokers.iterator().next().idString()));
       Map<String, EnvironmentInfo.TopicFacts> topics = new LinkedHashMap<>();
@@ -109,7 +113,7 @@ public final class EnvironmentProbe {
                           topic.partitions().stream().map(ReplicaHealthSource::leaderOf).toList(),
                           limit(config, "retention.ms", 1),
                           limit(config, "retention.bytes", 1),
-                          usualRetention));
+                          defaultRetention));
                 }
               });
       return new EnvironmentInfo.Kafka(
@@ -117,26 +121,27 @@ public final class EnvironmentProbe {
           KafkaAccess.await(cluster.clusterId(), "read the cluster's id"),
           brokers.size(),
           topics,
-          described.values().stream()
-              .flatMap(topic -> topic.partitions().stream())
-              .flatMap(partition -> partition.replicas().stream())
-              .collect(toMap(Node::id, replica -> 1, Integer::sum))
-              .values()
-              .stream()
-              .max(Integer::compare)
-              .orElse(null),
-          least(hosts.stream().map(BrokerHostInfo::openFilesLimit)),
-          least(hosts.stream().map(BrokerHostInfo::memoryBytes)),
-          least(fullest.stream().map(LogDir::totalBytes)),
-          least(fullest.stream().map(LogDir::usableBytes)));
+          maxReplicasPerBroker(described.values()),
+          minOrNull(hosts.stream().map(BrokerHostInfo::openFilesLimit)),
+          minOrNull(hosts.stream().map(BrokerHostInfo::memoryBytes)),
+          minOrNull(fullest.stream().map(LogDir::totalBytes)),
+          minOrNull(fullest.stream().map(LogDir::usableBytes)));
     }
   }
 
-  private static <T> Stream<T> only(Class<T> type, List<SignalSource> sources) {
-    return sources.stream().filter(type::isInstance).map(type::cast);
+  /** Returns how many replicas the broker with the most of them has, over all these topics. */
+  private static @Nullable Integer maxReplicasPerBroker(Collection<TopicDescription> topics) {
+    return topics.stream()
+        .flatMap(topic -> topic.partitions().stream())
+        .flatMap(partition -> partition.replicas().stream())
+        .collect(toMap(Node::id, replica -> 1, Integer::sum))
+        .values()
+        .stream()
+        .max(Integer::compare)
+        .orElse(null);
   }
 
-  private static @Nullable Long least(Stream<OptionalLong> values) {
+  private static @Nullable Long minOrNull(Stream<OptionalLong> values) {
     return values.flatMapToLong(OptionalLong::stream).boxed().min(Long::compare).orElse(null);
   }
 
@@ -157,7 +162,7 @@ public final class EnvironmentProbe {
     }
   }
 
-  /** Of a broker's three settings for it, the finest that is set counts. */
+  /** Returns a broker's default retention. Of its three settings, the finest that is set wins. */
   private static @Nullable Long usualRetentionMillis(Config broker) {
     if (value(broker, "log.retention.ms").isPresent()) {
       return limit(broker, "log.retention.ms", 1);
@@ -167,7 +172,7 @@ public final class EnvironmentProbe {
         : limit(broker, "log.retention.hours", Duration.ofHours(1).toMillis());
   }
 
-  /** Kafka writes "unlimited" as -1. */
+  /** Returns a setting times its unit, or null if it is missing or unlimited (-1). */
   private static @Nullable Long limit(Config config, String key, long unit) {
     return value(config, key)
         .map(Long::valueOf)
@@ -181,22 +186,8 @@ public final class EnvironmentProbe {
   }
 
   private static EnvironmentInfo.Postgres postgres(PostgresAccess postgres) {
-    try (ReadOnlyQueries queries = new ReadOnlyQueries(postgres, Duration.ofSeconds(15))) {
-      return queries.run(
-          """
-          select split_part(current_setting('server_version'), ' ', 1),
-                 'off' not in (current_setting('fsync'), current_setting('synchronous_commit'),
-                               current_setting('full_page_writes')),
-                 current_setting('max_connections')::int
-          """,
-          row -> {
-            row.next();
-            return new EnvironmentInfo.Postgres(
-                postgres.address(), row.getString(1), row.getBoolean(2), row.getInt(3));
-          });
-    } catch (SQLException e) {
-      throw new DrillException(
-          "could not read the settings of Postgres at " + postgres.address(), e);
-    }
+    PostgresSettings settings = PostgresSettings.read(postgres);
+    return new EnvironmentInfo.Postgres(
+        postgres.address(), settings.version(), settings.durable(), settings.maxConnections());
   }
 }

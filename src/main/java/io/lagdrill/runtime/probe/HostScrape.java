@@ -10,7 +10,7 @@ import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** One host's figures at one moment, under node_exporter's names, wherever they were read. */
+/** One host's metrics at one moment. They have node_exporter's names, whatever their source. */
 final class HostScrape {
   static final String CPU = "node_cpu_seconds_total";
   static final String MEMORY = "node_memory_MemTotal_bytes";
@@ -81,7 +81,7 @@ final class HostScrape {
     return scrape;
   }
 
-  /** A number as Prometheus writes it. */
+  /** Parses a number in Prometheus's format. */
   static double number(String text) {
     return Double.parseDouble(text.replace("Inf", "Infinity"));
   }
@@ -94,10 +94,10 @@ final class HostScrape {
     return byName.getOrDefault(name, List.of());
   }
 
-  /** The sum of the series that match, or NaN if none does. */
-  double sum(String name, Predicate<Series> which) {
+  /** Returns the sum of the series that match, or NaN if none does. */
+  double sum(String name, Predicate<Series> filter) {
     return all(name).stream()
-        .filter(which)
+        .filter(filter)
         .mapToDouble(Series::value)
         .reduce(Double::sum)
         .orElse(Double.NaN);

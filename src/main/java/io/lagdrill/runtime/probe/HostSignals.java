@@ -25,13 +25,13 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Turns one host's scrapes into broker signals. NaN stands for a figure that is missing or a
- * counter that went back, and carries through the arithmetic to leave its signal out.
+ * counter that went back, and propagates through the arithmetic, so that its signal is left out.
  */
 final class HostSignals {
-  private static final Set<String> OF_DISK =
+  private static final Set<String> DISK_SIGNALS =
       Set.of(BROKER_IO_UTIL.key(), BROKER_IO_AWAIT.key(), BROKER_DISK_READ.key());
 
-  private final LogVolumes logs;
+  private final LogVolumes logVolumes;
   private final Set<String> signals;
   private final double memoryBytes;
   private @Nullable HostScrape previous;
@@ -39,10 +39,10 @@ final class HostSignals {
 
   /** The first scrape tells which signals this host has, and where its logs are. */
   HostSignals(HostScrape first, List<LogDir> logDirs) {
-    logs = LogVolumes.of(first, logDirs);
+    logVolumes = LogVolumes.of(first, logDirs);
     memoryBytes = first.sum(HostScrape.MEMORY);
-    signals = new HashSet<>(levels(first).keySet());
-    signals.addAll(new Change(first, first, 1).rates().keySet());
+    signals = new HashSet<>(gauges(first).keySet());
+    signals.addAll(new ScrapeDelta(first, first, 1).rates().keySet());
   }
 
   Set<String> signals() {
@@ -53,28 +53,30 @@ final class HostSignals {
     return Double.isNaN(memoryBytes) ? OptionalLong.empty() : OptionalLong.of((long) memoryBytes);
   }
 
-  /** What a signal was measured on, to follow the source's name. */
+  /** Returns a suffix for the source's name that says which disk or volume a signal measures. */
   String detail(String signal) {
-    if (OF_DISK.contains(signal)) {
-      return logs.disksRecognised()
-          ? ", disk " + String.join(" and ", logs.disks())
+    if (DISK_SIGNALS.contains(signal)) {
+      return logVolumes.disksRecognised()
+          ? ", disk " + String.join(" and ", logVolumes.disks())
           : ", over all disks, as the one under the logs was not recognised";
     }
-    return signal.equals(BROKER_DISK_USED.key()) && !logs.recognised()
+    return signal.equals(BROKER_DISK_USED.key()) && !logVolumes.recognised()
         ? ", the largest volume, as the one under the logs was not recognised"
         : "";
   }
 
   /**
-   * @param time when the scrape was taken, on any steady clock
+   * Returns the scrape's gauges, and the rates since the previous scrape.
+   *
+   * @param time when the scrape was taken, in seconds on any monotonic clock
    * @param elapsed the same moment on the drill's clock
    */
   Map<String, Reading> read(HostScrape scrape, double time, double elapsed) {
     Map<String, Reading> readings = new HashMap<>();
-    levels(scrape).forEach((key, value) -> readings.put(key, Reading.at(value, elapsed)));
+    gauges(scrape).forEach((key, value) -> readings.put(key, Reading.at(value, elapsed)));
     double seconds = time - previousTime;
     if (previous != null && seconds > 0) {
-      new Change(previous, scrape, seconds)
+      new ScrapeDelta(previous, scrape, seconds)
           .rates()
           .forEach(
               (key, value) -> readings.put(key, new Reading(value, elapsed - seconds, elapsed)));
@@ -84,35 +86,36 @@ final class HostSignals {
     return readings;
   }
 
-  private Map<String, Double> levels(HostScrape scrape) {
-    Map<String, Double> levels = new HashMap<>();
-    levels.put(
+  private Map<String, Double> gauges(HostScrape scrape) {
+    Map<String, Double> gauges = new HashMap<>();
+    gauges.put(
         BROKER_MEMORY.key(),
         1 - scrape.sum(HostScrape.MEMORY_AVAILABLE) / scrape.sum(HostScrape.MEMORY));
-    levels.put(BROKER_SWAP.key(), scrape.sum(HostScrape.SWAP) - scrape.sum(HostScrape.SWAP_FREE));
-    levels.put(BROKER_CONNECTIONS.key(), scrape.sum(HostScrape.CONNECTIONS));
-    for (HostScrape.Series volume : logs.volumes()) {
-      Predicate<HostScrape.Series> same =
+    gauges.put(BROKER_SWAP.key(), scrape.sum(HostScrape.SWAP) - scrape.sum(HostScrape.SWAP_FREE));
+    gauges.put(BROKER_CONNECTIONS.key(), scrape.sum(HostScrape.CONNECTIONS));
+    for (HostScrape.Series volume : logVolumes.volumes()) {
+      Predicate<HostScrape.Series> sameVolume =
           series ->
               Stream.of("mountpoint", "device")
                   .allMatch(label -> series.label(label).equals(volume.label(label)));
-      double free = scrape.sum(HostScrape.VOLUME_FREE, same);
-      levels.merge(
-          BROKER_DISK_USED.key(), 1 - free / scrape.sum(HostScrape.VOLUME, same), Math::max);
-      if (logs.recognised()) {
-        levels.merge(Gauge.BROKER_FREE.key(), free, Math::min);
+      double free = scrape.sum(HostScrape.VOLUME_FREE, sameVolume);
+      gauges.merge(
+          BROKER_DISK_USED.key(), 1 - free / scrape.sum(HostScrape.VOLUME, sameVolume), Math::max);
+      if (logVolumes.recognised()) {
+        gauges.merge(Gauge.BROKER_FREE.key(), free, Math::min);
       }
     }
-    levels.values().removeIf(value -> !Double.isFinite(value));
-    return levels;
+    gauges.values().removeIf(value -> !Double.isFinite(value));
+    return gauges;
   }
 
-  private final class Change {
+  /** The growth of the counters between two scrapes. */
+  private final class ScrapeDelta {
     private final HostScrape before;
     private final HostScrape after;
     private final double seconds;
 
-    Change(HostScrape before, HostScrape after, double seconds) {
+    ScrapeDelta(HostScrape before, HostScrape after, double seconds) {
       this.before = before;
       this.after = after;
       this.seconds = seconds;
@@ -120,11 +123,11 @@ final class HostSignals {
 
     Map<String, Double> rates() {
       Map<String, Double> rates = new HashMap<>();
-      // Waiting for the disk is idle time. The kernel may move time between the two.
+      // iowait counts as idle, because the kernel may move time between the two.
       double all = growth(HostScrape.CPU, series -> true);
       double idle = growth(HostScrape.CPU, series -> series.label("mode").matches("idle|iowait"));
       rates.put(BROKER_CPU.key(), all == 0 ? 0 : Math.max(0, 1 - idle / all));
-      for (String disk : logs.disks()) {
+      for (String disk : logVolumes.disks()) {
         double requests = growth(HostScrape.READS, disk) + growth(HostScrape.WRITES, disk);
         double waited = growth(HostScrape.READ_TIME, disk) + growth(HostScrape.WRITE_TIME, disk);
         rates.merge(
@@ -142,7 +145,8 @@ final class HostSignals {
     }
 
     /**
-     * A sum would count traffic again on each bond and bridge. Loopback counts when it is alone.
+     * Returns the rate of the busiest interface, because a sum would count traffic again on each
+     * bond and bridge. Loopback counts only if it is the only interface.
      */
     private double busiestInterface(String name) {
       List<String> devices = after.devices(name);
@@ -158,8 +162,8 @@ final class HostSignals {
       return growth(name, series -> series.label("device").equals(device));
     }
 
-    private double growth(String name, Predicate<HostScrape.Series> which) {
-      double growth = after.sum(name, which) - before.sum(name, which);
+    private double growth(String name, Predicate<HostScrape.Series> filter) {
+      double growth = after.sum(name, filter) - before.sum(name, filter);
       return growth >= 0 ? growth : Double.NaN;
     }
   }

@@ -41,7 +41,7 @@ final class HttpEndpoint {
   private final String query;
   private final @Nullable String authorization;
 
-  /** Without a scheme it is http. Credentials given here win over any in the URL. */
+  /** The scheme defaults to http. Credentials given here win over any in the URL. */
   HttpEndpoint(String url, @Nullable String authorization) {
     Matcher parts = URL.matcher(url.strip());
     if (!parts.matches()) {
@@ -58,17 +58,18 @@ final class HttpEndpoint {
       this.authorization =
           authorization != null || userInfo == null
               ? authorization
-              : basic(URLDecoder.decode(userInfo.replace("+", "%2B"), UTF_8));
-    } catch (URISyntaxException | IllegalArgumentException quotesTheUrl) {
+              : basicAuth(URLDecoder.decode(userInfo.replace("+", "%2B"), UTF_8));
+    } catch (URISyntaxException | IllegalArgumentException e) {
+      // The cause is dropped, because its message quotes the URL.
       throw new DrillException(
-          "its address is not a valid URL; percent-encode spaces and the like");
+          "its address is not a valid URL; percent-encode spaces and other special characters");
     }
     if (this.authorization != null && !this.authorization.matches("[ -~]*")) {
-      throw new DrillException("its token holds a character that an HTTP header cannot");
+      throw new DrillException("its token has a character that is not allowed in an HTTP header");
     }
   }
 
-  static String basic(String userAndPassword) {
+  static String basicAuth(String userAndPassword) {
     return "Basic " + Base64.getEncoder().encodeToString(userAndPassword.getBytes(UTF_8));
   }
 
@@ -80,17 +81,19 @@ final class HttpEndpoint {
     return path;
   }
 
-  /** Gets a path on this server, with more parameters after the URL's own. */
+  /** Sends a GET for a path on this server, with {@code parameters} after the URL's own. */
   <T> HttpResponse<T> get(
       String path, String parameters, Duration timeout, HttpResponse.BodyHandler<T> body)
       throws InterruptedException {
-    String all = Stream.of(query, parameters).filter(part -> !part.isEmpty()).collect(joining("&"));
+    String fullQuery =
+        Stream.of(query, parameters).filter(part -> !part.isEmpty()).collect(joining("&"));
     HttpRequest.Builder request =
-        HttpRequest.newBuilder(URI.create(server + path + (all.isEmpty() ? "" : "?" + all)));
+        HttpRequest.newBuilder(
+            URI.create(server + path + (fullQuery.isEmpty() ? "" : "?" + fullQuery)));
     if (authorization != null) {
       request.header("Authorization", authorization);
     }
-    // A request's own timeout ends at the headers, and a body can stall too.
+    // HttpRequest's own timeout covers only the headers, and the body can stall too.
     Future<HttpResponse<T>> response = CLIENT.sendAsync(request.build(), body);
     try {
       return response.get(timeout.toMillis(), MILLISECONDS);
@@ -110,7 +113,7 @@ final class HttpEndpoint {
     }
   }
 
-  static DrillException unwanted(HttpResponse<?> response) {
+  static DrillException statusError(HttpResponse<?> response) {
     int status = response.statusCode();
     return new DrillException(
         "it answers HTTP "

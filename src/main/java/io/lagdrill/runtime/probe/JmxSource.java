@@ -1,5 +1,6 @@
 package io.lagdrill.runtime.probe;
 
+import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.toMap;
 
 import io.lagdrill.core.error.DrillException;
@@ -11,6 +12,7 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
 import java.util.Set;
@@ -23,10 +25,10 @@ import javax.management.remote.JMXConnectorFactory;
 import javax.management.remote.JMXServiceURL;
 import org.jspecify.annotations.Nullable;
 
-/** One broker over JMX, which knows of its processor, traffic and replicas but not of its disk. */
+/** Reads one broker over JMX, which gives its CPU, traffic and replicas but nothing on its disk. */
 final class JmxSource implements SignalSource, BrokerHostInfo {
-  private static final String SYSTEM = "java.lang:type=OperatingSystem";
-  private static final String TRAFFIC = "kafka.server:type=BrokerTopicMetrics,name=";
+  private static final String OS_BEAN = "java.lang:type=OperatingSystem";
+  private static final String TRAFFIC_BEAN_PREFIX = "kafka.server:type=BrokerTopicMetrics,name=";
 
   static {
     // Without these, a call to a host that has gone away waits for as long as TCP does.
@@ -38,12 +40,13 @@ final class JmxSource implements SignalSource, BrokerHostInfo {
   private final Map<String, Object> environment = new HashMap<>();
   private final Duration maxAge;
   private final Set<String> signals = new HashSet<>();
-  private final Map<String, CounterRate> traffic = new HashMap<>();
-  private final double memory;
-  private final double openFiles;
+  private final Map<String, CounterRate> trafficRates = new HashMap<>();
+  private final double memoryBytes;
+  private final double maxOpenFiles;
   private @Nullable JMXConnector connector;
 
-  JmxSource(String address, MetricsSpec.Jmx spec, Duration maxAge) throws IOException, JMException {
+  private JmxSource(String address, MetricsSpec.Jmx spec, Duration maxAge)
+      throws IOException, JMException {
     this.address = address;
     this.maxAge = maxAge;
     Secret password = spec.password();
@@ -53,16 +56,27 @@ final class JmxSource implements SignalSource, BrokerHostInfo {
           new String[] {spec.user(), password == null ? "" : password.reveal()});
     }
     try {
-      signals.addAll(levels().keySet());
+      signals.addAll(gauges().keySet());
       signals.addAll(counters().keySet());
-      memory = sum(SYSTEM, "TotalPhysicalMemorySize");
-      openFiles = sum(SYSTEM, "MaxFileDescriptorCount");
+      memoryBytes = sum(OS_BEAN, "TotalPhysicalMemorySize");
+      maxOpenFiles = sum(OS_BEAN, "MaxFileDescriptorCount");
     } finally {
       close();
     }
     if (!signals.contains(Signal.BROKER_UNDER_REPLICATED.key())) {
       throw new DrillException("that JVM is not a Kafka broker");
     }
+  }
+
+  static List<SignalSource> discover(DiscoveryContext context) {
+    MetricsSpec.Jmx spec = context.metrics().jmx();
+    if (spec == null) {
+      return List.of();
+    }
+    Duration maxAge = requireNonNullElse(spec.maxAge(), context.maxAge());
+    return DiscoveryContext.forEveryBroker(
+        spec.brokers(),
+        address -> context.attempt(nameOf(address), () -> new JmxSource(address, spec, maxAge)));
   }
 
   @Override
@@ -72,11 +86,12 @@ final class JmxSource implements SignalSource, BrokerHostInfo {
       counters()
           .forEach(
               (key, count) ->
-                  traffic
-                      .computeIfAbsent(key, unused -> new CounterRate(CounterRate.PROMPT))
+                  trafficRates
+                      .computeIfAbsent(
+                          key, unused -> new CounterRate(CounterRate.SHORT_WINDOW_SECONDS))
                       .sample(elapsed, count, elapsed)
                       .ifPresent(reading -> readings.put(key, reading)));
-      levels().forEach((key, value) -> readings.put(key, Reading.at(value, elapsed)));
+      gauges().forEach((key, value) -> readings.put(key, Reading.at(value, elapsed)));
     } catch (IOException e) {
       close();
       throw e;
@@ -84,12 +99,12 @@ final class JmxSource implements SignalSource, BrokerHostInfo {
     return readings;
   }
 
-  private Map<String, Double> levels() throws IOException, JMException {
-    return known(
+  private Map<String, Double> gauges() throws IOException, JMException {
+    return withoutUnknown(
         Map.of(
-            Signal.BROKER_CPU, sum(SYSTEM, "SystemCpuLoad"),
+            Signal.BROKER_CPU, sum(OS_BEAN, "SystemCpuLoad"),
             Signal.BROKER_SWAP,
-                sum(SYSTEM, "TotalSwapSpaceSize") - sum(SYSTEM, "FreeSwapSpaceSize"),
+                sum(OS_BEAN, "TotalSwapSpaceSize") - sum(OS_BEAN, "FreeSwapSpaceSize"),
             Signal.BROKER_CONNECTIONS,
                 sum(
                     "kafka.server:type=socket-server-metrics,listener=*,networkProcessor=*",
@@ -99,24 +114,27 @@ final class JmxSource implements SignalSource, BrokerHostInfo {
   }
 
   private Map<String, Double> counters() throws IOException, JMException {
-    return known(Map.of(Signal.BROKER_NET_IN, bytes("In"), Signal.BROKER_NET_OUT, bytes("Out")));
+    return withoutUnknown(
+        Map.of(Signal.BROKER_NET_IN, bytes("In"), Signal.BROKER_NET_OUT, bytes("Out")));
   }
 
-  /** Clients' and replicas' together. */
+  /** Returns the bytes of client and replication traffic together. */
   private double bytes(String direction) throws IOException, JMException {
-    return sum(TRAFFIC + "Bytes" + direction + "PerSec", "Count")
-        + sum(TRAFFIC + "ReplicationBytes" + direction + "PerSec", "Count");
+    return sum(TRAFFIC_BEAN_PREFIX + "Bytes" + direction + "PerSec", "Count")
+        + sum(TRAFFIC_BEAN_PREFIX + "ReplicationBytes" + direction + "PerSec", "Count");
   }
 
-  /** The JVM gives a negative figure for one that it cannot read. */
-  private static Map<String, Double> known(Map<Signal, Double> figures) {
+  /**
+   * Drops the values that are NaN or negative, which is how the JVM marks one that it cannot read.
+   */
+  private static Map<String, Double> withoutUnknown(Map<Signal, Double> figures) {
     return figures.entrySet().stream()
         .filter(figure -> figure.getValue() >= 0)
         .collect(toMap(figure -> figure.getKey().key(), Map.Entry::getValue));
   }
 
-  /** An attribute summed over the beans that match, or NaN if none does. */
-  @SuppressWarnings("BanJNDI") // The only way into JMX, and only to brokers that the drill names.
+  /** Returns an attribute summed over the beans that match, or NaN if none does. */
+  @SuppressWarnings("BanJNDI") // JMX needs JNDI, and only the drill's brokers are contacted.
   private double sum(String beans, String attribute) throws IOException, JMException {
     if (connector == null) {
       connector =
@@ -132,7 +150,7 @@ final class JmxSource implements SignalSource, BrokerHostInfo {
       try {
         values.add(((Number) server.getAttribute(bean, attribute)).doubleValue());
       } catch (javax.management.OperationsException missing) {
-        // This broker has no such bean or attribute, which costs only its signal.
+        // This broker has no such bean or attribute, so only that signal is left out.
       }
     }
     return values.build().reduce(Double::sum).orElse(Double.NaN);
@@ -140,15 +158,15 @@ final class JmxSource implements SignalSource, BrokerHostInfo {
 
   @Override
   public OptionalLong memoryBytes() {
-    return memory > 0 ? OptionalLong.of((long) memory) : OptionalLong.empty();
+    return memoryBytes > 0 ? OptionalLong.of((long) memoryBytes) : OptionalLong.empty();
   }
 
   @Override
   public OptionalLong openFilesLimit() {
-    return openFiles > 0 ? OptionalLong.of((long) openFiles) : OptionalLong.empty();
+    return maxOpenFiles > 0 ? OptionalLong.of((long) maxOpenFiles) : OptionalLong.empty();
   }
 
-  static String nameOf(String address) {
+  private static String nameOf(String address) {
     return "JMX at " + address;
   }
 
@@ -158,13 +176,13 @@ final class JmxSource implements SignalSource, BrokerHostInfo {
   }
 
   @Override
-  public String fleet() {
+  public String kind() {
     return "JMX";
   }
 
   @Override
   public String origin(String signal) {
-    return fleet();
+    return kind();
   }
 
   @Override

@@ -49,11 +49,11 @@ public final class LagProbe implements AutoCloseable {
   private final RunNames names;
   private final Map<String, String> topicIds;
   private final List<TopicPartition> partitions;
-  private final Map<TopicPartition, Integer> positions = new HashMap<>();
-  private final Map<String, List<TopicPartition>> ofGroup = new LinkedHashMap<>();
+  private final Map<TopicPartition, Integer> partitionIndexes = new HashMap<>();
+  private final Map<String, List<TopicPartition>> partitionsByGroup = new LinkedHashMap<>();
   private final OffsetHistory history;
   private final DoubleSupplier clock;
-  private CompletableFuture<LagReading> reading =
+  private CompletableFuture<LagReading> pendingReading =
       CompletableFuture.completedFuture(LagReading.NONE);
   private LagReading latest = LagReading.NONE;
   private Map<TopicPartition, Long> lastEnds = Map.of();
@@ -70,47 +70,55 @@ public final class LagProbe implements AutoCloseable {
     this.names = names;
     this.clock = clock;
     partitions = TopicPartitions.of(drill, names, drill.workload().topicNames());
-    partitions.forEach(partition -> positions.put(partition, positions.size()));
+    partitions.forEach(partition -> partitionIndexes.put(partition, partitionIndexes.size()));
     drill
         .groups()
         .keySet()
         .forEach(
-            group -> ofGroup.put(group, TopicPartitions.of(drill, names, drill.topicsOf(group))));
+            group ->
+                partitionsByGroup.put(
+                    group, TopicPartitions.of(drill, names, drill.topicsOf(group))));
     history = new OffsetHistory(partitions.size());
     admin = kafka.admin();
   }
 
-  /** Begins a reading, unless the last is still under way. */
-  public void ask(long settled) {
-    if (reading.isDone()) {
-      latest = reading.join();
-      reading = CompletableFuture.supplyAsync(() -> read(settled), LagProbe::onOwnThread);
+  /**
+   * Starts a reading, unless the previous one is still in progress.
+   *
+   * @param settledSends how many sends have completed so far
+   */
+  public void ask(long settledSends) {
+    if (pendingReading.isDone()) {
+      latest = pendingReading.join();
+      pendingReading =
+          CompletableFuture.supplyAsync(() -> read(settledSends), LagProbe::startThread);
     }
   }
 
-  /** The newest reading, after a short wait for the one under way. */
-  public LagReading latest(Duration patience) {
-    return reading.copy().completeOnTimeout(latest, patience.toNanos(), NANOSECONDS).join();
+  /** Returns the newest reading, after waiting up to {@code timeout} for one in progress. */
+  public LagReading latest(Duration timeout) {
+    return pendingReading.copy().completeOnTimeout(latest, timeout.toNanos(), NANOSECONDS).join();
   }
 
   /**
-   * Says which of the run's topics someone has deleted, once two readings in a row have shown it.
+   * Returns a message that names a deleted topic of the run, once two readings in a row show it.
    */
   public Optional<String> lostTopic() {
     return Optional.ofNullable(lostTopic);
   }
 
-  /** The topics are listed only when a log has no end, or is shorter than it was. */
-  private boolean topicSeemsLost(Map<TopicPartition, Long> ends) {
-    boolean odd =
+  /** Checks for a deleted topic. It lists topics only if an end offset is missing or went back. */
+  private boolean checkForLostTopic(Map<TopicPartition, Long> ends) {
+    boolean endsWentBack =
         partitions.stream()
             .anyMatch(
                 partition ->
                     ends.getOrDefault(partition, -1L) < lastEnds.getOrDefault(partition, 0L));
     lastEnds = ends;
     Optional<String> loss =
-        odd || topicSeemsLost
-            ? answer(admin.listTopics(new ListTopicsOptions().timeoutMs(TIMEOUT_MILLIS)).listings())
+        endsWentBack || topicSeemsLost
+            ? resultOf(
+                    admin.listTopics(new ListTopicsOptions().timeoutMs(TIMEOUT_MILLIS)).listings())
                 .flatMap(all -> TopicIds.of(all).loss(names.topics().values(), topicIds))
             : Optional.empty();
     if (topicSeemsLost && loss.isPresent()) {
@@ -120,14 +128,14 @@ public final class LagProbe implements AutoCloseable {
     return topicSeemsLost;
   }
 
-  private static void onOwnThread(Runnable task) {
+  private static void startThread(Runnable task) {
     Thread thread = new Thread(task, "lag probe");
     thread.setDaemon(true);
     thread.start();
   }
 
-  /** Commits are read before ends, or lag could come out below 0. */
-  private LagReading read(long settled) {
+  /** Reads committed offsets before end offsets, because otherwise lag could be negative. */
+  private LagReading read(long settledSends) {
     Map<String, KafkaFuture<ConsumerGroupDescription>> described =
         admin
             .describeConsumerGroups(
@@ -144,21 +152,21 @@ public final class LagProbe implements AutoCloseable {
         .groups()
         .forEach(
             (group, id) ->
-                answer(offsets.partitionsToOffsetAndMetadata(id))
+                resultOf(offsets.partitionsToOffsetAndMetadata(id))
                     .ifPresent(all -> commits.put(group, all)));
     Set<TopicPartition> uncommitted = new HashSet<>();
     commits.forEach(
         (group, all) ->
-            requireNonNull(ofGroup.get(group)).stream()
+            requireNonNull(partitionsByGroup.get(group)).stream()
                 .filter(partition -> all.get(partition) == null)
                 .forEach(uncommitted::add));
     Map<TopicPartition, Long> starts = offsets(uncommitted, OffsetSpec.earliest());
     double now = clock.getAsDouble();
     Map<TopicPartition, Long> ends = offsets(partitions, OffsetSpec.latest());
-    if (topicSeemsLost(ends)) {
-      return new LagReading(now, settled, Map.of(), Map.of());
+    if (checkForLostTopic(ends)) {
+      return new LagReading(now, settledSends, Map.of(), Map.of());
     }
-    history.mark(
+    history.add(
         now,
         partitions.stream().mapToLong(partition -> ends.getOrDefault(partition, 0L)).toArray());
 
@@ -170,12 +178,14 @@ public final class LagProbe implements AutoCloseable {
         .groups()
         .forEach(
             (group, id) ->
-                answer(requireNonNull(described.get(id)))
+                resultOf(requireNonNull(described.get(id)))
                     .ifPresent(description -> members.put(group, members(description))));
-    return new LagReading(now, settled, lags, members);
+    return new LagReading(now, settledSends, lags, members);
   }
 
-  /** Empty if a partition has no leader: its lag is then unknown, not 0. */
+  /**
+   * Returns a group's lag, or empty if a partition has no leader: its lag is then unknown, not 0.
+   */
   private Optional<LagReading.Lag> lag(
       String group,
       Map<TopicPartition, OffsetAndMetadata> commits,
@@ -184,7 +194,7 @@ public final class LagProbe implements AutoCloseable {
       double now) {
     List<LagReading.Partition> all = new ArrayList<>();
     double oldest = now;
-    for (TopicPartition partition : requireNonNull(ofGroup.get(group))) {
+    for (TopicPartition partition : requireNonNull(partitionsByGroup.get(group))) {
       OffsetAndMetadata commit = commits.get(partition);
       Long committed = commit == null ? starts.get(partition) : Long.valueOf(commit.offset());
       Long end = ends.get(partition);
@@ -194,22 +204,24 @@ public final class LagProbe implements AutoCloseable {
       all.add(new LagReading.Partition(partition, committed, end));
       if (committed < end) {
         oldest =
-            Math.min(oldest, history.arrival(requireNonNull(positions.get(partition)), committed));
+            Math.min(
+                oldest,
+                history.arrivalTime(requireNonNull(partitionIndexes.get(partition)), committed));
       }
     }
     return Optional.of(new LagReading.Lag(all, now - oldest));
   }
 
-  private Map<TopicPartition, Long> offsets(Collection<TopicPartition> of, OffsetSpec which) {
+  private Map<TopicPartition, Long> offsets(Collection<TopicPartition> wanted, OffsetSpec spec) {
     Map<TopicPartition, Long> offsets = new HashMap<>();
-    if (!of.isEmpty()) {
+    if (!wanted.isEmpty()) {
       ListOffsetsResult result =
           admin.listOffsets(
-              of.stream().collect(toMap(partition -> partition, partition -> which)),
+              wanted.stream().collect(toMap(partition -> partition, partition -> spec)),
               new ListOffsetsOptions().timeoutMs(TIMEOUT_MILLIS));
-      of.forEach(
+      wanted.forEach(
           partition ->
-              answer(result.partitionResult(partition))
+              resultOf(result.partitionResult(partition))
                   .ifPresent(info -> offsets.put(partition, info.offset())));
     }
     return offsets;
@@ -227,7 +239,7 @@ public final class LagProbe implements AutoCloseable {
         group.groupState() == GroupState.STABLE, group.members().size(), owners);
   }
 
-  private static <T> Optional<T> answer(KafkaFuture<T> future) {
+  private static <T> Optional<T> resultOf(KafkaFuture<T> future) {
     try {
       return Optional.of(future.toCompletionStage().toCompletableFuture().join());
     } catch (CompletionException e) {

@@ -5,9 +5,10 @@ import java.util.Map;
 import org.apache.kafka.common.TopicPartition;
 
 /**
- * The groups as the brokers saw them at one moment. A group whose lag could not be read is missing.
+ * The consumer groups as the brokers saw them at one moment. A group whose lag could not be read is
+ * missing.
  *
- * @param settledBefore sends that were over before any of this was read
+ * @param settledBefore how many sends had completed before this reading began
  */
 public record LagReading(
     double elapsed, long settledBefore, Map<String, Lag> lags, Map<String, Members> members) {
@@ -28,7 +29,7 @@ public record LagReading(
     }
   }
 
-  /** One partition of one group. With no commit, it stands at the start of the log. */
+  /** One partition of one group. Without a commit, {@code committed} is the log start offset. */
   public record Partition(TopicPartition id, long committed, long end) {
     public long lag() {
       return Math.max(0, end - committed);
@@ -38,7 +39,7 @@ public record LagReading(
   /**
    * One group's members.
    *
-   * @param owners the client id that holds each partition
+   * @param owners the client id to which each partition is assigned
    */
   public record Members(boolean stable, int count, Map<TopicPartition, String> owners) {}
 }

@@ -13,32 +13,57 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.DescribeClusterOptions;
 import org.apache.kafka.clients.admin.DescribeLogDirsOptions;
 import org.apache.kafka.clients.admin.LogDirDescription;
 import org.apache.kafka.common.Node;
 
-/** What the run has written, and how full the brokers' volumes are, as the brokers report it. */
+/** Asks the brokers how much the run has written, and how full their volumes are. */
 final class LogDirSource extends AdminSource {
   private final Set<String> topics;
   private final Set<String> signals = new HashSet<>();
 
-  /** A broker that is down keeps its last answer: its data is still on its disk. */
-  private final Map<Integer, Map<String, LogDirDescription>> brokers = new HashMap<>();
+  /** A broker that is down keeps its last response here, because its data is still on its disk. */
+  private final Map<Integer, Map<String, LogDirDescription>> dirsByBroker = new HashMap<>();
 
   LogDirSource(KafkaAccess kafka, Collection<String> topics, Duration maxAge) {
     super(kafka, maxAge);
     this.topics = Set.copyOf(topics);
   }
 
-  /** Asks once, to learn which signals this cluster gives. */
-  LogDirSource discover() {
-    signals.addAll(read(0).keySet());
-    return this;
+  static List<SignalSource> discover(DiscoveryContext context) {
+    return context.once(LogDirSource.class, LogDirSource::find);
   }
 
-  List<LogDir> directories() {
-    return brokers.values().stream()
+  private static List<SignalSource> find(DiscoveryContext context) {
+    LogDirSource source =
+        new LogDirSource(
+            context.servers().kafka(), context.names().topics().values(), context.maxAge());
+    return List.of(context.attempt(source.name(), source::learnSignals).join());
+  }
+
+  /** Reads once, to learn which signals this cluster gives. */
+  private SignalSource learnSignals() {
+    try {
+      signals.addAll(read(0).keySet());
+      return this;
+    } finally {
+      close();
+    }
+  }
+
+  /** Returns the log directories last seen by any {@code LogDirSource} among these sources. */
+  static List<LogDir> directories(List<SignalSource> sources) {
+    return sources.stream()
+        .flatMap(
+            source ->
+                source instanceof LogDirSource logs ? logs.directories().stream() : Stream.empty())
+        .toList();
+  }
+
+  private List<LogDir> directories() {
+    return dirsByBroker.values().stream()
         .flatMap(dirs -> dirs.entrySet().stream())
         .map(
             dir ->
@@ -50,10 +75,10 @@ final class LogDirSource extends AdminSource {
   public Map<String, Reading> read(double elapsed) {
     refresh();
     long written = 0;
-    described = 0;
-    for (Map<String, LogDirDescription> dirs : brokers.values()) {
+    partitionCount = 0;
+    for (Map<String, LogDirDescription> dirs : dirsByBroker.values()) {
       for (LogDirDescription dir : dirs.values()) {
-        described += dir.replicaInfos().size();
+        partitionCount += dir.replicaInfos().size();
         written +=
             dir.replicaInfos().entrySet().stream()
                 .filter(replica -> topics.contains(replica.getKey().topic()))
@@ -77,9 +102,7 @@ final class LogDirSource extends AdminSource {
     return readings;
   }
 
-  /**
-   * Fails unless every broker that is up answers, since the fullest may be the one that does not.
-   */
+  /** Fails unless every live broker answers, because the fullest may be the one that does not. */
   private void refresh() {
     List<Integer> ids =
         KafkaAccess.await(
@@ -90,16 +113,16 @@ final class LogDirSource extends AdminSource {
             .stream()
             .map(Node::id)
             .toList();
-    Map<Integer, Map<String, LogDirDescription>> answers =
+    Map<Integer, Map<String, LogDirDescription>> responses =
         KafkaAccess.await(
             admin()
                 .describeLogDirs(ids, new DescribeLogDirsOptions().timeoutMs(TIMEOUT_MILLIS))
                 .allDescriptions(),
             "describe the log directories");
-    if (answers.isEmpty() || answers.values().stream().anyMatch(Map::isEmpty)) {
+    if (responses.isEmpty() || responses.values().stream().anyMatch(Map::isEmpty)) {
       throw new DrillException("a broker does not describe its log directories");
     }
-    brokers.putAll(answers);
+    dirsByBroker.putAll(responses);
   }
 
   @Override

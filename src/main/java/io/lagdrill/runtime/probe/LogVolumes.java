@@ -10,22 +10,22 @@ import java.util.stream.Stream;
  * The volumes and disks of a host that hold a broker's logs.
  *
  * <p>A broker in a container reports a path that its host does not have, so a volume is recognised
- * by its size as well as by its mount point. Where that fails, the busiest of all disks and the
- * largest volume stand in.
+ * by its size as well as by its mount point. Where that fails, the busiest disk and the largest
+ * volume are used instead.
  *
- * @param recognised whether the volumes are known to be the logs'
+ * @param recognised whether the volumes are known to hold the logs
  */
 record LogVolumes(
     List<HostScrape.Series> volumes,
     boolean recognised,
     List<String> disks,
     boolean disksRecognised) {
-  private static final Pattern NO_DISK = Pattern.compile("(loop|z?ram|sr|fd|md|dm-)\\d+");
+  private static final Pattern VIRTUAL_DEVICE = Pattern.compile("(loop|z?ram|sr|fd|md|dm-)\\d+");
 
   static LogVolumes of(HostScrape scrape, List<LogDir> logDirs) {
     List<HostScrape.Series> mounted = scrape.all(HostScrape.VOLUME);
     List<HostScrape.Series> known =
-        logDirs.stream().flatMap(dir -> under(dir, mounted).stream()).distinct().toList();
+        logDirs.stream().flatMap(dir -> volumesUnder(dir, mounted).stream()).distinct().toList();
     List<Optional<String>> disks = known.stream().map(volume -> diskOf(volume, scrape)).toList();
     boolean disksKnown = !known.isEmpty() && disks.stream().allMatch(Optional::isPresent);
     return new LogVolumes(
@@ -40,18 +40,18 @@ record LogVolumes(
         disksKnown
             ? disks.stream().flatMap(Optional::stream).distinct().toList()
             : scrape.devices(HostScrape.IO_TIME).stream()
-                .filter(NO_DISK.asMatchPredicate().negate())
+                .filter(VIRTUAL_DEVICE.asMatchPredicate().negate())
                 .toList(),
         disksKnown);
   }
 
-  private static List<HostScrape.Series> under(LogDir dir, List<HostScrape.Series> mounted) {
+  private static List<HostScrape.Series> volumesUnder(LogDir dir, List<HostScrape.Series> mounted) {
     List<HostScrape.Series> sameSize =
         mounted.stream()
             .filter(
                 volume -> (long) volume.value() == dir.totalBytes().orElse((long) volume.value()))
             .toList();
-    // Every path lies under the root, so that says nothing.
+    // The root mount never matches here, because every path lies under it.
     return sameSize.stream()
         .filter(volume -> (dir.path() + "/").startsWith(volume.label("mountpoint") + "/"))
         .max(Comparator.comparingInt(volume -> volume.label("mountpoint").length()))
@@ -59,7 +59,7 @@ record LogVolumes(
         .orElse(dir.totalBytes().isPresent() ? sameSize : List.of());
   }
 
-  /** Software RAID is left unresolved: the kernel keeps no true busy time for it. */
+  /** Returns the disk under a volume. Software RAID gives none, as it has no true busy time. */
   private static Optional<String> diskOf(HostScrape.Series volume, HostScrape scrape) {
     String device = volume.label("device").replaceFirst(".*/", "");
     Stream<String> mapped =

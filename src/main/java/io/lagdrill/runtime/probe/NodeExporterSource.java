@@ -10,9 +10,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 
-/** One broker's host, scraped directly. */
+/** Scrapes the node_exporter on one broker's host. */
 final class NodeExporterSource implements SignalSource, BrokerHostInfo {
   /** A full scrape runs dozens of collectors, which is too much to ask every second. */
   private static final String COLLECTORS =
@@ -25,13 +26,29 @@ final class NodeExporterSource implements SignalSource, BrokerHostInfo {
   private final HostSignals host;
   private String parameters = COLLECTORS;
 
-  NodeExporterSource(HttpEndpoint endpoint, List<LogDir> logDirs, Duration maxAge)
+  private NodeExporterSource(HttpEndpoint endpoint, List<LogDir> logDirs, Duration maxAge)
       throws InterruptedException {
     this.endpoint = endpoint;
     this.maxAge = maxAge;
     host = new HostSignals(scrape(), logDirs);
     if (host.signals().isEmpty()) {
       throw new DrillException("it serves none of node_exporter's metrics");
+    }
+  }
+
+  static List<SignalSource> discover(DiscoveryContext context) {
+    return DiscoveryContext.forEveryBroker(
+        context.metrics().nodeExporters(), address -> attempt(context, address));
+  }
+
+  private static CompletableFuture<SignalSource> attempt(DiscoveryContext context, String address) {
+    List<LogDir> logDirs = context.logDirs();
+    try {
+      HttpEndpoint endpoint = new HttpEndpoint(address, null);
+      return context.attempt(
+          nameOf(endpoint), () -> new NodeExporterSource(endpoint, logDirs, context.maxAge()));
+    } catch (DrillException malformed) {
+      return CompletableFuture.completedFuture(UnavailableSource.of("a node_exporter", malformed));
     }
   }
 
@@ -45,7 +62,7 @@ final class NodeExporterSource implements SignalSource, BrokerHostInfo {
       return scrape();
     }
     if (response.statusCode() != 200) {
-      throw HttpEndpoint.unwanted(response);
+      throw HttpEndpoint.statusError(response);
     }
     return HostScrape.parse(response.body());
   }
@@ -62,7 +79,7 @@ final class NodeExporterSource implements SignalSource, BrokerHostInfo {
     return host.memoryBytes();
   }
 
-  static String nameOf(HttpEndpoint endpoint) {
+  private static String nameOf(HttpEndpoint endpoint) {
     return "node_exporter at " + endpoint.hostAndPort();
   }
 
@@ -72,13 +89,13 @@ final class NodeExporterSource implements SignalSource, BrokerHostInfo {
   }
 
   @Override
-  public String fleet() {
+  public String kind() {
     return "node_exporter";
   }
 
   @Override
   public String origin(String signal) {
-    return fleet() + host.detail(signal);
+    return kind() + host.detail(signal);
   }
 
   @Override

@@ -4,57 +4,59 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 
-/** When each partition's log reached which offset, in memory that does not grow with the run. */
+/**
+ * Remembers when each partition reached which end offset, in bounded memory, to give lag an age.
+ */
 final class OffsetHistory {
-  private static final int MOST_MARKS = 1024;
+  private static final int MAX_SNAPSHOTS = 1024;
 
-  private final List<Mark> marks = new ArrayList<>();
+  private final List<Snapshot> snapshots = new ArrayList<>();
 
-  @SuppressWarnings("ArrayRecordComponent") // private, and never compared
-  private record Mark(double elapsed, long[] ends) {}
+  @SuppressWarnings("ArrayRecordComponent") // The record is private, and is never compared.
+  private record Snapshot(double elapsed, long[] ends) {}
 
   OffsetHistory(int partitions) {
-    marks.add(new Mark(0, new long[partitions]));
+    snapshots.add(new Snapshot(0, new long[partitions]));
   }
 
-  /** An end that is unknown is given as 0. */
-  void mark(double elapsed, long[] ends) {
-    long[] before = marks.get(marks.size() - 1).ends();
+  /** Adds the end offsets at one moment. The caller passes 0 for an offset that is unknown. */
+  void add(double elapsed, long[] ends) {
+    long[] before = snapshots.get(snapshots.size() - 1).ends();
     long[] known = new long[ends.length];
     Arrays.setAll(known, partition -> Math.max(ends[partition], before[partition]));
-    marks.add(new Mark(elapsed, known));
-    if (marks.size() > MOST_MARKS) {
-      // Drops the mark that says least for its age, so the error stays a small part of any answer.
-      int least = 1;
-      for (int i = 2; i < marks.size() - 1; i++) {
-        least = worth(i, elapsed) < worth(least, elapsed) ? i : least;
+    snapshots.add(new Snapshot(elapsed, known));
+    if (snapshots.size() > MAX_SNAPSHOTS) {
+      // Removing the snapshot that leaves the smallest gap for its age keeps relative errors small.
+      int smallest = 1;
+      for (int i = 2; i < snapshots.size() - 1; i++) {
+        smallest = relativeGap(i, elapsed) < relativeGap(smallest, elapsed) ? i : smallest;
       }
-      marks.remove(least);
+      snapshots.remove(smallest);
     }
   }
 
-  private double worth(int i, double now) {
-    return (marks.get(i + 1).elapsed() - marks.get(i - 1).elapsed())
-        / (now - marks.get(i - 1).elapsed());
+  private double relativeGap(int i, double now) {
+    return (snapshots.get(i + 1).elapsed() - snapshots.get(i - 1).elapsed())
+        / (now - snapshots.get(i - 1).elapsed());
   }
 
-  /** When the message at an offset arrived, which must be before the latest mark's end. */
-  double arrival(int partition, long offset) {
+  /** Interpolates when the message at an offset arrived. It must be below the latest end offset. */
+  double arrivalTime(int partition, long offset) {
     int low = 0;
-    int high = marks.size() - 1;
+    int high = snapshots.size() - 1;
     while (high - low > 1) {
       int middle = (low + high) >>> 1;
-      if (marks.get(middle).ends()[partition] > offset) {
+      if (snapshots.get(middle).ends()[partition] > offset) {
         high = middle;
       } else {
         low = middle;
       }
     }
-    Mark before = marks.get(low);
-    Mark after = marks.get(high);
-    double part =
+    Snapshot before = snapshots.get(low);
+    Snapshot after = snapshots.get(high);
+    double fraction =
         (offset + 1.0 - before.ends()[partition])
             / (after.ends()[partition] - before.ends()[partition]);
-    return before.elapsed() + part * (after.elapsed() - before.elapsed());
+    return before.elapsed() + fraction * (after.elapsed() - before.elapsed());
   }
 }

@@ -10,134 +10,103 @@ import static io.lagdrill.core.signal.Signal.DB_WAL_RATE;
 
 import io.lagdrill.core.signal.Reading;
 import io.lagdrill.core.signal.Signal;
+import io.lagdrill.infra.postgres.ActivityStatistics;
+import io.lagdrill.infra.postgres.ActivityStatistics.Statistic;
+import io.lagdrill.infra.postgres.PostgresAccess;
 import io.lagdrill.infra.postgres.ReadOnlyQueries;
 import java.sql.SQLException;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.StringJoiner;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
-/** What Postgres's statistics views show to any user. */
+/** Turns Postgres's statistics views, which any user may read, into database signals. */
 final class PostgresActivitySource implements SignalSource {
-  private static final String PRIVILEGED = "pg_has_role('pg_read_all_stats', 'usage')";
-
   /** A backend reports about once a second, so a rate needs a few of its reports. */
-  private static final double STATISTICS_WINDOW = 3.5;
+  private static final double STATISTICS_WINDOW_SECONDS = 3.5;
 
-  private final ReadOnlyQueries queries;
+  private final ActivityStatistics statistics;
   private final Duration maxAge;
-  private final @Nullable LongSupplier ownStatements;
-  private final List<Column> columns = new ArrayList<>();
+  private final @Nullable LongSupplier sinkStatements;
   private final Set<String> signals = new HashSet<>();
-  private final CounterRate ownRate = new CounterRate(CounterRate.PROMPT);
-  private final boolean privileged;
-  private final String query;
+  private final CounterRate sinkStatementRate = new CounterRate(CounterRate.SHORT_WINDOW_SECONDS);
 
-  /** One signal's subquery. A level has no rate. */
-  private record Column(Signal signal, @Nullable CounterRate rate, String sql) {}
+  /** The statistics that are counters have a rate here. The others are read as they are. */
+  private final Map<Statistic, CounterRate> rates =
+      Map.of(
+          Statistic.COMMITS, new CounterRate(STATISTICS_WINDOW_SECONDS),
+          Statistic.ROWS_WRITTEN, new CounterRate(STATISTICS_WINDOW_SECONDS),
+          Statistic.WAL_BYTES, new CounterRate(CounterRate.SHORT_WINDOW_SECONDS));
 
-  /** With {@code ownStatements}, it also estimates {@code db.qps}. */
-  PostgresActivitySource(
-      ReadOnlyQueries queries, String schema, Duration maxAge, @Nullable LongSupplier ownStatements)
-      throws SQLException {
-    this.queries = queries;
+  /** Given {@code sinkStatements}, the source also estimates {@code db.qps}. */
+  private PostgresActivitySource(
+      ActivityStatistics statistics, Duration maxAge, @Nullable LongSupplier sinkStatements) {
+    this.statistics = statistics;
     this.maxAge = maxAge;
-    this.ownStatements = ownStatements;
-    privileged = queries.answers("select 1 where " + PRIVILEGED);
-    StringJoiner select =
-        new StringJoiner("), (", "select extract(epoch from clock_timestamp()), (", ")");
-    for (Column column : candidates(schema)) {
-      if (queries.answers(column.sql())) {
-        columns.add(column);
-        signals.add(column.signal().key());
-        select.add(column.sql());
-      }
-    }
-    query = select.toString();
-    if (ownStatements != null && signals.contains(DB_TPS.key())) {
+    this.sinkStatements = sinkStatements;
+    statistics.available().forEach(statistic -> signals.add(signalOf(statistic).key()));
+    if (sinkStatements != null && signals.contains(DB_TPS.key())) {
       signals.add(DB_QPS.key());
     }
   }
 
-  private static List<Column> candidates(String schema) {
-    return List.of(
-        new Column(
-            DB_TPS,
-            new CounterRate(STATISTICS_WINDOW),
-            "select sum(xact_commit) from pg_stat_database"),
-        // Postgres counts each 2KB chunk of a large value as a row; the sinks' are taken out again.
-        new Column(
-            DB_ROWS,
-            new CounterRate(STATISTICS_WINDOW),
-            """
-            select -(select coalesce(sum(pg_stat_get_tuples_inserted(reltoastrelid)), 0)
-                     from pg_class where reltoastrelid <> 0 and relnamespace = to_regnamespace('%s'))
-                   + (select sum(tup_inserted + tup_updated + tup_deleted) from pg_stat_database)
-            """
-                .formatted(schema)),
-        new Column(
-            DB_WAL_RATE,
-            new CounterRate(CounterRate.PROMPT),
-            "select pg_current_wal_insert_lsn() - '0/0'"),
-        // The type of another user's session is hidden, but only clients have a database and a
-        // user.
-        new Column(
-            DB_CONNECTIONS,
-            null,
-            """
-            select count(*) from pg_stat_activity
-            where datid is not null and usesysid is not null
-              and coalesce(backend_type, 'client backend') = 'client backend'
-            """),
-        new Column(
-            DB_SLOW_QUERIES,
-            null,
-            """
-            select count(*) from pg_stat_activity
-            where state = 'active' and backend_type = 'client backend' and pid <> pg_backend_pid()
-              and query_start < clock_timestamp() - interval '1 second'
-            """),
-        // A standby that has caught up shows no lag at all, and so does one hidden from this user.
-        new Column(
-            DB_REPLICA_LAG,
-            null,
-            "select max(coalesce(extract(epoch from replay_lag), 0)) from pg_stat_replication where"
-                + " "
-                + PRIVILEGED));
+  static List<SignalSource> discover(DiscoveryContext context) {
+    return PostgresStatementsSource.reachableDatabase(context).stream()
+        .map(
+            postgres ->
+                context
+                    .attempt(PostgresStatementsSource.PROBLEM_NAME, () -> open(context, postgres))
+                    .join())
+        .toList();
+  }
+
+  private static SignalSource open(DiscoveryContext context, PostgresAccess postgres)
+      throws SQLException {
+    boolean estimateQps = PostgresStatementsSource.discover(context).isEmpty();
+    try (ReadOnlyQueries queries = new ReadOnlyQueries(postgres, context.maxAge())) {
+      return new PostgresActivitySource(
+          new ActivityStatistics(queries, context.names().schema()),
+          context.maxAge(),
+          estimateQps ? context.sinkStatements() : null);
+    }
+  }
+
+  private static Signal signalOf(Statistic statistic) {
+    return switch (statistic) {
+      case COMMITS -> DB_TPS;
+      case ROWS_WRITTEN -> DB_ROWS;
+      case WAL_BYTES -> DB_WAL_RATE;
+      case CONNECTIONS -> DB_CONNECTIONS;
+      case SLOW_QUERIES -> DB_SLOW_QUERIES;
+      case REPLICA_LAG_SECONDS -> DB_REPLICA_LAG;
+    };
   }
 
   @Override
   public Map<String, Reading> read(double elapsed) throws SQLException {
+    long statementCount = sinkStatements == null ? 0 : sinkStatements.getAsLong();
+    ActivityStatistics.Snapshot snapshot = statistics.read();
     Map<String, Reading> readings = new HashMap<>();
-    long own = ownStatements == null ? 0 : ownStatements.getAsLong();
-    queries.run(
-        query,
-        row -> {
-          row.next();
-          double time = row.getDouble(1);
-          for (int i = 0; i < columns.size(); i++) {
-            String key = columns.get(i).signal().key();
-            CounterRate rate = columns.get(i).rate();
-            ReadOnlyQueries.number(row, i + 2)
-                .ifPresent(
-                    value ->
-                        (rate == null
-                                ? Optional.of(Reading.at(value, elapsed))
-                                : rate.sample(time, value, elapsed))
-                            .ifPresent(reading -> readings.put(key, reading)));
-          }
-          return readings;
-        });
+    snapshot
+        .values()
+        .forEach(
+            (statistic, value) -> {
+              CounterRate rate = rates.get(statistic);
+              Optional<Reading> reading =
+                  rate == null
+                      ? Optional.of(Reading.at(value, elapsed))
+                      : rate.sample(snapshot.serverTime(), value, elapsed);
+              reading.ifPresent(present -> readings.put(signalOf(statistic).key(), present));
+            });
+
     Reading commits = readings.get(DB_TPS.key());
-    Optional<Reading> sinks = ownRate.sample(elapsed, (double) own, elapsed);
-    if (ownStatements != null && commits != null && sinks.isPresent()) {
+    Optional<Reading> sinks = sinkStatementRate.sample(elapsed, (double) statementCount, elapsed);
+    if (sinkStatements != null && commits != null && sinks.isPresent()) {
       readings.put(
           DB_QPS.key(),
           new Reading(
@@ -154,7 +123,7 @@ final class PostgresActivitySource implements SignalSource {
       return "an estimate, as pg_stat_statements is missing: the sinks' own statements, plus one"
           + " for each transaction committed on the server";
     }
-    return signal.equals(DB_SLOW_QUERIES.key()) && !privileged
+    return signal.equals(DB_SLOW_QUERIES.key()) && !statistics.seesAllSessions()
         ? "pg_stat_activity, for this user's sessions only; pg_read_all_stats would show all"
         : name();
   }
@@ -174,7 +143,7 @@ final class PostgresActivitySource implements SignalSource {
     return maxAge;
   }
 
-  /** Often enough to see when a counter steps. */
+  /** The views are polled often, so that {@link CounterRate} sees when a counter jumps. */
   @Override
   public Duration interval() {
     return Duration.ofMillis(250);
@@ -182,6 +151,6 @@ final class PostgresActivitySource implements SignalSource {
 
   @Override
   public void close() {
-    queries.close();
+    statistics.close();
   }
 }

@@ -2,84 +2,77 @@ package io.lagdrill.runtime.probe;
 
 import io.lagdrill.core.signal.Reading;
 import io.lagdrill.core.signal.Signal;
+import io.lagdrill.infra.postgres.PostgresAccess;
 import io.lagdrill.infra.postgres.ReadOnlyQueries;
+import io.lagdrill.infra.postgres.StatementStatistics;
 import java.sql.SQLException;
 import java.time.Duration;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 
-/** {@code db.qps} from pg_stat_statements, which counts a statement as soon as it ends. */
+/** Reads {@code db.qps} from pg_stat_statements, which counts a statement as soon as it ends. */
 final class PostgresStatementsSource implements SignalSource {
-  private final ReadOnlyQueries queries;
-  private final String query;
-  private final Duration maxAge;
-  private CounterRate rate = new CounterRate(CounterRate.PROMPT);
-  private Map<String, Long> calls = Map.of();
-  private long total;
-  private double time;
+  /** The name under which a failure of this source or of the statistics views is reported. */
+  static final String PROBLEM_NAME = "Postgres's statistics";
 
-  private PostgresStatementsSource(ReadOnlyQueries queries, String query, Duration maxAge) {
-    this.queries = queries;
-    this.query = query;
+  private final StatementStatistics statistics;
+  private final Duration maxAge;
+  private CounterRate rate = new CounterRate(CounterRate.SHORT_WINDOW_SECONDS);
+  private StatementStatistics.Snapshot previous = new StatementStatistics.Snapshot(0, Map.of());
+  private long totalCalls;
+
+  private PostgresStatementsSource(StatementStatistics statistics, Duration maxAge) {
+    this.statistics = statistics;
     this.maxAge = maxAge;
   }
 
-  /** Empty unless the extension is loaded, created in this database, switched on and readable. */
-  static Optional<SignalSource> find(ReadOnlyQueries queries, Duration maxAge) throws SQLException {
-    Optional<String> schema =
-        queries.run(
-            """
-            select extnamespace::regnamespace from pg_extension where extname = 'pg_stat_statements'
-              and current_setting('pg_stat_statements.track', true) <> 'none'
-            """,
-            rows -> rows.next() ? Optional.of(rows.getString(1)) : Optional.empty());
-    if (schema.isPresent()) {
-      // Before Postgres 14 nothing tells a nested statement from a client's.
-      for (String filter : List.of("where toplevel", "")) {
-        String query =
-            """
-            select extract(epoch from statement_timestamp()), concat_ws(' ', userid, dbid, queryid),
-                   sum(calls)
-            from %s.pg_stat_statements(false) %s group by userid, dbid, queryid
-            """
-                .formatted(schema.get(), filter);
-        if (queries.answers("select count(*) from (" + query + ") entries")) {
-          return Optional.of(new PostgresStatementsSource(queries, query, maxAge));
-        }
-      }
+  static List<SignalSource> discover(DiscoveryContext context) {
+    return context.once(PostgresStatementsSource.class, PostgresStatementsSource::find);
+  }
+
+  /**
+   * Returns the drill's database, if it has one and it answered this source. The other Postgres
+   * sources start from this, so that an unreachable database is reported only once.
+   */
+  static Optional<PostgresAccess> reachableDatabase(DiscoveryContext context) {
+    return discover(context).stream().anyMatch(source -> source.problem().isPresent())
+        ? Optional.empty()
+        : Optional.ofNullable(context.servers().postgres());
+  }
+
+  private static List<SignalSource> find(DiscoveryContext context) {
+    PostgresAccess postgres = context.servers().postgres();
+    if (postgres == null) {
+      return List.of();
     }
-    return Optional.empty();
+    try (ReadOnlyQueries queries = new ReadOnlyQueries(postgres, DiscoveryContext.TIMEOUT)) {
+      return StatementStatistics.find(queries).stream()
+          .<SignalSource>map(found -> new PostgresStatementsSource(found, context.maxAge()))
+          .toList();
+    } catch (SQLException e) {
+      return List.of(UnavailableSource.of(PROBLEM_NAME, e));
+    }
   }
 
   /** Adds up each entry's growth, because the sum of all falls whenever Postgres evicts some. */
   @Override
   public Map<String, Reading> read(double elapsed) throws SQLException {
-    Map<String, Long> now = new HashMap<>();
-    queries.run(
-        query,
-        rows -> {
-          while (rows.next()) {
-            time = rows.getDouble(1);
-            now.put(rows.getString(2), rows.getLong(3));
-          }
-          return now;
-        });
-    if (calls.isEmpty() || sum(now) < sum(calls) / 2) {
-      // The first look, a reset or a crash: what happened since the last look is not known.
-      rate = new CounterRate(CounterRate.PROMPT);
+    StatementStatistics.Snapshot current = statistics.read();
+    if (previous.calls().isEmpty() || current.totalCalls() < previous.totalCalls() / 2) {
+      // On the first read, and after a reset or a crash, the growth since the last read is unknown.
+      rate = new CounterRate(CounterRate.SHORT_WINDOW_SECONDS);
     }
-    now.forEach((entry, count) -> total += Math.max(0, count - calls.getOrDefault(entry, 0L)));
-    calls = now;
-    return rate.sample(time, (double) total, elapsed)
+    current
+        .calls()
+        .forEach(
+            (entry, calls) ->
+                totalCalls += Math.max(0, calls - previous.calls().getOrDefault(entry, 0L)));
+    previous = current;
+    return rate.sample(current.serverTime(), (double) totalCalls, elapsed)
         .map(reading -> Map.of(Signal.DB_QPS.key(), reading))
         .orElse(Map.of());
-  }
-
-  private static long sum(Map<String, Long> calls) {
-    return calls.values().stream().mapToLong(Long::longValue).sum();
   }
 
   @Override
@@ -99,11 +92,11 @@ final class PostgresStatementsSource implements SignalSource {
 
   @Override
   public Duration interval() {
-    return Duration.ofMillis(calls.size() < 1000 ? 250 : 1000);
+    return Duration.ofMillis(previous.calls().size() < 1000 ? 250 : 1000);
   }
 
   @Override
   public void close() {
-    queries.close();
+    statistics.close();
   }
 }

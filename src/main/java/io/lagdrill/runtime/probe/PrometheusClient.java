@@ -16,7 +16,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 
-/** Instant queries to a Prometheus, or to anything that has its HTTP API. */
+/** Sends instant queries to Prometheus, or to any server that has its HTTP API. */
 final class PrometheusClient {
   private static final ObjectMapper JSON = new ObjectMapper();
   private static final Duration TIMEOUT = Duration.ofSeconds(10);
@@ -34,7 +34,7 @@ final class PrometheusClient {
       authorization = "Bearer " + bearer.reveal().strip();
     } else if (spec.user() != null) {
       authorization =
-          HttpEndpoint.basic(spec.user() + ":" + (password == null ? "" : password.reveal()));
+          HttpEndpoint.basicAuth(spec.user() + ":" + (password == null ? "" : password.reveal()));
     }
     endpoint = new HttpEndpoint(spec.url().reveal(), authorization);
   }
@@ -43,36 +43,36 @@ final class PrometheusClient {
     return "Prometheus at " + endpoint.hostAndPort();
   }
 
-  List<Sample> now(String promql) throws InterruptedException {
-    return ask("query=" + URLEncoder.encode(promql, UTF_8));
+  List<Sample> query(String promql) throws InterruptedException {
+    return send("query=" + URLEncoder.encode(promql, UTF_8));
   }
 
-  List<Sample> at(double time, String promql) throws InterruptedException {
-    return ask(
+  List<Sample> queryAt(double time, String promql) throws InterruptedException {
+    return send(
         "query="
             + URLEncoder.encode(promql, UTF_8)
             + String.format(Locale.ROOT, "&time=%.3f", time));
   }
 
-  private List<Sample> ask(String parameters) throws InterruptedException {
+  private List<Sample> send(String parameters) throws InterruptedException {
     String path = endpoint.path().replaceFirst("/+$", "") + "/api/v1/query";
     HttpResponse<String> response =
         endpoint.get(path, parameters, TIMEOUT, HttpResponse.BodyHandlers.ofString());
-    JsonNode answer;
+    JsonNode body;
     try {
-      answer = JSON.readTree(response.body());
+      body = JSON.readTree(response.body());
     } catch (JsonProcessingException notJson) {
-      answer = JSON.missingNode();
+      body = JSON.missingNode();
     }
     if (response.statusCode() == 400 || response.statusCode() == 422) {
       throw new DrillException(
-          "it rejects the query: " + answer.path("error").asText("no reason given"));
+          "it rejects the query: " + body.path("error").asText("no reason given"));
     }
     if (response.statusCode() != 200) {
-      throw HttpEndpoint.unwanted(response);
+      throw HttpEndpoint.statusError(response);
     }
-    JsonNode result = answer.at("/data/result");
-    return switch (answer.at("/data/resultType").asText()) {
+    JsonNode result = body.at("/data/result");
+    return switch (body.at("/data/resultType").asText()) {
       case "scalar" -> List.of(sample(JSON.missingNode(), result));
       case "vector" ->
           result
@@ -80,7 +80,8 @@ final class PrometheusClient {
               .map(series -> sample(series.path("metric"), series.path("value")))
               .toList();
       case "" ->
-          throw new DrillException("its answer is not Prometheus's; give the server's base URL");
+          throw new DrillException(
+              "its response is not from the Prometheus API; give the server's base URL");
       default -> throw new DrillException("the query must give an instant vector or a scalar");
     };
   }

@@ -7,6 +7,8 @@ import io.lagdrill.core.error.DrillException;
 import io.lagdrill.core.signal.Reading;
 import io.lagdrill.core.unit.HumanFormat;
 import io.lagdrill.core.unit.Seconds;
+import io.lagdrill.drill.MetricsSpec;
+import io.lagdrill.infra.kafka.KafkaAccess;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -15,11 +17,13 @@ import java.util.Map;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.concurrent.Callable;
 import java.util.stream.Stream;
+import org.apache.kafka.clients.admin.Admin;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The brokers' hosts, through a Prometheus that scrapes their node_exporters.
+ * Reads the brokers' hosts through a Prometheus that scrapes their node_exporters.
  *
  * <p>It fetches each scrape as it arrives, instead of asking for a {@code rate()}, whose window
  * would have to be guessed and would hide how old the newest sample is.
@@ -30,29 +34,38 @@ final class PrometheusHostSource implements SignalSource, BrokerHostInfo {
   private final PrometheusClient prometheus;
   private final String matchers;
   private final Duration maxAge;
-  private final Map<String, Scraped> hosts = new TreeMap<>();
+  private final Map<String, ScrapedHost> hosts = new TreeMap<>();
   private final Set<String> signals = new HashSet<>();
 
-  private static final class Scraped {
+  private static final class ScrapedHost {
     final HostSignals host;
     double time = Double.NEGATIVE_INFINITY;
     Map<String, Reading> readings = Map.of();
 
-    Scraped(HostSignals host) {
+    ScrapedHost(HostSignals host) {
       this.host = host;
+    }
+
+    /** A rate spans one scrape interval, so its length tells when the next scrapes were due. */
+    boolean hasMissedTwoScrapes(double elapsed) {
+      return readings.values().stream()
+          .anyMatch(
+              rate ->
+                  rate.to() > rate.from()
+                      && elapsed - rate.to() > 2 * (rate.to() - rate.from()) + 2);
     }
   }
 
-  PrometheusHostSource(
+  private PrometheusHostSource(
       PrometheusClient prometheus, @Nullable String selector, List<LogDir> logDirs, Duration maxAge)
       throws InterruptedException {
     this.prometheus = prometheus;
     this.maxAge = maxAge;
     matchers = requireNonNullElse(selector, "").strip().replaceAll("^\\{|,?\\s*\\}$|,$", "");
-    List<PrometheusClient.Sample> newest = prometheus.now(scrapeTimes());
+    List<PrometheusClient.Sample> newest = prometheus.query(scrapeTimesQuery());
     if (newest.isEmpty() || newest.size() > MAX_HOSTS) {
       throw new DrillException(
-          "%d hosts have node_exporter's metrics under {%s}; let metrics.prometheus.selector pick the brokers'"
+          "%d hosts have node_exporter's metrics under {%s}; set metrics.prometheus.selector to match only the brokers' hosts"
               .formatted(newest.size(), matchers));
     }
     for (PrometheusClient.Sample scrape : newest) {
@@ -68,16 +81,47 @@ final class PrometheusHostSource implements SignalSource, BrokerHostInfo {
         signals.addAll(host.signals());
       }
       signals.retainAll(host.signals());
-      hosts.put(instance, new Scraped(host));
+      hosts.put(instance, new ScrapedHost(host));
     }
   }
 
-  int count() {
-    return hosts.size();
+  static List<SignalSource> discover(DiscoveryContext context) {
+    MetricsSpec.Prometheus spec = context.metrics().prometheus();
+    // With node_exporters and no selector, Prometheus serves only the user's own queries.
+    if (spec == null || (spec.selector() == null && !context.metrics().nodeExporters().isEmpty())) {
+      return List.of();
+    }
+    List<LogDir> logDirs = context.logDirs();
+    Callable<SignalSource> opener =
+        () -> {
+          PrometheusHostSource source =
+              new PrometheusHostSource(
+                  new PrometheusClient(spec), spec.selector(), logDirs, spec.maxAge());
+          if (spec.selector() == null) {
+            source.requireOnlyBrokerHosts(context.servers().kafka());
+          }
+          return source;
+        };
+    return List.of(context.attempt("metrics.prometheus", opener).join());
   }
 
-  /** Whichever collectors are switched on, a host is likely to have one of these. */
-  private String scrapeTimes() {
+  /** If there are more hosts than brokers, some of the readings would not be a broker's. */
+  private void requireOnlyBrokerHosts(KafkaAccess kafka) {
+    try (Admin admin = kafka.admin()) {
+      int brokers = KafkaAccess.await(admin.describeCluster().nodes(), "list the brokers").size();
+      if (hosts.size() > brokers) {
+        throw new DrillException(
+            "it scrapes %d hosts, and the cluster has %s; set metrics.prometheus.selector to match only the brokers' hosts"
+                .formatted(hosts.size(), HumanFormat.many(brokers, "broker")));
+      }
+    }
+  }
+
+  /**
+   * Returns a query for the time of each host's last scrape. It tries three metrics, because any
+   * one collector may be switched off.
+   */
+  private String scrapeTimesQuery() {
     return Stream.of(HostScrape.MEMORY, HostScrape.IO_TIME, HostScrape.CPU)
         .map(metric -> "max by (instance) (timestamp(" + metric + "{" + matchers + "}))")
         .collect(joining(" or "));
@@ -95,11 +139,11 @@ final class PrometheusHostSource implements SignalSource, BrokerHostInfo {
     HostScrape scrape = new HostScrape();
     // Two jobs may scrape one host, and its figures must not be added twice.
     Set<Map<String, String>> seen = new HashSet<>();
-    for (PrometheusClient.Sample sample : prometheus.at(time, promql)) {
-      Map<String, String> own = new HashMap<>(sample.labels());
-      own.keySet().retainAll(Set.of("__name__", "cpu", "mode", "device", "mountpoint", "name"));
-      if (seen.add(own)) {
-        scrape.add(own.getOrDefault("__name__", ""), own, sample.value());
+    for (PrometheusClient.Sample sample : prometheus.queryAt(time, promql)) {
+      Map<String, String> labels = new HashMap<>(sample.labels());
+      labels.keySet().retainAll(Set.of("__name__", "cpu", "mode", "device", "mountpoint", "name"));
+      if (seen.add(labels)) {
+        scrape.add(labels.getOrDefault("__name__", ""), labels, sample.value());
       }
     }
     return scrape;
@@ -107,36 +151,31 @@ final class PrometheusHostSource implements SignalSource, BrokerHostInfo {
 
   @Override
   public Map<String, Reading> read(double elapsed) throws InterruptedException {
-    for (PrometheusClient.Sample newest : prometheus.now(scrapeTimes())) {
+    for (PrometheusClient.Sample newest : prometheus.query(scrapeTimesQuery())) {
       String instance = instanceOf(newest);
-      Scraped scraped = hosts.get(instance);
+      ScrapedHost scraped = hosts.get(instance);
       double time = newest.value();
       if (scraped != null && time > scraped.time) {
         if (scraped.readings.isEmpty()) {
-          prime(instance, scraped.host, time);
+          readPreviousScrape(instance, scraped.host, time);
         }
         scraped.readings =
             scraped.host.read(fetch(instance, time), time, elapsed - (newest.time() - time));
         scraped.time = time;
       }
     }
-    for (Scraped scraped : hosts.values()) {
-      // A rate spans one scrape interval. A host that has missed two scrapes has no current
-      // reading.
-      if (scraped.readings.values().stream()
-          .anyMatch(
-              rate ->
-                  rate.to() > rate.from()
-                      && elapsed - rate.to() > 2 * (rate.to() - rate.from()) + 2)) {
+    for (ScrapedHost scraped : hosts.values()) {
+      if (scraped.hasMissedTwoScrapes(elapsed)) {
         return Map.of();
       }
     }
     return WorstReading.ofAll(hosts.values().stream().map(scraped -> scraped.readings).toList());
   }
 
-  /** Feeds it the scrape before, so that guards have a rate from the drill's first second. */
-  private void prime(String instance, HostSignals host, double time) throws InterruptedException {
-    for (PrometheusClient.Sample earlier : prometheus.at(time - 0.002, scrapeTimes())) {
+  /** Reads the previous scrape first, so that guards have a rate from the drill's first second. */
+  private void readPreviousScrape(String instance, HostSignals host, double time)
+      throws InterruptedException {
+    for (PrometheusClient.Sample earlier : prometheus.queryAt(time - 0.002, scrapeTimesQuery())) {
       if (instanceOf(earlier).equals(instance)) {
         host.read(fetch(instance, earlier.value()), earlier.value(), 0);
       }

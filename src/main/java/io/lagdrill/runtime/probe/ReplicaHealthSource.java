@@ -15,13 +15,20 @@ import org.apache.kafka.clients.admin.TopicDescription;
 import org.apache.kafka.common.TopicPartitionInfo;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 
-/** The health of every partition that this user may see, since a drill can hurt its neighbours. */
+/**
+ * Counts under-replicated and offline partitions. It covers every topic that this user may see,
+ * because a drill can harm other topics on the cluster.
+ */
 final class ReplicaHealthSource extends AdminSource {
   ReplicaHealthSource(KafkaAccess kafka, Duration maxAge) {
     super(kafka, maxAge);
   }
 
-  /** Each topic by its name on the cluster. */
+  static List<SignalSource> discover(DiscoveryContext context) {
+    return List.of(new ReplicaHealthSource(context.servers().kafka(), context.maxAge()));
+  }
+
+  /** Describes every topic, by its name on the cluster. */
   Map<String, TopicDescription> topics() {
     Set<String> names =
         KafkaAccess.await(
@@ -50,15 +57,16 @@ final class ReplicaHealthSource extends AdminSource {
   public Map<String, Reading> read(double elapsed) {
     List<TopicPartitionInfo> partitions =
         topics().values().stream().flatMap(topic -> topic.partitions().stream()).toList();
-    described = partitions.size();
-    long behind = partitions.stream().filter(p -> p.isr().size() < p.replicas().size()).count();
+    partitionCount = partitions.size();
+    long underReplicated =
+        partitions.stream().filter(p -> p.isr().size() < p.replicas().size()).count();
     long offline = partitions.stream().filter(p -> leaderOf(p) < 0).count();
     return Map.of(
-        Signal.BROKER_UNDER_REPLICATED.key(), Reading.at((double) behind, elapsed),
+        Signal.BROKER_UNDER_REPLICATED.key(), Reading.at((double) underReplicated, elapsed),
         Signal.BROKER_OFFLINE.key(), Reading.at((double) offline, elapsed));
   }
 
-  /** The leader's id, or -1. */
+  /** Returns the id of the partition's leader, or -1 if it has none. */
   static int leaderOf(TopicPartitionInfo partition) {
     return partition.leader() == null ? -1 : partition.leader().id();
   }

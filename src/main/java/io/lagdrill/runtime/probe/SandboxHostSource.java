@@ -2,6 +2,7 @@ package io.lagdrill.runtime.probe;
 
 import com.sun.management.UnixOperatingSystemMXBean;
 import io.lagdrill.core.signal.Reading;
+import io.lagdrill.drill.MetricsSpec;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.nio.file.FileStore;
@@ -14,11 +15,11 @@ import java.util.OptionalLong;
 import java.util.Set;
 import java.util.regex.Pattern;
 
-/** This machine as the brokers' host, which it is only when Kafka is the sandbox's. Needs Linux. */
+/** Reads this machine from Linux's /proc, as the host of the sandbox's brokers. */
 final class SandboxHostSource implements SignalSource, BrokerHostInfo {
-  static final Path PROC = Path.of("/proc");
+  private static final Path PROC = Path.of("/proc");
 
-  private static final List<String> MODES =
+  private static final List<String> CPU_MODES =
       List.of("user", "nice", "system", "idle", "iowait", "irq", "softirq", "steal");
   private static final int SECTOR_BYTES = 512;
 
@@ -27,7 +28,7 @@ final class SandboxHostSource implements SignalSource, BrokerHostInfo {
   private final Duration maxAge;
   private final HostSignals host;
 
-  SandboxHostSource(Path dir, Duration maxAge) throws IOException {
+  private SandboxHostSource(Path dir, Duration maxAge) throws IOException {
     this.maxAge = maxAge;
     volume = Files.getFileStore(dir);
     Path node = Path.of(volume.name());
@@ -42,6 +43,21 @@ final class SandboxHostSource implements SignalSource, BrokerHostInfo {
                     OptionalLong.empty())));
   }
 
+  /** This machine is used only if Kafka is the sandbox's and the drill names no host metrics. */
+  static List<SignalSource> discover(DiscoveryContext context) {
+    Path dir = context.servers().sandboxDir();
+    MetricsSpec metrics = context.metrics();
+    if (dir == null
+        || !context.drill().kafka().sandboxed()
+        || !metrics.nodeExporters().isEmpty()
+        || metrics.prometheus() != null
+        || !Files.exists(PROC)) {
+      return List.of();
+    }
+    return List.of(
+        context.attempt("this machine", () -> new SandboxHostSource(dir, context.maxAge())).join());
+  }
+
   @Override
   public Map<String, Reading> read(double elapsed) throws IOException {
     return host.read(scrape(), System.nanoTime() / 1e9, elapsed);
@@ -49,13 +65,13 @@ final class SandboxHostSource implements SignalSource, BrokerHostInfo {
 
   private HostScrape scrape() throws IOException {
     HostScrape scrape = new HostScrape();
-    Map<String, String> ofVolume = Map.of("device", device, "mountpoint", "/");
-    scrape.add(HostScrape.VOLUME, ofVolume, (double) volume.getTotalSpace());
-    scrape.add(HostScrape.VOLUME_FREE, ofVolume, (double) volume.getUsableSpace());
+    Map<String, String> volumeLabels = Map.of("device", device, "mountpoint", "/");
+    scrape.add(HostScrape.VOLUME, volumeLabels, (double) volume.getTotalSpace());
+    scrape.add(HostScrape.VOLUME_FREE, volumeLabels, (double) volume.getUsableSpace());
     for (String[] row : rows("stat", "cpu")) {
-      for (int i = 0; i < MODES.size(); i++) {
+      for (int i = 0; i < CPU_MODES.size(); i++) {
         scrape.add(
-            HostScrape.CPU, Map.of("mode", MODES.get(i)), Double.parseDouble(row[i + 1]) / 100);
+            HostScrape.CPU, Map.of("mode", CPU_MODES.get(i)), Double.parseDouble(row[i + 1]) / 100);
       }
     }
     for (String[] row : rows("meminfo", "(Mem|Swap).*")) {
@@ -85,7 +101,7 @@ final class SandboxHostSource implements SignalSource, BrokerHostInfo {
     return scrape;
   }
 
-  /** The words of each line whose first word matches. Containers hide some of these files. */
+  /** Splits into words each line whose first word matches. Containers hide some of these files. */
   private static List<String[]> rows(String file, String first) throws IOException {
     Path path = PROC.resolve(file);
     Pattern wanted = Pattern.compile(first);

@@ -6,45 +6,51 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 
-/** Somewhere that signals come from. Each is read on its own thread, about once a second. */
+/**
+ * A place that signals are read from, such as JMX or Postgres's statistics. {@link SourceDiscovery}
+ * finds the sources, and {@link SourcePoller} reads each on its own thread.
+ */
 public interface SignalSource extends AutoCloseable {
-  /** What the report and an error call it; never holds a secret. */
+  /** Returns the name that reports and errors show. It never contains a secret. */
   String name();
 
-  /** The signals and gauges that it can give. */
+  /** Returns the signals and gauges that this source can give. */
   Set<String> signals();
 
-  /** How old a reading may be before a guard on it is blind. */
+  /** Returns how old a reading may be before a guard on it is blind. */
   Duration maxAge();
 
   /**
-   * Reads now. A signal with no reading is left out, never given as 0.
+   * Reads the signals now. A signal with no reading is left out, never given as 0.
    *
    * @param elapsed the drill's clock, in seconds
    */
   Map<String, Reading> read(double elapsed) throws Exception;
 
-  /** From the start of one read to the start of the next. */
+  /** Returns the time from the start of one read to the start of the next. */
   default Duration interval() {
     return Duration.ofSeconds(1);
   }
 
-  /** Sources of one fleet see a broker each, so it takes all of them to know the worst broker. */
-  default String fleet() {
+  /**
+   * Returns a name shared by sources that read one broker each in the same way. The worst broker is
+   * known only while all sources of one kind have a reading.
+   */
+  default String kind() {
     return name();
   }
 
-  /** How one of its signals is obtained, in a phrase for the report. */
+  /** Returns a phrase for the report that says how one of the signals is obtained. */
   default String origin(String signal) {
     return name();
   }
 
-  /** Why a source that the drill names did not answer when it was first tried, in one line. */
+  /** Returns, in one line, why the source did not answer during discovery, if it did not. */
   default Optional<String> problem() {
     return Optional.empty();
   }
 
-  /** Lets go of its connections. A later read opens new ones. */
+  /** Closes the source's connections. A later read opens new ones. */
   @Override
   default void close() {}
 }

@@ -8,10 +8,10 @@ import java.util.Set;
 import java.util.concurrent.Callable;
 
 /**
- * A source of a single level.
+ * A source that gets one signal by calling a function.
  *
- * @param delay seconds that the level needs to show a change in full
- * @param closer lets go of whatever the measure holds open
+ * @param delay the seconds that the value needs to show a change in full
+ * @param closer closes whatever {@code measure} holds open
  */
 record SingleSignalSource(
     String name,
@@ -29,9 +29,9 @@ record SingleSignalSource(
 
   @Override
   public Map<String, Reading> read(double elapsed) throws Exception {
-    long begun = System.nanoTime();
+    long startNanos = System.nanoTime();
     OptionalDouble value = measure.call();
-    double done = elapsed + (System.nanoTime() - begun) / 1e9;
+    double done = elapsed + (System.nanoTime() - startNanos) / 1e9;
     return value.isPresent()
         ? Map.of(signal, new Reading(value.getAsDouble(), elapsed - delay, done))
         : Map.of();

@@ -6,6 +6,7 @@ import io.lagdrill.core.error.DrillException;
 import io.lagdrill.core.signal.Reading;
 import io.lagdrill.core.unit.Seconds;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -19,34 +20,41 @@ import java.util.logging.Logger;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Reads each source on a thread of its own, and answers from memory without ever waiting. */
+/** Polls each source on its own thread, and serves the latest readings without ever blocking. */
 public final class SourcePoller implements AutoCloseable {
   private static final Logger LOG = Logger.getLogger(SourcePoller.class.getName());
-  private static final Duration LEAST_PAUSE = Duration.ofMillis(50);
-  private static final Duration CLOSE_PATIENCE = Duration.ofMillis(500);
+  private static final Duration MIN_PAUSE = Duration.ofMillis(50);
+  private static final Duration CLOSE_TIMEOUT = Duration.ofMillis(500);
 
-  /** Seconds that a source may be late, beyond twice its usual time, before its readings lapse. */
-  private static final double LATENESS = 0.5;
+  /** A source's readings expire when it is this much later than twice its usual interval. */
+  private static final double EXPIRY_MARGIN_SECONDS = 0.5;
 
-  private final List<PolledSource> watches;
+  private final List<PolledSource> polledSources;
   private final DoubleSupplier clock;
+  private final Scheduler scheduler;
   private final double started;
   private volatile boolean closed;
 
-  /** What a source last said, and the time after which a newer answer is overdue. */
-  private record Answer(Map<String, Reading> readings, double expiry) {
-    static final Answer NONE = new Answer(Map.of(), 0);
+  /** Decides when a source is read. Tests replace it to run each read on demand. */
+  interface Scheduler {
+    /** Blocks the source's thread until its next read, which is due after {@code delay}. */
+    void awaitNextRead(SignalSource source, Duration delay) throws InterruptedException;
+  }
+
+  /** The result of a source's last read, and the time after which the next one is overdue. */
+  private record ReadResult(Map<String, Reading> readings, double expiry) {
+    static final ReadResult NONE = new ReadResult(Map.of(), 0);
   }
 
   private final class PolledSource {
     final SignalSource source;
 
-    /** When each signal was last known. */
-    final Map<String, Double> knownAt = new ConcurrentHashMap<>();
+    /** The time of each signal's latest reading. */
+    final Map<String, Double> lastReadAt = new ConcurrentHashMap<>();
 
-    volatile Answer answer = Answer.NONE;
+    volatile ReadResult lastResult = ReadResult.NONE;
     final Thread thread;
-    volatile @Nullable String trouble;
+    volatile @Nullable String lastError;
 
     PolledSource(SignalSource source) {
       this.source = source;
@@ -56,11 +64,13 @@ public final class SourcePoller implements AutoCloseable {
 
     private void run() {
       try (source) {
+        Duration delay = Duration.ZERO;
         while (!closed) {
-          long begun = System.nanoTime();
+          scheduler.awaitNextRead(source, delay);
+          long startNanos = System.nanoTime();
           readOnce();
-          long left = source.interval().toNanos() - (System.nanoTime() - begun);
-          NANOSECONDS.sleep(Math.max(LEAST_PAUSE.toNanos(), left));
+          Duration remaining = source.interval().minusNanos(System.nanoTime() - startNanos);
+          delay = Collections.max(List.of(MIN_PAUSE, remaining));
         }
       } catch (InterruptedException closing) {
         // Only close() interrupts this thread.
@@ -72,65 +82,71 @@ public final class SourcePoller implements AutoCloseable {
         double begun = clock.getAsDouble();
         Map<String, Reading> readings = new HashMap<>(source.read(begun));
         readings.values().removeIf(reading -> !Double.isFinite(reading.value()));
-        readings.forEach((signal, reading) -> knownAt.put(signal, reading.to()));
+        readings.forEach((signal, reading) -> lastReadAt.put(signal, reading.to()));
         double done = clock.getAsDouble();
-        double usual = Math.max(1, Math.max(done - begun, Seconds.of(source.interval())));
-        answer = new Answer(readings, done + 2 * usual + LATENESS);
-        trouble = null;
+        double usualSeconds = Math.max(1, Math.max(done - begun, Seconds.of(source.interval())));
+        lastResult = new ReadResult(readings, done + 2 * usualSeconds + EXPIRY_MARGIN_SECONDS);
+        lastError = null;
       } catch (Exception e) {
-        answer = Answer.NONE;
-        String now = source.name() + ": " + DrillException.rootCause(e);
-        if (!closed && !now.equals(trouble)) {
-          LOG.warning(now);
+        lastResult = ReadResult.NONE;
+        String error = source.name() + ": " + DrillException.rootCause(e);
+        if (!closed && !error.equals(lastError)) {
+          LOG.warning(error);
         }
-        trouble = now;
+        lastError = error;
       }
     }
 
     @Nullable Reading current(String signal, double now) {
-      Answer last = answer;
-      return now <= last.expiry() && !silent(signal, now) ? last.readings().get(signal) : null;
+      ReadResult last = lastResult;
+      return now <= last.expiry() && !isStale(signal, now) ? last.readings().get(signal) : null;
     }
 
-    boolean silent(String signal, double now) {
-      return now - knownAt.getOrDefault(signal, started) > Seconds.of(source.maxAge());
+    boolean isStale(String signal, double now) {
+      return now - lastReadAt.getOrDefault(signal, started) > Seconds.of(source.maxAge());
     }
   }
 
-  private SourcePoller(List<SignalSource> sources, DoubleSupplier clock) {
+  private SourcePoller(List<SignalSource> sources, DoubleSupplier clock, Scheduler scheduler) {
+    this.scheduler = scheduler;
     this.clock = clock;
     this.started = clock.getAsDouble();
-    this.watches =
+    this.polledSources =
         sources.stream()
             .filter(source -> !source.signals().isEmpty())
             .map(PolledSource::new)
             .toList();
   }
 
-  /** The probes own the sources from now on, and close them. */
+  /** Starts polling. The poller owns the sources from now on, and closes them. */
   public static SourcePoller start(List<SignalSource> sources, DoubleSupplier clock) {
-    SourcePoller poller = new SourcePoller(sources, clock);
-    poller.watches.forEach(polled -> polled.thread.start());
+    return start(sources, clock, (source, delay) -> NANOSECONDS.sleep(delay.toNanos()));
+  }
+
+  static SourcePoller start(List<SignalSource> sources, DoubleSupplier clock, Scheduler scheduler) {
+    SourcePoller poller = new SourcePoller(sources, clock, scheduler);
+    poller.polledSources.forEach(polled -> polled.thread.start());
     return poller;
   }
 
-  /** The signals and gauges that have a source. */
+  /** Returns the signals and gauges that have a source. */
   public Set<String> signals() {
     Set<String> signals = new TreeSet<>();
-    watches.forEach(polled -> signals.addAll(polled.source.signals()));
+    polledSources.forEach(polled -> signals.addAll(polled.source.signals()));
     return signals;
   }
 
   /**
-   * The worst current reading of each signal that some fleet of sources knows in full. A source
-   * that has failed or is overdue has none: its last reading is not given again.
+   * Returns the worst current reading of each signal that all sources of some {@linkplain
+   * SignalSource#kind kind} have. A source that has failed or is overdue has no reading: its last
+   * one is not repeated.
    */
   public Map<String, Reading> readings() {
     double now = clock.getAsDouble();
     Map<String, Reading> readings = new HashMap<>();
     for (String signal : signals()) {
-      if (someFleet(signal, polled -> polled.current(signal, now) != null)) {
-        watchesOf(signal).stream()
+      if (allOfSomeKind(signal, polled -> polled.current(signal, now) != null)) {
+        sourcesOf(signal).stream()
             .flatMap(polled -> Stream.ofNullable(polled.current(signal, now)))
             .reduce((one, other) -> WorstReading.of(signal, one, other))
             .ifPresent(worst -> readings.put(signal, worst));
@@ -139,47 +155,50 @@ public final class SourcePoller implements AutoCloseable {
     return readings;
   }
 
-  /** Signals that no fleet of sources has known in full within its max_age. */
+  /** Returns the signals that no kind of source has read on every broker within its max_age. */
   public Set<String> blind() {
     double now = clock.getAsDouble();
     Set<String> blind = signals();
-    blind.removeIf(signal -> someFleet(signal, polled -> !polled.silent(signal, now)));
+    blind.removeIf(signal -> allOfSomeKind(signal, polled -> !polled.isStale(signal, now)));
     return blind;
   }
 
-  /** Whether something holds for every source of one of a signal's fleets. */
-  private boolean someFleet(String signal, Predicate<PolledSource> holds) {
-    Map<String, Boolean> fleets = new HashMap<>();
-    watchesOf(signal)
+  /** Returns whether, for some kind of source of a signal, every source meets the condition. */
+  private boolean allOfSomeKind(String signal, Predicate<PolledSource> condition) {
+    Map<String, Boolean> byKind = new HashMap<>();
+    sourcesOf(signal)
         .forEach(
-            polled -> fleets.merge(polled.source.fleet(), holds.test(polled), Boolean::logicalAnd));
-    return fleets.containsValue(true);
+            polled ->
+                byKind.merge(polled.source.kind(), condition.test(polled), Boolean::logicalAnd));
+    return byKind.containsValue(true);
   }
 
-  /** Why a signal is blind: the error of a source of it whose last read failed. */
+  /** Returns why a signal is blind, if the last read of one of its sources failed. */
   public Optional<String> trouble(String signal) {
-    return watchesOf(signal).stream()
-        .flatMap(polled -> Stream.ofNullable(polled.trouble))
+    return sourcesOf(signal).stream()
+        .flatMap(polled -> Stream.ofNullable(polled.lastError))
         .findFirst();
   }
 
-  /** How each signal is obtained, in a phrase. */
+  /** Returns, for each signal, a phrase that says how it is obtained. */
   public Map<String, String> origins() {
-    return SourceDiscovery.origins(watches.stream().map(polled -> polled.source).toList());
+    return SourceDiscovery.origins(polledSources.stream().map(polled -> polled.source).toList());
   }
 
-  private List<PolledSource> watchesOf(String signal) {
-    return watches.stream().filter(polled -> polled.source.signals().contains(signal)).toList();
+  private List<PolledSource> sourcesOf(String signal) {
+    return polledSources.stream()
+        .filter(polled -> polled.source.signals().contains(signal))
+        .toList();
   }
 
-  /** A source that is stuck is left to its daemon thread. */
+  /** Stops polling. It does not wait long for a source that is stuck, whose thread is a daemon. */
   @Override
   public void close() {
     closed = true;
-    watches.forEach(polled -> polled.thread.interrupt());
-    long deadline = System.nanoTime() + CLOSE_PATIENCE.toNanos();
+    polledSources.forEach(polled -> polled.thread.interrupt());
+    long deadline = System.nanoTime() + CLOSE_TIMEOUT.toNanos();
     try {
-      for (PolledSource polled : watches) {
+      for (PolledSource polled : polledSources) {
         NANOSECONDS.timedJoin(polled.thread, deadline - System.nanoTime());
       }
     } catch (InterruptedException e) {

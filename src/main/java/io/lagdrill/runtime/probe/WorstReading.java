@@ -10,7 +10,7 @@ import java.util.Map;
 final class WorstReading {
   private WorstReading() {}
 
-  /** The result is as old as the older of the two. */
+  /** Returns the worse of two readings. The result is as old as the older of the two. */
   static Reading of(String signal, Reading one, Reading other) {
     return new Reading(
         signal.equals(Gauge.BROKER_FREE.key())
@@ -20,7 +20,7 @@ final class WorstReading {
         Math.min(one.to(), other.to()));
   }
 
-  /** The worst reading of each signal that all the parts have. */
+  /** Returns the worst reading of each signal that all the parts have. */
   static Map<String, Reading> ofAll(Collection<Map<String, Reading>> parts) {
     Map<String, Reading> worst = new HashMap<>();
     parts.forEach(

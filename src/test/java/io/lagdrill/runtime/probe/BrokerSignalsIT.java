@@ -41,11 +41,11 @@ class BrokerSignalsIT {
   @TempDir Path dir;
 
   /** Keeps the disk under the temporary directory busy until the signal shows it. */
-  private void showsDiskLoad(TestProbes... probings) throws Exception {
+  private void showsDiskLoad(TestProbes... allProbes) throws Exception {
     try (AutoCloseable load = Monitoring.diskLoad(dir)) {
-      for (TestProbes probing : probings) {
-        probing.awaitBetween("broker.io_util", 0.2, 1);
-        probing.awaitBetween("broker.io_await", 1e-6, 10);
+      for (TestProbes probes : allProbes) {
+        probes.awaitBetween("broker.io_util", 0.2, 1);
+        probes.awaitBetween("broker.io_await", 1e-6, 10);
       }
     }
   }
@@ -100,20 +100,20 @@ class BrokerSignalsIT {
                 .map(Signal::key)
                 .filter(key -> key.startsWith("broker."))
                 .toList();
-        for (TestProbes probing : List.of(proc, direct, indirect)) {
+        for (TestProbes probes : List.of(proc, direct, indirect)) {
           Eventually.holds(
-              () -> assertThat(probing.poller().readings().keySet()).containsAll(ofBrokers));
+              () -> assertThat(probes.poller().readings().keySet()).containsAll(ofBrokers));
           double memory = proc.poller().readings().get("broker.memory").value();
-          probing.awaitBetween("broker.memory", memory - 0.1, memory + 0.1);
+          probes.awaitBetween("broker.memory", memory - 0.1, memory + 0.1);
         }
         indirect.awaitBetween("scraped", 7, 7);
         showsDiskLoad(proc, direct, indirect);
 
         exporter.close();
-        for (TestProbes probing : List.of(direct, indirect)) {
+        for (TestProbes probes : List.of(direct, indirect)) {
           Eventually.holds(
               () ->
-                  assertThat(probing.poller().blind())
+                  assertThat(probes.poller().blind())
                       .contains("broker.io_util", "broker.cpu")
                       .doesNotContain("broker.disk_used"));
         }
@@ -127,25 +127,23 @@ class BrokerSignalsIT {
     int port = Daemon.freePort();
     int closed = Daemon.freePort();
     try (Daemon exporter = Monitoring.exporter(dir, port);
-        TestProbes probing =
+        TestProbes probes =
             new TestProbes(
                 KAFKA_ONLY,
                 "metrics: {node_exporters: ['127.0.0.1:%d', 'http://me:hunter@127.0.0.1:%d']}"
                     .formatted(port, closed))) {
-      assertThat(probing.problems())
+      assertThat(probes.problems())
           .containsExactly(
               "node_exporter at 127.0.0.1:" + closed + ": cannot connect; check the host and port");
-      assertThat(probing.poller().signals())
-          .doesNotContain("broker.cpu")
-          .contains("broker.offline");
+      assertThat(probes.poller().signals()).doesNotContain("broker.cpu").contains("broker.offline");
     }
   }
 
   @Test
   void thisMachineNeverStandsInForARealBroker() {
-    try (TestProbes probing =
+    try (TestProbes probes =
         new TestProbes(KAFKA_ONLY, "kafka: {bootstrap: '" + SHARED.kafka().bootstrap() + "'}")) {
-      assertThat(probing.poller().signals())
+      assertThat(probes.poller().signals())
           .doesNotContain("broker.cpu", "broker.io_util")
           .contains("broker.disk_used");
     }
@@ -153,12 +151,12 @@ class BrokerSignalsIT {
 
   @Test
   void theBrokersTellWhatTheRunHasWrittenAndHowItsTopicsAreSet() throws Exception {
-    try (TestProbes probing = new TestProbes(SHARED, "");
+    try (TestProbes probes = new TestProbes(SHARED, "");
         Admin admin = SHARED.kafka().admin();
         KafkaProducer<byte[], byte[]> producer =
             new KafkaProducer<>(
                 SHARED.kafka().settings(), new ByteArraySerializer(), new ByteArraySerializer())) {
-      String topic = probing.names.topic("orders");
+      String topic = probes.names.topic("orders");
       admin
           .createTopics(
               List.of(new NewTopic(topic, 3, (short) 1).configs(Map.of("retention.ms", "60000"))))
@@ -167,7 +165,7 @@ class BrokerSignalsIT {
       for (int i = 0; i < 10; i++) {
         producer.send(new ProducerRecord<>(topic, new byte[100_000])).get();
       }
-      EnvironmentInfo environment = EnvironmentProbe.read(probing.drill, SHARED, probing.names);
+      EnvironmentInfo environment = EnvironmentProbe.read(probes.drill, SHARED, probes.names);
       assertThat(environment.kafka().topics())
           .isEqualTo(
               Map.of(
@@ -176,7 +174,7 @@ class BrokerSignalsIT {
                       1, List.of(1, 1, 1), 60_000L, null, Duration.ofDays(7).toMillis())));
       assertThat(environment.postgres().durable()).isTrue();
       assertThat(environment.client().besideServers()).isTrue();
-      probing.awaitBetween("gauge.kafka_written", 1_000_000, 1_010_000);
+      probes.awaitBetween("gauge.kafka_written", 1_000_000, 1_010_000);
       admin.deleteTopics(List.of(topic)).all().get();
     }
   }
@@ -198,16 +196,16 @@ class BrokerSignalsIT {
         });
     server.start();
     String url = "http://me:p%40ss@127.0.0.1:" + server.getAddress().getPort() + "/pay?key=k1";
-    try (TestProbes probing =
+    try (TestProbes probes =
         new TestProbes(
             KAFKA_ONLY, "metrics: {signals: {checkout: {http: '" + url + "', max_age: 2s}}}")) {
-      probing.awaitBetween("checkout", 0.29, 2);
-      assertThat(probing.poller().origins().get("checkout")).doesNotContain("k1", "me:");
+      probes.awaitBetween("checkout", 0.29, 2);
+      assertThat(probes.poller().origins().get("checkout")).doesNotContain("k1", "me:");
       status.set(503);
       Eventually.holds(
           () -> {
-            assertThat(probing.poller().blind()).contains("checkout");
-            assertThat(probing.poller().trouble("checkout").orElse("")).endsWith("HTTP 503");
+            assertThat(probes.poller().blind()).contains("checkout");
+            assertThat(probes.poller().trouble("checkout").orElse("")).endsWith("HTTP 503");
           });
     } finally {
       server.stop(0);

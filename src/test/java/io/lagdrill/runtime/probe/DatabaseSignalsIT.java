@@ -31,9 +31,9 @@ class DatabaseSignalsIT {
     final ScheduledExecutorService timer = Executors.newSingleThreadScheduledExecutor();
     final Connection connection;
 
-    Writer(PostgresAccess postgres, TestProbes probing) throws SQLException {
+    Writer(PostgresAccess postgres, TestProbes probes) throws SQLException {
       connection = postgres.connect();
-      String schema = probing.names.schema();
+      String schema = probes.names.schema();
       connection
           .createStatement()
           .execute("create schema %1$s; create table %1$s.t (value bytea)".formatted(schema));
@@ -54,22 +54,22 @@ class DatabaseSignalsIT {
             } catch (SQLException e) {
               throw new IllegalStateException(e);
             }
-            probing.ownStatements.addAndGet(10);
+            probes.ownStatements.addAndGet(10);
             commits.put(TestProbes.now(), (long) commits.size());
           };
       var unused = timer.scheduleAtFixedRate(write, 0, 50, MILLISECONDS);
     }
 
-    /** Holds a signal against the writer's own count over the stretch that the reading names. */
-    void agreesWith(TestProbes probing, String signal, double least, double most) {
+    /** Compares a signal with the writer's own count over the interval that the reading covers. */
+    void agreesWith(TestProbes probes, String signal, double min, double max) {
       Eventually.holds(
           () -> {
-            Reading reading = probing.poller().readings().get(signal);
+            Reading reading = probes.poller().readings().get(signal);
             double tps =
                 commits.subMap(reading.from(), reading.to()).size()
                     / (reading.to() - reading.from());
             assertThat(commits.firstKey()).isLessThan(reading.from() - 1);
-            assertThat(reading.value() / tps).as(signal).isBetween(least, most);
+            assertThat(reading.value() / tps).as(signal).isBetween(min, max);
           });
     }
 
@@ -89,70 +89,69 @@ class DatabaseSignalsIT {
 
   @Test
   void ratesFollowAWriterThroughAResetAndFallWhenItStops() throws Exception {
-    try (TestProbes probing = new TestProbes(SHARED, "");
+    try (TestProbes probes = new TestProbes(SHARED, "");
         Connection admin = SHARED.postgres().connect()) {
-      assertThat(probing.poller().origins())
+      assertThat(probes.poller().origins())
           .containsEntry("db.qps", "pg_stat_statements")
           .doesNotContainKey("db.replica_lag");
-      probing.awaitBetween("gauge.postgres_written", 0, 0);
-      try (Writer writer = new Writer(SHARED.postgres(), probing)) {
-        writer.agreesWith(probing, "db.tps", 0.9, 1.1);
-        writer.agreesWith(probing, "db.rows", 9, 11);
-        writer.agreesWith(probing, "db.wal_rate", 100_000, 130_000);
+      probes.awaitBetween("gauge.postgres_written", 0, 0);
+      try (Writer writer = new Writer(SHARED.postgres(), probes)) {
+        writer.agreesWith(probes, "db.tps", 0.9, 1.1);
+        writer.agreesWith(probes, "db.rows", 9, 11);
+        writer.agreesWith(probes, "db.wal_rate", 100_000, 130_000);
         execute(admin, "select pg_stat_statements_reset(), pg_stat_reset()");
         double reset = TestProbes.now();
         Eventually.holds(
-            () ->
-                assertThat(probing.poller().readings().get("db.qps").from()).isGreaterThan(reset));
-        writer.agreesWith(probing, "db.qps", 10, 14);
+            () -> assertThat(probes.poller().readings().get("db.qps").from()).isGreaterThan(reset));
+        writer.agreesWith(probes, "db.qps", 10, 14);
       }
-      probing.awaitBetween("db.rows", 0, 0);
-      probing.awaitBetween("db.tps", 0, 0);
-      double written = probing.ownStatements.get() * 10_240.0;
-      probing.awaitBetween("gauge.postgres_written", written, 1.4 * written);
-      probing.awaitBetween("db.size", written, 1e12);
+      probes.awaitBetween("db.rows", 0, 0);
+      probes.awaitBetween("db.tps", 0, 0);
+      double written = probes.ownStatements.get() * 10_240.0;
+      probes.awaitBetween("gauge.postgres_written", written, 1.4 * written);
+      probes.awaitBetween("db.size", written, 1e12);
 
       admin.setAutoCommit(false);
-      execute(admin, "lock table " + probing.names.schema() + ".t");
+      execute(admin, "lock table " + probes.names.schema() + ".t");
       double locked = TestProbes.now();
       Eventually.holds(
           () ->
-              assertThat(probing.poller().readings().get("gauge.postgres_written").to())
+              assertThat(probes.poller().readings().get("gauge.postgres_written").to())
                   .isGreaterThan(locked));
-      probing.awaitBetween("gauge.postgres_written", written, 1.4 * written);
-      execute(admin, "drop schema " + probing.names.schema() + " cascade");
+      probes.awaitBetween("gauge.postgres_written", written, 1.4 * written);
+      execute(admin, "drop schema " + probes.names.schema() + " cascade");
       admin.commit();
     }
   }
 
   @Test
   void aPlainUserWithoutTheExtensionGetsAnEstimateAndSurvivesLostConnections() throws Exception {
-    try (RestrictedDatabase tenant = new RestrictedDatabase();
+    try (RestrictedDatabase database = new RestrictedDatabase();
         Connection admin = SHARED.postgres().connect()) {
-      PostgresAccess postgres = PostgresAccess.of(TestServers.PLAIN_POSTGRES, tenant.url());
-      try (TestProbes probing = new TestProbes(new Servers(SHARED.kafka(), postgres, null), "");
-          Writer writer = new Writer(postgres, probing)) {
-        assertThat(probing.problems()).isEmpty();
-        assertThat(probing.poller().origins().get("db.qps")).startsWith("an estimate");
-        assertThat(probing.poller().origins().get("db.slow_queries"))
+      PostgresAccess postgres = PostgresAccess.of(TestServers.PLAIN_POSTGRES, database.url());
+      try (TestProbes probes = new TestProbes(new Servers(SHARED.kafka(), postgres, null), "");
+          Writer writer = new Writer(postgres, probes)) {
+        assertThat(probes.problems()).isEmpty();
+        assertThat(probes.poller().origins().get("db.qps")).startsWith("an estimate");
+        assertThat(probes.poller().origins().get("db.slow_queries"))
             .contains("this user's sessions only");
-        probing.awaitBetween("db.connections", 4, 300);
+        probes.awaitBetween("db.connections", 4, 300);
         execute(
             admin,
             "select pg_terminate_backend(pid) from pg_stat_activity where application_name ="
                 + " 'lagdrill-probe' and datname = '"
-                + tenant.name
+                + database.name
                 + "'");
         double cut = TestProbes.now();
         Eventually.holds(
-            () -> assertThat(probing.poller().readings().get("db.qps").from()).isGreaterThan(cut));
-        writer.agreesWith(probing, "db.qps", 10, 12);
+            () -> assertThat(probes.poller().readings().get("db.qps").from()).isGreaterThan(cut));
+        writer.agreesWith(probes, "db.qps", 10, 12);
       }
     }
   }
 
   @Test
-  void theTeamsOwnQueryIsASignalAndCannotWrite() throws Exception {
+  void aCustomQueryIsASignalAndCannotWrite() throws Exception {
     String signals =
         """
         metrics:
@@ -168,15 +167,15 @@ class DatabaseSignalsIT {
           - {when: typo > 1, then: warn}
           - {when: nothing > 1, then: warn}
         """;
-    try (TestProbes probing = new TestProbes(SHARED, signals)) {
-      assertThat(probing.problems())
+    try (TestProbes probes = new TestProbes(SHARED, signals)) {
+      assertThat(probes.problems())
           .satisfiesExactly(
               writer ->
                   assertThat(writer).contains("metrics.signals.writer", "read-only transaction"),
               typo -> assertThat(typo).contains("no_such_table"),
               nothing -> assertThat(nothing).contains("gives no value"));
-      probing.awaitBetween("answer", 42, 42);
-      probing.awaitBetween("db.slow_queries", 1, 5);
+      probes.awaitBetween("answer", 42, 42);
+      probes.awaitBetween("db.slow_queries", 1, 5);
     }
   }
 }

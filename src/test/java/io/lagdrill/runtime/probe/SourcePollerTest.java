@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.lagdrill.core.signal.Gauge;
 import io.lagdrill.core.signal.Reading;
 import io.lagdrill.core.signal.Signal;
-import io.lagdrill.testing.Eventually;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
@@ -14,24 +13,30 @@ import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 
+@Timeout(60)
 class SourcePollerTest {
   private static final String CPU = Signal.BROKER_CPU.key();
 
   private volatile double clock;
 
+  /** A source whose thread reads only when the test lets it. */
   private static final class Fake implements SignalSource {
+    final Semaphore idle = new Semaphore(0);
+    final Semaphore readsAllowed = new Semaphore(0);
     final String name;
-    final String fleet;
+    final String kind;
     final String signal;
     final CountDownLatch closed = new CountDownLatch(1);
     volatile Callable<Double> value;
 
-    Fake(String name, String fleet, String signal, Callable<Double> value) {
+    Fake(String name, String kind, String signal, Callable<Double> value) {
       this.name = name;
-      this.fleet = fleet;
+      this.kind = kind;
       this.signal = signal;
       this.value = value;
     }
@@ -47,8 +52,8 @@ class SourcePollerTest {
     }
 
     @Override
-    public String fleet() {
-      return fleet;
+    public String kind() {
+      return kind;
     }
 
     @Override
@@ -71,25 +76,66 @@ class SourcePollerTest {
       closed.countDown();
     }
 
-    void breakDown(SourcePoller poller) {
+    void awaitNextRead() throws InterruptedException {
+      idle.release();
+      readsAllowed.acquire();
+    }
+
+    void beginRead() throws InterruptedException {
+      idle.acquire();
+      readsAllowed.release();
+    }
+
+    void readOnce() throws InterruptedException {
+      beginRead();
+      idle.acquire();
+      idle.release();
+    }
+
+    /** Begins a read that never returns. */
+    void hang() throws InterruptedException {
+      CountDownLatch hanging = new CountDownLatch(1);
+      value =
+          () -> {
+            hanging.countDown();
+            return new LinkedBlockingQueue<Double>().take();
+          };
+      beginRead();
+      hanging.await();
+    }
+
+    void breakDown(SourcePoller poller) throws InterruptedException {
       value =
           () -> {
             throw new IOException("gone");
           };
-      Eventually.holds(() -> assertThat(poller.trouble(signal)).contains(name + ": gone"));
+      readOnce();
+      assertThat(poller.trouble(signal)).contains(name + ": gone");
     }
   }
 
-  private static void awaitValue(SourcePoller poller, String signal, double value) {
-    Eventually.holds(() -> assertThat(poller.readings().get(signal).value()).isEqualTo(value));
+  private SourcePoller start(Fake... sources) {
+    return SourcePoller.start(
+        List.of(sources), () -> clock, (source, delay) -> ((Fake) source).awaitNextRead());
+  }
+
+  private static void readOnce(Fake... sources) throws InterruptedException {
+    for (Fake source : sources) {
+      source.readOnce();
+    }
+  }
+
+  private static void assertValue(SourcePoller poller, String signal, double value) {
+    assertThat(poller.readings().get(signal).value()).isEqualTo(value);
   }
 
   @Test
-  void oneBrokerUnseenBlindsTheSignalUntilItIsBack() {
-    Fake calm = new Fake("one", "hosts", CPU, () -> 0.2);
+  void oneBrokerUnseenBlindsTheSignalUntilItIsBack() throws InterruptedException {
+    Fake quiet = new Fake("one", "hosts", CPU, () -> 0.2);
     Fake busy = new Fake("two", "hosts", CPU, () -> 0.9);
-    try (SourcePoller poller = SourcePoller.start(List.of(calm, busy), () -> clock)) {
-      awaitValue(poller, CPU, 0.9);
+    try (SourcePoller poller = start(quiet, busy)) {
+      readOnce(quiet, busy);
+      assertValue(poller, CPU, 0.9);
       busy.breakDown(poller);
       assertThat(poller.readings()).as("the last reading is not given again").isEmpty();
       clock = 9;
@@ -99,63 +145,64 @@ class SourcePollerTest {
       assertThat(poller.blind()).containsExactly(CPU);
 
       busy.value = () -> 0.1;
-      awaitValue(poller, CPU, 0.2);
+      readOnce(quiet, busy);
+      assertValue(poller, CPU, 0.2);
       assertThat(poller.blind()).isEmpty();
     }
   }
 
   @Test
-  void anotherKindOfSourceKeepsASignalInSight() {
+  void anotherKindOfSourceKeepsASignalFromGoingBlind() throws InterruptedException {
+    Fake jmx = new Fake("jmx", "jmx", CPU, () -> 0.5);
     Fake exporter = new Fake("exporter", "hosts", CPU, () -> 0.9);
-    try (SourcePoller poller =
-        SourcePoller.start(
-            List.of(exporter, new Fake("jmx", "jmx", CPU, () -> 0.5)), () -> clock)) {
-      awaitValue(poller, CPU, 0.9);
+    try (SourcePoller poller = start(exporter, jmx)) {
+      readOnce(exporter, jmx);
+      assertValue(poller, CPU, 0.9);
       exporter.breakDown(poller);
       clock = 11;
-      awaitValue(poller, CPU, 0.5);
+      readOnce(exporter, jmx);
+      assertValue(poller, CPU, 0.5);
       assertThat(poller.origins()).containsEntry(CPU, "exporter; jmx");
     }
   }
 
   @Test
   void aHangingSourceDelaysNoOtherAndIsBlindOnlyAfterItsGrace() throws InterruptedException {
-    Fake stuck =
-        new Fake("stuck", "stuck", "checkout", () -> new LinkedBlockingQueue<Double>().take());
-    try (SourcePoller poller =
-        SourcePoller.start(List.of(stuck, new Fake("a", "a", CPU, () -> clock)), () -> clock)) {
+    Fake stuck = new Fake("stuck", "stuck", "checkout", () -> 0.0);
+    Fake healthy = new Fake("a", "a", CPU, () -> clock);
+    try (SourcePoller poller = start(stuck, healthy)) {
+      stuck.hang();
       clock = 5;
-      awaitValue(poller, CPU, 5);
+      readOnce(healthy);
+      assertValue(poller, CPU, 5);
       assertThat(poller.blind()).isEmpty();
       clock = 11;
-      awaitValue(poller, CPU, 11);
+      readOnce(healthy);
+      assertValue(poller, CPU, 11);
       assertThat(poller.blind()).containsExactly("checkout");
     }
     assertThat(stuck.closed.await(30, TimeUnit.SECONDS)).isTrue();
   }
 
   @Test
-  void theWorstOfFreeSpaceIsTheLeast() {
+  void theWorstOfFreeSpaceIsTheLeast() throws InterruptedException {
     String free = Gauge.BROKER_FREE.key();
-    List<SignalSource> sources =
-        List.of(new Fake("a", "hosts", free, () -> 5.0), new Fake("b", "hosts", free, () -> 3.0));
-    try (SourcePoller poller = SourcePoller.start(sources, () -> clock)) {
-      awaitValue(poller, free, 3);
+    Fake[] sources = {
+      new Fake("a", "hosts", free, () -> 5.0), new Fake("b", "hosts", free, () -> 3.0)
+    };
+    try (SourcePoller poller = start(sources)) {
+      readOnce(sources);
+      assertValue(poller, free, 3);
     }
   }
 
   @Test
   void aSourceThatHangsDoesNotRepeatItsLastReading() throws InterruptedException {
     Fake source = new Fake("database", "database", CPU, () -> 0.2);
-    CountDownLatch hanging = new CountDownLatch(1);
-    try (SourcePoller poller = SourcePoller.start(List.of(source), () -> clock)) {
-      awaitValue(poller, CPU, 0.2);
-      source.value =
-          () -> {
-            hanging.countDown();
-            return new LinkedBlockingQueue<Double>().take();
-          };
-      hanging.await();
+    try (SourcePoller poller = start(source)) {
+      readOnce(source);
+      assertValue(poller, CPU, 0.2);
+      source.hang();
       clock = 3;
       assertThat(poller.readings()).isEmpty();
       assertThat(poller.blind()).isEmpty();
