@@ -10,7 +10,8 @@ import java.util.stream.Stream;
 
 /**
  * The entry point of a broker's JVM: formats its storage if it is new, then runs Kafka. Doing both
- * in one JVM saves a third of the start. The broker's classes are no dependency of the compiler.
+ * in one JVM saves a third of the startup time. It uses reflection, because the broker is only a
+ * runtime dependency.
  */
 public final class BrokerMain {
   static final String READY = "Kafka Server started";

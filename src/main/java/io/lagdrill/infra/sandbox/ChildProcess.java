@@ -19,13 +19,16 @@ import org.jspecify.annotations.Nullable;
 /**
  * A program that lagdrill runs, and may stop and run again.
  *
- * <p>It has a session of its own, so the terminal's Ctrl-C passes it by. Beside it runs a shell
- * that reads signal names from a pipe and sends each to that session's process group. The pipe ends
- * when lagdrill does, however that happens, and the shell then sends the last signal.
+ * <p>The program has its own session, so the terminal's Ctrl-C does not reach it. A watchdog shell
+ * beside it reads signal names from a pipe, and sends each to the session's process group. The pipe
+ * closes when lagdrill exits, for whatever reason, and the watchdog then sends the halt signal.
  */
 final class ChildProcess {
-  /** The watcher is forked twice: Postgres would take the exit of an unknown child for a crash. */
-  private static final String WATCHED =
+  /**
+   * The watchdog is forked twice, because Postgres would take the exit of an unknown child for a
+   * crash.
+   */
+  private static final String WATCHDOG_SCRIPT =
       """
       last=$1; shift
       exec 3<&0
@@ -37,7 +40,8 @@ final class ChildProcess {
 
   private static final Duration READY_TIMEOUT = Duration.ofMinutes(5);
   private static final Duration EXIT_TIMEOUT = Duration.ofSeconds(10);
-  private static final Pattern TROUBLE = Pattern.compile("FATAL|PANIC|SEVERE|(?i:error)|Exception");
+  private static final Pattern ERROR_LINE =
+      Pattern.compile("FATAL|PANIC|SEVERE|(?i:error)|Exception");
 
   private final String name;
   private final List<String> command;
@@ -45,8 +49,8 @@ final class ChildProcess {
   private final Path log;
   private final StopSignals signals;
   private @Nullable Process process;
-  private long logStart;
-  private boolean retired;
+  private long logStartOffset;
+  private boolean launchDisabled;
 
   /** The signal that asks a program to shut down, and the one that ends it at once. */
   record StopSignals(String stop, String halt) {}
@@ -59,16 +63,16 @@ final class ChildProcess {
     this.signals = signals;
   }
 
-  /** Does nothing if it is running. */
+  /** Starts the program, unless it is running. */
   synchronized void launch() {
-    if (retired) {
+    if (launchDisabled) {
       throw new DrillException("the sandbox is closed");
     }
     if (running()) {
       return;
     }
     List<String> line = new ArrayList<>(newSession());
-    line.addAll(List.of("/bin/sh", "-c", WATCHED, "sh", signals.halt()));
+    line.addAll(List.of("/bin/sh", "-c", WATCHDOG_SCRIPT, "sh", signals.halt()));
     line.addAll(command);
     ProcessBuilder builder =
         new ProcessBuilder(line)
@@ -78,7 +82,7 @@ final class ChildProcess {
     builder.environment().keySet().removeIf(key -> key.matches("PG.*|.*JAVA_(TOOL_)?OPTIONS"));
     // On macOS, Postgres does not start without a locale.
     builder.environment().putIfAbsent("LANG", "C");
-    logStart = log.toFile().length();
+    logStartOffset = log.toFile().length();
     try {
       process = builder.start();
     } catch (IOException e) {
@@ -116,10 +120,10 @@ final class ChildProcess {
     }
   }
 
-  /** Asks it to shut down, and halts it if that takes longer than the patience. */
-  void stop(Duration patience) {
+  /** Asks the program to shut down, and halts it if that takes longer than the timeout. */
+  void stop(Duration timeout) {
     send(signals.stop());
-    if (!exitsWithin(patience)) {
+    if (!exitsWithin(timeout)) {
       send(signals.halt());
       if (!exitsWithin(EXIT_TIMEOUT)) {
         kill();
@@ -127,20 +131,20 @@ final class ChildProcess {
     }
   }
 
-  /** SIGKILL for it and all that it started. */
+  /** Sends SIGKILL to the program and all its descendants. */
   void kill() {
-    Process victim = current();
-    if (victim != null && victim.isAlive()) {
-      List<ProcessHandle> descendants = victim.descendants().toList();
-      victim.toHandle().destroyForcibly();
+    Process target = current();
+    if (target != null && target.isAlive()) {
+      List<ProcessHandle> descendants = target.descendants().toList();
+      target.toHandle().destroyForcibly();
       descendants.forEach(ProcessHandle::destroyForcibly);
       exitsWithin(EXIT_TIMEOUT);
     }
   }
 
-  /** From now on it cannot be launched, whatever another thread was about to do. */
-  synchronized void retire() {
-    retired = true;
+  /** Makes every later launch fail, so that no other thread can restart a server during a close. */
+  synchronized void disableLaunch() {
+    launchDisabled = true;
   }
 
   private synchronized @Nullable Process current() {
@@ -152,26 +156,26 @@ final class ChildProcess {
       try {
         process.getOutputStream().write((signal + "\n").getBytes(UTF_8));
         process.getOutputStream().flush();
-      } catch (IOException watcherGone) {
+      } catch (IOException watchdogGone) {
         process.destroy();
       }
     }
   }
 
-  /** Not to be interrupted: the servers must also be stopped from a thread that was. */
-  private boolean exitsWithin(Duration time) {
+  /** Ignores interrupts, because an interrupted thread must still be able to stop the servers. */
+  private boolean exitsWithin(Duration timeout) {
     Process awaited = current();
     return awaited == null
         || awaited
             .onExit()
             .thenApply(exited -> true)
-            .completeOnTimeout(false, time.toMillis(), MILLISECONDS)
+            .completeOnTimeout(false, timeout.toMillis(), MILLISECONDS)
             .join();
   }
 
   private synchronized String output() {
     try (InputStream in = Files.newInputStream(log)) {
-      in.skipNBytes(logStart);
+      in.skipNBytes(logStartOffset);
       return new String(in.readAllBytes(), UTF_8);
     } catch (IOException e) {
       throw new DrillException("could not read the log of " + name, e);
@@ -184,7 +188,7 @@ final class ChildProcess {
         lines.stream()
             .filter(line -> line.startsWith("Caused by"))
             .reduce((outer, inner) -> inner)
-            .or(() -> lines.stream().filter(TROUBLE.asPredicate()).findFirst())
+            .or(() -> lines.stream().filter(ERROR_LINE.asPredicate()).findFirst())
             .orElse(lines.isEmpty() ? "it wrote nothing" : lines.get(lines.size() - 1));
     return new DrillException(
         "the sandbox's %s %s: %s (see %s)".formatted(name, what, cause.strip(), log));

@@ -26,17 +26,17 @@ import org.tukaani.xz.XZInputStream;
 
 /** Chooses between the machine's own PostgreSQL and the one inside the jar. */
 final class PostgresBinaries {
-  private static final int OLDEST = 14;
+  private static final int MIN_MAJOR_VERSION = 14;
   private static final Pattern VERSION = Pattern.compile("\\(PostgreSQL\\) (\\d+)");
 
-  /** Where packages that stay off the PATH put a directory for each version. */
-  private static final List<String> SHELVES =
+  /** Packages that are not on the PATH install one directory for each version under these. */
+  private static final List<String> INSTALL_ROOTS =
       List.of("/usr/lib/postgresql", "/usr", "/opt/homebrew/opt", "/usr/local/opt");
 
   private PostgresBinaries() {}
 
   /**
-   * The directory that holds {@code postgres} and {@code initdb}.
+   * Returns the directory that holds {@code postgres} and {@code initdb}.
    *
    * @param major the version that wrote the data, if there is data
    */
@@ -44,8 +44,10 @@ final class PostgresBinaries {
       throws IOException {
     if (wanted == SandboxSpec.Programs.AUTO && !Files.exists(unpackTo)) {
       for (Path bin : installed()) {
-        int version = majorOf(bin);
-        if (version >= OLDEST && version == major.orElse(version) && hasStatementStatistics(bin)) {
+        int version = majorVersion(bin);
+        if (version >= MIN_MAJOR_VERSION
+            && version == major.orElse(version)
+            && hasStatementStatistics(bin)) {
           return bin;
         }
       }
@@ -62,13 +64,13 @@ final class PostgresBinaries {
     return unpackTo.resolve("bin");
   }
 
-  /** The one on the PATH first, then the newest. */
+  /** Returns the installed bin directories: the one on the PATH first, then the newest. */
   private static List<Path> installed() throws IOException {
     List<Path> programs = new ArrayList<>();
     SystemPrograms.onPath("initdb").ifPresent(programs::add);
-    for (String shelf : SHELVES) {
+    for (String root : INSTALL_ROOTS) {
       File[] versions =
-          new File(shelf)
+          new File(root)
               .listFiles((in, name) -> name.matches("\\d+|pgsql-\\d+|postgresql(@\\d+)?"));
       Arrays.stream(requireNonNullElse(versions, new File[0]))
           .sorted(Comparator.reverseOrder())
@@ -83,10 +85,10 @@ final class PostgresBinaries {
     return directories;
   }
 
-  private static int majorOf(Path bin) {
+  private static int majorVersion(Path bin) {
     Matcher version =
         VERSION.matcher(
-            SystemPrograms.ask(List.of(bin.resolve("postgres").toString(), "-V")).orElse(""));
+            SystemPrograms.outputOf(List.of(bin.resolve("postgres").toString(), "-V")).orElse(""));
     return version.find() ? Integer.parseInt(version.group(1)) : 0;
   }
 
@@ -104,22 +106,22 @@ final class PostgresBinaries {
     String arch = System.getProperty("os.arch");
     String platform =
         system + "-" + Map.of("amd64", "x86_64", "aarch64", "arm_64").getOrDefault(arch, arch);
-    InputStream packed =
+    InputStream archive =
         PostgresBinaries.class.getResourceAsStream("/postgres-" + platform + ".txz");
-    if (packed == null) {
+    if (archive == null) {
       throw new UsageException(
           "this jar was built on another platform and holds no PostgreSQL for "
               + platform
               + "; install PostgreSQL "
-              + OLDEST
+              + MIN_MAJOR_VERSION
               + " or later, or build lagdrill on this machine");
     }
-    Path draft = target.resolveSibling(target.getFileName() + ".new");
-    SandboxDirectory.deleteTree(draft);
+    Path staging = target.resolveSibling(target.getFileName() + ".new");
+    SandboxDirectory.deleteTree(staging);
     try (TarArchiveInputStream tar =
-        new TarArchiveInputStream(new XZInputStream(new BufferedInputStream(packed)))) {
+        new TarArchiveInputStream(new XZInputStream(new BufferedInputStream(archive)))) {
       for (TarArchiveEntry entry = tar.getNextEntry(); entry != null; entry = tar.getNextEntry()) {
-        Path path = entry.resolveIn(draft);
+        Path path = entry.resolveIn(staging);
         Files.createDirectories(entry.isDirectory() ? path : requireNonNull(path.getParent()));
         if (entry.isSymbolicLink()) {
           Files.createSymbolicLink(path, Path.of(entry.getLinkName()));
@@ -129,6 +131,6 @@ final class PostgresBinaries {
         }
       }
     }
-    Files.move(draft, target);
+    Files.move(staging, target);
   }
 }

@@ -16,24 +16,27 @@ import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Kafka and Postgres on this machine's loopback. Starting on a directory that holds a sandbox
- * brings its data back, on the same ports if they are free. Every method may be called from any
- * thread; those that start or stop a server return when it is ready or gone.
+ * Runs Kafka and Postgres on this machine's loopback interface. Starting on a directory that holds
+ * a sandbox brings its data back, on the same ports if they are free. Every method may be called
+ * from any thread; those that start or stop a server return once it is ready or has exited.
  */
 public final class Sandbox implements AutoCloseable {
   public static final int MAX_BROKERS = 9;
 
   static final String HOST = "127.0.0.1";
-  static final String ENV = "env";
+  static final String ENV_FILE = "env";
 
-  private static final Duration STOP_PATIENCE = Duration.ofSeconds(60);
+  private static final Duration STOP_TIMEOUT = Duration.ofSeconds(60);
 
-  /** Both servers recover from a halt, so closing waits only for a shutdown that comes cheap. */
-  private static final Duration CLOSE_PATIENCE = Duration.ofSeconds(2);
+  /** Both servers recover from a halt, so closing waits only briefly for a clean shutdown. */
+  private static final Duration CLOSE_TIMEOUT = Duration.ofSeconds(2);
 
   private final Path dir;
   private final SandboxDirectory sandboxDirectory;
-  private final ChildProcess withdrawer;
+
+  /** Removes the env file when lagdrill exits, even if lagdrill is killed. */
+  private final ChildProcess envFileRemover;
+
   private volatile @Nullable SandboxBrokers brokers;
   private volatile @Nullable SandboxPostgres database;
   private boolean closed;
@@ -41,11 +44,15 @@ public final class Sandbox implements AutoCloseable {
   private Sandbox(Path dir) {
     this.dir = dir;
     this.sandboxDirectory = SandboxDirectory.open(dir);
-    String removeWhenTold = "trap 'rm -f \"$0\"; exit' TERM; while :; do sleep 3600 & wait; done";
-    this.withdrawer =
+    String removeOnSigterm = "trap 'rm -f \"$0\"; exit' TERM; while :; do sleep 3600 & wait; done";
+    this.envFileRemover =
         new ChildProcess(
-            "watch on " + ENV,
-            List.of("/bin/sh", "-c", removeWhenTold, dir.resolve(ENV).toAbsolutePath().toString()),
+            "watch on " + ENV_FILE,
+            List.of(
+                "/bin/sh",
+                "-c",
+                removeOnSigterm,
+                dir.resolve(ENV_FILE).toAbsolutePath().toString()),
             sandboxDirectory.resolve(""),
             sandboxDirectory.resolve("env.log"),
             new ChildProcess.StopSignals("TERM", "TERM"));
@@ -62,7 +69,7 @@ public final class Sandbox implements AutoCloseable {
     }
     Sandbox sandbox = new Sandbox(dir);
     try {
-      sandbox.withdrawAddresses();
+      sandbox.deleteEnvFile();
       if (kafka) {
         sandbox.brokers = new SandboxBrokers(sandbox.sandboxDirectory, spec.brokers());
         sandbox.kafka().all().forEach(ChildProcess::launch);
@@ -82,8 +89,8 @@ public final class Sandbox implements AutoCloseable {
   }
 
   /**
-   * Removes a sandbox that is not running. Files that others put in its directory stay, and of a
-   * link to a sandbox only the link goes.
+   * Removes a sandbox that is not running. Other files in its directory stay. If the path is a
+   * symbolic link, only the link is removed.
    */
   public static void delete(Path dir) {
     if (Files.isSymbolicLink(dir)) {
@@ -93,10 +100,10 @@ public final class Sandbox implements AutoCloseable {
     }
   }
 
-  /** How many brokers the sandbox in a directory was made with, if there is one. */
+  /** Returns how many brokers the sandbox in a directory was created with, if there is one. */
   public static Optional<Integer> brokersIn(Path dir) {
     try (SandboxDirectory sandboxDirectory = SandboxDirectory.open(dir)) {
-      return sandboxDirectory.recall("brokers").map(Integer::valueOf);
+      return sandboxDirectory.get("brokers").map(Integer::valueOf);
     }
   }
 
@@ -104,12 +111,12 @@ public final class Sandbox implements AutoCloseable {
     return kafka().bootstrap();
   }
 
-  /** With the user and the password. */
+  /** Returns the URL of Postgres, including the user and the password. */
   public String postgresUrl() {
     return postgres().url();
   }
 
-  /** How many brokers it has, running or not. */
+  /** Returns the number of brokers, running or not. */
   public int brokers() {
     SandboxBrokers cluster = brokers;
     return cluster == null ? 0 : cluster.all().size();
@@ -117,38 +124,40 @@ public final class Sandbox implements AutoCloseable {
 
   /** Writes both addresses as shell assignments to a file that lasts until {@link #close}. */
   public Path publishAddresses() {
-    Path env = dir.resolve(ENV);
+    Path env = dir.resolve(ENV_FILE);
     sandboxDirectory.write(
         env, "KAFKA_BOOTSTRAP=" + bootstrap() + "\nPOSTGRES_URL=" + postgresUrl() + "\n");
-    // A script that waits for this file must never find the one of a sandbox that was killed.
-    withdrawer.launch();
+    // A script that waits for this file must never find one that a killed sandbox left behind.
+    envFileRemover.launch();
     return env;
   }
 
-  private void withdrawAddresses() {
+  private void deleteEnvFile() {
     try {
-      Files.deleteIfExists(dir.resolve(ENV));
+      Files.deleteIfExists(dir.resolve(ENV_FILE));
     } catch (IOException e) {
-      throw new DrillException("could not remove " + dir.resolve(ENV), e);
+      throw new DrillException("could not remove " + dir.resolve(ENV_FILE), e);
     }
   }
 
-  /** A controlled shutdown, which hands its partitions over first. */
-  public void stopBroker(int from1) {
-    kafka().broker(from1).stop(STOP_PATIENCE);
+  /**
+   * Stops a broker with a controlled shutdown, which moves its leaderships first. Ids start at 1.
+   */
+  public void stopBroker(int brokerId) {
+    kafka().broker(brokerId).stop(STOP_TIMEOUT);
   }
 
-  public void killBroker(int from1) {
-    kafka().broker(from1).kill();
+  public void killBroker(int brokerId) {
+    kafka().broker(brokerId).kill();
   }
 
-  public void startBroker(int from1) {
-    kafka().start(from1);
+  public void startBroker(int brokerId) {
+    kafka().start(brokerId);
   }
 
-  /** A fast shutdown: open transactions are rolled back. */
+  /** Stops Postgres with a fast shutdown, which rolls back open transactions. */
   public void stopPostgres() {
-    postgres().server().stop(STOP_PATIENCE);
+    postgres().server().stop(STOP_TIMEOUT);
   }
 
   public void killPostgres() {
@@ -173,25 +182,25 @@ public final class Sandbox implements AutoCloseable {
       return;
     }
     closed = true;
-    List<ChildProcess> servers = new ArrayList<>(List.of(withdrawer));
+    List<ChildProcess> servers = new ArrayList<>(List.of(envFileRemover));
     if (brokers != null) {
       servers.addAll(kafka().all());
     }
     if (database != null) {
       servers.add(postgres().server());
     }
-    servers.forEach(ChildProcess::retire);
+    servers.forEach(ChildProcess::disableLaunch);
     try {
       CompletableFuture.allOf(
               servers.stream()
                   .map(
                       server ->
                           CompletableFuture.runAsync(
-                              () -> server.stop(CLOSE_PATIENCE),
+                              () -> server.stop(CLOSE_TIMEOUT),
                               task -> new Thread(task, "lagdrill-sandbox-stop").start()))
                   .toArray(CompletableFuture[]::new))
           .join();
-      withdrawAddresses();
+      deleteEnvFile();
     } finally {
       sandboxDirectory.close();
     }

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import io.lagdrill.core.error.DrillException;
 import io.lagdrill.core.error.UsageException;
+import io.lagdrill.drill.KafkaSpec;
 import io.lagdrill.infra.kafka.KafkaAccess;
 import java.io.File;
 import java.io.IOException;
@@ -19,7 +20,10 @@ import java.util.concurrent.locks.LockSupport;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.common.Uuid;
 
-/** The sandbox's KRaft cluster. From three brokers up, three of them are also its controllers. */
+/**
+ * The sandbox's KRaft cluster. The first broker is also its controller, or the first three if it
+ * has that many.
+ */
 final class SandboxBrokers {
   private static final String SETTINGS =
       """
@@ -51,13 +55,13 @@ final class SandboxBrokers {
   private final int voters;
 
   SandboxBrokers(SandboxDirectory sandboxDirectory, int count) {
-    String before = sandboxDirectory.remember("brokers", () -> Integer.toString(count));
-    if (!before.equals(Integer.toString(count))) {
+    String storedCount = sandboxDirectory.getOrCreate("brokers", () -> Integer.toString(count));
+    if (!storedCount.equals(Integer.toString(count))) {
       throw new UsageException(
           "this sandbox was made with %s broker(s), and cannot start with %d"
-              .formatted(before, count));
+              .formatted(storedCount, count));
     }
-    String cluster = sandboxDirectory.remember("cluster", () -> Uuid.randomUuid().toString());
+    String clusterId = sandboxDirectory.getOrCreate("cluster", () -> Uuid.randomUuid().toString());
     voters = count < 3 ? 1 : 3;
     List<String> controllers = new ArrayList<>();
     StringJoiner quorum = new StringJoiner(",");
@@ -67,15 +71,15 @@ final class SandboxBrokers {
     }
     for (int id = 1; id <= count; id++) {
       String address = Sandbox.HOST + ":" + sandboxDirectory.port("broker." + id);
-      boolean votes = id <= voters;
-      String own =
+      boolean isController = id <= voters;
+      String properties =
           String.join(
               "\n",
               "node.id=" + id,
-              "process.roles=" + (votes ? "broker,controller" : "broker"),
+              "process.roles=" + (isController ? "broker,controller" : "broker"),
               "listeners=PLAINTEXT://"
                   + address
-                  + (votes ? ",CONTROLLER://" + controllers.get(id - 1) : ""),
+                  + (isController ? ",CONTROLLER://" + controllers.get(id - 1) : ""),
               "controller.quorum.voters=" + quorum,
               "offsets.topic.replication.factor=" + Math.min(3, count),
               "transaction.state.log.replication.factor=" + Math.min(3, count),
@@ -86,19 +90,19 @@ final class SandboxBrokers {
       } catch (IOException e) {
         throw new DrillException("could not create " + directory, e);
       }
-      sandboxDirectory.write(directory.resolve("server.properties"), own);
+      sandboxDirectory.write(directory.resolve("server.properties"), properties);
       addresses.add(address);
       brokers.add(
           new ChildProcess(
               "broker " + id,
-              command(cluster),
+              command(clusterId),
               directory,
               sandboxDirectory.resolve("broker-" + id + ".log"),
               new ChildProcess.StopSignals("TERM", "KILL")));
     }
   }
 
-  private static List<String> command(String cluster) {
+  private static List<String> command(String clusterId) {
     String classPath =
         Arrays.stream(System.getProperty("java.class.path").split(File.pathSeparator))
             .map(entry -> Path.of(entry).toAbsolutePath().toString())
@@ -119,7 +123,7 @@ final class SandboxBrokers {
         classPath,
         BrokerMain.class.getName(),
         "server.properties",
-        "--cluster-id=" + cluster);
+        "--cluster-id=" + clusterId);
   }
 
   List<ChildProcess> all() {
@@ -130,18 +134,22 @@ final class SandboxBrokers {
     return String.join(",", addresses);
   }
 
-  ChildProcess broker(int from1) {
-    if (from1 < 1 || from1 > brokers.size()) {
-      throw new DrillException("the sandbox has no broker " + from1 + ", only " + brokers.size());
+  ChildProcess broker(int brokerId) {
+    if (brokerId < 1 || brokerId > brokers.size()) {
+      throw new DrillException(
+          "the sandbox has no broker " + brokerId + ", only " + brokers.size());
     }
-    return brokers.get(from1 - 1);
+    return brokers.get(brokerId - 1);
   }
 
-  /** Without a majority of the controllers no broker gets ready, so then this does not wait. */
-  void start(int from1) {
-    broker(from1).launch();
+  /**
+   * Starts a broker and waits for it, unless the controllers lack the majority that it needs to get
+   * ready.
+   */
+  void start(int brokerId) {
+    broker(brokerId).launch();
     if (2 * brokers.stream().limit(voters).filter(ChildProcess::running).count() > voters) {
-      broker(from1).awaitLog(BrokerMain.READY);
+      broker(brokerId).awaitLog(BrokerMain.READY);
     }
   }
 
@@ -151,8 +159,9 @@ final class SandboxBrokers {
     if (brokers.size() == 1) {
       return;
     }
-    try (Admin admin = Admin.create(Map.of("bootstrap.servers", bootstrap()))) {
-      for (int tries = 0; tries < 600; tries++) {
+    KafkaSpec plaintext = new KafkaSpec(null, null, Map.of(), null, null, null);
+    try (Admin admin = KafkaAccess.of(plaintext, bootstrap()).admin()) {
+      for (int attempt = 0; attempt < 600; attempt++) {
         if (KafkaAccess.await(admin.describeCluster().nodes(), "list the sandbox's brokers").size()
             == brokers.size()) {
           return;

@@ -32,21 +32,25 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /**
- * A sandbox's directory, owned by one process at a time. All but {@code env} lies in {@code
- * servers}, which only its owner can enter, and nothing else in the directory is ever touched.
+ * A sandbox's directory, owned by one process at a time. Everything but the {@code env} file is in
+ * {@code servers}, which only its owner can enter, and nothing else in the directory is ever
+ * touched.
  */
 final class SandboxDirectory implements AutoCloseable {
   private static final String SERVERS = "servers";
   private static final String LOCK = "sandbox.lock";
-  private static final Duration DYING = Duration.ofSeconds(10);
+  private static final Duration DELETE_TIMEOUT = Duration.ofSeconds(10);
 
-  /** Closing any channel on a file drops the process's lock on it, so ask here before opening. */
-  private static final Set<Path> HELD = ConcurrentHashMap.newKeySet();
+  /**
+   * The directories that this process has locked. Closing any channel on a file drops the process's
+   * lock on it, so this set is checked before a channel is opened.
+   */
+  private static final Set<Path> LOCKED_DIRECTORIES = ConcurrentHashMap.newKeySet();
 
   private final Path servers;
   private final FileChannel lock;
-  private final Properties memory = new Properties();
-  private final Set<Integer> taken = new HashSet<>();
+  private final Properties properties = new Properties();
+  private final Set<Integer> assignedPorts = new HashSet<>();
 
   private SandboxDirectory(Path servers, FileChannel lock) {
     this.servers = servers;
@@ -59,9 +63,9 @@ final class SandboxDirectory implements AutoCloseable {
         create(dir);
       }
       SandboxDirectory sandboxDirectory = lock(dir.resolve(SERVERS).toRealPath());
-      if (Files.exists(sandboxDirectory.memoryFile())) {
-        sandboxDirectory.memory.load(
-            new StringReader(Files.readString(sandboxDirectory.memoryFile())));
+      if (Files.exists(sandboxDirectory.propertiesFile())) {
+        sandboxDirectory.properties.load(
+            new StringReader(Files.readString(sandboxDirectory.propertiesFile())));
       }
       return sandboxDirectory;
     } catch (IOException e) {
@@ -74,10 +78,11 @@ final class SandboxDirectory implements AutoCloseable {
   }
 
   private static void create(Path dir) throws IOException {
-    for (String name : List.of(SERVERS, Sandbox.ENV)) {
+    for (String name : List.of(SERVERS, Sandbox.ENV_FILE)) {
       if (Files.exists(dir.resolve(name))) {
         throw new UsageException(
-            dir.resolve(name) + " is not a sandbox's; choose another directory");
+            dir.resolve(name)
+                + " exists and does not belong to a sandbox; choose another directory");
       }
     }
     Files.createDirectories(dir);
@@ -88,7 +93,7 @@ final class SandboxDirectory implements AutoCloseable {
   }
 
   private static SandboxDirectory lock(Path servers) throws IOException {
-    if (HELD.add(servers)) {
+    if (LOCKED_DIRECTORIES.add(servers)) {
       boolean locked = false;
       try {
         FileChannel channel = FileChannel.open(servers.resolve(LOCK), StandardOpenOption.WRITE);
@@ -99,7 +104,7 @@ final class SandboxDirectory implements AutoCloseable {
         channel.close();
       } finally {
         if (!locked) {
-          HELD.remove(servers);
+          LOCKED_DIRECTORIES.remove(servers);
         }
       }
     }
@@ -110,33 +115,33 @@ final class SandboxDirectory implements AutoCloseable {
     return servers.resolve(name);
   }
 
-  private Path memoryFile() {
+  private Path propertiesFile() {
     return resolve("sandbox.properties");
   }
 
-  /** What an earlier start chose, or else a new choice, which later starts will get. */
-  synchronized String remember(String key, Supplier<String> choice) {
-    return recall(key).orElseGet(() -> record(key, choice.get()));
+  /** Returns the value that an earlier start stored, or else creates one and stores it. */
+  synchronized String getOrCreate(String key, Supplier<String> creator) {
+    return get(key).orElseGet(() -> store(key, creator.get()));
   }
 
-  synchronized Optional<String> recall(String key) {
-    return Optional.ofNullable(memory.getProperty(key));
+  synchronized Optional<String> get(String key) {
+    return Optional.ofNullable(properties.getProperty(key));
   }
 
   /**
-   * The port that it had before, if that is free. A new one lies below the range from which the
-   * system picks for outgoing connections, so that it is still free after a fault.
+   * Returns the port stored under a key if it is free, or else a new one. A new port is below the
+   * ephemeral range, so no outgoing connection takes it while its server is down.
    */
   synchronized int port(String key) {
-    int port = Integer.parseInt(memory.getProperty(key, "0"));
-    while (port == 0 || !taken.add(port) || !free(port)) {
+    int port = Integer.parseInt(properties.getProperty(key, "0"));
+    while (port == 0 || !assignedPorts.add(port) || !isFree(port)) {
       port = ThreadLocalRandom.current().nextInt(12_000, 32_000);
     }
-    record(key, Integer.toString(port));
+    store(key, Integer.toString(port));
     return port;
   }
 
-  private static boolean free(int port) {
+  private static boolean isFree(int port) {
     try (ServerSocket socket = new ServerSocket()) {
       socket.bind(new InetSocketAddress(InetAddress.getAllByName(Sandbox.HOST)[0], port));
       return true;
@@ -147,19 +152,19 @@ final class SandboxDirectory implements AutoCloseable {
     }
   }
 
-  private String record(String key, String value) {
-    memory.setProperty(key, value);
+  private String store(String key, String value) {
+    properties.setProperty(key, value);
     StringJoiner text = new StringJoiner("\n", "", "\n");
-    new TreeMap<>(memory).forEach((name, chosen) -> text.add(name + "=" + chosen));
-    write(memoryFile(), text.toString());
+    new TreeMap<>(properties).forEach((name, stored) -> text.add(name + "=" + stored));
+    write(propertiesFile(), text.toString());
     return value;
   }
 
   /** Replaces a file in one step with one that only its owner can read. */
   void write(Path file, String text) {
     try {
-      Path draft = Files.writeString(Files.createTempFile(servers, "draft", null), text);
-      Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);
+      Path staging = Files.writeString(Files.createTempFile(servers, "draft", null), text);
+      Files.move(staging, file, StandardCopyOption.ATOMIC_MOVE);
     } catch (IOException e) {
       throw new DrillException("could not write " + file, e);
     }
@@ -172,12 +177,12 @@ final class SandboxDirectory implements AutoCloseable {
       return;
     }
     try (SandboxDirectory sandboxDirectory = open(dir)) {
-      deleteTree(dir.resolve(Sandbox.ENV));
-      sandboxDirectory.empty();
+      deleteTree(dir.resolve(Sandbox.ENV_FILE));
+      sandboxDirectory.deleteContents();
       deleteTree(sandboxDirectory.servers);
       Files.delete(dir);
     } catch (DirectoryNotEmptyException othersFiles) {
-      // The directory stays for the sake of what someone else put there.
+      // The directory stays, because it holds someone else's files.
     } catch (IOException e) {
       throw new DrillException("could not delete the sandbox in " + dir, e);
     }
@@ -185,10 +190,10 @@ final class SandboxDirectory implements AutoCloseable {
 
   /**
    * Deletes all but the lock, which marks the directory as a sandbox's until the end. The programs
-   * of a lagdrill that was just killed may still be writing, so it tries for a while.
+   * of a lagdrill that was just killed may still be writing, so this retries for a while.
    */
-  private void empty() throws IOException {
-    long deadline = System.nanoTime() + DYING.toNanos();
+  private void deleteContents() throws IOException {
+    long deadline = System.nanoTime() + DELETE_TIMEOUT.toNanos();
     while (true) {
       try (Stream<Path> entries = Files.list(servers)) {
         for (Path entry : entries.filter(path -> !path.endsWith(LOCK)).toList()) {
@@ -222,7 +227,7 @@ final class SandboxDirectory implements AutoCloseable {
       } catch (IOException e) {
         throw new DrillException("could not unlock " + servers, e);
       } finally {
-        HELD.remove(servers);
+        LOCKED_DIRECTORIES.remove(servers);
       }
     }
   }

@@ -3,14 +3,12 @@ package io.lagdrill.infra.sandbox;
 import io.lagdrill.core.error.DrillException;
 import io.lagdrill.core.error.UsageException;
 import io.lagdrill.drill.SandboxSpec;
+import io.lagdrill.infra.postgres.StatementStatistics;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
-import java.sql.Connection;
-import java.sql.DriverManager;
 import java.sql.SQLException;
-import java.sql.Statement;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -19,13 +17,15 @@ import java.util.UUID;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Stream;
 
-/** The sandbox's PostgreSQL: durable, on loopback, behind a password of its own. */
+/**
+ * The sandbox's PostgreSQL server. It is durable, listens on loopback and has a random password.
+ */
 final class SandboxPostgres {
   private static final String USER = "lagdrill";
   private static final int NOBODY = 65534;
   private static final ChildProcess.StopSignals SIGNALS =
       new ChildProcess.StopSignals("INT", "QUIT");
-  private static final Duration PREDECESSOR_TIMEOUT = Duration.ofSeconds(15);
+  private static final Duration PREVIOUS_SERVER_TIMEOUT = Duration.ofSeconds(15);
   private static final List<String> SETTINGS =
       List.of(
           "listen_addresses=" + Sandbox.HOST,
@@ -42,8 +42,9 @@ final class SandboxPostgres {
           "dynamic_shared_memory_type=mmap");
 
   /**
-   * Postgres refuses to run as root. It runs as nobody with the one capability that lets it through
-   * private directories; where no such user can be had, in a user namespace that only looks so.
+   * Postgres refuses to run as root. Under root it runs as nobody, with the one capability that
+   * lets it through private directories. Where that is impossible, it runs in a user namespace, in
+   * which it does not appear to be root.
    */
   private static final List<String> AS_NOBODY =
       List.of(
@@ -61,26 +62,27 @@ final class SandboxPostgres {
   private final Path data;
   private final int port;
   private final String password;
-  private final List<String> asUser = asUser();
+  private final List<String> nonRootPrefix = nonRootPrefix();
   private final ChildProcess server;
 
-  /** Makes the data directory if there is none. */
+  /** Creates the data directory if there is none. */
   SandboxPostgres(SandboxDirectory sandboxDirectory, SandboxSpec.Programs programs) {
     this.sandboxDirectory = sandboxDirectory;
     data = sandboxDirectory.resolve("postgres");
     port = sandboxDirectory.port("postgres");
     password =
-        sandboxDirectory.remember("password", () -> UUID.randomUUID().toString().replace("-", ""));
+        sandboxDirectory.getOrCreate(
+            "password", () -> UUID.randomUUID().toString().replace("-", ""));
     try {
-      boolean made = Files.exists(data);
+      boolean hasData = Files.exists(data);
       OptionalInt major =
-          made
+          hasData
               ? OptionalInt.of(
                   Integer.parseInt(Files.readString(data.resolve("PG_VERSION")).strip()))
               : OptionalInt.empty();
       Path bin =
           PostgresBinaries.choose(programs, major, sandboxDirectory.resolve("postgres-programs"));
-      if (!made) {
+      if (!hasData) {
         initialise(bin);
       }
       List<String> arguments =
@@ -92,14 +94,14 @@ final class SandboxPostgres {
     }
   }
 
-  private static List<String> asUser() {
-    if (!SystemPrograms.ask(List.of("id", "-u")).orElse("").equals("0")) {
+  private static List<String> nonRootPrefix() {
+    if (!SystemPrograms.outputOf(List.of("id", "-u")).orElse("").equals("0")) {
       return List.of();
     }
     return Stream.of(AS_NOBODY, IN_NAMESPACE)
         .filter(
-            way ->
-                SystemPrograms.ask(Stream.concat(way.stream(), Stream.of("true")).toList())
+            prefix ->
+                SystemPrograms.outputOf(Stream.concat(prefix.stream(), Stream.of("true")).toList())
                     .isPresent())
         .findFirst()
         .orElseThrow(
@@ -110,7 +112,7 @@ final class SandboxPostgres {
   }
 
   private ChildProcess child(Path program, List<String> arguments) {
-    List<String> command = new ArrayList<>(asUser);
+    List<String> command = new ArrayList<>(nonRootPrefix);
     command.add(program.toString());
     command.addAll(arguments);
     return new ChildProcess(
@@ -121,17 +123,19 @@ final class SandboxPostgres {
         SIGNALS);
   }
 
-  /** Under another name until it is whole, so that a start that was killed leaves no half. */
+  /**
+   * Runs initdb in a staging directory, so that a killed start leaves no partial data directory.
+   */
   private void initialise(Path bin) throws IOException {
-    Path draft = sandboxDirectory.resolve("postgres.new");
+    Path staging = sandboxDirectory.resolve("postgres.new");
     Path passwordFile = sandboxDirectory.resolve("postgres.password");
-    SandboxDirectory.deleteTree(draft);
+    SandboxDirectory.deleteTree(staging);
     sandboxDirectory.write(passwordFile, password + "\n");
     ChildProcess initdb =
         child(
             bin.resolve("initdb"),
             List.of(
-                "--pgdata=" + draft,
+                "--pgdata=" + staging,
                 "--username=" + USER,
                 "--pwfile=" + passwordFile,
                 "--auth=scram-sha-256",
@@ -141,7 +145,7 @@ final class SandboxPostgres {
     initdb.launch();
     initdb.awaitSuccess();
     Files.delete(passwordFile);
-    Files.move(draft, data);
+    Files.move(staging, data);
   }
 
   ChildProcess server() {
@@ -155,31 +159,24 @@ final class SandboxPostgres {
   void start() {
     try {
       if (!server.running()) {
-        outlastPredecessor();
+        awaitPreviousServerExit();
       }
       server.launch();
       server.awaitLog("ready to accept connections");
-      try (Connection connection =
-              DriverManager.getConnection(
-                  "jdbc:postgresql://" + Sandbox.HOST + ":" + port + "/postgres?loginTimeout=30",
-                  USER,
-                  password);
-          Statement statement = connection.createStatement()) {
-        statement.execute("create extension if not exists pg_stat_statements");
-      }
+      StatementStatistics.createExtension(Sandbox.HOST + ":" + port, USER, password);
     } catch (IOException | SQLException e) {
       throw new DrillException("could not start the sandbox's Postgres", e);
     }
   }
 
   /**
-   * The server of a lagdrill that was just killed may still be on its way out. If the recorded
-   * process is no Postgres at all, its id has been reused and the file would block every start.
+   * Waits for the server of a lagdrill that was just killed to exit, and then deletes its pid file.
+   * If the pid now belongs to another program, the file would block every start.
    */
-  private void outlastPredecessor() throws IOException {
+  private void awaitPreviousServerExit() throws IOException {
     Path pidFile = data.resolve("postmaster.pid");
-    long deadline = System.nanoTime() + PREDECESSOR_TIMEOUT.toNanos();
-    while (namesLiveServer(pidFile)) {
+    long deadline = System.nanoTime() + PREVIOUS_SERVER_TIMEOUT.toNanos();
+    while (pidFileNamesLiveServer(pidFile)) {
       if (System.nanoTime() - deadline > 0) {
         throw new UsageException("another Postgres is running on " + data + "; stop it first");
       }
@@ -188,7 +185,7 @@ final class SandboxPostgres {
     Files.deleteIfExists(pidFile);
   }
 
-  private static boolean namesLiveServer(Path pidFile) throws IOException {
+  private static boolean pidFileNamesLiveServer(Path pidFile) throws IOException {
     try {
       return Files.readString(pidFile, java.nio.charset.StandardCharsets.ISO_8859_1)
           .lines()

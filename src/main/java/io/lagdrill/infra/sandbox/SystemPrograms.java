@@ -11,7 +11,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 
-/** Finds and asks the machine's own programs. */
+/** Finds and runs programs that are installed on this machine. */
 final class SystemPrograms {
   private SystemPrograms() {}
 
@@ -22,8 +22,8 @@ final class SystemPrograms {
         .findFirst();
   }
 
-  /** The short output of a command, if it runs and succeeds. */
-  static Optional<String> ask(List<String> command) {
+  /** Runs a command and returns its output, or empty if it cannot be run or fails. */
+  static Optional<String> outputOf(List<String> command) {
     try {
       Process process =
           new ProcessBuilder(command).redirectError(ProcessBuilder.Redirect.DISCARD).start();

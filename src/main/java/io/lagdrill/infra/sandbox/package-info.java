@@ -1,4 +1,4 @@
-/** Real Kafka brokers and a real PostgreSQL, as child processes that never outlive lagdrill. */
+/** Runs real Kafka brokers and a real PostgreSQL as child processes that never outlive lagdrill. */
 @NullMarked
 package io.lagdrill.infra.sandbox;
 

@@ -122,21 +122,21 @@ class SandboxIT {
   }
 
   @Test
-  void threeBrokersRideOutTheLossOfOne() throws Exception {
+  void threeBrokersSurviveTheLossOfOne() throws Exception {
     SandboxSpec three = new SandboxSpec(3, SandboxSpec.Programs.AUTO);
     try (Sandbox sandbox = Sandbox.start(temp, three, true, false);
-        TestProbes probing =
+        TestProbes probes =
             new TestProbes(new Servers(kafka(sandbox.bootstrap()), null, temp), "")) {
       createTopic(sandbox.bootstrap(), 3);
       assertThat(produce(sandbox.bootstrap())).containsOnly(0L);
       sandbox.killBroker(1);
       assertThat(produce(sandbox.bootstrap())).containsOnly(1L);
-      probing.awaitBetween("broker.under_replicated", 3, 3);
+      probes.awaitBetween("broker.under_replicated", 3, 3);
       sandbox.startBroker(1);
-      probing.awaitBetween("broker.under_replicated", 0, 0);
+      probes.awaitBetween("broker.under_replicated", 0, 0);
       sandbox.stopBroker(2);
       assertThat(produce(sandbox.bootstrap())).containsOnly(2L);
-      probing.awaitBetween("broker.offline", 0, 0);
+      probes.awaitBetween("broker.offline", 0, 0);
     }
     assertThatThrownBy(
             () -> Sandbox.start(temp, new SandboxSpec(1, SandboxSpec.Programs.AUTO), true, false))
@@ -180,7 +180,7 @@ class SandboxIT {
     assertThatThrownBy(
             () -> Sandbox.start(temp, new SandboxSpec(1, SandboxSpec.Programs.AUTO), true, true))
         .isInstanceOf(UsageException.class)
-        .hasMessageContaining("is not a sandbox's");
+        .hasMessageContaining("does not belong to a sandbox");
     Sandbox.delete(temp);
     assertThat(theirs).hasContent("mine");
   }
