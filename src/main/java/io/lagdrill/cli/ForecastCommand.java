@@ -9,6 +9,7 @@ import io.lagdrill.core.unit.Rate;
 import io.lagdrill.drill.Workload;
 import io.lagdrill.journal.RunDirectory;
 import io.lagdrill.report.ForecastReport;
+import io.lagdrill.report.text.AssumptionText;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -19,9 +20,11 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
+/** The {@code forecast} command, which simulates another recovery on a finished run's model. */
 @Command(description = "Says how long another recovery would take, from a finished run.")
 final class ForecastCommand implements Callable<Integer> {
-  private static final long LARGEST_BACKLOG = 1_000_000_000_000_000L;
+  private static final long MAX_BACKLOG = 1_000_000_000_000_000L;
+  private static final double MAX_MESSAGES_PER_SECOND = 1e9;
 
   private final Terminal terminal;
 
@@ -56,29 +59,30 @@ final class ForecastCommand implements Callable<Integer> {
   @Override
   public Integer call() {
     Analysis analysis = Analysis.of(new RunDirectory(run).read());
-    Optional<String> lack = analysis.model().lack();
-    if (lack.isPresent()) {
-      throw new UsageException("nothing can be forecast from " + run + ": " + lack.get());
+    Optional<String> missingData = analysis.model().missingData().map(AssumptionText::of);
+    if (missingData.isPresent()) {
+      throw new UsageException("nothing can be forecast from " + run + ": " + missingData.get());
     }
     ForecastReport report =
-        new ForecastReport(analysis, scenario(analysis.view(), analysis.model().drilled()));
+        new ForecastReport(analysis, scenario(analysis.view(), analysis.model().drillScenario()));
     terminal.out().println(json ? report.json() : report.text());
     return ExitCode.PASS.code;
   }
 
-  private ForecastScenario scenario(RunView view, ForecastScenario drilled) {
+  private ForecastScenario scenario(RunView view, ForecastScenario defaults) {
     double messages =
         backlog == null
-            ? drilled.backlog()
+            ? defaults.backlog()
             : (double) OptionParser.parse("--backlog", backlog, Count::parse).value();
-    if (messages < 1 || messages > LARGEST_BACKLOG) {
+    if (messages < 1 || messages > MAX_BACKLOG) {
       throw new UsageException("--backlog must be from 1 to 1e15, such as 120M");
     }
-    Rate traffic = rate == null ? drilled.rate() : OptionParser.parse("--rate", rate, Rate::parse);
+    Rate traffic = rate == null ? defaults.rate() : OptionParser.parse("--rate", rate, Rate::parse);
     Workload workload = view.drill().workload();
-    if (!(workload.perSecond(traffic, workload.shares()) <= 1e9)) {
+    if (!(workload.perSecond(traffic, workload.shares()) <= MAX_MESSAGES_PER_SECOND)) {
       throw new UsageException(
-          "--rate must be a rate of at most 1G/s, such as 15k/s; nothing catches up with max");
+          "--rate must be a rate of at most 1G/s, such as 15k/s; it cannot be max, because no group"
+              + " could catch up");
     }
     consumers.forEach(
         (group, count) -> {
@@ -88,7 +92,7 @@ final class ForecastCommand implements Callable<Integer> {
                     .formatted(group, String.join(", ", view.groups())));
           }
           if (count < 1) {
-            throw new UsageException("--consumers: " + group + " needs at least 1");
+            throw new UsageException("--consumers: " + group + " needs at least 1 consumer");
           }
         });
     return new ForecastScenario(messages, traffic, true, true, consumers);

@@ -3,7 +3,6 @@ package io.lagdrill.report;
 import static java.util.Objects.requireNonNull;
 
 import io.lagdrill.analysis.Analysis;
-import io.lagdrill.analysis.capacity.Bottleneck;
 import io.lagdrill.analysis.capacity.CapacityFigure;
 import io.lagdrill.analysis.capacity.ForecastScenario;
 import io.lagdrill.analysis.capacity.RecoveryModel;
@@ -12,23 +11,47 @@ import io.lagdrill.analysis.run.RunView;
 import io.lagdrill.core.unit.HumanFormat;
 import io.lagdrill.drill.Workload;
 import io.lagdrill.report.html.Table;
+import io.lagdrill.report.json.JsonOutput;
 import io.lagdrill.report.json.JsonReport;
-import io.lagdrill.report.json.JsonTree;
-import io.lagdrill.report.text.ReportFormats;
+import io.lagdrill.report.text.AssumptionText;
+import io.lagdrill.report.text.CapacityText;
 import io.lagdrill.report.text.RiskText;
 import io.lagdrill.report.text.TerminalText;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
-/** A what-if, for a terminal or as JSON. */
+/** The output of {@code lagdrill forecast}, as text for a terminal or as JSON. */
 public final class ForecastReport {
   private final RunView view;
   private final RecoveryModel model;
   private final List<Risk> caveats;
   private final ForecastScenario scenario;
   private final Map<String, CapacityFigure> times;
+
+  /** The JSON document. Its keys and their order are a public format. */
+  private record Json(
+      int format,
+      String run,
+      double backlog,
+      double rate,
+      double budgetSeconds,
+      double recoverySeconds,
+      Map<String, GroupJson> groups,
+      List<String> assumptions) {}
+
+  private record GroupJson(
+      int consumers,
+      long peakLag,
+      double recoverySeconds,
+      double recoverySecondsLow,
+      double recoverySecondsHigh,
+      @Nullable Boolean catchesUp,
+      String basis,
+      @Nullable String boundBy) {}
 
   public ForecastReport(Analysis analysis, ForecastScenario scenario) {
     view = analysis.view();
@@ -40,12 +63,12 @@ public final class ForecastReport {
 
   private CapacityFigure slowest() {
     return times.values().stream()
-        .filter(time -> !Double.isNaN(time.value()))
+        .filter(CapacityFigure::isKnown)
         .max(Comparator.comparingDouble(CapacityFigure::value))
         .orElseThrow();
   }
 
-  private double traffic() {
+  private double trafficPerSecond() {
     Workload workload = view.drill().workload();
     return workload.perSecond(scenario.rate(), workload.shares());
   }
@@ -54,38 +77,45 @@ public final class ForecastReport {
     return scenario.consumers().getOrDefault(group, view.consumers(group));
   }
 
+  private double backlog(String group) {
+    return scenario.backlog() * model.lagShare(group);
+  }
+
+  private Optional<String> bottleneck(String group) {
+    return model.bound(group).map(CapacityText::bottleneck);
+  }
+
   private List<String> assumptions() {
-    List<String> lines = new ArrayList<>(model.assumptions());
+    List<String> lines = new ArrayList<>(AssumptionText.ofModel(model));
     for (String group : scenario.consumers().keySet()) {
       if (consumers(group) > view.consumers(group)) {
-        lines.add(
-            "More consumers speed %s up as far as its partitions allow. If a server set its pace, only the low end of the range has them help."
-                .formatted(group));
+        lines.add(AssumptionText.ofAddedConsumers(model, group));
       }
     }
     caveats.forEach(risk -> lines.add("%s (%s).".formatted(RiskText.title(risk), risk.id().key())));
     return lines;
   }
 
-  public String text() {
+  private String headline() {
     CapacityFigure slowest = slowest();
-    double budget = model.budget();
-    String against =
+    double budget = model.budgetSeconds();
+    String comparison =
         slowest.value() > budget ? "over" : slowest.high() > budget ? "close to" : "within";
+    return "A backlog of %s %s %s."
+        .formatted(
+            HumanFormat.count(scenario.backlog()),
+            trafficPerSecond() == 0
+                ? "with producers stopped"
+                : "under " + HumanFormat.rate(trafficPerSecond()) + " of traffic",
+            slowest.kind() == CapacityFigure.Kind.NUMBER
+                ? "recovers in about %s, %s the budget of %s"
+                    .formatted(CapacityText.value(slowest), comparison, HumanFormat.seconds(budget))
+                : CapacityText.value(slowest));
+  }
+
+  public String text() {
     TerminalText text = new TerminalText();
-    text.line(
-        "",
-        "A backlog of %s %s %s."
-            .formatted(
-                HumanFormat.count(scenario.backlog()),
-                traffic() == 0
-                    ? "with producers stopped"
-                    : "under " + HumanFormat.rate(traffic()) + " of traffic",
-                slowest.instead().isEmpty()
-                    ? "recovers in about %s, %s the budget of %s"
-                        .formatted(
-                            ReportFormats.value(slowest), against, HumanFormat.seconds(budget))
-                    : slowest.instead()));
+    text.line("", headline());
     Table table =
         Table.of(
             "group", "consumers", "backlog", "recovery", "range", "basis", "bound in the drill by");
@@ -94,40 +124,39 @@ public final class ForecastReport {
             table.row(
                 group,
                 consumers(group),
-                HumanFormat.count(scenario.backlog() * model.part(group)),
-                ReportFormats.value(time),
-                ReportFormats.range(time),
-                Double.isNaN(time.value()) ? "" : time.basis().key(),
-                model.bound(group).map(Bottleneck::words).orElse("")));
+                HumanFormat.count(backlog(group)),
+                CapacityText.value(time),
+                CapacityText.range(time),
+                CapacityText.basis(time),
+                bottleneck(group).orElse("")));
     text.gap().table("  ", table.texts()).gap().line("", "It assumes:");
     assumptions().forEach(line -> text.line("  - ", line));
     return text.toString();
   }
 
   public String json() {
-    return JsonTree.json(
-        JsonTree.of(
-            "format", JsonReport.FORMAT,
-            "run", view.stored().header().run(),
-            "backlog", scenario.backlog(),
-            "rate", traffic(),
-            "budget_seconds", model.budget(),
-            "recovery_seconds", slowest().value(),
-            "groups", JsonTree.byName(times.keySet(), this::group),
-            "assumptions", assumptions()),
-        true);
+    return JsonOutput.indented(
+        new Json(
+            JsonReport.FORMAT,
+            view.stored().header().run(),
+            scenario.backlog(),
+            trafficPerSecond(),
+            model.budgetSeconds(),
+            slowest().value(),
+            JsonOutput.byName(times.keySet(), this::groupJson),
+            assumptions()));
   }
 
-  private Object group(String name) {
-    CapacityFigure time = requireNonNull(times.get(name));
-    return JsonTree.of(
-        "consumers", consumers(name),
-        "peak_lag", Math.round(scenario.backlog() * model.part(name)),
-        "recovery_seconds", time.value(),
-        "recovery_seconds_low", time.low(),
-        "recovery_seconds_high", time.high(),
-        "catches_up", Double.isNaN(time.value()) ? null : Double.isFinite(time.value()),
-        "basis", time.basis().key(),
-        "bound_by", model.bound(name).map(Bottleneck::words));
+  private GroupJson groupJson(String group) {
+    CapacityFigure time = requireNonNull(times.get(group));
+    return new GroupJson(
+        consumers(group),
+        Math.round(backlog(group)),
+        time.value(),
+        time.low(),
+        time.high(),
+        time.isKnown() ? Double.isFinite(time.value()) : null,
+        time.basis().key(),
+        bottleneck(group).orElse(null));
   }
 }

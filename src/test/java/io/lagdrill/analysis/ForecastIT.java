@@ -16,7 +16,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** A forecast against a real drill of ten times the size. */
+/** Compares forecasts with real drills of ten times the size. */
 @Tag("slow")
 class ForecastIT {
   private static final String STEPS =
@@ -37,8 +37,8 @@ class ForecastIT {
     return out;
   }
 
-  /** The forecast's figures, with the large drill's time as {@code real}. */
-  private JsonNode foretell(String group, String recovery, String guards, long backlog)
+  /** Returns the forecast's figures, with the large drill's time added as {@code real}. */
+  private JsonNode forecastAndRun(String group, String recovery, String guards, long backlog)
       throws IOException {
     String rest =
         """
@@ -51,7 +51,7 @@ class ForecastIT {
         """
             .formatted(group, Math.min(300_000, 2 * backlog), recovery, guards);
     Path small = run("small", rest, backlog);
-    ObjectNode told =
+    ObjectNode forecast =
         (ObjectNode)
             new ObjectMapper()
                 .readTree(
@@ -59,22 +59,22 @@ class ForecastIT {
                         .exits(0)
                         .out())
                 .at("/groups/g");
-    told.set(
+    forecast.set(
         "real", Lagdrill.report(run("large", rest, 10 * backlog)).at("/groups/g/recovery_seconds"));
-    System.out.println(group + recovery + " " + guards + ": " + told);
-    return told;
+    System.out.println(group + recovery + " " + guards + ": " + forecast);
+    return forecast;
   }
 
-  private static void within15Percent(JsonNode told) {
-    assertThat(told.get("recovery_seconds").asDouble())
-        .isCloseTo(told.get("real").asDouble(), withinPercentage(15));
+  private static void assertWithin15Percent(JsonNode forecast) {
+    assertThat(forecast.get("recovery_seconds").asDouble())
+        .isCloseTo(forecast.get("real").asDouble(), withinPercentage(15));
   }
 
   @ParameterizedTest
   @ValueSource(booleans = {false, true})
   void consumersBoundByWork(boolean trafficAndSteps) throws IOException {
-    within15Percent(
-        foretell(
+    assertWithin15Percent(
+        forecastAndRun(
             "{consumers: 4, work: 1ms}",
             trafficAndSteps ? ", rate: 1k/s" + STEPS : "",
             "",
@@ -85,8 +85,8 @@ class ForecastIT {
   @ValueSource(booleans = {false, true})
   void aDrainBoundByAGuard(boolean trafficAndSteps) throws IOException {
     // With work, the seconds before the guard has its first reading do not drain the small backlog.
-    within15Percent(
-        foretell(
+    assertWithin15Percent(
+        forecastAndRun(
             "{consumers: 3, work: 500us}",
             trafficAndSteps ? ", rate: 1k/s" + STEPS : "",
             "{when: db.qps > 3500/s, during: recovery, then: throttle_drain}",
@@ -95,11 +95,12 @@ class ForecastIT {
 
   @Test
   void aDrainBoundByTheDatabaseFallsInsideTheRange() throws IOException {
-    JsonNode told = foretell("{consumers: 3}", "", "", Long.getLong("forecast.backlog", 1_500_000));
-    double expected = told.get("recovery_seconds").asDouble();
-    double low = told.get("recovery_seconds_low").asDouble();
-    double high = told.get("recovery_seconds_high").asDouble();
-    assertThat(told.get("real").asDouble()).isBetween(low, high);
+    JsonNode forecast =
+        forecastAndRun("{consumers: 3}", "", "", Long.getLong("forecast.backlog", 1_500_000));
+    double expected = forecast.get("recovery_seconds").asDouble();
+    double low = forecast.get("recovery_seconds_low").asDouble();
+    double high = forecast.get("recovery_seconds_high").asDouble();
+    assertThat(forecast.get("real").asDouble()).isBetween(low, high);
     assertThat(List.of(low, high)).allMatch(end -> Math.abs(end / expected - 1) <= 0.3);
   }
 }

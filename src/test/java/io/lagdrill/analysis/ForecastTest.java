@@ -21,13 +21,13 @@ class ForecastTest {
   @TempDir Path dir;
 
   private static JsonNode forecast(Path run, String... options) throws IOException {
-    Object[] words =
+    Object[] arguments =
         Stream.concat(Stream.of("forecast", run, "--json"), Stream.of(options)).toArray();
-    return new ObjectMapper().readTree(Lagdrill.run(words).exits(0).out()).at("/groups/g");
+    return new ObjectMapper().readTree(Lagdrill.run(arguments).exits(0).out()).at("/groups/g");
   }
 
   @Test
-  void aSmallDrillForetellsALargeOneWithItsTrafficAndSteps() throws IOException {
+  void aSmallDrillPredictsALargeOneWithItsTrafficAndSteps() throws IOException {
     Random random = new Random(4);
     for (int round = 0; round < 4; round++) {
       double rate = 3000 + random.nextInt(3000);
@@ -41,7 +41,7 @@ class ForecastTest {
                   "phases.recovery.steps=[{below: 20k, speed: "
                       + (30 + random.nextInt(60))
                       + "%}]");
-      JsonNode told = forecast(simulated.write(dir), "--backlog", "1.2M");
+      JsonNode forecast = forecast(simulated.write(dir), "--backlog", "1.2M");
       double real =
           simulated
               .set("phases.backlog.until=1.2M")
@@ -50,8 +50,8 @@ class ForecastTest {
               .slowest()
               .orElseThrow()
               .spent();
-      assertThat(told.get("recovery_seconds").asDouble()).isCloseTo(real, withinPercentage(3));
-      assertThat(told.get("basis").asText()).isEqualTo("measured");
+      assertThat(forecast.get("recovery_seconds").asDouble()).isCloseTo(real, withinPercentage(3));
+      assertThat(forecast.get("basis").asText()).isEqualTo("measured");
     }
   }
 
@@ -69,7 +69,7 @@ class ForecastTest {
   }
 
   @Test
-  void itSaysNeverAndExtrapolatedWhereThatIsSo() throws IOException {
+  void reportsNeverCatchingUpExtrapolationAndAnUnknownGroup() throws IOException {
     Path run = new SimulatedRun().write(dir);
     assertThat(Lagdrill.run("forecast", run, "--rate", "5k/s").exits(0).out())
         .contains("never catches up");
@@ -82,5 +82,16 @@ class ForecastTest {
   void aDrainTooShortToMeasureIsRefused() throws IOException {
     Path run = new SimulatedRun().with(it -> it.drainRate = 1e6).write(dir);
     assertThat(Lagdrill.run("forecast", run).exits(2).err()).contains("drill a larger backlog");
+  }
+
+  @Test
+  void onlyASharedBottleneckCastsDoubtOnAddedConsumers() throws IOException {
+    Path database = new SimulatedRun().with(it -> it.writing = 0.9).write(dir);
+    Path work = new SimulatedRun().with(it -> it.working = 0.7).write(dir);
+    assertThat(Lagdrill.run("forecast", database, "--json", "--consumers", "g=6").exits(0).out())
+        .contains("as far as its partitions allow", "limited by the database");
+    assertThat(Lagdrill.run("forecast", work, "--json", "--consumers", "g=6").exits(0).out())
+        .contains("as far as its partitions allow")
+        .doesNotContain("low end");
   }
 }

@@ -1,39 +1,39 @@
 package io.lagdrill.analysis.capacity;
 
-/** What set the pace of a group's drain. */
+/** The resource or setting that limited a group's drain rate. */
 public enum Bottleneck {
-  DATABASE("the database", 0.22),
-  BROKER_DISK("the brokers' disks", 0.22),
-  FETCH("fetching from the brokers", 0.22),
-  CLIENT("lagdrill's own processors", 0.22),
-  APPLICATION("your own application", 0.22),
-  WORK("the consumers' work", 0.1),
-  PARTITIONS("the consumers' work, with no partition to spare", 0.1),
-  GUARD("a guard", 0.12),
-  MAX_RATE("max_rate", 0.05);
+  DATABASE(0.22),
+  BROKER_DISK(0.22),
+  FETCH(0.22),
+  /** The processors of lagdrill's own clients. */
+  CLIENT(0.22),
+  /** The user's application, which consumes for an external group. */
+  APPLICATION(0.22),
+  /** The consumers' simulated work, while more consumers could still get partitions. */
+  WORK(0.1),
+  /** The consumers' simulated work, while every partition already has its own consumer. */
+  PARTITIONS(0.1),
+  /** A cap below the group's {@code max_rate}, set by a guard or by disk protection. */
+  GUARD(0.12),
+  MAX_RATE(0.05);
 
-  private final String words;
-  private final double doubt;
+  private final double uncertainty;
 
-  Bottleneck(String words, double doubt) {
-    this.words = words;
-    this.doubt = doubt;
-  }
-
-  public String words() {
-    return words;
+  Bottleneck(double uncertainty) {
+    this.uncertainty = uncertainty;
   }
 
   /**
-   * The share by which the speed of another run may differ. A server's changes with checkpoints,
-   * caches and neighbours, which a short run does not see; a set pace hardly does.
+   * Returns the share by which another run's rate may differ. A server's speed changes with
+   * checkpoints, caches and other tenants, which a short run does not see. A configured rate hardly
+   * changes.
    */
-  double doubt() {
-    return doubt;
+  public double uncertainty() {
+    return uncertainty;
   }
 
-  /** Whether the group ran as fast as a shared thing let it, so more consumers may not help. */
-  boolean saturated() {
+  /** Returns whether all consumers share this resource, so that adding some may not help. */
+  public boolean isSharedResource() {
     return this == DATABASE || this == BROKER_DISK || this == FETCH || this == CLIENT;
   }
 }

@@ -1,10 +1,15 @@
 package io.lagdrill.analysis.capacity;
 
+import io.lagdrill.analysis.capacity.Assumption.Fixed;
+import io.lagdrill.analysis.capacity.Assumption.MissingData;
+import io.lagdrill.analysis.capacity.CapacityEstimate.Limits;
+import io.lagdrill.analysis.capacity.CapacityEstimate.Traffic;
+import io.lagdrill.analysis.capacity.CapacityFigure.Basis;
 import io.lagdrill.analysis.run.RecoveryResult;
 import io.lagdrill.analysis.run.RunView;
 import io.lagdrill.core.unit.Dimension;
 import io.lagdrill.core.unit.Rate;
-import java.util.Arrays;
+import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -16,18 +21,23 @@ import java.util.function.Function;
 import java.util.function.ToDoubleFunction;
 import java.util.stream.IntStream;
 
-/** Works out a run's {@link CapacityEstimate} by asking its model. */
+/** Computes a run's {@link CapacityEstimate} by simulating recoveries on its model. */
 public final class CapacityCalculator {
-  private static final int CURVE_POINTS = 6;
-  private static final int MOST_GUESSES = 8;
-  private static final double NEAR_ENOUGH = 0.01;
-  private static final Rate STOPPED = new Rate(0, Rate.Kind.MESSAGES);
-  private static final Rate NORMAL = new Rate(1, Rate.Kind.SHARE);
+  private static final int CURVE_INTERVALS = 6;
+  private static final int MAX_SEARCH_ITERATIONS = 8;
+
+  /** The search for the largest backlog ends within this share of the budget. */
+  private static final double SEARCH_TOLERANCE = 0.01;
+
+  private static final Rate NO_TRAFFIC = new Rate(0, Rate.Kind.MESSAGES);
+  private static final Rate NORMAL_TRAFFIC = new Rate(1, Rate.Kind.SHARE);
 
   private final RunView view;
   private final RecoveryModel model;
   private final StorageLimits storage;
-  private final Map<List<Object>, Map<String, Double>> played = new HashMap<>();
+  private final Map<CacheKey, Map<String, Double>> simulated = new HashMap<>();
+
+  private record CacheKey(ForecastScenario scenario, Estimate estimate) {}
 
   public CapacityCalculator(RunView view, RecoveryModel model) {
     this.view = view;
@@ -36,304 +46,251 @@ public final class CapacityCalculator {
   }
 
   public CapacityEstimate capacity() {
-    Map<String, CapacityEstimate.Limits> groups = new LinkedHashMap<>();
-    String lack = model.lack().orElse(null);
-    if (lack != null) {
-      view.groups().forEach(group -> groups.put(group, unknown(lack)));
+    Map<String, Limits> groups = new LinkedHashMap<>();
+    Limits missing = model.missingData().map(Limits::notMeasured).orElse(null);
+    if (missing != null) {
+      view.groups().forEach(group -> groups.put(group, missing));
       return new CapacityEstimate(
+          model,
           Double.NaN,
           groups,
-          unknown(lack),
+          missing,
           storage.disk(),
           storage.retention(),
           Optional.empty(),
-          List.of(),
           List.of());
     }
     view.groups().forEach(group -> groups.put(group, limits(group)));
-    CapacityEstimate.Limits overall = overall(groups);
-    Map<String, Double> stretch = new HashMap<>();
-    ForecastScenario drilled = plain(STOPPED);
-    Map<String, Double> hard = seconds(withoutSteps(drilled), RecoveryModel.Estimate.EXPECTED);
-    seconds(drilled, RecoveryModel.Estimate.EXPECTED)
-        .forEach(
-            (group, soft) ->
-                stretch.put(
-                    group, Math.max(1, soft / Math.max(1, hard.getOrDefault(group, soft)))));
+    Limits overall = overall(groups);
     return new CapacityEstimate(
-        model.budget(),
+        model,
+        model.budgetSeconds(),
         groups,
         overall,
         storage.disk(),
         storage.retention(),
-        Optional.of(curve(overall.stopped().value())),
-        normalKnown() ? new ResourceNeeds(view, model, stretch).all() : List.of(),
-        model.assumptions());
+        Optional.of(curve(overall.backlogStopped().value())),
+        hasNormalRate() ? new ResourceNeeds(view, model, stepSlowdowns()).all() : List.of());
   }
 
-  private static CapacityEstimate.Limits unknown(String why) {
-    CapacityFigure count = CapacityFigure.unknown(Dimension.COUNT, why);
-    CapacityFigure time = CapacityFigure.unknown(Dimension.SECONDS, why);
-    return new CapacityEstimate.Limits(
-        CapacityFigure.unknown(Dimension.RATE, why), "unknown", count, count, time, time);
-  }
-
-  private boolean normalKnown() {
+  private boolean hasNormalRate() {
     return Double.isFinite(view.drill().workload().normalPerSecond());
   }
 
-  private CapacityEstimate.Limits limits(String group) {
+  /** Returns, by group, the factor by which the steps lengthen the recovery. */
+  private Map<String, Double> stepSlowdowns() {
+    ForecastScenario scenario = constantTraffic(NO_TRAFFIC);
+    Map<String, Double> withoutSteps = secondsByGroup(scenario.withoutSteps(), Estimate.EXPECTED);
+    Map<String, Double> slowdowns = new HashMap<>(secondsByGroup(scenario, Estimate.EXPECTED));
+    slowdowns.replaceAll(
+        (group, seconds) ->
+            Math.max(1, seconds / Math.max(1, withoutSteps.getOrDefault(group, seconds))));
+    return slowdowns;
+  }
+
+  private Limits limits(String group) {
     DrainFit fit = model.fit(group).orElse(null);
-    if (fit == null || model.part(group) == 0) {
-      return unknown("it did not drain for 3s at full speed and free of faults");
+    if (fit == null || model.lagShare(group) == 0) {
+      return Limits.notMeasured(MissingData.GROUP_NOT_MEASURED);
     }
-    double doubt = fit.bottleneck().doubt();
-    double most =
-        fit.bottleneck() == Bottleneck.MAX_RATE ? 1 : RecoveryModel.Estimate.FAST.speed(doubt);
+    Bottleneck bottleneck = fit.bottleneck();
+    double maxSpeedFactor =
+        bottleneck == Bottleneck.MAX_RATE ? 1 : Estimate.FAST.speedFactor(bottleneck);
     CapacityFigure rate =
         CapacityFigure.of(
             Dimension.RATE,
             fit.rate(),
-            fit.rate() * RecoveryModel.Estimate.SLOW.speed(doubt),
-            fit.rate() * most,
-            CapacityFigure.Basis.MEASURED,
-            "all of its consumers at work, once up to speed, before any step");
-    CapacityFigure stopped = largest(group, STOPPED, "no traffic, no taper");
-    // Traffic can happen to spare a group the worst of its steps, which is nothing to plan on.
+            fit.rate() * Estimate.SLOW.speedFactor(bottleneck),
+            fit.rate() * maxSpeedFactor,
+            Basis.MEASURED,
+            Fixed.FULL_SPEED);
+    CapacityFigure stopped = largestBacklog(group, NO_TRAFFIC, Fixed.PRODUCERS_STOPPED);
+    // Traffic can happen to keep a group out of its slowest steps. Nobody should plan on that, so
+    // the backlog under traffic is never the larger one.
     CapacityFigure live =
-        normalKnown()
-            ? largest(group, NORMAL, "normal traffic throughout, no taper").atMost(stopped)
-            : CapacityFigure.unknown(Dimension.COUNT, "workload.rate is max");
-    return new CapacityEstimate.Limits(
-        rate,
-        fit.bottleneck().words(),
-        stopped,
-        live,
-        outage(group, live),
-        landing(List.of(group)));
+        hasNormalRate()
+            ? largestBacklog(group, NORMAL_TRAFFIC, Fixed.NORMAL_TRAFFIC).atMost(stopped)
+            : CapacityFigure.notMeasured(Dimension.COUNT, MissingData.WORKLOAD_RATE_IS_MAX);
+    return new Limits(
+        rate, fit, stopped, live, longestOutage(group, live), stepCost(List.of(group)));
   }
 
-  private ForecastScenario plain(Rate rate) {
-    return new ForecastScenario(model.drilled().backlog(), rate, false, true, Map.of());
+  /** Returns the drill's backlog and steps under a constant rate of traffic, with no taper. */
+  private ForecastScenario constantTraffic(Rate rate) {
+    return new ForecastScenario(model.drillScenario().backlog(), rate, false, true, Map.of());
   }
 
-  private static ForecastScenario withoutSteps(ForecastScenario scenario) {
-    return new ForecastScenario(
-        scenario.backlog(), scenario.rate(), scenario.taper(), false, scenario.consumers());
+  private Map<String, Double> secondsByGroup(ForecastScenario scenario, Estimate estimate) {
+    return simulated.computeIfAbsent(
+        new CacheKey(scenario, estimate), key -> model.simulate(scenario, estimate));
   }
 
-  private Map<String, Double> seconds(ForecastScenario scenario, RecoveryModel.Estimate estimate) {
-    return played.computeIfAbsent(
-        List.of(scenario, estimate), key -> model.seconds(scenario, estimate));
+  /** Returns the recovery time of the slowest of some groups. */
+  private double seconds(List<String> groups, ForecastScenario scenario, Estimate estimate) {
+    Map<String, Double> seconds = secondsByGroup(scenario, estimate);
+    return groups.stream().mapToDouble(group -> seconds.getOrDefault(group, 0.0)).max().orElse(0);
   }
 
-  private CapacityFigure largest(String group, Rate rate, String assumes) {
-    double[] backlogs =
-        Arrays.stream(RecoveryModel.Estimate.values())
-            .mapToDouble(estimate -> solve(group, plain(rate), estimate))
-            .toArray();
-    double part = model.part(group);
-    CapacityFigure figure =
-        CapacityFigure.of(
+  private CapacityFigure largestBacklog(String group, Rate traffic, Assumption assumption) {
+    ForecastScenario scenario = constantTraffic(traffic);
+    return CapacityFigure.estimated(
             Dimension.COUNT,
-            backlogs[0] * part,
-            backlogs[1] * part,
-            backlogs[2] * part,
-            CapacityFigure.Basis.at(backlogs[0] / model.drilled().backlog()),
-            assumes);
-    return seconds(plain(rate), RecoveryModel.Estimate.EXPECTED)
-            .getOrDefault(group, 0.0)
-            .isInfinite()
-        ? figure.saying(CapacityFigure.NEVER)
-        : figure;
+            estimate -> searchBacklog(group, scenario, estimate),
+            backlog -> Basis.forScale(backlog / scenario.backlog()),
+            assumption)
+        .map(backlog -> backlog * model.lagShare(group))
+        .neverIfInfinite(seconds(List.of(group), scenario, Estimate.EXPECTED));
   }
 
   /**
-   * Time rises with the backlog, nearly in a line, so each guess is read off the line through two.
+   * Finds the backlog from which a group recovers in exactly the budget. Time is nearly linear in
+   * the backlog, so each guess is interpolated between the last one under and the last one over.
    */
-  private double solve(String group, ForecastScenario scenario, RecoveryModel.Estimate estimate) {
-    double budget = model.budget();
+  private double searchBacklog(String group, ForecastScenario scenario, Estimate estimate) {
+    double budget = model.budgetSeconds();
     double under = 0;
-    double underTime = 0;
+    double underSeconds = 0;
     double over = Double.NaN;
-    double overTime = Double.NaN;
+    double overSeconds = Double.NaN;
     double guess = scenario.backlog();
-    for (int tries = 0; tries < MOST_GUESSES; tries++) {
-      double time = seconds(scenario.of(guess), estimate).getOrDefault(group, 0.0);
-      if (Double.isInfinite(time)) {
+    for (int iteration = 0; iteration < MAX_SEARCH_ITERATIONS; iteration++) {
+      double seconds = seconds(List.of(group), scenario.withBacklog(guess), estimate);
+      if (Double.isInfinite(seconds)) {
         return under;
       }
-      if (time <= budget) {
+      if (seconds <= budget) {
         under = guess;
-        underTime = time;
+        underSeconds = seconds;
       } else {
         over = guess;
-        overTime = time;
+        overSeconds = seconds;
       }
       guess =
           Double.isNaN(over)
-              ? under * budget / Math.max(1, underTime)
-              : under + (over - under) * (budget - underTime) / (overTime - underTime);
-      if (Math.abs(time - budget) <= Math.max(0.5, NEAR_ENOUGH * budget)) {
+              ? under * budget / Math.max(1, underSeconds)
+              : under + (over - under) * (budget - underSeconds) / (overSeconds - underSeconds);
+      if (Math.abs(seconds - budget) <= Math.max(0.5, SEARCH_TOLERANCE * budget)) {
         break;
       }
     }
     return guess;
   }
 
-  private CapacityFigure outage(String group, CapacityFigure live) {
+  private CapacityFigure longestOutage(String group, CapacityFigure backlog) {
     double inflow = view.normalInflow(group);
-    if (live.basis() == CapacityFigure.Basis.NOT_MEASURED || inflow == 0) {
-      return CapacityFigure.unknown(Dimension.SECONDS, "no normal traffic is declared for it");
+    if (!backlog.isKnown() || inflow == 0) {
+      return CapacityFigure.notMeasured(Dimension.SECONDS, MissingData.NO_NORMAL_TRAFFIC);
     }
-    double most = storage.longestOutage();
-    CapacityFigure outage =
-        CapacityFigure.of(
+    double storageSeconds = storage.longestOutageSeconds();
+    return CapacityFigure.of(
             Dimension.SECONDS,
-            Math.min(most, live.value() / inflow),
-            Math.min(most, live.low() / inflow),
-            Math.min(most, live.high() / inflow),
-            live.basis(),
-            "normal traffic throughout; "
-                + (most < live.value() / inflow ? "disk or retention" : "the budget")
-                + " sets the limit");
-    return outage.saying(live.instead());
+            backlog.value(),
+            backlog.low(),
+            backlog.high(),
+            backlog.basis(),
+            storageSeconds < backlog.value() / inflow
+                ? Fixed.OUTAGE_LIMITED_BY_STORAGE
+                : Fixed.OUTAGE_LIMITED_BY_BUDGET)
+        .map(messages -> Math.min(storageSeconds, messages / inflow))
+        .withKind(backlog.kind());
   }
 
-  /** Of the slowest of some groups. */
-  private CapacityFigure landing(List<String> groups) {
-    double[] costs =
-        Arrays.stream(RecoveryModel.Estimate.values())
-            .mapToDouble(
-                estimate ->
-                    slowest(groups, model.drilled(), estimate)
-                        - slowest(groups, withoutSteps(model.drilled()), estimate))
-            .map(
-                cost ->
-                    Double.isNaN(cost) ? Double.POSITIVE_INFINITY : Math.max(0, Math.rint(cost)))
-            .toArray();
-    CapacityFigure figure =
-        CapacityFigure.of(
-            Dimension.SECONDS,
-            costs[0],
-            costs[1],
-            costs[2],
-            CapacityFigure.Basis.MEASURED,
-            "the drill's recovery with its steps, against the same without");
+  /** Returns the time that the steps add to the recovery of the slowest of some groups. */
+  private CapacityFigure stepCost(List<String> groups) {
     if (!model.hasSteps()) {
-      return CapacityFigure.of(
-              Dimension.SECONDS, 0, 0, 0, CapacityFigure.Basis.DECLARED, "the drill has no steps")
-          .saying("no steps");
+      return CapacityFigure.of(Dimension.SECONDS, 0, 0, 0, Basis.DECLARED, Fixed.NO_STEPS)
+          .withKind(CapacityFigure.Kind.NO_STEPS);
     }
-    return Double.isFinite(costs[0]) ? figure : figure.saying(CapacityFigure.NEVER);
+    ForecastScenario scenario = model.drillScenario();
+    CapacityFigure cost =
+        CapacityFigure.estimated(
+            Dimension.SECONDS,
+            estimate -> {
+              double added =
+                  seconds(groups, scenario, estimate)
+                      - seconds(groups, scenario.withoutSteps(), estimate);
+              return Double.isNaN(added) ? Double.POSITIVE_INFINITY : Math.max(0, Math.rint(added));
+            },
+            seconds -> Basis.MEASURED,
+            Fixed.STEPS_COMPARED);
+    return cost.neverIfInfinite(cost.value());
   }
 
-  private double slowest(
-      List<String> groups, ForecastScenario scenario, RecoveryModel.Estimate estimate) {
-    Map<String, Double> seconds = seconds(scenario, estimate);
-    return groups.stream().mapToDouble(group -> seconds.getOrDefault(group, 0.0)).max().orElse(0);
-  }
-
-  private CapacityEstimate.Limits overall(Map<String, CapacityEstimate.Limits> all) {
-    Map<String, CapacityEstimate.Limits> groups = new LinkedHashMap<>(all);
-    groups.values().removeIf(limits -> limits.rate().basis() == CapacityFigure.Basis.NOT_MEASURED);
-    String last = view.slowest().map(RecoveryResult::group).orElse("");
-    CapacityEstimate.Limits slowest = groups.get(last);
+  private Limits overall(Map<String, Limits> groups) {
+    Map<String, Limits> measured = new LinkedHashMap<>(groups);
+    measured.values().removeIf(limits -> !limits.rate().isKnown());
+    Limits slowest = view.slowest().map(RecoveryResult::group).map(measured::get).orElse(null);
     if (slowest == null) {
-      return unknown("the slowest group did not drain for 3s at full speed and free of faults");
+      return Limits.notMeasured(MissingData.SLOWEST_GROUP_NOT_MEASURED);
     }
-    CapacityFigure rate = slowest.rate();
-    if (groups.size() > 1) {
-      double sum = groups.values().stream().mapToDouble(limits -> limits.rate().value()).sum();
-      double together = view.recoveryRate().orElse(sum);
-      rate =
-          CapacityFigure.of(
-              Dimension.RATE,
-              together,
-              together
-                  / sum
-                  * groups.values().stream().mapToDouble(limits -> limits.rate().low()).sum(),
-              together
-                  / sum
-                  * groups.values().stream().mapToDouble(limits -> limits.rate().high()).sum(),
-              CapacityFigure.Basis.MEASURED,
-              "all groups summed, until the first of them stepped down or caught up");
-    }
-    return new CapacityEstimate.Limits(
-        rate,
-        slowest.bound() + (all.size() > 1 ? ", in " + last : ""),
-        least(groups, CapacityEstimate.Limits::stopped, model::part),
-        least(groups, CapacityEstimate.Limits::live, model::part),
-        least(groups, CapacityEstimate.Limits::outage, group -> 1),
-        landing(List.copyOf(groups.keySet())));
+    return new Limits(
+        measured.size() > 1
+            ? combinedRate(measured.values().stream().map(Limits::rate).toList())
+            : slowest.rate(),
+        slowest.fit(),
+        smallest(measured, Limits::backlogStopped, model::lagShare),
+        smallest(measured, Limits::backlogLive, model::lagShare),
+        smallest(measured, Limits::longestOutage, group -> 1),
+        stepCost(List.copyOf(measured.keySet())));
   }
 
-  private static CapacityFigure least(
-      Map<String, CapacityEstimate.Limits> groups,
-      Function<CapacityEstimate.Limits, CapacityFigure> which,
-      ToDoubleFunction<String> part) {
+  /** Returns the rate that the groups reached together, with their ranges scaled to it. */
+  private CapacityFigure combinedRate(List<CapacityFigure> rates) {
+    double sum = rates.stream().mapToDouble(CapacityFigure::value).sum();
+    double combined = view.recoveryRate().orElse(sum);
+    return CapacityFigure.of(
+        Dimension.RATE,
+        combined,
+        combined / sum * rates.stream().mapToDouble(CapacityFigure::low).sum(),
+        combined / sum * rates.stream().mapToDouble(CapacityFigure::high).sum(),
+        Basis.MEASURED,
+        Fixed.GROUPS_SUMMED);
+  }
+
+  /** Returns the smallest of the groups' figures, after dividing each by its group's divisor. */
+  private static CapacityFigure smallest(
+      Map<String, Limits> groups,
+      Function<Limits, CapacityFigure> figure,
+      ToDoubleFunction<String> divisor) {
     return groups.entrySet().stream()
         .map(
-            group -> {
-              CapacityFigure own = which.apply(group.getValue());
-              double by = part.applyAsDouble(group.getKey());
-              return new CapacityFigure(
-                  own.unit(),
-                  own.value() / by,
-                  own.low() / by,
-                  own.high() / by,
-                  own.basis(),
-                  own.instead(),
-                  own.assumes());
-            })
-        .reduce(
-            (one, other) -> {
-              CapacityFigure less = Double.compare(other.value(), one.value()) < 0 ? other : one;
-              return Double.isNaN(one.value() + other.value())
-                  ? less
-                  : new CapacityFigure(
-                      less.unit(),
-                      less.value(),
-                      Math.min(one.low(), other.low()),
-                      Math.min(one.high(), other.high()),
-                      less.basis(),
-                      less.instead(),
-                      less.assumes());
-            })
+            group ->
+                figure
+                    .apply(group.getValue())
+                    .map(value -> value / divisor.applyAsDouble(group.getKey())))
+        .reduce(CapacityFigure::min)
         .orElseThrow();
   }
 
-  private CapacityEstimate.Curve curve(double largest) {
-    ForecastScenario drilled = model.drilled();
-    double end = 1.25 * (largest > drilled.backlog() ? largest : drilled.backlog());
-    SortedSet<Double> backlogs = new TreeSet<>(List.of(drilled.backlog()));
-    IntStream.rangeClosed(0, CURVE_POINTS)
-        .forEach(point -> backlogs.add(Math.rint(end * point / CURVE_POINTS)));
-    Map<String, ForecastScenario> traffic = new LinkedHashMap<>();
-    traffic.put("producers stopped", plain(STOPPED));
-    if (normalKnown()) {
-      traffic.put("normal traffic", plain(NORMAL));
+  private CapacityEstimate.Curve curve(double largestBacklog) {
+    ForecastScenario drill = model.drillScenario();
+    // The largest backlog may be NaN, which Math.max would pass on.
+    double end = 1.25 * (largestBacklog > drill.backlog() ? largestBacklog : drill.backlog());
+    SortedSet<Double> backlogs = new TreeSet<>(List.of(drill.backlog()));
+    IntStream.rangeClosed(0, CURVE_INTERVALS)
+        .forEach(point -> backlogs.add(Math.rint(end * point / CURVE_INTERVALS)));
+    Map<Traffic, ForecastScenario> scenarios = new EnumMap<>(Traffic.class);
+    scenarios.put(Traffic.STOPPED, constantTraffic(NO_TRAFFIC));
+    if (hasNormalRate()) {
+      scenarios.put(Traffic.NORMAL, constantTraffic(NORMAL_TRAFFIC));
     }
-    double time = slowest(view.groups(), drilled, RecoveryModel.Estimate.EXPECTED);
-    if (traffic.values().stream()
-        .noneMatch(
-            other -> slowest(view.groups(), other, RecoveryModel.Estimate.EXPECTED) == time)) {
-      traffic.put("the drill's traffic", drilled);
+    double drillSeconds = seconds(view.groups(), drill, Estimate.EXPECTED);
+    if (scenarios.values().stream()
+        .noneMatch(other -> seconds(view.groups(), other, Estimate.EXPECTED) == drillSeconds)) {
+      scenarios.put(Traffic.AS_IN_DRILL, drill);
     }
-    Map<String, List<CapacityFigure>> times = new LinkedHashMap<>();
-    traffic.forEach(
-        (name, scenario) ->
-            times.put(name, backlogs.stream().map(backlog -> time(scenario.of(backlog))).toList()));
-    return new CapacityEstimate.Curve(List.copyOf(backlogs), drilled.backlog(), times);
+    Map<Traffic, List<CapacityFigure>> times = new EnumMap<>(Traffic.class);
+    scenarios.forEach(
+        (traffic, scenario) ->
+            times.put(
+                traffic,
+                backlogs.stream().map(scenario::withBacklog).map(this::recoveryTime).toList()));
+    return new CapacityEstimate.Curve(List.copyOf(backlogs), drill.backlog(), times);
   }
 
-  private CapacityFigure time(ForecastScenario scenario) {
-    double[] times =
-        Arrays.stream(RecoveryModel.Estimate.values())
-            .mapToDouble(
-                estimate ->
-                    scenario.backlog() == 0 ? 0 : slowest(view.groups(), scenario, estimate))
-            .toArray();
-    return model.time(scenario, times[0], times[1], times[2]);
+  private CapacityFigure recoveryTime(ForecastScenario scenario) {
+    return model.recoveryTime(
+        scenario,
+        estimate -> scenario.backlog() == 0 ? 0 : seconds(view.groups(), scenario, estimate));
   }
 }

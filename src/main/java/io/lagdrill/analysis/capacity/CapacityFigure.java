@@ -2,13 +2,14 @@ package io.lagdrill.analysis.capacity;
 
 import io.lagdrill.core.unit.Dimension;
 import java.util.Locale;
+import java.util.function.DoubleFunction;
+import java.util.function.DoubleUnaryOperator;
+import java.util.function.ToDoubleFunction;
 
 /**
  * A capacity figure with its range, in base units.
  *
- * @param high infinite for a time that may never come
- * @param instead what to say where a number would mislead, such as "never catches up"; else empty
- * @param assumes what it rests on, or why it is not measured
+ * @param high the top of the range, which is infinite for a recovery that may never end
  */
 public record CapacityFigure(
     Dimension unit,
@@ -16,12 +17,19 @@ public record CapacityFigure(
     double low,
     double high,
     Basis basis,
-    String instead,
-    String assumes) {
-  public static final String NEVER = "never catches up";
+    Kind kind,
+    Assumption assumption) {
 
-  /** A model is trusted up to this many times what the drill did. */
-  private static final double TRUSTED = 10;
+  /** A figure counts as measured up to this multiple of what the drill did. */
+  public static final int MAX_MEASURED_SCALE = 10;
+
+  /** Whether the number is the answer, or which case applies in which a number would mislead. */
+  public enum Kind {
+    NUMBER,
+    NEVER_CATCHES_UP,
+    NO_STEPS,
+    NOT_MEASURED
+  }
 
   /** Where a figure comes from. */
   public enum Basis {
@@ -30,8 +38,9 @@ public record CapacityFigure(
     EXTRAPOLATED,
     NOT_MEASURED;
 
-    static Basis at(double timesTheDrill) {
-      return timesTheDrill > TRUSTED * 1.001 ? EXTRAPOLATED : MEASURED;
+    /** Returns the basis of a figure that is this multiple of what the drill did. */
+    static Basis forScale(double scale) {
+      return scale > MAX_MEASURED_SCALE * 1.001 ? EXTRAPOLATED : MEASURED;
     }
 
     public String key() {
@@ -39,36 +48,84 @@ public record CapacityFigure(
     }
   }
 
-  /** The range spans the value and both of the others, whichever is which. */
+  /** Creates a figure whose range spans the value and both bounds, which may be in any order. */
   static CapacityFigure of(
-      Dimension unit, double value, double one, double other, Basis basis, String assumes) {
+      Dimension unit,
+      double value,
+      double bound,
+      double otherBound,
+      Basis basis,
+      Assumption assumption) {
     return new CapacityFigure(
         unit,
         value,
-        Math.min(value, Math.min(one, other)),
-        Math.max(value, Math.max(one, other)),
+        Math.min(value, Math.min(bound, otherBound)),
+        Math.max(value, Math.max(bound, otherBound)),
         basis,
-        "",
-        assumes);
+        Kind.NUMBER,
+        assumption);
   }
 
-  static CapacityFigure unknown(Dimension unit, String why) {
+  /** Creates a figure from its value in each estimate. The basis may depend on the expected one. */
+  static CapacityFigure estimated(
+      Dimension unit,
+      ToDoubleFunction<Estimate> value,
+      DoubleFunction<Basis> basis,
+      Assumption assumption) {
+    double expected = value.applyAsDouble(Estimate.EXPECTED);
+    return of(
+        unit,
+        expected,
+        value.applyAsDouble(Estimate.FAST),
+        value.applyAsDouble(Estimate.SLOW),
+        basis.apply(expected),
+        assumption);
+  }
+
+  static CapacityFigure notMeasured(Dimension unit, Assumption.MissingData reason) {
     return new CapacityFigure(
-        unit, Double.NaN, Double.NaN, Double.NaN, Basis.NOT_MEASURED, "not measured", why);
+        unit, Double.NaN, Double.NaN, Double.NaN, Basis.NOT_MEASURED, Kind.NOT_MEASURED, reason);
+  }
+
+  /** Returns the kind as words, or an empty string for a number. */
+  public String instead() {
+    return kind == Kind.NUMBER ? "" : kind.name().toLowerCase(Locale.ROOT).replace('_', ' ');
+  }
+
+  /** Returns whether the run or the drill file gave enough data for this figure. */
+  public boolean isKnown() {
+    return basis != Basis.NOT_MEASURED;
+  }
+
+  /** Applies a function that never decreases to the value and to both ends of the range. */
+  CapacityFigure map(DoubleUnaryOperator function) {
+    return withNumbers(
+        function.applyAsDouble(value), function.applyAsDouble(low), function.applyAsDouble(high));
   }
 
   CapacityFigure atMost(CapacityFigure other) {
-    return new CapacityFigure(
-        unit,
-        Math.min(value, other.value),
-        Math.min(low, other.low),
-        Math.min(high, other.high),
-        basis,
-        instead,
-        assumes);
+    return withNumbers(
+        Math.min(value, other.value), Math.min(low, other.low), Math.min(high, other.high));
   }
 
-  CapacityFigure saying(String words) {
-    return new CapacityFigure(unit, value, low, high, basis, words, assumes);
+  /** Returns the smaller figure, with the lower of each end. An unknown figure is ignored. */
+  static CapacityFigure min(CapacityFigure first, CapacityFigure second) {
+    CapacityFigure smaller = Double.compare(second.value, first.value) < 0 ? second : first;
+    return Double.isNaN(first.value + second.value)
+        ? smaller
+        : smaller.atMost(first).atMost(second);
+  }
+
+  /** Marks the figure as never catching up if the recovery time behind it is infinite. */
+  CapacityFigure neverIfInfinite(double seconds) {
+    return Double.isInfinite(seconds) ? withKind(Kind.NEVER_CATCHES_UP) : this;
+  }
+
+  CapacityFigure withKind(Kind newKind) {
+    return new CapacityFigure(unit, value, low, high, basis, newKind, assumption);
+  }
+
+  private CapacityFigure withNumbers(double newValue, double newLow, double newHigh) {
+    return new CapacityFigure(unit, newValue, newLow, newHigh, basis, kind, assumption);
   }
 }

@@ -2,47 +2,61 @@ package io.lagdrill.analysis.capacity;
 
 import io.lagdrill.analysis.run.RecoveryResult;
 import io.lagdrill.analysis.run.SeriesSlice;
+import io.lagdrill.drill.Guard;
 import io.lagdrill.engine.simulation.SimulatedCluster;
 import java.util.List;
 
 /**
- * How fast one group drains, read from a recovery. Rates are messages a second.
+ * How fast one group drains, as fitted to one of its recoveries. Rates are messages a second.
  *
- * @param rows the seconds that it stands on; none if the group was done too soon to have a rate
- * @param rate with all of its consumers at work
- * @param free the same without the cap that held it, if one did
- * @param each the most that one consumer does
- * @param delay seconds lost to joining and to coming up to speed
- * @param crowding what its rate falls by for each message that other groups drain
- * @param alone its rate with no other group draining
+ * @param consumerShares the share of the messages of each consumer that had any
+ * @param rows the seconds that the fit uses; empty if the group caught up too soon to show a rate
+ * @param guards if a guard was the bottleneck, those that can have set the cap; otherwise empty
+ * @param rate the group's rate with all of its consumers busy
+ * @param uncappedRate the same rate without the cap that limited it, if one did
+ * @param maxConsumerRate the highest rate of a single consumer
+ * @param startupSeconds the time lost to joining the group and to warming up
+ * @param contention the rate that the group loses for each message a second that others drain
+ * @param soloRate the group's rate while no other group drains
  */
 public record DrainFit(
     RecoveryResult recovery,
     PartitionDistribution distribution,
-    List<Double> lanes,
+    List<Double> consumerShares,
     SeriesSlice rows,
     Bottleneck bottleneck,
+    List<Guard> guards,
     double rate,
-    double free,
-    double each,
-    double delay,
-    double crowding,
-    double alone) {
-  /** Without that, its rate is only the least that it can do. */
+    double uncappedRate,
+    double maxConsumerRate,
+    double startupSeconds,
+    double contention,
+    double soloRate) {
+
+  public String group() {
+    return recovery.group();
+  }
+
+  /** Returns whether the rate was measured. If it was not, it is only a lower bound. */
   boolean measured() {
     return rows.size() > 0;
   }
 
   /**
-   * The group in a model.
-   *
-   * @param speed 1 for as fast as it was measured
-   * @param scales whether added consumers are taken to add speed even to a saturated group
+   * Returns the group for a simulation in which its consumers have these shares. If a shared
+   * resource was the bottleneck, only the fast estimate assumes that added consumers add speed.
    */
-  SimulatedCluster.Consumers consumers(List<Double> dealt, double speed, boolean scales) {
-    double growth = (double) dealt.size() / lanes.size();
-    double factor = speed * (bottleneck.saturated() && !scales ? 1 : Math.max(1, growth));
+  SimulatedCluster.Consumers toConsumers(List<Double> shares, Estimate estimate) {
+    double speed = estimate.speedFactor(bottleneck);
+    boolean scales = !bottleneck.isSharedResource() || estimate == Estimate.FAST;
+    double factor =
+        speed * (scales ? Math.max(1, (double) shares.size() / consumerShares.size()) : 1);
     return new SimulatedCluster.Consumers(
-        dealt, each * speed, alone * factor, delay, crowding * speed, free * factor);
+        shares,
+        maxConsumerRate * speed,
+        soloRate * factor,
+        startupSeconds,
+        contention * speed,
+        uncappedRate * factor);
   }
 }

@@ -14,18 +14,23 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
- * How a group's messages lie over its partitions, and those over its consumers.
+ * How a group's messages are spread over its partitions, and the partitions over its consumers.
  *
- * @param partitions in order of topic and number; {@code lag} is each one's weight
+ * @param partitions the partitions by topic and number, with each one's messages as its {@code lag}
+ * @param rangeAssignor whether the group uses the range assignor; any other is taken as round-robin
  */
-public record PartitionDistribution(List<PartitionRow> partitions, boolean byRange) {
-  /** As a recovery began, with the owners that it first saw; with no recovery, as the run ended. */
+public record PartitionDistribution(List<PartitionRow> partitions, boolean rangeAssignor) {
+  /**
+   * Reads the lags at {@code start}, or the end offsets if nothing lagged then. The owners come
+   * from the first complete assignment from {@code ownersFrom} on, or else from the last one before
+   * it.
+   */
   public static PartitionDistribution of(
       RunView view, String group, double start, double ownersFrom) {
     NavigableMap<Double, List<PartitionRow>> samples = view.partitions(group);
     Map.Entry<Double, List<PartitionRow>> first = samples.floorEntry(start + 0.01);
-    List<PartitionRow> weighed = first == null ? List.of() : first.getValue();
-    boolean lagging = weighed.stream().anyMatch(row -> row.lag() > 0);
+    List<PartitionRow> atStart = first == null ? List.of() : first.getValue();
+    boolean lagging = atStart.stream().anyMatch(row -> row.lag() > 0);
     Map<List<Object>, String> owners = new HashMap<>();
     Stream.concat(
             samples.tailMap(ownersFrom, true).values().stream(),
@@ -38,7 +43,7 @@ public record PartitionDistribution(List<PartitionRow> partitions, boolean byRan
                     row -> owners.put(List.of(row.topic(), row.partition()), row.owner())));
     Map<String, String> settings = view.drill().group(group).consumer();
     return new PartitionDistribution(
-        weighed.stream()
+        atStart.stream()
             .sorted(
                 Comparator.comparing(PartitionRow::topic).thenComparingInt(PartitionRow::partition))
             .map(
@@ -59,60 +64,59 @@ public record PartitionDistribution(List<PartitionRow> partitions, boolean byRan
             && !"consumer".equalsIgnoreCase(settings.get("group.protocol")));
   }
 
+  /** Returns whether every partition is assigned to a consumer. */
   public boolean owned() {
     return !partitions.isEmpty() && partitions.stream().noneMatch(row -> row.owner().isEmpty());
   }
 
-  /** The partitions of each consumer that held any. */
+  /** Returns the partitions of each consumer that had any. */
   public Collection<List<PartitionRow>> held() {
     return partitions.stream().collect(Collectors.groupingBy(PartitionRow::owner)).values();
   }
 
-  /** Each consumer's share of the messages, as they were held. */
-  List<Double> lanes(int consumers) {
-    return owned() ? shares(held()) : reassigned(consumers);
+  /** Returns each consumer's share of the messages, under the real assignment if it is known. */
+  List<Double> consumerShares(int consumers) {
+    return owned() ? shares(held()) : sharesAfterRebalance(consumers);
   }
 
-  /** The same for another number of consumers, as the group's assignor would deal them out. */
-  List<Double> reassigned(int consumers) {
+  /** Returns the shares that the group's assignor would give to this many consumers. */
+  List<Double> sharesAfterRebalance(int consumers) {
     Map<String, Long> sizes =
         partitions.stream()
             .collect(Collectors.groupingBy(PartitionRow::topic, Collectors.counting()));
-    Map<Integer, List<PartitionRow>> dealt = new HashMap<>();
-    for (int at = 0; at < partitions.size(); at++) {
-      PartitionRow row = partitions.get(at);
+    Map<Integer, List<PartitionRow>> assignment = new HashMap<>();
+    for (int index = 0; index < partitions.size(); index++) {
+      PartitionRow row = partitions.get(index);
       int owner =
-          byRange
+          rangeAssignor
               ? rangeOwner(
                   row.partition(), sizes.getOrDefault(row.topic(), 1L).intValue(), consumers)
-              : at % consumers;
-      dealt.computeIfAbsent(owner, none -> new ArrayList<>()).add(row);
+              : index % consumers;
+      assignment.computeIfAbsent(owner, key -> new ArrayList<>()).add(row);
     }
-    return shares(dealt.values());
+    return shares(assignment.values());
   }
 
-  /** Range gives each consumer a run of a topic's partitions, and the first ones one more. */
+  /** The range assignor gives each consumer consecutive partitions, and the first ones an extra. */
   private static int rangeOwner(int partition, int partitions, int consumers) {
-    int each = partitions / consumers;
-    int longer = partitions % consumers;
-    return partition < longer * (each + 1)
-        ? partition / (each + 1)
-        : longer + (partition - longer * (each + 1)) / Math.max(1, each);
+    int perConsumer = partitions / consumers;
+    int withExtra = partitions % consumers;
+    return partition < withExtra * (perConsumer + 1)
+        ? partition / (perConsumer + 1)
+        : withExtra + (partition - withExtra * (perConsumer + 1)) / Math.max(1, perConsumer);
   }
 
-  private static List<Double> shares(Collection<List<PartitionRow>> held) {
-    double[] weights =
-        held.stream()
-            .mapToDouble(PartitionDistribution::weight)
-            .filter(weight -> weight > 0)
+  private static List<Double> shares(Collection<List<PartitionRow>> assignment) {
+    double[] lags =
+        assignment.stream()
+            .mapToDouble(PartitionDistribution::totalLag)
+            .filter(lag -> lag > 0)
             .toArray();
-    double total = Arrays.stream(weights).sum();
-    return total == 0
-        ? List.of(1.0)
-        : Arrays.stream(weights).mapToObj(weight -> weight / total).toList();
+    double total = Arrays.stream(lags).sum();
+    return total == 0 ? List.of(1.0) : Arrays.stream(lags).mapToObj(lag -> lag / total).toList();
   }
 
-  static double weight(List<PartitionRow> rows) {
+  static double totalLag(List<PartitionRow> rows) {
     return (double) rows.stream().mapToLong(PartitionRow::lag).sum();
   }
 }

@@ -4,7 +4,6 @@ import io.lagdrill.analysis.run.FaultCost;
 import io.lagdrill.analysis.run.RecoveryResult;
 import io.lagdrill.analysis.run.RunView;
 import io.lagdrill.core.unit.Dimension;
-import io.lagdrill.core.unit.HumanFormat;
 import io.lagdrill.core.unit.Rate;
 import io.lagdrill.drill.ConsumerActivity;
 import io.lagdrill.drill.Drill;
@@ -18,76 +17,66 @@ import io.lagdrill.engine.simulation.SimulatedCluster;
 import io.lagdrill.engine.simulation.Simulation;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.ToDoubleFunction;
 import java.util.stream.Collectors;
 
 /**
- * A cluster fitted to a run, against which the engine itself plays recoveries that did not happen.
+ * A simulated cluster whose rates are fitted to a run. It forecasts a hypothetical recovery by
+ * running the real engine against that cluster, so steps and guards act as they do in a drill.
  */
 public final class RecoveryModel {
-  /** A recovery that takes longer is said never to end. */
-  private static final Duration NEVER = Duration.ofDays(30);
-
-  /** The three speeds that give a figure and its range. */
-  enum Estimate {
-    EXPECTED,
-    FAST,
-    SLOW;
-
-    double speed(double doubt) {
-      return switch (this) {
-        case EXPECTED -> 1;
-        case FAST -> 1 / (1 - 1.25 * doubt);
-        case SLOW -> 1 - doubt;
-      };
-    }
-  }
+  /** A simulated recovery that takes longer counts as never catching up. */
+  private static final Duration SIMULATION_TIMEOUT = Duration.ofDays(30);
 
   private final RunView view;
   private final Map<String, DrainFit> fits = new LinkedHashMap<>();
-  private final List<Guard> throttles;
-  private final List<SignalModel> responses;
+  private final List<Guard> drainGuards;
+  private final List<SignalModel> signalModels;
 
   public RecoveryModel(RunView view, List<FaultCost> faults) {
     this.view = view;
     view.groups()
         .forEach(
             group -> DrainFitter.of(view, group, faults).ifPresent(fit -> fits.put(group, fit)));
-    throttles =
+    drainGuards =
         view.drill().guards().stream()
             .filter(guard -> guard.then() == Guard.Action.THROTTLE_DRAIN)
             .toList();
-    responses = throttles.stream().flatMap(guard -> SignalModel.of(view, guard).stream()).toList();
+    signalModels =
+        drainGuards.stream().flatMap(guard -> SignalModel.of(view, guard).stream()).toList();
   }
 
-  /** Empty for a group whose rate the run does not show. */
+  public RunView view() {
+    return view;
+  }
+
+  /** Returns a group's fitted drain, or empty if the run did not measure its rate. */
   public Optional<DrainFit> fit(String group) {
     return Optional.ofNullable(fits.get(group)).filter(DrainFit::measured);
   }
 
-  /** Why nothing can be forecast, if that is so. */
-  public Optional<String> lack() {
+  /** Returns the reason why nothing can be forecast, or empty if the model is usable. */
+  public Optional<Assumption.MissingData> missingData() {
     if (view.recoveries().isEmpty()) {
-      return Optional.of("no recovery began");
+      return Optional.of(Assumption.MissingData.NO_RECOVERY);
     }
     return fits.values().stream().anyMatch(DrainFit::measured)
         ? Optional.empty()
-        : Optional.of(
-            "no group drained for 3s at full speed and free of faults; drill a larger backlog");
+        : Optional.of(Assumption.MissingData.NO_GROUP_MEASURED);
   }
 
-  /** The recovery that the model takes its budget, taper and steps from. */
+  /** Returns the recovery that the model takes its budget, taper and steps from. */
   private RecoveryResult reference() {
     return view.slowest().orElseGet(() -> view.recoveries().get(0));
   }
 
-  public double budget() {
+  public double budgetSeconds() {
     return reference().budget();
   }
 
@@ -95,8 +84,8 @@ public final class RecoveryModel {
     return !reference().phase().steps().isEmpty();
   }
 
-  /** The drill's own recovery. */
-  public ForecastScenario drilled() {
+  /** Returns the scenario that repeats the drill's own recovery. */
+  public ForecastScenario drillScenario() {
     double backlog = view.groups().stream().mapToDouble(this::startLag).max().orElse(0);
     return new ForecastScenario(
         Math.max(1, backlog), reference().phase().rate(), true, true, Map.of());
@@ -106,56 +95,51 @@ public final class RecoveryModel {
     return (double) Objects.requireNonNullElse(reference().allGroups().group(group).startLag(), 0L);
   }
 
-  /** A group's lag, as a part of the lag of the one furthest behind. */
-  public double part(String group) {
-    return startLag(group) / drilled().backlog();
+  /** Returns a group's starting lag as a share of the largest starting lag of any group. */
+  public double lagShare(String group) {
+    return startLag(group) / drillScenario().backlog();
   }
 
   public Optional<Bottleneck> bound(String group) {
     return fit(group).map(DrainFit::bottleneck);
   }
 
-  /** Each group's recovery time. */
+  /** Returns each group's recovery time in a scenario. */
   public Map<String, CapacityFigure> forecast(ForecastScenario scenario) {
-    Map<String, Double> expected = seconds(scenario, Estimate.EXPECTED);
-    Map<String, Double> fast = seconds(scenario, Estimate.FAST);
-    Map<String, Double> slow = seconds(scenario, Estimate.SLOW);
+    Map<Estimate, Map<String, Double>> results = new HashMap<>();
     Map<String, CapacityFigure> times = new LinkedHashMap<>();
     for (String group : view.groups()) {
-      CapacityFigure time =
-          CapacityFigure.unknown(
-              Dimension.SECONDS, "it did not drain for 3s at full speed and free of faults");
-      if (expected.containsKey(group)) {
-        time =
-            time(
-                scenario,
-                expected.getOrDefault(group, 0.0),
-                fast.getOrDefault(group, 0.0),
-                slow.getOrDefault(group, 0.0));
-      }
-      times.put(group, time);
+      ToDoubleFunction<Estimate> seconds =
+          estimate ->
+              results
+                  .computeIfAbsent(estimate, key -> simulate(scenario, key))
+                  .getOrDefault(group, 0.0);
+      times.put(
+          group,
+          fit(group).isPresent()
+              ? recoveryTime(scenario, seconds)
+              : CapacityFigure.notMeasured(
+                  Dimension.SECONDS, Assumption.MissingData.GROUP_NOT_MEASURED));
     }
     return times;
   }
 
-  CapacityFigure time(ForecastScenario scenario, double expected, double fast, double slow) {
+  /** Builds the figure for a scenario's recovery time from its seconds in each estimate. */
+  CapacityFigure recoveryTime(ForecastScenario scenario, ToDoubleFunction<Estimate> seconds) {
+    CapacityFigure.Basis basis =
+        CapacityFigure.Basis.forScale(scenario.backlog() / drillScenario().backlog());
     CapacityFigure time =
-        CapacityFigure.of(
-            Dimension.SECONDS,
-            expected,
-            fast,
-            slow,
-            CapacityFigure.Basis.at(scenario.backlog() / drilled().backlog()),
-            "");
-    return Double.isFinite(expected) ? time : time.saying(CapacityFigure.NEVER);
+        CapacityFigure.estimated(
+            Dimension.SECONDS, seconds, expected -> basis, Assumption.Fixed.NONE);
+    return time.neverIfInfinite(time.value());
   }
 
-  /** Of the groups that were measured; infinite for one that never catches up. */
-  Map<String, Double> seconds(ForecastScenario scenario, Estimate estimate) {
+  /** Returns each measured group's recovery seconds, which are infinite if it never catches up. */
+  Map<String, Double> simulate(ForecastScenario scenario, Estimate estimate) {
     Drill drill = drill(scenario);
     Map<String, SimulatedCluster.Consumers> groups = new HashMap<>();
     Map<String, Long> lags = new HashMap<>();
-    List<EngineCommand> tunings = new ArrayList<>();
+    List<EngineCommand> groupSettings = new ArrayList<>();
     Map<String, Double> shares = drill.workload().shares(reference().phase().shares());
     for (String group : view.groups()) {
       groups.put(group, consumers(group, scenario, estimate));
@@ -164,32 +148,34 @@ public final class RecoveryModel {
           Math.max(
               0,
               Math.round(
-                  scenario.backlog() * part(group)
-                      - leadIn(scenario) * drill.shareOf(group, shares))));
-      tunings.add(new EngineCommand.Tune(group, view.tuning(group).orElseThrow(), ""));
+                  scenario.backlog() * lagShare(group)
+                      - initialLoad(scenario) * drill.shareOf(group, shares))));
+      groupSettings.add(new EngineCommand.Tune(group, view.tuning(group).orElseThrow(), ""));
     }
-    double speed = estimate.speed(Bottleneck.GUARD.doubt());
+    double speedFactor = estimate.speedFactor(Bottleneck.GUARD);
     SimulatedCluster.Signals signals =
         flow ->
-            responses.stream()
+            signalModels.stream()
                 .collect(
                     Collectors.toMap(
-                        SignalModel::signal, response -> response.under(flow, speed), Math::max));
-    double none = Double.POSITIVE_INFINITY;
+                        SignalModel::signal, model -> model.valueAt(flow, speedFactor), Math::max));
+    double unlimited = Double.POSITIVE_INFINITY;
     Simulation simulation =
         new Simulation(
             new Engine(drill, DiskProtection.NO_BUDGETS),
-            new SimulatedCluster(none, none, none, groups, signals),
+            new SimulatedCluster(unlimited, unlimited, unlimited, groups, signals),
             lags);
-    simulation.tick(tunings.toArray(EngineCommand[]::new));
-    RecoveryState record = simulation.recover();
+    simulation.tick(groupSettings.toArray(EngineCommand[]::new));
+    RecoveryState recovery = simulation.recover();
     Map<String, Double> seconds = new LinkedHashMap<>();
     view.groups().stream()
         .filter(group -> fit(group).isPresent())
         .forEach(
             group ->
                 seconds.put(
-                    group, Objects.requireNonNullElse(record.group(group).seconds(), none)));
+                    group,
+                    Objects.requireNonNullElse(
+                        recovery.group(group).seconds(), Double.POSITIVE_INFINITY)));
     return seconds;
   }
 
@@ -200,29 +186,28 @@ public final class RecoveryModel {
       return SimulatedCluster.Consumers.draining(Long.MAX_VALUE);
     }
     Integer count = scenario.consumers().get(group);
-    List<Double> lanes =
+    List<Double> shares =
         count == null || count == view.consumers(group)
-            ? fit.lanes()
-            : fit.distribution().reassigned(count);
-    return fit.consumers(
-        lanes, estimate.speed(fit.bottleneck().doubt()), estimate == Estimate.FAST);
+            ? fit.consumerShares()
+            : fit.distribution().sharesAfterRebalance(count);
+    return fit.toConsumers(shares, estimate);
   }
 
-  /** The load that the recovery takes over, which its taper is a share of. */
-  private double leadIn(ForecastScenario scenario) {
+  /** Returns the load at the start of the recovery, from which its taper and ramp begin. */
+  private double initialLoad(ForecastScenario scenario) {
     Phase.Recovery phase = reference().phase();
-    boolean matters = scenario.taper() && (phase.taper() != null || !phase.ramp().isZero());
-    return matters ? reference().record().fromRate() : 0;
+    boolean tapers = scenario.taper() && (phase.taper() != null || !phase.ramp().isZero());
+    return tapers ? reference().record().fromRate() : 0;
   }
 
-  /** One second with the consumers out of their groups, and then the recovery. */
+  /** Builds a drill that stops the consumers for one second and then runs the scenario. */
   private Drill drill(ForecastScenario scenario) {
     Drill drill = view.drill();
     Phase.Recovery phase = reference().phase();
-    Phase lead =
+    Phase outage =
         new Phase.Backlog(
             "",
-            new Rate(leadIn(scenario), Rate.Kind.MESSAGES),
+            new Rate(initialLoad(scenario), Rate.Kind.MESSAGES),
             Duration.ZERO,
             phase.shares(),
             null,
@@ -236,7 +221,7 @@ public final class RecoveryModel {
             scenario.rate(),
             scenario.taper() ? phase.ramp() : Duration.ZERO,
             phase.shares(),
-            NEVER,
+            SIMULATION_TIMEOUT,
             phase.budget(),
             scenario.taper() ? phase.taper() : null,
             scenario.steps() ? phase.steps() : List.of());
@@ -249,8 +234,8 @@ public final class RecoveryModel {
         drill.workload(),
         drill.groups(),
         drill.breaker(),
-        List.of(lead, recovery),
-        throttles,
+        List.of(outage, recovery),
+        drainGuards,
         List.of(),
         List.of(),
         null,
@@ -259,42 +244,5 @@ public final class RecoveryModel {
         null,
         0,
         null);
-  }
-
-  private static String busiest(List<Double> lanes) {
-    return lanes.size() == 1
-        ? ""
-        : "; the busiest of its %d working consumers has %s of its messages"
-            .formatted(lanes.size(), HumanFormat.percent(Collections.max(lanes)));
-  }
-
-  /** What every forecast rests on. */
-  public List<String> assumptions() {
-    List<String> lines = new ArrayList<>();
-    for (String group : view.groups()) {
-      lines.add(
-          fit(group)
-              .map(
-                  fit ->
-                      "%s (%s) keeps the %s that it held for %s, give or take %s%s."
-                          .formatted(
-                              group,
-                              view.sinkAssumed(group),
-                              HumanFormat.rate(fit.rate()),
-                              HumanFormat.seconds(Math.rint(fit.rows().seconds())),
-                              HumanFormat.percent(fit.bottleneck().doubt()),
-                              busiest(fit.lanes())))
-              .orElse(
-                  group
-                      + " did not drain for 3s at full speed and free of faults, so it is left out"
-                      + " of the figures."));
-    }
-    lines.add(
-        "Steps, max_rate and throttle_drain guards apply as in the drill. No fault happens, and no"
-            + " guard sheds load or aborts.");
-    lines.add(
-        "A larger backlog is read and written as fast as this one: from the same cache, into tables"
-            + " and indexes no slower.");
-    return lines;
   }
 }

@@ -1,11 +1,13 @@
 package io.lagdrill.analysis.capacity;
 
+import io.lagdrill.analysis.capacity.CapacityFigure.Basis;
+import io.lagdrill.analysis.capacity.ResourceNeed.Resource;
+import io.lagdrill.analysis.capacity.ResourceNeed.Source;
 import io.lagdrill.analysis.run.RunView;
 import io.lagdrill.analysis.run.SeriesSlice;
 import io.lagdrill.core.signal.Signal;
 import io.lagdrill.core.unit.Count;
 import io.lagdrill.core.unit.Dimension;
-import io.lagdrill.core.unit.HumanFormat;
 import io.lagdrill.core.unit.Rate;
 import io.lagdrill.drill.ForecastSpec;
 import io.lagdrill.drill.PostgresSpec;
@@ -13,191 +15,183 @@ import io.lagdrill.drill.Workload;
 import io.lagdrill.engine.protocol.GroupTally;
 import io.lagdrill.journal.EnvironmentInfo;
 import java.util.ArrayList;
-import java.util.Arrays;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalDouble;
 import java.util.function.DoubleUnaryOperator;
-import java.util.function.ToDoubleFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What it takes to recover from the drill's backlog within budget under normal traffic, once both
- * have grown. A group must drain its inflow, and on top of that its backlog in the time there is.
+ * Sizes the resources that recover the drill's backlog within budget under normal traffic, after
+ * both have grown by {@code forecast.growth}. A group must drain its inflow, plus its backlog
+ * divided by the time available.
  *
- * @param stretch by group, what the steps multiply its time by
+ * @param stepSlowdowns by group, the factor by which the steps lengthen its recovery
  */
-record ResourceNeeds(RunView view, RecoveryModel model, Map<String, Double> stretch) {
+record ResourceNeeds(RunView view, RecoveryModel model, Map<String, Double> stepSlowdowns) {
+  private static final double MAX_UTILIZATION = 0.8;
 
-  private static final double SAFE_USE = 0.8;
-
-  List<CapacityEstimate.Need> all() {
-    List<CapacityEstimate.Need> needs = new ArrayList<>();
-    Map<String, DrainFit> fits = new LinkedHashMap<>();
-    view.groups().forEach(group -> model.fit(group).ifPresent(fit -> fits.put(group, fit)));
-    fits.forEach((group, fit) -> needs.addAll(ofGroup(group, fit)));
-    brokers(fits).ifPresent(needs::add);
+  List<ResourceNeed> all() {
+    List<ResourceNeed> needs = new ArrayList<>();
+    List<DrainFit> fits =
+        view.groups().stream().flatMap(group -> model.fit(group).stream()).toList();
+    for (DrainFit fit : fits) {
+      ResourceNeed consumers = consumers(fit);
+      needs.add(consumers);
+      needs.add(partitions(fit.group(), consumers.needed()));
+    }
+    brokers(fits.get(0)).ifPresent(needs::add);
     List<String> writers =
         view.groups().stream()
             .filter(group -> view.drill().group(group).writesToDatabase())
             .toList();
     if (!writers.isEmpty()) {
       PostgresSpec.Capacity declared = view.drill().postgres().capacity();
-      needs.add(database("database rows", writers, group -> 1, declared.rows(), Signal.DB_ROWS));
-      needs.add(
-          database(
-              "database statements", writers, this::statementsEach, declared.qps(), Signal.DB_QPS));
+      double rows = writers.stream().mapToDouble(this::requiredRate).sum();
+      double statements =
+          writers.stream()
+              .mapToDouble(group -> requiredRate(group) * statementsPerMessage(group))
+              .sum();
+      needs.add(database(Resource.DATABASE_ROWS, rows, declared.rows(), Signal.DB_ROWS));
+      needs.add(database(Resource.DATABASE_STATEMENTS, statements, declared.qps(), Signal.DB_QPS));
     }
     return needs;
   }
 
-  private double growth() {
-    return 1 + view.drill().forecast().growth().value();
-  }
-
-  private double rate(String group) {
-    double time = Math.max(1, model.budget() - model.fit(group).map(DrainFit::delay).orElse(0.0));
+  private double requiredRate(String group) {
+    double startupSeconds = model.fit(group).map(DrainFit::startupSeconds).orElse(0.0);
+    double seconds = Math.max(1, model.budgetSeconds() - startupSeconds);
     double backlog =
-        model.drilled().backlog() * model.part(group) * stretch.getOrDefault(group, 1.0);
-    return growth() * (view.normalInflow(group) + backlog / time);
+        model.drillScenario().backlog()
+            * model.lagShare(group)
+            * stepSlowdowns.getOrDefault(group, 1.0);
+    double growth = 1 + view.drill().forecast().growth().value();
+    return growth * (view.normalInflow(group) + backlog / seconds);
   }
 
-  private List<CapacityEstimate.Need> ofGroup(String group, DrainFit fit) {
-    double each = fit.free() / fit.lanes().size();
-    double doubt = fit.bottleneck().doubt();
-    double[] consumers =
-        Arrays.stream(RecoveryModel.Estimate.values())
-            .mapToDouble(estimate -> Math.ceil(rate(group) / each / estimate.speed(doubt)))
-            .toArray();
-    double[] partitions =
-        Arrays.stream(consumers)
-            .map(count -> new PartitionRule(count, (int) count).partitions())
-            .toArray();
-    CapacityFigure.Basis basis = CapacityFigure.Basis.at(consumers[0] / fit.lanes().size());
-    double cap = view.tuning(group).orElseThrow().maxRate();
-    String catchIs =
-        cap < rate(group)
-            ? "; its max_rate must rise too"
-            : fit.rate() >= rate(group)
-                    || !(fit.bottleneck().saturated() || fit.bottleneck() == Bottleneck.GUARD)
-                ? ""
-                : "; more help only if " + fit.bottleneck().words() + " allows";
-    return List.of(
-        new CapacityEstimate.Need(
-            "consumers",
-            group,
-            CapacityFigure.of(
-                Dimension.COUNT,
-                consumers[0],
-                consumers[1],
-                consumers[2],
-                basis,
-                "%s to drain, at %s each%s"
-                    .formatted(HumanFormat.rate(rate(group)), HumanFormat.rate(each), catchIs)),
-            Integer.toString(view.consumers(group))),
-        new CapacityEstimate.Need(
-            "partitions",
-            group,
-            CapacityFigure.of(
-                Dimension.COUNT,
-                partitions[0],
-                partitions[1],
-                partitions[2],
-                basis,
-                "one for each consumer, rounded up to a power of two, times 1.5 for headroom"),
-            Integer.toString(view.drill().partitionsOf(group))));
+  private ResourceNeed consumers(DrainFit fit) {
+    double required = requiredRate(fit.group());
+    int active = fit.consumerShares().size();
+    double consumerRate = fit.uncappedRate() / active;
+    CapacityFigure needed =
+        CapacityFigure.estimated(
+            Dimension.COUNT,
+            estimate -> Math.ceil(required / consumerRate / estimate.speedFactor(fit.bottleneck())),
+            count -> Basis.forScale(count / active),
+            new Assumption.ConsumerThroughput(required, consumerRate, obstacle(fit, required)));
+    return new ResourceNeed(
+        Resource.CONSUMERS,
+        fit.group(),
+        needed,
+        view.consumers(fit.group()),
+        Source.GROUP_SETTINGS);
   }
 
-  /** The rig served at least what was drained; by how busy it was, perhaps more. */
-  private Optional<CapacityEstimate.Need> brokers(Map<String, DrainFit> fits) {
+  /** Returns the limit that may keep a group under a rate however many consumers it has. */
+  private @Nullable Bottleneck obstacle(DrainFit fit, double required) {
+    if (view.tuning(fit.group()).orElseThrow().maxRate() < required) {
+      return Bottleneck.MAX_RATE;
+    }
+    Bottleneck bottleneck = fit.bottleneck();
+    boolean shared = bottleneck.isSharedResource() || bottleneck == Bottleneck.GUARD;
+    return shared && fit.rate() < required ? bottleneck : null;
+  }
+
+  private ResourceNeed partitions(String group, CapacityFigure consumers) {
+    CapacityFigure needed =
+        CapacityFigure.of(
+                Dimension.COUNT,
+                consumers.value(),
+                consumers.low(),
+                consumers.high(),
+                consumers.basis(),
+                Assumption.Fixed.PARTITION_RULE)
+            .map(count -> new PartitionRule(count, (int) count).partitions());
+    return new ResourceNeed(
+        Resource.PARTITIONS,
+        group,
+        needed,
+        view.drill().partitionsOf(group),
+        Source.GROUP_SETTINGS);
+  }
+
+  /**
+   * Sizes the brokers by the rate that the rig served while a group drained. If the rig was not
+   * busy, the low end of the range assumes that it could have served more.
+   */
+  private Optional<ResourceNeed> brokers(DrainFit fit) {
     EnvironmentInfo environment = view.stored().environment();
     if (environment == null) {
       return Optional.empty();
     }
     Workload workload = view.drill().workload();
     Rate declared = view.drill().kafka().capacity();
-    SeriesSlice rows = fits.values().iterator().next().rows();
-    double served =
+    SeriesSlice rows = fit.rows();
+    double rigRate =
         declared != null
             ? workload.perSecond(declared, workload.shares())
-            : view.recoveryRate()
-                .orElse(
-                    rows.rate(Signal.DRAIN_RATE.key())
-                        .orElse(fits.values().iterator().next().rate()));
-    double use =
+            : view.recoveryRate().orElse(rows.rate(Signal.DRAIN_RATE.key()).orElse(fit.rate()));
+    double utilization =
         Math.max(
-            rows.mean(Signal.BROKER_CPU.key()).orElse(SAFE_USE),
-            rows.mean(Signal.BROKER_IO_UTIL.key()).orElse(SAFE_USE));
-    double perhaps =
-        declared != null ? served : served * Math.max(1, SAFE_USE / Math.max(0.1, use));
+            rows.mean(Signal.BROKER_CPU.key()).orElse(MAX_UTILIZATION),
+            rows.mean(Signal.BROKER_IO_UTIL.key()).orElse(MAX_UTILIZATION));
+    double possibleRate =
+        declared != null
+            ? rigRate
+            : rigRate * Math.max(1, MAX_UTILIZATION / Math.max(0.1, utilization));
     ForecastSpec.Production production = view.drill().forecast().production();
-    double size = production == null ? 1 : production.relativeSize();
-    double needed = view.groups().stream().mapToDouble(this::rate).sum();
+    double relativeSize = production == null ? 1 : production.relativeSize();
+    double required = view.groups().stream().mapToDouble(this::requiredRate).sum();
+    int rigBrokers = environment.kafka().brokers();
     int replicas =
         environment.kafka().topics().values().stream()
             .mapToInt(EnvironmentInfo.TopicFacts::replication)
             .max()
             .orElse(1);
-    DoubleUnaryOperator count =
-        rate -> Math.max(replicas, Math.ceil(needed / rate * environment.kafka().brokers() / size));
+    DoubleUnaryOperator brokersAt =
+        rate -> Math.max(replicas, Math.ceil(required / rate * rigBrokers / relativeSize));
+    CapacityFigure needed =
+        CapacityFigure.of(
+            Dimension.COUNT,
+            brokersAt.applyAsDouble(rigRate),
+            brokersAt.applyAsDouble(possibleRate),
+            brokersAt.applyAsDouble(rigRate),
+            declared != null ? Basis.DECLARED : Basis.forScale(required / rigRate),
+            new Assumption.BrokerThroughput(
+                required, rigBrokers, rigRate, declared != null, relativeSize));
     return Optional.of(
-        new CapacityEstimate.Need(
-            "brokers",
-            null,
-            CapacityFigure.of(
-                Dimension.COUNT,
-                count.applyAsDouble(served),
-                count.applyAsDouble(perhaps),
-                count.applyAsDouble(served),
-                declared != null
-                    ? CapacityFigure.Basis.DECLARED
-                    : CapacityFigure.Basis.at(needed / served),
-                "%s to serve; this rig's %s %s %s; each is %s"
-                    .formatted(
-                        HumanFormat.rate(needed),
-                        HumanFormat.many(environment.kafka().brokers(), "broker"),
-                        declared != null ? "can by kafka.capacity serve" : "served",
-                        HumanFormat.rate(served),
-                        size == 1
-                            ? "like one of them"
-                            : "worth " + HumanFormat.count(size) + " of them")),
-            production == null
-                ? environment.kafka().brokers() + " in this rig"
-                : production.brokers() + " in production"));
+        production == null
+            ? new ResourceNeed(Resource.BROKERS, null, needed, rigBrokers, Source.RIG)
+            : new ResourceNeed(
+                Resource.BROKERS, null, needed, production.brokers(), Source.PRODUCTION));
   }
 
-  private double statementsEach(String group) {
+  private double statementsPerMessage(String group) {
     SeriesSlice rows = model.fit(group).map(DrainFit::rows).orElse(view.rows());
     return rows.count(GroupTally.Counter.STATEMENTS, group)
         / Math.max(1, rows.count(GroupTally.Counter.DRAINED, group));
   }
 
-  private CapacityEstimate.Need database(
-      String what,
-      List<String> writers,
-      ToDoubleFunction<String> each,
-      @Nullable Count declared,
-      Signal signal) {
-    double needed =
-        writers.stream().mapToDouble(group -> rate(group) * each.applyAsDouble(group)).sum();
-    OptionalDouble seen =
+  private ResourceNeed database(
+      Resource resource, double required, @Nullable Count declared, Signal signal) {
+    OptionalDouble peak =
         view.measured().averaged(signal.key(), RunView.DATABASE_WINDOW_SECONDS).max();
-    String now =
-        declared != null
-            ? HumanFormat.rate((double) declared.value()) + " declared"
-            : seen.isPresent() ? HumanFormat.rate(seen.getAsDouble()) + " seen" : "not measured";
-    return new CapacityEstimate.Need(
-        what,
-        null,
+    CapacityFigure needed =
         CapacityFigure.of(
             Dimension.RATE,
+            required,
+            required,
+            required / MAX_UTILIZATION,
+            Basis.forScale(required / peak.orElse(required)),
+            new Assumption.DatabaseHeadroom(MAX_UTILIZATION));
+    return declared != null
+        ? new ResourceNeed(resource, null, needed, (double) declared.value(), Source.DECLARED)
+        : new ResourceNeed(
+            resource,
+            null,
             needed,
-            needed,
-            needed / SAFE_USE,
-            CapacityFigure.Basis.at(needed / seen.orElse(needed)),
-            "for these groups alone; the high end keeps it under 80% busy"),
-        now);
+            peak.orElse(Double.NaN),
+            peak.isPresent() ? Source.OBSERVED : Source.UNKNOWN);
   }
 }

@@ -15,42 +15,46 @@ import java.util.Set;
 import java.util.function.IntToDoubleFunction;
 
 /**
- * How a guard's signal follows the traffic: a level at rest, and a part in proportion to the drain.
+ * A linear model of a guard's signal: a baseline, plus terms in proportion to load and drain.
  *
- * @param rest others' use of a database, which does not change
- * @param perLoaded what each message a second of load adds
- * @param perDrained what each message a second of the drain that the signal feels adds
+ * @param baseline the constant part, such as other clients' use of the database
+ * @param perLoaded the amount that each message a second of load adds
+ * @param perDrained the amount that each message a second drained by the groups in scope adds
  */
-record SignalModel(String signal, Feels feels, double rest, double perLoaded, double perDrained) {
-  /** The drain that moves a signal. */
-  enum Feels {
+record SignalModel(
+    String signal, Scope scope, double baseline, double perLoaded, double perDrained) {
+  /** The groups whose drain affects a signal. */
+  enum Scope {
     ALL,
     DATABASE,
     GROUP
   }
 
-  /** Empty for a signal that a simulation has itself, or that the run does not tie to the drain. */
+  /**
+   * Fits a guard's signal to a run. Returns empty if the simulation computes that signal itself, or
+   * if the run does not show that it rises with the drain.
+   */
   static Optional<SignalModel> of(RunView view, Guard guard) {
     String signal = guard.when().signal();
     Signal known = Signal.named(signal).orElse(null);
-    Feels feels =
+    Scope scope =
         Signal.groupOf(signal).isPresent()
-            ? Feels.GROUP
-            : known != null && known.ofDatabase() ? Feels.DATABASE : Feels.ALL;
+            ? Scope.GROUP
+            : known != null && known.ofDatabase() ? Scope.DATABASE : Scope.ALL;
     IntToDoubleFunction drain =
         row ->
             view.groups().stream()
-                .filter(group -> feels(view.drill(), signal, feels, group))
+                .filter(group -> inScope(view.drill(), signal, scope, group))
                 .mapToDouble(group -> view.value(Signal.DRAIN_RATE.key(group), row))
                 .sum();
     IntToDoubleFunction load = row -> view.value(Signal.LOAD_RATE.key(), row);
     SeriesSlice idle =
         view.measured().where(row -> drain.applyAsDouble(row) == 0 && load.applyAsDouble(row) > 0);
-    // The second half of them, when a counter that updates slowly has forgotten the phase before.
+    // Only the second half is used, because a slow counter still shows the phase before at first.
     idle = idle.skip(idle.size() / 2);
-    double rest = feels == Feels.ALL ? 0 : idle.median(signal).orElse(0);
+    double baseline = scope == Scope.ALL ? 0 : idle.median(signal).orElse(0);
     double perLoaded =
-        feels == Feels.ALL
+        scope == Scope.ALL
             ? SeriesSlice.percentile(
                     idle.known(row -> view.value(signal, row) / load.applyAsDouble(row)), 0.5)
                 .orElse(0)
@@ -63,7 +67,7 @@ record SignalModel(String signal, Feels feels, double rest, double perLoaded, do
             || Set.of(Dimension.RATE, Dimension.BYTE_RATE)
                 .contains(guard.when().threshold().dimension());
     if (!proportional) {
-      // Such a signal is only known at the rate where its guard came to rest.
+      // A non-linear signal is fitted only near its threshold, where its guard holds the rate.
       double line = guard.when().threshold().line();
       draining =
           draining.above(signal, 0.8 * line).size() >= 3
@@ -74,7 +78,7 @@ record SignalModel(String signal, Feels feels, double rest, double perLoaded, do
         SeriesSlice.percentile(
             draining.known(
                 row ->
-                    (view.value(signal, row) - rest - perLoaded * load.applyAsDouble(row))
+                    (view.value(signal, row) - baseline - perLoaded * load.applyAsDouble(row))
                         / drain.applyAsDouble(row)),
             0.5);
     boolean simulated =
@@ -84,25 +88,26 @@ record SignalModel(String signal, Feels feels, double rest, double perLoaded, do
             || known == Signal.LOAD_RATE;
     return simulated || !guard.when().upper() || perDrained.orElse(0) <= 0
         ? Optional.empty()
-        : Optional.of(new SignalModel(signal, feels, rest, perLoaded, perDrained.getAsDouble()));
+        : Optional.of(
+            new SignalModel(signal, scope, baseline, perLoaded, perDrained.getAsDouble()));
   }
 
-  private static boolean feels(Drill drill, String signal, Feels feels, String group) {
-    return switch (feels) {
+  private static boolean inScope(Drill drill, String signal, Scope scope, String group) {
+    return switch (scope) {
       case ALL -> true;
       case DATABASE -> drill.group(group).writesToDatabase();
       case GROUP -> Signal.groupOf(signal).orElseThrow().equals(group);
     };
   }
 
-  /** With a speed over 1, each message costs that much less. */
-  double under(SimulatedCluster.Flow flow, double speed) {
+  /** Predicts the signal. The cost of each drained message is divided by the speed factor. */
+  double valueAt(SimulatedCluster.Flow flow, double speedFactor) {
     double drain =
-        switch (feels) {
+        switch (scope) {
           case ALL -> flow.drained();
           case DATABASE -> flow.database();
           case GROUP -> flow.drain().getOrDefault(Signal.groupOf(signal).orElseThrow(), 0.0);
         };
-    return rest + perLoaded * flow.load() + perDrained * drain / speed;
+    return baseline + perLoaded * flow.load() + perDrained * drain / speedFactor;
   }
 }

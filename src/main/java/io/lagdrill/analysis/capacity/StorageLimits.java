@@ -3,7 +3,6 @@ package io.lagdrill.analysis.capacity;
 import io.lagdrill.analysis.run.RunView;
 import io.lagdrill.core.signal.Gauge;
 import io.lagdrill.core.unit.Dimension;
-import io.lagdrill.core.unit.HumanFormat;
 import io.lagdrill.drill.Topic;
 import io.lagdrill.drill.Workload;
 import io.lagdrill.engine.DiskProtection;
@@ -14,7 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.DoubleStream;
 
-/** The backlog that the brokers can keep, in messages of all topics together. */
+/** Computes the backlog that the brokers' disks and retention hold, in messages of all topics. */
 public record StorageLimits(RunView view) {
   CapacityFigure disk() {
     EnvironmentInfo environment = view.stored().environment();
@@ -27,27 +26,25 @@ public record StorageLimits(RunView view) {
         || size == null
         || written == 0
         || sent.messages() == 0) {
-      return CapacityFigure.unknown(
-          Dimension.COUNT,
-          "the brokers' free space, or what the run wrote to it, could not be read");
+      return CapacityFigure.notMeasured(Dimension.COUNT, Assumption.MissingData.DISK_UNKNOWN);
     }
     double space = Math.max(0, free - (1 - DiskProtection.FULL) * size);
     double messages = space * environment.kafka().brokers() / written * sent.messages();
-    double raw = 0;
+    // The low end of the range assumes that messages do not compress.
+    double uncompressedBytes = 0;
     for (Map.Entry<String, EnvironmentInfo.TopicFacts> topic :
         environment.kafka().topics().entrySet()) {
-      raw +=
+      uncompressedBytes +=
           (double) view.total().load().acknowledged(List.of(topic.getKey())).bytes()
               * topic.getValue().replication();
     }
     return CapacityFigure.of(
         Dimension.COUNT,
         messages,
-        messages * written / Math.max(written, raw),
+        messages * written / Math.max(written, uncompressedBytes),
         messages,
-        CapacityFigure.Basis.at(messages / sent.messages()),
-        "%s a broker before its disk is 90%% full, at %s a message with its replicas, spread evenly; the low end is without compression"
-            .formatted(HumanFormat.bytes(space), HumanFormat.bytes(written / sent.messages())));
+        CapacityFigure.Basis.forScale(messages / sent.messages()),
+        new Assumption.DiskSpace(space, written / sent.messages()));
   }
 
   CapacityFigure retention() {
@@ -58,11 +55,11 @@ public record StorageLimits(RunView view) {
             .orElseThrow();
     double seconds = keeps(topic);
     if (Double.isInfinite(seconds * normal)) {
-      return CapacityFigure.unknown(
+      return CapacityFigure.notMeasured(
           Dimension.COUNT,
           Double.isInfinite(normal)
-              ? "workload.rate is max"
-              : "retention is unlimited, or could not be read");
+              ? Assumption.MissingData.WORKLOAD_RATE_IS_MAX
+              : Assumption.MissingData.RETENTION_UNKNOWN);
     }
     double messages = seconds * normal;
     return CapacityFigure.of(
@@ -71,12 +68,11 @@ public record StorageLimits(RunView view) {
         messages,
         messages,
         CapacityFigure.Basis.DECLARED,
-        "%s keeps %s of normal traffic, by its config or else the brokers' default"
-            .formatted(topic, HumanFormat.seconds(seconds)));
+        new Assumption.Retention(topic, seconds));
   }
 
-  /** Seconds of normal traffic that fit both; infinite where neither is known. */
-  double longestOutage() {
+  /** Returns how much normal traffic fits both disk and retention; infinite if neither is known. */
+  double longestOutageSeconds() {
     return DoubleStream.of(disk().value(), retention().value())
         .filter(Double::isFinite)
         .map(messages -> messages / view.drill().workload().normalPerSecond())
@@ -85,33 +81,35 @@ public record StorageLimits(RunView view) {
   }
 
   /**
-   * Seconds of normal traffic that a topic keeps. The retention that lagdrill gives its own topics
-   * says nothing of production's, so the drill file's or the brokers' counts.
+   * Returns the seconds of normal traffic that a topic retains. The retention that lagdrill gives
+   * its own topics says nothing about production, so the drill file's setting or the brokers'
+   * default is used.
    */
   public double keeps(String name) {
     Workload workload = view.drill().workload();
     Topic topic = workload.topic(name);
     EnvironmentInfo environment = view.stored().environment();
-    EnvironmentInfo.TopicFacts found =
+    EnvironmentInfo.TopicFacts facts =
         environment == null ? null : environment.kafka().topics().get(name);
-    Long usual = found == null ? null : found.usualRetentionMillis();
+    Long defaultMillis = facts == null ? null : facts.usualRetentionMillis();
     double millis =
-        RunView.number(topic.config(), "retention.ms").orElse(usual == null ? -1 : (double) usual);
+        RunView.number(topic.config(), "retention.ms")
+            .orElse(defaultMillis == null ? -1 : (double) defaultMillis);
     double bytes = RunView.number(topic.config(), "retention.bytes").orElse(-1);
-    double logical =
+    double uncompressedBytes =
         (double) view.total().load().acknowledged().bytes()
-            * (found == null ? 1 : found.replication());
+            * (facts == null ? 1 : facts.replication());
     double written = view.rows().max(Gauge.KAFKA_WRITTEN.key()).orElse(0);
-    double filling =
+    double partitionBytesPerSecond =
         workload.normalPerSecond()
             * workload.shares().getOrDefault(name, 0.0)
             * workload.sizesOf(name).meanBytes()
-            * (written > 0 && logical > 0 ? written / logical : 1)
+            * (written > 0 && uncompressedBytes > 0 ? written / uncompressedBytes : 1)
             / topic.partitions();
     return Math.min(
         millis < 0 ? Double.POSITIVE_INFINITY : millis / 1000,
-        bytes < 0 || !Double.isFinite(filling) || filling == 0
+        bytes < 0 || !Double.isFinite(partitionBytesPerSecond) || partitionBytesPerSecond == 0
             ? Double.POSITIVE_INFINITY
-            : bytes / filling);
+            : bytes / partitionBytesPerSecond);
   }
 }

@@ -1,4 +1,4 @@
-/** Fits a model to a run, and uses it for forecasts and capacity figures. */
+/** Fits a model to a run, and computes forecasts and capacity figures from it, as values. */
 @NullMarked
 package io.lagdrill.analysis.capacity;
 

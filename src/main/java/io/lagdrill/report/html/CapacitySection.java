@@ -3,117 +3,86 @@ package io.lagdrill.report.html;
 import io.lagdrill.analysis.Analysis;
 import io.lagdrill.analysis.capacity.CapacityEstimate;
 import io.lagdrill.analysis.capacity.CapacityFigure;
+import io.lagdrill.analysis.capacity.ResourceNeed;
 import io.lagdrill.analysis.run.RecoveryResult;
 import io.lagdrill.analysis.run.RunView;
 import io.lagdrill.core.unit.Dimension;
 import io.lagdrill.core.unit.HumanFormat;
-import io.lagdrill.report.text.ReportFormats;
+import io.lagdrill.report.text.AssumptionText;
+import io.lagdrill.report.text.CapacityConclusions;
+import io.lagdrill.report.text.CapacityText;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.BiConsumer;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
-/** How much more the system could take, in sentences, tables and a curve. */
+/** The capacity section of a report: each group's limits, the recovery curve, and the needs. */
 record CapacitySection(RunView view, CapacityEstimate capacity) {
   CapacitySection(Analysis analysis) {
     this(analysis.view(), analysis.capacity());
   }
 
-  /** The conclusions, for the top of the page. */
+  /** Returns the conclusions for the top of the page. */
   List<String> answers() {
-    List<String> answers = new ArrayList<>();
-    CapacityEstimate.Limits all = capacity.overall();
-    if (view.smoke() || all.stopped().basis() == CapacityFigure.Basis.NOT_MEASURED) {
-      return answers;
-    }
-    answers.add("The pace was set by %s.".formatted(all.bound()));
-    answers.add(
-        "With producers stopped, a backlog of %s recovers within the %s budget%s."
-            .formatted(
-                about(all.stopped()),
-                HumanFormat.seconds(capacity.budget()),
-                brackets(all.stopped())));
-    String traffic =
-        "Under normal traffic of " + HumanFormat.rate(view.drill().workload().normalPerSecond());
-    if (all.live().instead().equals(CapacityFigure.NEVER)) {
-      answers.add(
-          traffic
-              + " it never catches up, so no outage is survivable without holding producers back.");
-    } else if (all.live().instead().isEmpty()) {
-      answers.add(
-          "%s, %s does%s, and consumers can be down for %s%s."
-              .formatted(
-                  traffic,
-                  about(all.live()),
-                  brackets(all.live()),
-                  about(all.outage()),
-                  brackets(all.outage())));
-    }
-    return answers;
-  }
-
-  private static String about(CapacityFigure figure) {
-    return (figure.instead().isEmpty() ? "about " : "") + ReportFormats.value(figure);
-  }
-
-  private static String brackets(CapacityFigure figure) {
-    String note = note(figure);
-    return note.isEmpty() ? "" : " (" + note + ")";
-  }
-
-  private static String note(CapacityFigure figure) {
-    return Stream.of(
-            ReportFormats.range(figure),
-            figure.basis() == CapacityFigure.Basis.NOT_MEASURED ? "" : figure.basis().key())
-        .filter(part -> !part.isEmpty())
-        .collect(Collectors.joining(", "));
-  }
-
-  private static Table.Cell cell(CapacityFigure figure) {
-    Tone tone =
-        figure.basis() == CapacityFigure.Basis.NOT_MEASURED
-            ? Tone.MUTED
-            : figure.instead().equals(CapacityFigure.NEVER) ? Tone.BAD : Tone.PLAIN;
-    return new Table.Cell(ReportFormats.value(figure), tone, note(figure));
+    return CapacityConclusions.of(capacity);
   }
 
   void addTo(Page page) {
     page.heading("Capacity");
-    if (capacity.groups().values().stream()
-        .allMatch(group -> group.rate().basis() == CapacityFigure.Basis.NOT_MEASURED)) {
-      page.paragraph("Not measured: " + capacity.overall().rate().assumes() + ".");
+    if (capacity.groups().values().stream().noneMatch(group -> group.rate().isKnown())) {
+      page.paragraph("Not measured: " + assumption(capacity.overall().rate()) + ".");
     } else {
       page.paragraph(
-          "Measured figures come from this run or from a model of it, up to 10 times its backlog;"
-              + " past that they are extrapolated. Declared ones rest on a setting.");
+          "Measured figures come from this run or from a model of it, up to "
+              + CapacityFigure.MAX_MEASURED_SCALE
+              + " times its backlog; past that they are extrapolated. Declared ones rest on a"
+              + " setting.");
       page.add(limits());
       capacity.curve().ifPresent(curve -> page.add(curve(curve)));
     }
-    Table storage = Table.of("Limit", "Largest backlog", "Assumes");
-    storage.row("Broker disk", cell(capacity.disk()), capacity.disk().assumes());
-    storage.row("Retention", cell(capacity.retention()), capacity.retention().assumes());
-    page.table("Limits of storage", storage);
-    Table needs = Table.of("Need", "For", "Needed", "Now", "Assumes");
-    capacity
-        .needs()
-        .forEach(
-            need ->
-                needs.row(
-                    need.what(),
-                    need.group() == null ? "all" : need.group(),
-                    cell(need.figure()),
-                    need.now(),
-                    need.figure().assumes()));
+    page.table("Limits of storage", storage());
     double growth = view.drill().forecast().growth().value();
     page.table(
         "What it takes to meet the budget under normal traffic"
             + (growth > 0 ? ", after " + HumanFormat.share(growth) + " growth" : ""),
-        needs);
-    if (!capacity.assumptions().isEmpty()) {
+        needs());
+    List<String> assumptions = AssumptionText.ofModel(capacity.model());
+    if (!assumptions.isEmpty()) {
       page.add(new Block.Subheading("What the model assumes"));
-      page.add(new Block.Bullets(capacity.assumptions()));
+      page.add(new Block.Bullets(assumptions));
     }
+  }
+
+  private static Table.Cell cell(CapacityFigure figure) {
+    Tone tone =
+        switch (figure.kind()) {
+          case NUMBER, NO_STEPS -> Tone.PLAIN;
+          case NEVER_CATCHES_UP -> Tone.BAD;
+          case NOT_MEASURED -> Tone.MUTED;
+        };
+    return new Table.Cell(CapacityText.value(figure), tone, CapacityText.rangeAndBasis(figure));
+  }
+
+  private static String assumption(CapacityFigure figure) {
+    return AssumptionText.of(figure.assumption());
+  }
+
+  private Table storage() {
+    Table table = Table.of("Limit", "Largest backlog", "Assumes");
+    table.row("Broker disk", cell(capacity.disk()), assumption(capacity.disk()));
+    table.row("Retention", cell(capacity.retention()), assumption(capacity.retention()));
+    return table;
+  }
+
+  private Table needs() {
+    Table table = Table.of("Need", "For", "Needed", "Now", "Assumes");
+    for (ResourceNeed need : capacity.needs()) {
+      table.row(
+          CapacityText.resource(need),
+          need.group() == null ? "all" : need.group(),
+          cell(need.needed()),
+          CapacityText.current(need),
+          assumption(need.needed()));
+    }
+    return table;
   }
 
   private Table limits() {
@@ -126,21 +95,25 @@ record CapacitySection(RunView view, CapacityEstimate capacity) {
             "Largest backlog, normal traffic",
             "Longest outage",
             "Cost of the soft landing");
-    BiConsumer<String, CapacityEstimate.Limits> row =
-        (name, limits) ->
-            table.row(
-                name,
-                cell(limits.rate()),
-                limits.bound(),
-                cell(limits.stopped()),
-                cell(limits.live()),
-                cell(limits.outage()),
-                cell(limits.landing()));
-    capacity.groups().forEach(row);
+    capacity
+        .groups()
+        .forEach((group, limits) -> addRow(table, group, limits, CapacityText.bottleneck(limits)));
     if (capacity.groups().size() > 1) {
-      row.accept("Overall", capacity.overall());
+      addRow(table, "Overall", capacity.overall(), CapacityText.overallBottleneck(capacity));
     }
     return table;
+  }
+
+  private static void addRow(
+      Table table, String name, CapacityEstimate.Limits limits, String bottleneck) {
+    table.row(
+        name,
+        cell(limits.rate()),
+        bottleneck,
+        cell(limits.backlogStopped()),
+        cell(limits.backlogLive()),
+        cell(limits.longestOutage()),
+        cell(limits.stepCost()));
   }
 
   private Charts curve(CapacityEstimate.Curve curve) {
@@ -152,7 +125,7 @@ record CapacitySection(RunView view, CapacityEstimate capacity) {
               if (times.stream().skip(1).anyMatch(time -> Double.isFinite(time.value()))) {
                 lines.add(
                     new Charts.Line(
-                        traffic,
+                        CapacityText.traffic(traffic),
                         Dimension.SECONDS,
                         lines.size(),
                         Charts.Style.SOLID,
@@ -174,7 +147,7 @@ record CapacitySection(RunView view, CapacityEstimate capacity) {
                         curve.backlogs().stream()
                             .map(
                                 backlog ->
-                                    backlog == curve.drilled() ? slowest.spent() : Double.NaN)
+                                    backlog == curve.drillBacklog() ? slowest.spent() : Double.NaN)
                             .toList())));
     Charts.Chart chart =
         new Charts.Chart(
@@ -185,7 +158,8 @@ record CapacitySection(RunView view, CapacityEstimate capacity) {
             lines,
             List.of(
                 new Charts.Limit(
-                    "budget " + HumanFormat.seconds(capacity.budget()), capacity.budget())));
+                    "budget " + HumanFormat.seconds(capacity.budgetSeconds()),
+                    capacity.budgetSeconds())));
     return new Charts(
         "backlog", Dimension.COUNT, curve.backlogs(), List.of(chart), List.of(), List.of());
   }
