@@ -8,11 +8,15 @@ import java.util.Optional;
 import java.util.OptionalLong;
 
 /**
- * Stops a backlog on its number: says when it is reached, and how many messages are left to send.
+ * Stops a backlog phase at its target lag. It decides when the target is reached and how many more
+ * messages may be sent.
+ *
+ * @param until the target lag in messages
+ * @param draining whether the consumers run during the phase
  */
 record BacklogTarget(PhaseSchedule schedule, long until, boolean draining) {
-  /** While consumers run, lag never stands still, so this much of the number is the number. */
-  private static final double NEAR_ENOUGH = 0.99;
+  /** While consumers run, lag keeps changing, so this fraction of the target counts as reached. */
+  private static final double REACHED_FRACTION = 0.99;
 
   static Optional<BacklogTarget> of(PhaseSchedule schedule) {
     return schedule.phase() instanceof Phase.Backlog backlog && backlog.until() != null
@@ -27,25 +31,27 @@ record BacklogTarget(PhaseSchedule schedule, long until, boolean draining) {
   boolean reached(TickSample sample) {
     return schedule.watchedGroups().stream()
         .map(name -> sample.group(name).lag())
-        .anyMatch(lag -> lag != null && lag >= until * (draining ? NEAR_ENOUGH : 1));
+        .anyMatch(lag -> lag != null && lag >= until * (draining ? REACHED_FRACTION : 1));
   }
 
   /**
-   * The count of sends in all at which the first group reaches the number. It errs low, by what was
-   * in flight when lag was read, and the next tick makes that up. Empty while no lag is known.
+   * Returns the total count of sends at which the first group reaches the target, or empty while no
+   * lag is known. For each group that is {@code settled sends + missing lag / share of the load}.
+   * It is too low by the sends that were in flight when lag was read, and the next tick corrects
+   * that.
    */
   OptionalLong quota(TickSample sample) {
     Map<String, Double> shares = schedule.shares();
-    OptionalLong least = OptionalLong.empty();
+    OptionalLong lowest = OptionalLong.empty();
     for (String name : schedule.watchedGroups()) {
       TickSample.GroupSample group = sample.group(name);
       double share = schedule.drill().shareOf(name, shares);
       if (group.lag() != null && share > 0) {
         double missing = until - group.lag() + (draining ? sample.perSecond(group.drained()) : 0);
         long quota = sample.load().settledBeforeLag() + (long) Math.ceil(missing / share - 1e-6);
-        least = OptionalLong.of(Math.min(quota, least.orElse(quota)));
+        lowest = OptionalLong.of(Math.min(quota, lowest.orElse(quota)));
       }
     }
-    return least;
+    return lowest;
   }
 }

@@ -7,10 +7,11 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How long a group's lag has stayed within its allowance under live traffic.
+ * Tracks how long a group's lag has stayed within its allowance. Under live traffic lag never stays
+ * at 0, so this decides when the group has caught up.
  *
- * @param since when it came inside, or null while it is outside
- * @param lags at the latest ticks inside, oldest first
+ * @param since when the lag came within the allowance, or null while it is above it
+ * @param lags the lag at the latest ticks within the allowance, oldest first
  */
 public record CaughtUpWindow(@Nullable Double since, List<Long> lags) {
   static final CaughtUpWindow NONE = new CaughtUpWindow(null, List.of());
@@ -23,7 +24,9 @@ public record CaughtUpWindow(@Nullable Double since, List<Long> lags) {
     return new CaughtUpWindow(requireNonNullElse(since, elapsed), recent);
   }
 
-  /** Whether it has been inside for 5 s and is no higher than it was then. */
+  /**
+   * Returns whether the lag has been within the allowance for 5 s and has not grown in that time.
+   */
   boolean settled() {
     return lags.size() > TICKS && lags.get(TICKS) <= lags.get(0);
   }

@@ -18,13 +18,14 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The guard that is always on. It slows what writes to a disk as the budget runs out, so that the
- * budget is not passed between two readings, and halts it while the disk cannot be read.
+ * The built-in guard that keeps a run from filling a disk. It slows the writers as a disk budget
+ * runs out, so that the budget is not exceeded between two readings, and halts them while the
+ * disk's usage cannot be read.
  *
- * @param kafkaBudget bytes that the run may write to the brokers, infinite for no limit
- * @param postgresBudget the same for the database
- * @param sandboxBrokers whether the brokers' disk is this machine's, where free bytes count instead
- *     of the share in use
+ * @param kafkaBudget the bytes that the run may write to the brokers, infinite for no limit
+ * @param postgresBudget the bytes that it may write to the database, infinite for no limit
+ * @param sandboxBrokers whether the brokers use this machine's disk, where the limit is on free
+ *     bytes and not on the fraction in use
  */
 public record DiskProtection(double kafkaBudget, double postgresBudget, boolean sandboxBrokers) {
   public static final DiskProtection NO_BUDGETS =
@@ -32,16 +33,18 @@ public record DiskProtection(double kafkaBudget, double postgresBudget, boolean 
 
   public static final double FULL = 0.9;
   public static final double SANDBOX_RESERVE = 2.0 * Bytes.GB;
-  private static final double BLIND_BUDGET = 5.0 * Bytes.GB;
 
-  /** A budget counts as spent at this share of it, which leaves room for what is in flight. */
-  private static final double SPENT = 0.98;
+  /** This budget applies when none is declared and the free space cannot be read. */
+  private static final double DEFAULT_BUDGET = 5.0 * Bytes.GB;
 
-  /** Writes are paced so that the rest of a budget lasts at least this long. */
-  private static final double SHORTEST_SECONDS_LEFT = 3;
+  /** A budget counts as spent at this fraction, which leaves room for the writes in flight. */
+  private static final double SPENT_FRACTION = 0.98;
+
+  /** Writes are slowed so that the rest of a budget lasts at least this long. */
+  private static final double MIN_SECONDS_LEFT = 3;
 
   /**
-   * The protection for a drill.
+   * Creates the protection for a drill.
    *
    * @param brokerSpaceKnown whether the brokers' free space can be read
    */
@@ -53,8 +56,8 @@ public record DiskProtection(double kafkaBudget, double postgresBudget, boolean 
   }
 
   /**
-   * The same, given the signals and gauges that have a source. A volume that is only guessed to be
-   * the brokers' gives {@code broker.disk_used}, but no free space.
+   * Creates the protection for a drill from the signals and gauges that have a source. A volume
+   * that is only guessed to be the brokers' provides {@code broker.disk_used}, but no free space.
    */
   public static DiskProtection of(Drill drill, Set<String> sourced) {
     return of(drill, sourced.contains(Gauge.BROKER_FREE.key()));
@@ -63,10 +66,10 @@ public record DiskProtection(double kafkaBudget, double postgresBudget, boolean 
   private static double budget(@Nullable Bytes declared, boolean spaceKnown) {
     return declared != null
         ? declared.value()
-        : spaceKnown ? Double.POSITIVE_INFINITY : BLIND_BUDGET;
+        : spaceKnown ? Double.POSITIVE_INFINITY : DEFAULT_BUDGET;
   }
 
-  /** The readings that it cannot do without, if they have a source. */
+  /** Returns the keys of the readings that disk protection requires, if they have a source. */
   public Set<String> needs(Drill drill) {
     Set<String> needs = new LinkedHashSet<>(List.of(Gauge.SANDBOX_FREE.key()));
     if (!sandboxBrokers) {
@@ -75,7 +78,8 @@ public record DiskProtection(double kafkaBudget, double postgresBudget, boolean 
         needs.add(Gauge.BROKER_FREE.key());
       }
     }
-    // What the built-in sinks write can be estimated from their messages.
+    // The writes of the built-in sinks can be estimated from their messages, but a user's SQL has
+    // to be measured.
     if (Double.isFinite(postgresBudget)
         && drill.groups().values().stream().anyMatch(Group::runsUserSql)) {
       needs.add(Gauge.POSTGRES_WRITTEN.key());
@@ -83,7 +87,7 @@ public record DiskProtection(double kafkaBudget, double postgresBudget, boolean 
     return needs;
   }
 
-  /** What it needs and cannot read, in words. */
+  /** Describes a required reading that is stale, if there is one. */
   Optional<String> blindTo(Drill drill, TickSample sample) {
     return needs(drill).stream()
         .filter(sample.blind()::contains)
@@ -98,8 +102,8 @@ public record DiskProtection(double kafkaBudget, double postgresBudget, boolean 
   }
 
   /**
-   * Messages a second that each group, and {@link ThrottledFlows#LOAD}, may write; none for no
-   * limit.
+   * Returns the rate cap of each group and of {@link ThrottledFlows#LOAD}. A flow without a limit
+   * has no entry.
    */
   Map<String, Double> caps(Drill drill, TickSample sample) {
     Map<String, Double> writers = new LinkedHashMap<>();
@@ -112,9 +116,14 @@ public record DiskProtection(double kafkaBudget, double postgresBudget, boolean 
               }
             });
     Map<String, Double> caps = new HashMap<>();
-    pace(sample, Gauge.KAFKA_WRITTEN, Gauge.KAFKA_SINCE_READ, Gauge.KAFKA_PER_MESSAGE, kafkaBudget)
+    rateCap(
+            sample,
+            Gauge.KAFKA_WRITTEN,
+            Gauge.KAFKA_SINCE_READ,
+            Gauge.KAFKA_PER_MESSAGE,
+            kafkaBudget)
         .ifPresent(cap -> caps.put(ThrottledFlows.LOAD, cap));
-    pace(
+    rateCap(
             sample,
             Gauge.POSTGRES_WRITTEN,
             Gauge.POSTGRES_SINCE_READ,
@@ -122,26 +131,27 @@ public record DiskProtection(double kafkaBudget, double postgresBudget, boolean 
             postgresBudget)
         .ifPresent(
             cap -> caps.putAll(CapSplitter.of(cap, writers, name -> sample.group(name).paced())));
-    Set<String> blind = needs(drill);
-    blind.retainAll(sample.blind());
-    boolean sandbox = blind.contains(Gauge.SANDBOX_FREE.key());
-    if (sandbox
-        || blind.contains(Signal.BROKER_DISK_USED.key())
-        || blind.contains(Gauge.BROKER_FREE.key())) {
+    Set<String> stale = needs(drill);
+    stale.retainAll(sample.blind());
+    boolean sandboxStale = stale.contains(Gauge.SANDBOX_FREE.key());
+    if (sandboxStale
+        || stale.contains(Signal.BROKER_DISK_USED.key())
+        || stale.contains(Gauge.BROKER_FREE.key())) {
       caps.put(ThrottledFlows.LOAD, 0.0);
     }
     for (String name : writers.keySet()) {
-      if (sandbox
-          || (blind.contains(Gauge.POSTGRES_WRITTEN.key()) && drill.group(name).runsUserSql())) {
+      if (sandboxStale
+          || (stale.contains(Gauge.POSTGRES_WRITTEN.key()) && drill.group(name).runsUserSql())) {
         caps.put(name, 0.0);
       }
     }
     return caps;
   }
 
-  private static Optional<Double> pace(
+  /** Returns {@code remaining budget / MIN_SECONDS_LEFT / bytes per message}, if that is finite. */
+  private static Optional<Double> rateCap(
       TickSample sample, Gauge written, Gauge sinceRead, Gauge perMessage, double budget) {
-    double room =
+    double remainingBytes =
         Math.max(
             0,
             budget
@@ -149,15 +159,15 @@ public record DiskProtection(double kafkaBudget, double postgresBudget, boolean 
                 - sample.value(sinceRead.key()).orElse(0.0));
     return sample
         .value(perMessage.key())
-        .map(bytes -> room / SHORTEST_SECONDS_LEFT / bytes)
+        .map(bytes -> remainingBytes / MIN_SECONDS_LEFT / bytes)
         .filter(Double::isFinite);
   }
 
   /**
-   * Words for what held back the load, or a drain, in the seconds that count as its ramp.
+   * Describes what limited the load or a drain during the seconds that count as its ramp.
    *
-   * @param throttle the action that gives it a ramp
-   * @param written bytes that it has put on its server's disk
+   * @param throttle the guard action that would give that flow a ramp
+   * @param written the bytes that the run has written to that flow's server
    */
   public String slowing(Drill drill, Guard.Action throttle, double written) {
     if (!drill.hasGuard(throttle)) {
@@ -167,7 +177,7 @@ public record DiskProtection(double kafkaBudget, double postgresBudget, boolean 
     return written < budget / 2 ? "ramping up" : "ramping up or slowed by disk protection";
   }
 
-  /** Why the drill must stop, if it must. */
+  /** Returns the reason to abort the drill, if a disk limit has been reached. */
   Optional<String> breach(TickSample sample) {
     return sample
         .value(Gauge.SANDBOX_FREE.key())
@@ -179,16 +189,16 @@ public record DiskProtection(double kafkaBudget, double postgresBudget, boolean 
                     .value(Signal.BROKER_DISK_USED.key())
                     .filter(used -> !sandboxBrokers && used >= FULL)
                     .map(used -> "a broker's disk is " + HumanFormat.share(used) + " full"))
-        .or(() -> spent(sample, Gauge.KAFKA_WRITTEN, kafkaBudget, "kafka"))
-        .or(() -> spent(sample, Gauge.POSTGRES_WRITTEN, postgresBudget, "postgres"))
+        .or(() -> budgetBreach(sample, Gauge.KAFKA_WRITTEN, kafkaBudget, "kafka"))
+        .or(() -> budgetBreach(sample, Gauge.POSTGRES_WRITTEN, postgresBudget, "postgres"))
         .map(breach -> "disk protection: " + breach);
   }
 
-  private static Optional<String> spent(
+  private static Optional<String> budgetBreach(
       TickSample sample, Gauge gauge, double budget, String section) {
     return sample
         .value(gauge.key())
-        .filter(written -> written >= SPENT * budget)
+        .filter(written -> written >= SPENT_FRACTION * budget)
         .map(
             written ->
                 "the run has written %s, and %s.disk_budget is %s"

@@ -1,17 +1,17 @@
 package io.lagdrill.engine;
 
-/** Why a drill is over. */
+/** How and why a drill ended. */
 public record DrillEnding(Kind kind, String reason) {
 
-  /** The ways to end. */
+  /** The ways in which a drill can end. */
   public enum Kind {
     /** The last phase ended. */
     FINISHED,
-    /** A recovery ran into its timeout. */
+    /** A recovery reached its timeout. */
     TIMED_OUT,
-    /** By a guard, disk protection, the window or `ctl abort`. */
+    /** A guard, disk protection, the change window or `ctl abort` stopped the drill. */
     ABORTED,
-    /** By a signal. */
+    /** The process received a signal, such as SIGINT. */
     INTERRUPTED,
     /** lagdrill itself failed. */
     BROKEN

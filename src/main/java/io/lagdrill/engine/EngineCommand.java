@@ -1,8 +1,8 @@
 package io.lagdrill.engine;
 
-/** What reaches the engine from outside the drill file. */
+/** A command that reaches the engine from outside the drill file, such as from `ctl`. */
 public sealed interface EngineCommand {
-  /** Halts load and drain, and the phase's clock. */
+  /** Halts the load, the drain and the phase's clock. */
   record Pause() implements EngineCommand {}
 
   /** Ends a pause. */
@@ -14,9 +14,9 @@ public sealed interface EngineCommand {
   /** Ends the drill. */
   record End(DrillEnding ending) implements EngineCommand {}
 
-  /** Changes a group; the text says how, for the timeline. */
+  /** Changes a group's settings. The text describes the change for the timeline. */
   record Tune(String group, GroupSettings tuning, String text) implements EngineCommand {}
 
-  /** Carries on after the run was down for a while. */
+  /** Continues a run whose process was down for {@code gapSeconds}. */
   record Resume(double gapSeconds) implements EngineCommand {}
 }

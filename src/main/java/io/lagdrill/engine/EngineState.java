@@ -7,15 +7,17 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * All that the engine remembers, and so all that `resume` needs and the verdict stands on.
+ * The engine's whole state, from which a run is resumed and its verdict is computed.
  *
- * @param phases those begun so far; the last is the current one
- * @param guards one for each guard of the drill
- * @param order the one in force
- * @param ramped the groups, and the load, whose cap in that order is a ramp's or disk protection's
- * @param diskBlindSince when disk protection lost a reading that it needs
- * @param throttled seconds for which a guard has held the drain back
- * @param ending null while the drill goes on
+ * @param phases the phases that have begun, of which the last is the current one
+ * @param guards the state of each guard, in the order of the drill file
+ * @param steering the changes that an operator has made with `ctl`
+ * @param order the order in force
+ * @param ramped the groups, and the load, whose cap in that order comes from a ramp or from disk
+ *     protection
+ * @param diskBlindSince when a reading that disk protection requires went stale, or null
+ * @param throttled the seconds for which a guard has limited the drain
+ * @param ending how the drill ended, or null while it runs
  */
 public record EngineState(
     double elapsed,
@@ -28,11 +30,11 @@ public record EngineState(
     double throttled,
     @Nullable DrillEnding ending) {
   public EngineState {
-    // Format 1 has no ramps.
+    // States that were stored in format 1 may lack this field.
     ramped = requireNonNullElse(ramped, List.of());
   }
 
-  /** The same state, ended and with everything halted. */
+  /** Returns this state with the given ending and with load and drain halted. */
   public EngineState ended(DrillEnding how) {
     return new EngineState(
         elapsed, phases, guards, steering, order.halted(), ramped, diskBlindSince, throttled, how);

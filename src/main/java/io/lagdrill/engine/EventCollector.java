@@ -4,7 +4,7 @@ import io.lagdrill.engine.protocol.TimelineEvent;
 import java.util.ArrayList;
 import java.util.List;
 
-/** Collects the events of one step. */
+/** Collects the timeline events of one engine step. */
 final class EventCollector {
   private final double elapsed;
   private final List<TimelineEvent> events = new ArrayList<>();

@@ -13,7 +13,7 @@ import java.util.Map;
 /**
  * The settings of a group that can change while the drill runs.
  *
- * @param maxRate messages a second, infinite for no limit
+ * @param maxRate the rate limit in messages a second, infinite for no limit
  */
 public record GroupSettings(int consumers, double maxRate, SinkSpec sink) {
 
@@ -25,14 +25,23 @@ public record GroupSettings(int consumers, double maxRate, SinkSpec sink) {
         group.sink());
   }
 
-  /** A rate of one group in messages a second; a share is one of the traffic that it reads. */
+  /**
+   * Converts a group's rate into messages a second. A percentage refers to the normal traffic on
+   * the topics that the group reads.
+   */
   public static double perSecond(Drill drill, String group, Rate rate) {
     Workload workload = drill.workload();
-    Map<String, Double> own = new HashMap<>(workload.shares());
-    own.keySet().retainAll(drill.topicsOf(group));
-    double share = drill.shareOf(group, own);
+    double share = drill.shareOf(group, workload.shares());
     return share == 0
         ? workload.perSecond(rate, workload.shares())
-        : rate.perSecond(workload.normalPerSecond() * share, workload.meanBytes(own) / share);
+        : rate.perSecond(workload.normalPerSecond() * share, meanBytes(drill, group));
+  }
+
+  /** Returns the mean size of the messages that a group reads, or 1 if its topics get none. */
+  static double meanBytes(Drill drill, String group) {
+    Map<String, Double> shares = new HashMap<>(drill.workload().shares());
+    shares.keySet().retainAll(drill.topicsOf(group));
+    double share = drill.shareOf(group, shares);
+    return share == 0 ? 1 : drill.workload().meanBytes(shares) / share;
   }
 }

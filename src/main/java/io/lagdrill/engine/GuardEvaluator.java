@@ -16,47 +16,62 @@ import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** One tick of one guard: when it fires, what it caps, and when it lets go. */
+/**
+ * Advances one guard by a tick, and derives the caps that it sets.
+ *
+ * <p>A guard fires once its condition has held for its {@code for} time. A throttling guard also
+ * fires, without passing its threshold, when its ramp has brought the signal to the target and
+ * limits the rate. A guard whose signal is stale is called blind: unless it only warns, it halts
+ * what it protects and eventually aborts the drill.
+ */
 record GuardEvaluator(Drill drill, Guard guard) {
-  /** Seconds without a reading after which a guard, or disk protection, aborts the drill. */
-  static final double BLIND_LIMIT = 60;
-
-  private static final double HOLD_MARGIN = 0.1;
-  private static final double HOLD_FOR = 5;
-  private static final double TICK_JITTER = 0.1;
+  /** A guard or disk protection aborts the drill after this many seconds of a stale signal. */
+  static final double BLIND_TIMEOUT_SECONDS = 60;
 
   /**
-   * The guard after a tick.
+   * `hold_load` is released once the signal has been this fraction inside the threshold for {@link
+   * #HOLD_RELEASE_SECONDS}, so that it does not flap.
+   */
+  private static final double HOLD_MARGIN = 0.1;
+
+  private static final double HOLD_RELEASE_SECONDS = 5;
+  private static final double TICK_JITTER_SECONDS = 0.1;
+
+  /**
+   * Returns the guard's state after a tick.
    *
-   * @param mayFire false if only its ramp is to take the sample in
+   * @param mayFire false if the sample should only update the guard's ramp
    */
   GuardState after(
-      GuardState was,
+      GuardState previous,
       boolean mayFire,
       EngineState before,
       TickSample sample,
       EventCollector timeline) {
     if (guard.then() != Guard.Action.THROTTLE_LOAD && guard.then() != Guard.Action.THROTTLE_DRAIN) {
-      return mayFire ? judged(was, null, before, sample, timeline) : GuardState.QUIET;
+      return mayFire
+          ? evaluateCondition(previous, null, before, sample, timeline)
+          : GuardState.IDLE;
     }
     ThrottledFlows throttledFlows = ThrottledFlows.of(drill, guard, before, sample);
-    RampLimiter earlier =
-        requireNonNullElseGet(was.ramp(), () -> RampLimiter.atRest(throttledFlows));
-    RampLimiter ramp = earlier.after(throttledFlows, guard.when(), sample);
+    RampLimiter previousRamp =
+        requireNonNullElseGet(previous.ramp(), () -> RampLimiter.initial(throttledFlows));
+    RampLimiter ramp = previousRamp.after(throttledFlows, guard.when(), sample);
     if (!mayFire) {
-      return GuardState.QUIET.with(ramp);
+      return GuardState.IDLE.with(ramp);
     }
-    GuardState next = judged(was.with(ramp), throttledFlows, before, sample, timeline);
-    if (next.firing() || !ramp.atTarget() || !throttledFlows.heldBy(earlier.caps())) {
+    GuardState next =
+        evaluateCondition(previous.with(ramp), throttledFlows, before, sample, timeline);
+    if (next.firing() || !ramp.atTarget() || !throttledFlows.limitedBy(previousRamp.caps())) {
       return next;
     }
-    GuardState holding =
+    GuardState fired =
         new GuardState(null, null, true, ThrottleController.from(ramp, sample.elapsed()), ramp);
     timeline.add(
         TimelineEvent.Type.GUARD,
         "%s: %s has risen to %s (%s)"
             .formatted(
-                effect(holding),
+                describeEffect(fired),
                 guard.when().signal(),
                 guard
                     .when()
@@ -64,24 +79,24 @@ record GuardEvaluator(Drill drill, Guard guard) {
                     .dimension()
                     .format(sample.value(guard.when().signal()).orElseThrow()),
                 guard.when().text()));
-    return holding;
+    return fired;
   }
 
-  /** Whether a drill that is about to begin, or to go on, must heed this guard at once. */
-  boolean appliesAtRest(TickSample sample) {
+  /** Returns whether this guard must be evaluated before a run or a resume sends anything. */
+  boolean appliesBeforeStart(TickSample sample) {
     return sample.blind().contains(guard.when().signal())
         || (guard.then() == Guard.Action.ABORT && guard.when().upper());
   }
 
-  private GuardState judged(
-      GuardState was,
+  private GuardState evaluateCondition(
+      GuardState previous,
       @Nullable ThrottledFlows throttledFlows,
       EngineState before,
       TickSample sample,
       EventCollector timeline) {
     Guard.Condition when = guard.when();
     if (sample.blind().contains(when.signal())) {
-      if (!was.blind()) {
+      if (!previous.blind()) {
         timeline.add(
             TimelineEvent.Type.GUARD,
             "no reading of %s: the guard on it is blind%s"
@@ -90,62 +105,65 @@ record GuardEvaluator(Drill drill, Guard guard) {
                     guard.then() == Guard.Action.WARN ? "" : " and stops what it protects"));
       }
       return new GuardState(
-          was.since(),
-          requireNonNullElse(was.blindSince(), sample.elapsed()),
-          was.firing(),
-          was.throttle(),
-          was.ramp());
+          previous.since(),
+          requireNonNullElse(previous.blindSince(), sample.elapsed()),
+          previous.firing(),
+          previous.throttle(),
+          previous.ramp());
     }
-    if (was.blind()) {
-      timeline.add(TimelineEvent.Type.GUARD, when.signal() + " is read again");
+    if (previous.blind()) {
+      timeline.add(TimelineEvent.Type.GUARD, when.signal() + " has a reading again");
     }
     Reading reading = sample.readings().get(when.signal());
-    Double since = was.since();
+    Double since = previous.since();
     if (reading != null) {
       since =
           when.threshold().holds(reading.value())
               ? requireNonNullElse(since, sample.elapsed())
               : null;
     }
-    if (was.firing()) {
-      GuardState next = whileFiring(was, since, reading, throttledFlows, sample);
+    if (previous.firing()) {
+      GuardState next = whileFiring(previous, since, reading, throttledFlows, sample);
       if (!next.firing()) {
         timeline.add(
             TimelineEvent.Type.GUARD,
-            "the guard on %s lets go%s"
+            "the guard on %s stops firing%s"
                 .formatted(
                     when.text(),
                     reading == null
                         ? ""
-                        : ": it is " + when.threshold().dimension().format(reading.value())));
+                        : ": the signal is "
+                            + when.threshold().dimension().format(reading.value())));
       }
       return next;
     }
     if (reading == null
         || since == null
-        || sample.elapsed() - since < Seconds.of(guard.held()) - TICK_JITTER) {
-      return new GuardState(since, null, false, null, was.ramp());
+        || sample.elapsed() - since < Seconds.of(guard.held()) - TICK_JITTER_SECONDS) {
+      return new GuardState(since, null, false, null, previous.ramp());
     }
     GuardState fired =
         new GuardState(
-            since, null, true, engage(reading, throttledFlows, before, sample), was.ramp());
+            since, null, true, engage(reading, throttledFlows, before, sample), previous.ramp());
     if (guard.then() != Guard.Action.ABORT) {
-      timeline.add(TimelineEvent.Type.GUARD, effect(fired) + ": " + evidence(reading));
+      timeline.add(
+          TimelineEvent.Type.GUARD, describeEffect(fired) + ": " + describeReading(reading));
     }
     return fired;
   }
 
-  /** Why this guard ends the drill, if it does. */
+  /** Returns the reason for which this guard aborts the drill, if it does. */
   Optional<String> abort(GuardState guardState, TickSample sample) {
     Double blindSince = guardState.blindSince();
     if (blindSince != null) {
       return guard.then() != Guard.Action.WARN
-              && sample.elapsed() - blindSince >= BLIND_LIMIT - TICK_JITTER
+              && sample.elapsed() - blindSince >= BLIND_TIMEOUT_SECONDS - TICK_JITTER_SECONDS
           ? Optional.of("the guard on " + guard.when().text() + " has had no reading for a minute")
           : Optional.empty();
     }
     return guardState.firing() && guard.then() == Guard.Action.ABORT
-        ? Optional.ofNullable(sample.readings().get(guard.when().signal())).map(this::evidence)
+        ? Optional.ofNullable(sample.readings().get(guard.when().signal()))
+            .map(this::describeReading)
         : Optional.empty();
   }
 
@@ -159,7 +177,7 @@ record GuardEvaluator(Drill drill, Guard guard) {
   double drainCap(GuardState guardState, String group) {
     boolean acts =
         guard.then() == Guard.Action.THROTTLE_DRAIN || guard.then() == Guard.Action.ABORT;
-    return acts && ThrottledFlows.slows(drill, guard, group)
+    return acts && ThrottledFlows.appliesTo(drill, guard, group)
         ? cap(guardState, group)
         : Double.POSITIVE_INFINITY;
   }
@@ -193,25 +211,30 @@ record GuardEvaluator(Drill drill, Guard guard) {
     };
   }
 
-  private static ThrottleController hold(Map<String, Double> caps, double inside) {
-    return new ThrottleController(caps, 0, 0, 0, inside);
+  private static ThrottleController hold(Map<String, Double> caps, double clearSeconds) {
+    return new ThrottleController(caps, 0, 0, 0, clearSeconds);
   }
 
   private GuardState whileFiring(
-      GuardState was,
+      GuardState previous,
       @Nullable Double since,
       @Nullable Reading reading,
       @Nullable ThrottledFlows throttledFlows,
       TickSample sample) {
-    ThrottleController throttle = was.throttle();
+    ThrottleController throttle = previous.throttle();
     if (throttle == null) {
       return new GuardState(since, null, since != null, null, null);
     }
     ThrottleController next;
     if (guard.then() == Guard.Action.HOLD_LOAD) {
-      double inside =
-          reading != null && wellInside(reading.value()) ? throttle.slack() + sample.seconds() : 0;
-      next = inside >= HOLD_FOR - TICK_JITTER ? null : hold(throttle.caps(), inside);
+      double clearSeconds =
+          reading != null && clearOfThreshold(reading.value())
+              ? throttle.slack() + sample.seconds()
+              : 0;
+      next =
+          clearSeconds >= HOLD_RELEASE_SECONDS - TICK_JITTER_SECONDS
+              ? null
+              : hold(throttle.caps(), clearSeconds);
     } else {
       next =
           throttle
@@ -220,31 +243,31 @@ record GuardEvaluator(Drill drill, Guard guard) {
                   guard.when(),
                   reading,
                   sample,
-                  requireNonNull(was.ramp()))
+                  requireNonNull(previous.ramp()))
               .orElse(null);
     }
-    return new GuardState(since, null, next != null, next, was.ramp());
+    return new GuardState(since, null, next != null, next, previous.ramp());
   }
 
-  private boolean wellInside(double value) {
-    double line = guard.when().threshold().line();
-    double margin = Math.abs(line) * HOLD_MARGIN;
-    return guard.when().upper() ? value <= line - margin : value >= line + margin;
+  private boolean clearOfThreshold(double value) {
+    double threshold = guard.when().threshold().line();
+    double margin = Math.abs(threshold) * HOLD_MARGIN;
+    return guard.when().upper() ? value <= threshold - margin : value >= threshold + margin;
   }
 
-  private String effect(GuardState fired) {
+  private String describeEffect(GuardState fired) {
     ThrottleController throttle = fired.throttle();
-    String cap = HumanFormat.rate(throttle == null ? 0 : throttle.total());
+    String cap = HumanFormat.rate(throttle == null ? 0 : throttle.totalCap());
     return switch (guard.then()) {
       case WARN, ABORT -> "warning";
       case HOLD_LOAD -> "load held at " + cap;
       case THROTTLE_LOAD -> "load capped at " + cap;
       case THROTTLE_DRAIN -> "drain capped at " + cap;
-      case DEGRADE -> "degraded, with no load and optional groups last";
+      case DEGRADE -> "degraded, so the load stops and optional groups drain last";
     };
   }
 
-  private String evidence(Reading reading) {
+  private String describeReading(Reading reading) {
     Guard.Condition when = guard.when();
     Dimension dimension = when.threshold().dimension();
     return "%s is %s, %s %s%s (%s)"

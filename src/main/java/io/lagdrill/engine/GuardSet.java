@@ -14,11 +14,13 @@ import java.util.function.BiFunction;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** All guards together, in one phase: load and drain each take their lowest cap. */
+/**
+ * The states of all guards during one phase. The load and each group take the lowest of their caps.
+ */
 record GuardSet(Drill drill, Phase phase, List<GuardState> watches) {
 
   static List<GuardState> quiet(Drill drill) {
-    return Collections.nCopies(drill.guards().size(), GuardState.QUIET);
+    return Collections.nCopies(drill.guards().size(), GuardState.IDLE);
   }
 
   GuardSet after(EngineState before, TickSample sample, EventCollector timeline) {
@@ -31,28 +33,31 @@ record GuardSet(Drill drill, Phase phase, List<GuardState> watches) {
             .toList());
   }
 
-  /** As they stand before the first order of a run or a resume, from a sample taken at rest. */
+  /**
+   * Returns the guards as they are before the first order of a run or a resume. The sample is taken
+   * while nothing runs.
+   */
   GuardSet started(EngineState before, TickSample sample, EventCollector timeline) {
     return new GuardSet(
         drill,
         phase,
         each((evaluator, guardState) ->
                 evaluator.after(
-                    GuardState.QUIET,
-                    evaluator.guard().watches(phase) && evaluator.appliesAtRest(sample),
+                    GuardState.IDLE,
+                    evaluator.guard().watches(phase) && evaluator.appliesBeforeStart(sample),
                     before,
                     sample,
                     timeline))
             .toList());
   }
 
-  /** As a new phase finds them: those that do not watch it forget what they saw. */
+  /** Returns the guards for a new phase. Those that do not apply to it are reset. */
   GuardSet in(Phase next) {
     return new GuardSet(
         drill,
         next,
         each((evaluator, guardState) ->
-                evaluator.guard().watches(next) ? guardState : guardState.quiet())
+                evaluator.guard().watches(next) ? guardState : guardState.reset())
             .toList());
   }
 
@@ -77,7 +82,7 @@ record GuardSet(Drill drill, Phase phase, List<GuardState> watches) {
         .reduce(Double.POSITIVE_INFINITY, Math::min);
   }
 
-  /** The lowest cap that a ramp has on a group, or on {@link ThrottledFlows#LOAD}. */
+  /** Returns the lowest cap that any ramp sets on a group, or on {@link ThrottledFlows#LOAD}. */
   double rampCap(String key) {
     return each((evaluator, guardState) ->
             guardState.ramp() != null && evaluator.guard().watches(phase)
@@ -92,19 +97,19 @@ record GuardSet(Drill drill, Phase phase, List<GuardState> watches) {
         .collect(toSet());
   }
 
-  /** Whether a cap that binds, or a blind guard, holds a group back. */
+  /** Returns whether a guard slows a group, by a cap that the group reaches or by being blind. */
   boolean holdsBack(String group) {
     return each((evaluator, guardState) ->
             Double.isFinite(evaluator.drainCap(guardState, group))
                 && (guardState.blind()
                     || guardState.throttle() == null
-                    || guardState.throttle().binds()))
+                    || guardState.throttle().isLimiting()))
         .anyMatch(holds -> holds);
   }
 
-  private <T> Stream<T> each(BiFunction<GuardEvaluator, GuardState, T> question) {
+  private <T> Stream<T> each(BiFunction<GuardEvaluator, GuardState, T> function) {
     return IntStream.range(0, watches.size())
         .mapToObj(
-            i -> question.apply(new GuardEvaluator(drill, drill.guards().get(i)), watches.get(i)));
+            i -> function.apply(new GuardEvaluator(drill, drill.guards().get(i)), watches.get(i)));
   }
 }

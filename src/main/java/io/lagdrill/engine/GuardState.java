@@ -3,12 +3,12 @@ package io.lagdrill.engine;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One guard's state.
+ * The state of one guard.
  *
- * @param since when its condition began to hold
- * @param blindSince when its source went quiet
+ * @param since when its condition began to hold, or null if it does not hold
+ * @param blindSince when its signal went stale, or null if it is not stale
  * @param throttle the caps that it sets while it fires, if its action has any
- * @param ramp the caps that it sets at all times, if its action throttles
+ * @param ramp the caps that it sets at all times, if its action is to throttle
  */
 public record GuardState(
     @Nullable Double since,
@@ -16,15 +16,15 @@ public record GuardState(
     boolean firing,
     @Nullable ThrottleController throttle,
     @Nullable RampLimiter ramp) {
-  static final GuardState QUIET = new GuardState(null, null, false, null, null);
+  static final GuardState IDLE = new GuardState(null, null, false, null, null);
 
   public boolean blind() {
     return blindSince != null;
   }
 
-  /** In a phase that it does not watch, it keeps only what its ramp has learnt. */
-  GuardState quiet() {
-    return QUIET.with(ramp);
+  /** Returns the state for a phase to which the guard does not apply, which keeps only the ramp. */
+  GuardState reset() {
+    return IDLE.with(ramp);
   }
 
   GuardState with(@Nullable RampLimiter next) {

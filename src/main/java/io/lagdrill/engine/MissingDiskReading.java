@@ -6,37 +6,46 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How long disk protection has gone without a reading that it needs.
+ * Tracks how long disk protection has been without a reading that it requires.
  *
- * @param unread what it cannot read, in words; null while it has its readings
- * @param since when the minute began after which the drill aborts
+ * @param description a description of the missing reading, or null if none is missing
+ * @param since the start of the minute after which the drill aborts
  */
-record MissingDiskReading(@Nullable String unread, @Nullable Double since) {
+record MissingDiskReading(@Nullable String description, @Nullable Double since) {
 
-  /** The minute starts anew while a fault is in force, since the drill itself may be the cause. */
+  /**
+   * Returns the state after a tick. The minute restarts while a fault is in force, because the
+   * fault may be what blocks the reading.
+   */
   static MissingDiskReading after(
-      @Nullable Double earlier,
+      @Nullable Double previousSince,
       Optional<String> unread,
       TickSample sample,
       EventCollector timeline) {
-    if (unread.isPresent() != (earlier != null)) {
+    if (unread.isPresent() != (previousSince != null)) {
       timeline.add(
           TimelineEvent.Type.GUARD,
           unread
-              .map(what -> "disk protection cannot read " + what + ", and halts what writes there")
+              .map(
+                  what ->
+                      "disk protection cannot read "
+                          + what
+                          + ", so it halts the writes to that disk")
               .orElse("disk protection has its readings again"));
     }
     return unread.isEmpty()
         ? new MissingDiskReading(null, null)
         : new MissingDiskReading(
-            unread.get(), earlier == null || sample.faulted() ? sample.elapsed() : earlier);
+            unread.get(),
+            previousSince == null || sample.faulted() ? sample.elapsed() : previousSince);
   }
 
-  /** Why the drill must stop, if it must. */
+  /** Returns the reason to abort the drill, if the minute has passed. */
   Optional<String> abort(TickSample sample) {
     return since != null
-            && sample.elapsed() - since + PhaseSchedule.HALF_TICK >= GuardEvaluator.BLIND_LIMIT
-        ? Optional.of("disk protection could not read " + unread + " for a minute")
+            && sample.elapsed() - since + PhaseSchedule.HALF_TICK
+                >= GuardEvaluator.BLIND_TIMEOUT_SECONDS
+        ? Optional.of("disk protection could not read " + description + " for a minute")
         : Optional.empty();
   }
 }

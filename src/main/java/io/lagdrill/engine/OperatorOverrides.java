@@ -10,15 +10,16 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What `ctl` has changed.
+ * The changes that an operator has made with `ctl`.
  *
- * @param pausedAt when the pause in force began
- * @param changes when a group was tuned
+ * @param pausedAt when the current pause began, or null if the drill is not paused
+ * @param groups each group's current settings
+ * @param changes every `ctl set` so far, oldest first
  */
 public record OperatorOverrides(
     @Nullable Double pausedAt, Map<String, GroupSettings> groups, List<Change> changes) {
 
-  /** One `ctl set`. */
+  /** One use of `ctl set`. */
   public record Change(double elapsed, String group, String text) {}
 
   static OperatorOverrides of(Drill drill) {

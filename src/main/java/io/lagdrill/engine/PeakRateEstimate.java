@@ -4,51 +4,54 @@ import java.util.OptionalDouble;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The speed that steps are a share of.
+ * Estimates a group's peak drain rate, of which the speed of a recovery step is a fraction.
  *
- * @param rate over the latest clean window that was long enough; null while unknown
+ * @param rate the rate over the latest undisturbed window that was long enough, or null if there
+ *     has been none
  * @param window the ticks since the last join, fault, breaker trip or change of conditions
- * @param held whether a guard was holding the group down
- * @param free the latest rate that was measured while no guard did
+ * @param held whether a guard was capping the group
+ * @param free the latest rate that was measured while no guard capped it, or null
  */
 public record PeakRateEstimate(
     @Nullable Double rate, ThroughputWindow window, boolean held, @Nullable Double free) {
   static final PeakRateEstimate UNKNOWN =
       new PeakRateEstimate(null, ThroughputWindow.NONE, false, null);
 
-  /** What one tick says about the peak. */
+  /** How a tick affects the estimate. */
   enum Tick {
-    CLEAN,
-    /** A join, a ramp, a fault, a trip or a pause: says nothing, and breaks the window. */
-    DIRTY,
-    /** A step set the pace. */
+    /** The group ran at full speed, so the tick extends the window. */
+    FULL_SPEED,
+    /** A join, a ramp, a fault, a breaker trip or a pause disturbed it, so the window restarts. */
+    DISTURBED,
+    /** A step limited the rate, so the tick is ignored. */
     STEPPED,
-    /** The group was tuned, so the old peak is void. */
-    CHANGED
+    /** The group's settings changed, so the old estimate is discarded. */
+    SETTINGS_CHANGED
   }
 
-  PeakRateEstimate after(Tick tick, boolean heldNow, double seconds, long drained) {
-    if (tick == Tick.CHANGED) {
-      return new PeakRateEstimate(null, ThroughputWindow.NONE, heldNow, null);
+  PeakRateEstimate after(Tick tick, boolean cappedNow, double seconds, long drained) {
+    if (tick == Tick.SETTINGS_CHANGED) {
+      return new PeakRateEstimate(null, ThroughputWindow.NONE, cappedNow, null);
     }
-    if (held && !heldNow) {
-      // To measure the peak again, the group would have to run without its step.
+    if (held && !cappedNow) {
+      // The guard has lifted its cap. Measuring again would mean running without the step, so the
+      // estimate returns to the uncapped rate if that was higher.
       boolean wasFaster = free != null && (rate == null || free > rate);
       return new PeakRateEstimate(wasFaster ? free : rate, ThroughputWindow.NONE, false, free);
     }
     if (tick == Tick.STEPPED) {
       return this;
     }
-    if (tick == Tick.DIRTY) {
+    if (tick == Tick.DISTURBED) {
       return new PeakRateEstimate(rate, ThroughputWindow.NONE, held, free);
     }
-    ThroughputWindow longer =
-        (held == heldNow ? window : ThroughputWindow.NONE).plus(seconds, drained);
-    OptionalDouble measured = longer.rate();
-    if (measured.isEmpty() || longer.messages() == 0) {
-      return new PeakRateEstimate(rate, longer, heldNow, free);
+    ThroughputWindow extended =
+        (held == cappedNow ? window : ThroughputWindow.NONE).plus(seconds, drained);
+    OptionalDouble measured = extended.rate();
+    if (measured.isEmpty() || extended.messages() == 0) {
+      return new PeakRateEstimate(rate, extended, cappedNow, free);
     }
-    Double now = measured.getAsDouble();
-    return new PeakRateEstimate(now, longer, heldNow, heldNow ? free : now);
+    Double measuredRate = measured.getAsDouble();
+    return new PeakRateEstimate(measuredRate, extended, cappedNow, cappedNow ? free : measuredRate);
   }
 }

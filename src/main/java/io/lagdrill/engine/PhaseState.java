@@ -7,17 +7,17 @@ import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How one phase went, or is going.
+ * The progress or the result of one phase.
  *
  * @param index its position in the drill file
- * @param start on the drill's clock
- * @param end on the drill's clock; while it runs, now
- * @param clock seconds that it has run, pauses and gaps left out
- * @param waited the part of those that counts towards its timeout, which `resume` renews
- * @param ramping the part of those for which a ramp, or disk protection, held the load down
- * @param fromRate the load that it took over
- * @param heldForDisk messages that were due, and that disk protection did not let be sent
- * @param recovery null for any other kind of phase
+ * @param start when it began, on the drill's clock
+ * @param end when it ended, or the current time while it runs
+ * @param clock the seconds that it has run, without pauses and downtime
+ * @param waited the seconds that count towards its timeout, which `resume` resets
+ * @param ramping the seconds for which a ramp or disk protection limited the load
+ * @param fromRate the load's rate when the phase began
+ * @param heldForDisk the messages that were scheduled but that disk protection held back
+ * @param recovery the progress of a recovery phase, or null for any other kind
  */
 public record PhaseState(
     int index,
@@ -34,12 +34,12 @@ public record PhaseState(
     Outcome outcome,
     @Nullable RecoveryState recovery) {
 
-  /** How a phase ended. One that the drill's end cut off stays {@code RUNNING}. */
+  /** How a phase ended. A phase that the end of the drill cut off stays {@code RUNNING}. */
   public enum Outcome {
     RUNNING,
     DONE,
     TIMED_OUT,
-    /** By `ctl skip`. */
+    /** An operator ended it with `ctl skip`. */
     SKIPPED,
     /** A `degrade` guard began the recovery early. */
     DEGRADED
@@ -71,74 +71,40 @@ public record PhaseState(
         recovery);
   }
 
-  /** With the largest lag that it took over as its peak so far. */
+  /** Returns this state with its peak lag raised to at least {@code lag}. */
   PhaseState seeing(long lag) {
-    return new PhaseState(
-        index,
-        start,
-        end,
-        clock,
-        waited,
-        ramping,
-        fromRate,
-        produced,
-        shortfall,
-        heldForDisk,
-        Math.max(peakLag, lag),
-        outcome,
-        recovery);
+    return copy(waited, Math.max(peakLag, lag), outcome, recovery);
   }
 
   PhaseState with(Outcome other) {
-    return new PhaseState(
-        index,
-        start,
-        end,
-        clock,
-        waited,
-        ramping,
-        fromRate,
-        produced,
-        shortfall,
-        heldForDisk,
-        peakLag,
-        other,
-        recovery);
+    return copy(waited, peakLag, other, recovery);
   }
 
+  /** Applies a change to the recovery, if this is a recovery phase. */
   PhaseState change(UnaryOperator<RecoveryState> change) {
-    return recovery == null
-        ? this
-        : new PhaseState(
-            index,
-            start,
-            end,
-            clock,
-            waited,
-            ramping,
-            fromRate,
-            produced,
-            shortfall,
-            heldForDisk,
-            peakLag,
-            outcome,
-            change.apply(recovery));
+    return recovery == null ? this : copy(waited, peakLag, outcome, change.apply(recovery));
   }
 
+  /** Returns this state for a resume: the phase runs again, and its timeout starts anew. */
   PhaseState reopened() {
+    return copy(0, peakLag, Outcome.RUNNING, recovery);
+  }
+
+  private PhaseState copy(
+      double newWaited, long newPeakLag, Outcome newOutcome, @Nullable RecoveryState newRecovery) {
     return new PhaseState(
         index,
         start,
         end,
         clock,
-        0,
+        newWaited,
         ramping,
         fromRate,
         produced,
         shortfall,
         heldForDisk,
-        peakLag,
-        Outcome.RUNNING,
-        recovery);
+        newPeakLag,
+        newOutcome,
+        newRecovery);
   }
 }

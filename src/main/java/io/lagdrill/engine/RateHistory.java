@@ -6,60 +6,62 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The rates of recent ticks, by which a reading that comes late is matched to its cause.
+ * Keeps the rates of recent ticks, so that a reading that arrives late can be matched to the rate
+ * that caused it.
  *
- * @param stop when a pause or a fault last brought the rate down; null if none has
+ * @param stop when a pause or a fault last brought the rate down, or null if none has
  */
 public record RateHistory(List<Tick> ticks, @Nullable Double stop) {
   static final RateHistory EMPTY = new RateHistory(List.of(), null);
 
   private static final double RECENT_SECONDS = 10;
-  private static final double SECONDS_KEPT_WITHOUT_A_READING = 60;
+  private static final double RETENTION_WITHOUT_READING_SECONDS = 60;
 
-  private static final double REPORTING_DELAY = 1.5;
-  private static final double STEADY = 0.9;
+  private static final double REPORTING_DELAY_SECONDS = 1.5;
+  private static final double STEADY_RATIO = 0.9;
 
-  /** Sources that cover no more than this average it evenly. */
-  private static final double SHORT_WINDOW = 1.2;
+  /** A reading over a window up to this long is treated as a plain average. */
+  private static final double SHORT_WINDOW_SECONDS = 1.2;
 
-  /** The rate between two times of the drill's clock. */
+  /** The rate between two times on the drill's clock. */
   public record Tick(double from, double to, double rate) {}
 
-  /** The least and the most that the rate behind a reading can have been. */
-  record Bounds(double least, double most) {}
+  /** The lowest and the highest that the rate can have been during a reading. */
+  record Bounds(double min, double max) {}
 
-  /** With one more tick, and without those that neither count as recent nor lie under a reading. */
+  /** Adds a tick, and drops those that are neither recent nor covered by the reading. */
   RateHistory plus(Tick tick, boolean stopped, @Nullable Reading reading) {
-    double needed =
+    double keepFrom =
         reading == null
-            ? tick.to() - SECONDS_KEPT_WITHOUT_A_READING
+            ? tick.to() - RETENTION_WITHOUT_READING_SECONDS
             : Math.min(tick.to() - RECENT_SECONDS, start(reading));
     List<Tick> kept = new ArrayList<>(ticks);
-    kept.removeIf(earlier -> earlier.to() <= needed || earlier.to() > tick.from() + 0.01);
+    kept.removeIf(earlier -> earlier.to() <= keepFrom || earlier.to() > tick.from() + 0.01);
     kept.add(tick);
     return new RateHistory(kept, stopped ? Double.valueOf(tick.from()) : stop);
   }
 
-  /** Since the last stop, too. */
+  /** Returns the highest rate among the recent ticks that came after the last stop. */
   double highestRecent() {
     double since =
         Math.max(end() - RECENT_SECONDS, stop == null ? Double.NEGATIVE_INFINITY : stop + 0.01);
     return ticks.stream().filter(tick -> tick.to() > since).mapToDouble(Tick::rate).max().orElse(0);
   }
 
-  /** Whether a reading owes nothing to the time before the last stop. */
-  boolean sinceStop(Reading reading) {
+  /** Returns whether a reading covers only time after the last stop. */
+  boolean isAfterLastStop(Reading reading) {
     return stop == null || start(reading) >= stop;
   }
 
   /**
-   * A source with a long window may weigh either half of it more. Time before the first tick is
-   * idle.
+   * Returns bounds on the rate during a reading. A source with a long window may give more weight
+   * to either half of it, so the means of the two halves are the bounds. Time before the first tick
+   * counts as idle.
    */
-  Bounds behind(Reading reading) {
+  Bounds boundsDuring(Reading reading) {
     double end = Math.min(reading.to(), end());
     double start = Math.min(start(reading), end - 1);
-    if (end - start <= SHORT_WINDOW) {
+    if (end - start <= SHORT_WINDOW_SECONDS) {
       return new Bounds(mean(start, end), mean(start, end));
     }
     double older = mean(start, (start + end) / 2);
@@ -68,20 +70,24 @@ public record RateHistory(List<Tick> ticks, @Nullable Double stop) {
   }
 
   /**
-   * Whether the rate was level behind a reading, and for as long before as a source may report
-   * late.
+   * Returns whether the rate was steady during a reading, and before it for as long as a source may
+   * report late.
    */
-  boolean steadyBehind(Reading reading) {
-    Reading longer = new Reading(reading.value(), start(reading) - REPORTING_DELAY, reading.to());
-    Bounds rate = behind(longer);
-    return sinceStop(longer) && rate.least() >= STEADY * rate.most();
+  boolean steadyDuring(Reading reading) {
+    Reading longer =
+        new Reading(reading.value(), start(reading) - REPORTING_DELAY_SECONDS, reading.to());
+    Bounds rate = boundsDuring(longer);
+    return isAfterLastStop(longer) && rate.min() >= STEADY_RATIO * rate.max();
   }
 
   private double end() {
     return ticks.isEmpty() ? 0 : ticks.get(ticks.size() - 1).to();
   }
 
-  /** A level needs a moment to follow the rate, so it is taken to describe the second before it. */
+  /**
+   * Returns the start of a reading's window. A gauge takes a moment to follow the rate, so every
+   * window is at least a second long.
+   */
   private static double start(Reading reading) {
     return Math.min(reading.from(), reading.to() - 1);
   }

@@ -8,12 +8,13 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How a recovery went, or is going.
+ * The progress or the result of a recovery phase.
  *
- * @param together all groups summed, until the first of them stepped down or caught up
- * @param degraded whether a guard stopped the load and put optional groups last
- * @param disturbedBy what made its time meaningless: a pause, a skip or a resume
- * @param due messages that the drill file's rates called for, whatever guards made of them
+ * @param together the throughput of all groups combined, until the first of them stepped down or
+ *     caught up
+ * @param degraded whether a guard stopped the load and made optional groups drain last
+ * @param disturbedBy the pause, skip or resume that invalidated the recovery time, or null
+ * @param due the messages that the drill file's rates called for, before any guard's cap
  */
 public record RecoveryState(
     Map<String, GroupRecovery> groups,
@@ -30,7 +31,9 @@ public record RecoveryState(
     return groups.values().stream().allMatch(GroupRecovery::caughtUp);
   }
 
-  /** Whether a group is an optional one that `degrade` still holds back. */
+  /**
+   * Returns whether a group is optional and, after `degrade`, still waits for the required ones.
+   */
   boolean waits(Drill drill, String name) {
     return degraded
         && drill.group(name).optional()

@@ -18,123 +18,116 @@ import java.util.Map;
 import java.util.Set;
 
 /**
- * One tick of a recovery: measures each group, takes its steps, and sees it catch up.
+ * Advances a recovery by a tick: it measures each group's rate, takes the steps that are due, and
+ * detects when a group has caught up. Without live traffic a group has caught up at a lag of 0;
+ * with it, the {@link CaughtUpWindow} decides.
  *
  * @param before the state whose order was in force during the tick
- * @param held the groups that a guard was capping
- * @param ramping the groups whose pace a ramp set
+ * @param capped the groups that a guard was capping
+ * @param ramping the groups whose rate a ramp limited
  */
 record RecoveryTracker(
     PhaseSchedule schedule,
     Phase.Recovery phase,
     EngineState before,
-    Set<String> held,
+    Set<String> capped,
     Set<String> ramping,
     TickSample sample,
     EventCollector timeline) {
-  /** Seconds between the Kafka commits of lagdrill's own consumers. */
-  private static final double OWN_COMMIT_INTERVAL = 0.25;
+  /** lagdrill's own consumers commit their offsets to Kafka this often. */
+  private static final double OWN_COMMIT_INTERVAL_SECONDS = 0.25;
 
   static RecoveryState begin(PhaseSchedule schedule, TickSample sample) {
     Map<String, GroupRecovery> groups = new LinkedHashMap<>();
     for (String name : schedule.drill().groups().keySet()) {
       Long lag = sample.group(name).lag();
-      groups.put(
-          name,
-          lag == null
-              ? GroupRecovery.NEW
-              : new GroupRecovery(
-                  lag,
-                  lag,
-                  lag <= allowance(schedule, sample, name),
-                  0,
-                  0,
-                  0,
-                  ThroughputWindow.NONE,
-                  PeakRateEstimate.UNKNOWN,
-                  List.of(),
-                  CaughtUpWindow.NONE,
-                  null));
+      groups.put(name, GroupRecovery.begin(lag, allowance(schedule, sample, name)));
     }
     return new RecoveryState(groups, ThroughputWindow.NONE, false, null, 0);
   }
 
-  /** Messages a second that reach a group's topics under a load. */
+  /** Returns the messages a second that reach a group's topics under a load. */
   static double inflow(PhaseSchedule schedule, double load, TickSample sample, String name) {
     return Double.isFinite(load)
         ? load * schedule.drill().shareOf(name, schedule.shares())
         : sample.perSecond(sample.group(name).inflow());
   }
 
+  /**
+   * Returns the lag at which a group counts as caught up: {@code inflow * (2 s + commit interval)}.
+   * Even a group that keeps up shows the lag that arrives between two offset commits.
+   */
   private static double allowance(PhaseSchedule schedule, TickSample sample, String name) {
     Group.External external = schedule.drill().group(name).external();
     double interval =
-        external == null ? OWN_COMMIT_INTERVAL : Seconds.of(external.commitInterval());
+        external == null ? OWN_COMMIT_INTERVAL_SECONDS : Seconds.of(external.commitInterval());
     return inflow(schedule, schedule.finalRate(), sample, name) * (2 + interval);
   }
 
-  RecoveryState after(RecoveryState record) {
+  RecoveryState after(RecoveryState recovery) {
     Map<String, GroupRecovery> groups = new LinkedHashMap<>();
-    record
+    recovery
         .groups()
-        .forEach((name, groupRecovery) -> groups.put(name, after(record, name, groupRecovery)));
+        .forEach((name, groupRecovery) -> groups.put(name, after(recovery, name, groupRecovery)));
     PhaseState running = before.current();
     double planned = schedule.rate(running.clock(), running.fromRate());
-    boolean excused = record.degraded() || before.steering().paused();
+    boolean loadSuspended = recovery.degraded() || before.steering().paused();
     double due =
         Double.isFinite(planned) ? planned * sample.seconds() : sample.load().acknowledged();
     return new RecoveryState(
         groups,
-        together(record, groups),
-        record.degraded(),
-        record.disturbedBy(),
-        record.due() + (excused ? 0 : due));
+        combinedThroughput(recovery, groups),
+        recovery.degraded(),
+        recovery.disturbedBy(),
+        recovery.due() + (loadSuspended ? 0 : due));
   }
 
-  /** Counts the ticks through which every group that had a backlog ran at full speed. */
-  private ThroughputWindow together(RecoveryState record, Map<String, GroupRecovery> now) {
-    boolean any = false;
-    boolean ending = false;
+  /** Adds the tick to the combined throughput if every group with a backlog ran at full speed. */
+  private ThroughputWindow combinedThroughput(
+      RecoveryState recovery, Map<String, GroupRecovery> now) {
+    boolean anyBacklog = false;
+    boolean anyCaughtUp = false;
     double seconds = sample.seconds();
     long drained = 0;
     for (Map.Entry<String, GroupRecovery> group : now.entrySet()) {
-      GroupRecovery was = record.group(group.getKey());
+      GroupRecovery previous = recovery.group(group.getKey());
       drained += sample.group(group.getKey()).drained();
-      if (!was.startedInside() && !record.waits(schedule.drill(), group.getKey())) {
-        any = true;
-        ending |= group.getValue().caughtUp();
+      if (!previous.startedInside() && !recovery.waits(schedule.drill(), group.getKey())) {
+        anyBacklog = true;
+        anyCaughtUp |= group.getValue().caughtUp();
         seconds =
-            Math.min(seconds, group.getValue().sustained().seconds() - was.sustained().seconds());
+            Math.min(
+                seconds, group.getValue().sustained().seconds() - previous.sustained().seconds());
       }
     }
-    // In a tick that one group did not last, the others' messages cannot be split at its end.
-    boolean whole = !ending || now.size() == 1;
-    return any && whole && seconds > 0
-        ? record.together().plus(seconds, drained)
-        : record.together();
+    // If one group caught up during the tick, the others' messages cannot be split at that moment.
+    boolean usable = !anyCaughtUp || now.size() == 1;
+    return anyBacklog && usable && seconds > 0
+        ? recovery.together().plus(seconds, drained)
+        : recovery.together();
   }
 
-  private GroupRecovery after(RecoveryState record, String name, GroupRecovery was) {
-    if (was.caughtUp()) {
-      return was;
+  private GroupRecovery after(RecoveryState recovery, String name, GroupRecovery previous) {
+    if (previous.caughtUp()) {
+      return previous;
     }
     TickSample.GroupSample group = sample.group(name);
     Long lag = group.lag();
-    Long startLag = was.startLag() != null ? was.startLag() : lag;
+    Long startLag = previous.startLag() != null ? previous.startLag() : lag;
     double allowance = allowance(schedule, sample, name);
     boolean running = before.order().group(name).activity() == ConsumerActivity.RUNNING;
-    boolean atFinalRate = record.degraded() || schedule.atFinalRate(before.current().clock());
-    boolean live = !record.degraded() && schedule.finalRate() > 0;
+    boolean atFinalRate = recovery.degraded() || schedule.atFinalRate(before.current().clock());
+    boolean liveTraffic = !recovery.degraded() && schedule.finalRate() > 0;
 
     CaughtUpWindow caughtUpWindow =
-        live && atFinalRate && running && lag != null && lag <= allowance
-            ? was.calm().after(sample.elapsed(), lag)
+        liveTraffic && atFinalRate && running && lag != null && lag <= allowance
+            ? previous.calm().after(sample.elapsed(), lag)
             : CaughtUpWindow.NONE;
     Double seconds = null;
     double drainSeconds = sample.seconds();
     if (caughtUpWindow.settled()) {
       seconds = requireNonNull(caughtUpWindow.since()) - before.current().start();
-    } else if (!live && atFinalRate && lag != null && lag == 0 && loadIsOver()) {
+    } else if (!liveTraffic && atFinalRate && lag != null && lag == 0 && allSendsSettled()) {
       seconds = Math.max(0, group.lastCommit() - before.current().start());
       drainSeconds = Math.max(0, drainSeconds - (sample.elapsed() - group.lastCommit()));
     }
@@ -143,60 +136,65 @@ record RecoveryTracker(
           TimelineEvent.Type.STEP, name + " caught up after " + HumanFormat.seconds(seconds));
     }
 
-    // With little lag left a group drains only what arrives, which says nothing of its speed.
+    // With little lag left, a group drains only what arrives, which does not show its speed.
     double inflow = inflow(schedule, before.order().load().perSecond(), sample, name);
     boolean backlogged = lag == null || seconds != null || lag > inflow / 2;
-    boolean unhindered = !ramping.contains(name) && sample.value(Gauge.STALL.key()).isEmpty();
+    boolean unrestricted = !ramping.contains(name) && sample.value(Gauge.STALL.key()).isEmpty();
     boolean fullSpeed =
         running
-            && unhindered
+            && unrestricted
             && backlogged
-            && was.calm().since() == null
+            && previous.calm().since() == null
             && !caughtUpWindow.settled();
-    boolean joined = group.formed() || was.sustained().seconds() > 0;
+    boolean joined = group.formed() || previous.sustained().seconds() > 0;
     PeakRateEstimate peak =
-        was.peak()
+        previous
+            .peak()
             .after(
-                tick(name, was, fullSpeed), held.contains(name), sample.seconds(), group.drained());
+                classifyTick(name, previous, fullSpeed),
+                capped.contains(name),
+                sample.seconds(),
+                group.drained());
     return new GroupRecovery(
         startLag,
-        Math.max(was.peakLag(), requireNonNullElse(lag, 0L)),
+        Math.max(previous.peakLag(), requireNonNullElse(lag, 0L)),
         startLag != null && startLag <= allowance,
-        was.joining() + (running && !joined ? sample.seconds() : 0),
-        was.ramping() + (ramping.contains(name) && joined ? drainSeconds : 0),
+        previous.joining() + (running && !joined ? sample.seconds() : 0),
+        previous.ramping() + (ramping.contains(name) && joined ? drainSeconds : 0),
         lag == null
-            ? was.unseen() + sample.seconds()
-            : caughtUpWindow.since() != null ? was.unseen() : 0,
-        fullSpeed && joined && was.steps().isEmpty()
-            ? was.sustained().plus(drainSeconds, group.drained())
-            : was.sustained(),
+            ? previous.unseen() + sample.seconds()
+            : caughtUpWindow.since() != null ? previous.unseen() : 0,
+        fullSpeed && joined && previous.steps().isEmpty()
+            ? previous.sustained().plus(drainSeconds, group.drained())
+            : previous.sustained(),
         peak,
         seconds == null && lag != null && startLag != null && peak.rate() != null
-            ? steps(name, was.steps(), lag, startLag, peak.rate(), inflow)
-            : was.steps(),
+            ? takeStepIfDue(name, previous.steps(), lag, startLag, peak.rate(), inflow)
+            : previous.steps(),
         caughtUpWindow,
         seconds);
   }
 
-  private boolean loadIsOver() {
+  private boolean allSendsSettled() {
     return sample.load().settledBeforeLag() >= sample.load().sent();
   }
 
-  private PeakRateEstimate.Tick tick(String name, GroupRecovery was, boolean fullSpeed) {
+  private PeakRateEstimate.Tick classifyTick(
+      String name, GroupRecovery previous, boolean fullSpeed) {
     TickSample.GroupSample group = sample.group(name);
     if (before.steering().changes().stream()
         .anyMatch(change -> change.group().equals(name) && change.elapsed() >= before.elapsed())) {
-      return PeakRateEstimate.Tick.CHANGED;
+      return PeakRateEstimate.Tick.SETTINGS_CHANGED;
     }
-    if (was.step().isPresent()) {
+    if (previous.step().isPresent()) {
       return PeakRateEstimate.Tick.STEPPED;
     }
     return fullSpeed && group.formed() && !group.tripped() && !sample.faulted()
-        ? PeakRateEstimate.Tick.CLEAN
-        : PeakRateEstimate.Tick.DIRTY;
+        ? PeakRateEstimate.Tick.FULL_SPEED
+        : PeakRateEstimate.Tick.DISTURBED;
   }
 
-  private List<GroupRecovery.TakenStep> steps(
+  private List<GroupRecovery.TakenStep> takeStepIfDue(
       String name,
       List<GroupRecovery.TakenStep> taken,
       long lag,

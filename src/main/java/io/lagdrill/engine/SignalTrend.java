@@ -8,36 +8,36 @@ import io.lagdrill.drill.Guard;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How a guard's signal has followed the rate so far, and so how far that rate may rise. Values are
- * signed so that trouble always lies above the line.
+ * Learns how a guard's signal responds to the rate, and extrapolates how far the rate may rise. For
+ * a guard with a lower threshold the values are negated, so that higher is always worse.
  *
- * @param lowest of all readings; whatever a reading has above it may be the drill's doing
- * @param highest of all readings
- * @param base the lowest reading since the rate last started from rest, with the most that the rate
- *     behind it can have been
- * @param others what others add to the signal, where lagdrill knows what it adds itself. It is
- *     below 0 once a steady rate has shown that the source counts less than lagdrill does.
+ * @param lowest the lowest reading so far; anything above it may be caused by the drill
+ * @param highest the highest reading so far
+ * @param base the lowest reading since the rate last started from rest, paired with the upper bound
+ *     of the rate during it
+ * @param others what other clients add to the signal, where lagdrill's own contribution is known.
+ *     It is negative once a steady rate has shown that the source counts less than lagdrill does.
  */
 public record SignalTrend(
     @Nullable Double lowest, @Nullable Double highest, @Nullable Point base, double others) {
   static final SignalTrend UNKNOWN = new SignalTrend(null, null, null, 0);
 
-  /** The most that one reading lets a rate be multiplied by. */
-  static final double LARGEST_STEP = 10;
+  /** One reading can raise a rate by at most this factor. */
+  static final double MAX_STEP = 10;
 
-  /** A slope is trusted for this many times the range of rates that it was measured over. */
-  private static final double FURTHEST_REACH = 5;
+  /** A slope is trusted for this many times the range of rates over which it was measured. */
+  private static final double MAX_EXTRAPOLATION = 5;
 
-  /** Noise may hide this share of the line in a reading. */
-  private static final double HIDDEN_RISE = 0.04;
+  /** Noise may hide a rise of this fraction of the threshold in a reading. */
+  private static final double NOISE_FRACTION = 0.04;
 
-  /** A reading, and the rate behind it. */
+  /** A reading, and the rate that caused it. */
   public record Point(double rate, double value) {}
 
-  /** A reading from before the last stop vouches for no rate. */
-  static Point point(Reading reading, RateHistory rates, Guard.Condition when) {
+  /** Pairs a reading with the lower bound of its rate, which is 0 if it predates the last stop. */
+  static Point point(Reading reading, RateHistory history, Guard.Condition when) {
     return new Point(
-        rates.sinceStop(reading) ? rates.behind(reading).least() : 0,
+        history.isAfterLastStop(reading) ? history.boundsDuring(reading).min() : 0,
         signed(reading.value(), when));
   }
 
@@ -45,53 +45,71 @@ public record SignalTrend(
     return when.upper() ? value : -value;
   }
 
-  SignalTrend after(Reading reading, RateHistory rates, boolean atRest, Guard.Condition when) {
-    Point seen = point(reading, rates, when);
-    RateHistory.Bounds own = rates.behind(reading);
-    // With no reading at rest, all of a signal that rises with the rate may be the drill's.
-    double unloaded = own.most() == 0 ? seen.value() : when.upper() ? 0 : 2 * seen.value();
-    boolean lower = base == null || atRest || seen.value() < base.value();
+  SignalTrend after(Reading reading, RateHistory history, boolean atRest, Guard.Condition when) {
+    Point point = point(reading, history, when);
+    RateHistory.Bounds ownRate = history.boundsDuring(reading);
+    // Without a reading at rest, the drill may be the cause of the whole signal.
+    double unloaded = ownRate.max() == 0 ? point.value() : when.upper() ? 0 : 2 * point.value();
+    boolean newBase = base == null || atRest || point.value() < base.value();
     return new SignalTrend(
-        Math.min(seen.value(), requireNonNullElse(lowest, unloaded)),
-        Math.max(seen.value(), requireNonNullElse(highest, seen.value())),
-        !rates.sinceStop(reading) ? null : lower ? new Point(own.most(), seen.value()) : base,
-        // The estimate moves only as far as the reading forces it to.
+        Math.min(point.value(), requireNonNullElse(lowest, unloaded)),
+        Math.max(point.value(), requireNonNullElse(highest, point.value())),
+        !history.isAfterLastStop(reading)
+            ? null
+            : newBase ? new Point(ownRate.max(), point.value()) : base,
+        // The estimate of what others add moves only as far as the reading forces it to.
         Math.max(
-            rates.steadyBehind(reading) ? Double.NEGATIVE_INFINITY : Math.min(0, others),
-            Math.min(Math.max(others, seen.value() - own.most()), seen.value() - own.least())));
+            history.steadyDuring(reading) ? Double.NEGATIVE_INFINITY : Math.min(0, others),
+            Math.min(
+                Math.max(others, point.value() - ownRate.max()), point.value() - ownRate.min())));
   }
 
   /**
-   * The rate at which the signal would reach its target, by the better of two straight lines. The
-   * first lays all that is above the lowest reading to the rate, which is safe, but slow where
-   * others have raised the signal since. The second has the slope seen since the last start.
+   * Returns the rate at which the signal would reach its target, as the higher of two linear
+   * extrapolations from the latest point:
+   *
+   * <ul>
+   *   <li>{@code rate * (target - lowest) / (value - lowest + noise)} attributes everything above
+   *       the lowest reading to the rate. That is safe, but slow if other clients have raised the
+   *       signal since.
+   *   <li>{@code rate + (rate - base.rate) * (target - value) / (value - base.value + noise)}
+   *       follows the slope that was seen since the last start.
+   * </ul>
    */
-  double allows(Point seen, Guard.Condition when) {
-    double rest = requireNonNull(lowest);
-    // A signal that has hardly moved at all, such as a disk's fill, has no noise to hide a rise in.
-    double hidden =
+  double rateAtTarget(Point point, Guard.Condition when) {
+    double idleValue = requireNonNull(lowest);
+    // A signal that has hardly moved, such as disk usage, has no noise that could hide a rise.
+    double noise =
         Math.min(
-            HIDDEN_RISE * Math.abs(when.threshold().line()),
-            LARGEST_STEP * (requireNonNull(highest) - rest));
-    Point from = requireNonNullElse(base, seen);
-    double factor = ratio(aim(rest, when) - rest, seen.value() - rest + hidden, LARGEST_STEP);
+            NOISE_FRACTION * Math.abs(when.threshold().line()),
+            MAX_STEP * (requireNonNull(highest) - idleValue));
+    Point from = requireNonNullElse(base, point);
+    double factor =
+        clampedRatio(
+            effectiveTarget(idleValue, when) - idleValue,
+            point.value() - idleValue + noise,
+            MAX_STEP);
     double reach =
-        ratio(
-            aim(from.value(), when) - seen.value(),
-            seen.value() - from.value() + hidden,
-            FURTHEST_REACH);
+        clampedRatio(
+            effectiveTarget(from.value(), when) - point.value(),
+            point.value() - from.value() + noise,
+            MAX_EXTRAPOLATION);
     return Math.max(
-        seen.rate() * factor, seen.rate() + Math.max(0, seen.rate() - from.rate()) * reach);
+        point.rate() * factor, point.rate() + Math.max(0, point.rate() - from.rate()) * reach);
   }
 
-  /** Others may keep a signal between its target and its line, where the guard does not fire. */
-  private static double aim(double rest, Guard.Condition when) {
+  /**
+   * Returns the target, raised to at least halfway between the idle value and the threshold. Other
+   * clients may keep a signal above its target without making the guard fire, and the drill must
+   * still get some room.
+   */
+  private static double effectiveTarget(double idleValue, Guard.Condition when) {
     return Math.max(
         signed(ThrottleController.target(when), when),
-        (rest + signed(when.threshold().line(), when)) / 2);
+        (idleValue + signed(when.threshold().line(), when)) / 2);
   }
 
-  private static double ratio(double room, double rise, double most) {
-    return rise <= 0 ? most : Math.max(0, Math.min(most, room / rise));
+  private static double clampedRatio(double room, double rise, double max) {
+    return rise <= 0 ? max : Math.max(0, Math.min(max, room / rise));
   }
 }

@@ -21,23 +21,24 @@ import java.util.Optional;
 import java.util.OptionalDouble;
 
 /**
- * The load or the groups that a throttling guard steers, as they ran in one tick.
+ * The flows that a throttling guard controls, as they ran in one tick. A flow is the load or the
+ * drain of one group.
  *
- * @param flows by group, or the load alone under {@link #LOAD}
- * @param share how well their part of the signal is known before any reading
- * @param slowRate where they start if that part is unknown, in messages a second
+ * @param flows the flows by group name, or the load alone under {@link #LOAD}
+ * @param contribution how well their contribution to the signal is known without a reading
+ * @param startRate the messages a second at which they start if that contribution is unknown
  */
-record ThrottledFlows(Map<String, Flow> flows, Share share, double slowRate) {
-  /** The key of the load among a guard's caps. */
+record ThrottledFlows(Map<String, Flow> flows, Contribution contribution, double startRate) {
+  /** This key stands for the load among a guard's caps. */
   static final String LOAD = "";
 
-  private static final double SLOW_SHARE_OF_NORMAL = 0.25;
-  private static final double SLOWEST_START = 50;
-  private static final double FASTEST_START = 1000;
-  private static final double FASTEST_START_BYTES = 4.0 * Bytes.MB;
+  private static final double START_FRACTION_OF_NORMAL = 0.25;
+  private static final double MIN_START_RATE = 50;
+  private static final double MAX_START_RATE = 1000;
+  private static final double MAX_START_BYTES_PER_SECOND = 4.0 * Bytes.MB;
 
   /** How well lagdrill knows what its own messages add to a signal. */
-  enum Share {
+  enum Contribution {
     KNOWN,
     /** A `sql` sink may add more than its weight says. */
     AT_LEAST,
@@ -45,48 +46,51 @@ record ThrottledFlows(Map<String, Flow> flows, Share share, double slowRate) {
   }
 
   /**
-   * The load, or one group.
+   * The load, or the drain of one group.
    *
-   * @param rate messages a second
-   * @param weight what each of them adds to the signal; 1 where that is unknown
-   * @param ordered the cap that it ran under, 0 if it was halted
-   * @param held whether that cap set its pace
-   * @param upset whether a fault or its breaker disturbed it
+   * @param rate its messages a second
+   * @param weight what one message a second adds to the signal, or 1 if that is unknown
+   * @param cap the cap that it ran under, or 0 if it was halted
+   * @param limitedByCap whether that cap determined its rate
+   * @param disrupted whether a fault or its circuit breaker disturbed it
    */
-  record Flow(double rate, double weight, double ordered, boolean held, boolean upset) {}
+  record Flow(double rate, double weight, double cap, boolean limitedByCap, boolean disrupted) {}
 
   static ThrottledFlows of(Drill drill, Guard guard, EngineState before, TickSample sample) {
     Optional<Signal> signal =
         Signal.named(guard.when().signal()).filter(any -> guard.when().upper());
     Map<String, Flow> flows = new LinkedHashMap<>();
-    Share share = Share.KNOWN;
+    Contribution contribution = Contribution.KNOWN;
     if (guard.then() == Guard.Action.THROTTLE_LOAD) {
       Map<String, Double> shares = before.order().load().shares();
       OptionalDouble weight =
           signal
               .map(known -> SignalContribution.ofLoad(drill, known, shares))
               .orElse(OptionalDouble.empty());
-      share = weight.orElse(0) > 0 ? share : Share.UNKNOWN;
-      flows.put(LOAD, flow(LOAD, share == Share.KNOWN ? weight.getAsDouble() : 1, before, sample));
+      contribution = weight.orElse(0) > 0 ? contribution : Contribution.UNKNOWN;
+      flows.put(
+          LOAD,
+          flow(
+              LOAD, contribution == Contribution.KNOWN ? weight.getAsDouble() : 1, before, sample));
     } else {
       List<String> groups =
-          drill.groups().keySet().stream().filter(name -> slows(drill, guard, name)).toList();
-      double line = guard.when().threshold().line() / Math.max(1, groups.size());
+          drill.groups().keySet().stream().filter(name -> appliesTo(drill, guard, name)).toList();
+      double signalBudget = guard.when().threshold().line() / Math.max(1, groups.size());
       for (String name : groups) {
         SinkSpec sink = before.steering().group(name).sink();
         OptionalDouble weight =
             signal
-                .map(known -> SignalContribution.ofDrain(drill, known, name, sink, line))
+                .map(known -> SignalContribution.ofDrain(drill, known, name, sink, signalBudget))
                 .orElse(OptionalDouble.empty());
         if (weight.isEmpty()) {
-          share = Share.UNKNOWN;
+          contribution = Contribution.UNKNOWN;
         } else if (sink.mode().runsUserSql() && signal.orElseThrow().ofDatabase()) {
-          share = Share.AT_LEAST;
+          contribution = Contribution.AT_LEAST;
         }
         flows.put(name, flow(name, weight.orElse(1), before, sample));
       }
     }
-    return new ThrottledFlows(flows, share, slowRate(drill.workload()));
+    return new ThrottledFlows(flows, contribution, startRate(drill.workload()));
   }
 
   private static Flow flow(String key, double weight, EngineState before, TickSample sample) {
@@ -94,12 +98,12 @@ record ThrottledFlows(Map<String, Flow> flows, Share share, double slowRate) {
     return new Flow(
         sample.perSecond(load ? sample.load().acknowledged() : sample.group(key).drained()),
         weight,
-        ordered(key, before.order()),
+        orderedCap(key, before.order()),
         held(key, before.order(), sample),
         sample.faulted() || (!load && sample.group(key).tripped()));
   }
 
-  private static double ordered(String key, Order order) {
+  private static double orderedCap(String key, Order order) {
     if (key.equals(LOAD)) {
       return order.load().highestRate();
     }
@@ -107,79 +111,81 @@ record ThrottledFlows(Map<String, Flow> flows, Share share, double slowRate) {
     return group == null || group.activity() != ConsumerActivity.RUNNING ? 0 : group.cap();
   }
 
-  /** Whether an order's cap set the pace of the load or of a group during a tick. */
+  /** Returns whether an order's cap determined the rate of the load or of a group during a tick. */
   static boolean held(String key, Order order, TickSample sample) {
-    double cap = ordered(key, order);
+    double cap = orderedCap(key, order);
     if (key.equals(LOAD)) {
       return cap > 0 && sample.perSecond(sample.load().acknowledged()) >= 0.8 * cap;
     }
-    // A consumer also waits a little at a cap that is far off, for its turn among the others.
+    // Waiting alone proves nothing: even far below the cap, a consumer briefly waits for its turn.
     TickSample.GroupSample group = sample.group(key);
     return cap > 0 && group.paced() && sample.perSecond(group.drained()) >= 0.25 * cap;
   }
 
-  private static double slowRate(Workload workload) {
-    double ofNormal = Math.max(SLOWEST_START, SLOW_SHARE_OF_NORMAL * workload.normalPerSecond());
+  private static double startRate(Workload workload) {
+    double ofNormal =
+        Math.max(MIN_START_RATE, START_FRACTION_OF_NORMAL * workload.normalPerSecond());
     return Math.min(
-        Math.min(ofNormal, FASTEST_START),
-        FASTEST_START_BYTES / workload.meanBytes(workload.shares()));
+        Math.min(ofNormal, MAX_START_RATE),
+        MAX_START_BYTES_PER_SECOND / workload.meanBytes(workload.shares()));
   }
 
-  /** Whether a guard that acts on the drain acts on a group. */
-  static boolean slows(Drill drill, Guard guard, String name) {
+  /** Returns whether a guard that acts on the drain applies to a group. */
+  static boolean appliesTo(Drill drill, Guard guard, String name) {
     String signal = guard.when().signal();
     Group group = drill.group(name);
-    MetricsSpec.CustomSignal own = drill.metrics().signals().get(signal);
+    MetricsSpec.CustomSignal custom = drill.metrics().signals().get(signal);
     boolean ofDatabase =
-        Signal.named(signal).map(Signal::ofDatabase).orElse(own != null && own.sql() != null);
-    // A guard on one group's pool, latency or rate is about that group; one on its lag is not.
-    boolean ofAnother =
+        Signal.named(signal).map(Signal::ofDatabase).orElse(custom != null && custom.sql() != null);
+    // A guard on one group's pool, latency or rate slows only that group. A guard on its lag may
+    // slow any group.
+    boolean ofAnotherGroup =
         Signal.groupOf(signal).filter(picked -> !picked.equals(name)).isPresent()
             && Signal.named(signal)
                 .filter(named -> named.source() == Signal.Source.OFFSETS)
                 .isEmpty();
-    return !group.isExternal() && !ofAnother && (!ofDatabase || group.writesToDatabase());
+    return !group.isExternal() && !ofAnotherGroup && (!ofDatabase || group.writesToDatabase());
   }
 
-  /** Messages a second of each. */
+  /** Returns the messages a second of each flow. */
   Map<String, Double> rates() {
     Map<String, Double> rates = new LinkedHashMap<>();
     flows.forEach((key, flow) -> rates.put(key, flow.rate()));
     return rates;
   }
 
-  /** Their rates together, each times its weight. */
-  double weighted() {
+  /** Returns the sum of the rates, each multiplied by its weight. */
+  double weightedRate() {
     return flows.values().stream().mapToDouble(flow -> flow.rate() * flow.weight()).sum();
   }
 
-  /** Each one's cap in messages a second, under a ceiling on {@link #weighted}. */
+  /** Divides a ceiling on {@link #weightedRate} into a cap in messages a second for each flow. */
   Map<String, Double> capsUnder(double ceiling) {
     Map<String, Double> used = new LinkedHashMap<>();
     flows.forEach((key, flow) -> used.put(key, flow.rate() * flow.weight()));
     Map<String, Double> caps =
-        CapSplitter.of(ceiling, used, key -> requireNonNull(flows.get(key)).held());
+        CapSplitter.of(ceiling, used, key -> requireNonNull(flows.get(key)).limitedByCap());
     caps.replaceAll(
         (key, cap) ->
-            Math.max(ThrottleController.LOWEST_CAP, cap / requireNonNull(flows.get(key)).weight()));
+            Math.max(ThrottleController.MIN_CAP, cap / requireNonNull(flows.get(key)).weight()));
     return caps;
   }
 
-  /** Whether one of these caps set the pace of one of them. */
-  boolean heldBy(Map<String, Double> caps) {
+  /** Returns whether any flow was limited by its cap in the given map, and not by a lower one. */
+  boolean limitedBy(Map<String, Double> caps) {
     return flows.entrySet().stream()
         .anyMatch(
             flow ->
-                flow.getValue().held()
-                    && flow.getValue().ordered()
+                flow.getValue().limitedByCap()
+                    && flow.getValue().cap()
                         >= 0.99 * caps.getOrDefault(flow.getKey(), Double.POSITIVE_INFINITY));
   }
 
   boolean halted() {
-    return flows.values().stream().anyMatch(flow -> flow.ordered() == 0);
+    return flows.values().stream().anyMatch(flow -> flow.cap() == 0);
   }
 
-  boolean upset() {
-    return flows.values().stream().anyMatch(Flow::upset);
+  boolean disrupted() {
+    return flows.values().stream().anyMatch(Flow::disrupted);
   }
 }

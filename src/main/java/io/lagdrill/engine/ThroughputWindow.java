@@ -2,16 +2,16 @@ package io.lagdrill.engine;
 
 import java.util.OptionalDouble;
 
-/** Messages drained over some time. */
+/** The messages that were drained over a period, from which a rate is computed. */
 public record ThroughputWindow(double seconds, long messages) {
   static final ThroughputWindow NONE = new ThroughputWindow(0, 0);
 
-  /** Three ticks, each of which may be a little short. */
-  private static final double LONG_ENOUGH = 2.95;
+  /** A rate needs three ticks, each of which may be slightly short. */
+  private static final double MIN_SECONDS = 2.95;
 
-  /** Unknown with under 3 s behind it. */
+  /** Returns the messages a second, or empty if the period is shorter than 3 s. */
   public OptionalDouble rate() {
-    return seconds < LONG_ENOUGH ? OptionalDouble.empty() : OptionalDouble.of(messages / seconds);
+    return seconds < MIN_SECONDS ? OptionalDouble.empty() : OptionalDouble.of(messages / seconds);
   }
 
   ThroughputWindow plus(double moreSeconds, long moreMessages) {

@@ -24,7 +24,7 @@ class DiskProtectionTest {
       """;
   private static final String STEADY = "phases: [{steady: {for: 1h}}]\n";
 
-  /** The reading is healthy for ten seconds, and then becomes another. */
+  /** Creates a simulation whose reading is {@code healthy} for ten seconds, and then changes. */
   private static Simulation on(Drill drill, String key, double healthy, double then) {
     return new Simulation(
         new Engine(drill, DiskProtection.of(drill, true)),
@@ -66,7 +66,7 @@ class DiskProtectionTest {
   }
 
   @Test
-  void onlyTheTeamsOwnStatementWaitsForTheSizeOfTheTables() {
+  void onlyUserSqlWaitsForTheSizeOfTheTables() {
     Drill drill =
         DrillLoader.parse(
             REAL_SERVERS

@@ -17,7 +17,7 @@ import java.util.function.DoubleUnaryOperator;
  * as real ones do. It shares no code with the model that forecasts use.
  */
 final class NoisySourceSimulation {
-  /** Seconds between reports, the seconds that each one covers, and its error as a share. */
+  /** A source reports {@code every} so many seconds, over a window, with a relative error. */
   record Source(double every, double window, double noise) {}
 
   /** The drain's rate in each second, from the first of the recovery. */

@@ -17,7 +17,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** A guard at 80% of a capacity, against sources of every speed. */
+/** Tests a guard at 80% of a capacity against signal sources of every speed. */
 class RampLimiterTest {
   private static final int SEEDS = Integer.getInteger("ramp.seeds", 40);
   private static final String RECOVERY = "phases: [{recovery: {budget: 1d}}]\n";
@@ -26,15 +26,15 @@ class RampLimiterTest {
   private static final String ON_PROCESSORS =
       RECOVERY + "guards: [{when: broker.cpu > 80%, then: throttle_drain}]";
 
-  /** Each source, and the seconds after which the signal is to be near its target. */
+  /** Each row gives a source, and the seconds after which the signal must be near its target. */
   @ParameterizedTest
   @CsvSource({"0.25, 1.5, 0.03, 10", "1, 1, 0.1, 10", "1, 3.5, 0.05, 10", "10, 10, 0.05, 10"})
-  void aKnownShareStartsAtTheTargetAndNeverPassesTheCapacity(
+  void aKnownContributionStartsAtTheTargetAndNeverPassesTheCapacity(
       double every, double window, double noise, int settling) {
     Drill drill = drill(ON_STATEMENTS);
     for (int seed = 0; seed < SEEDS; seed++) {
       double others = new Random(seed * 31L).nextInt(2000);
-      NoisySourceSimulation rig =
+      NoisySourceSimulation simulation =
           new NoisySourceSimulation(
               drill,
               1e9,
@@ -42,20 +42,20 @@ class RampLimiterTest {
               rate -> others + 1.016 * rate,
               new NoisySourceSimulation.Source(every, window, noise),
               seed);
-      throughEveryKindOfStop(rig, 5000, settling, seed);
+      throughEveryKindOfStop(simulation, 5000, settling, seed);
     }
   }
 
   @ParameterizedTest
   @CsvSource({"1, 1, 0, 12", "1, 1, 0.05, 15", "1, 3.5, 0.05, 30", "15, 15, 0.05, 150"})
-  void anUnknownShareRisesWithItsReadingsAndNeverPassesTheCapacity(
+  void anUnknownContributionRisesWithItsReadingsAndNeverPassesTheCapacity(
       double every, double window, double noise, int settling) {
     Drill drill = drill(ON_PROCESSORS);
     for (int seed = 0; seed < SEEDS; seed++) {
       Random random = new Random(seed * 31L);
       double others = random.nextDouble() * 0.4;
       double saturating = 1000 * Math.pow(100, random.nextDouble());
-      NoisySourceSimulation rig =
+      NoisySourceSimulation simulation =
           new NoisySourceSimulation(
               drill,
               1e12,
@@ -63,43 +63,44 @@ class RampLimiterTest {
               rate -> others + rate / saturating,
               new NoisySourceSimulation.Source(every, window, noise),
               seed);
-      throughEveryKindOfStop(rig, 1, settling, seed);
+      throughEveryKindOfStop(simulation, 1, settling, seed);
     }
   }
 
   private static void throughEveryKindOfStop(
-      NoisySourceSimulation rig, double capacity, int settling, int seed) {
-    assertSettles(rig, capacity, settling, "the start, seed " + seed);
+      NoisySourceSimulation simulation, double capacity, int settling, int seed) {
+    assertSettles(simulation, capacity, settling, "the start, seed " + seed);
     int seconds = 1 + seed % 20;
-    rig.tick(new EngineCommand.Pause());
-    IntStream.range(1, seconds).forEach(second -> rig.tick());
-    rig.tick(new EngineCommand.Continue());
-    assertSettles(rig, capacity, settling, "a pause, seed " + seed);
-    rig.broken = true;
-    IntStream.range(0, seconds).forEach(second -> rig.tick());
-    rig.broken = false;
-    assertSettles(rig, capacity, settling, "a fault, seed " + seed);
-    rig.tick(new EngineCommand.End(new DrillEnding(DrillEnding.Kind.INTERRUPTED, "stopped")));
-    IntStream.range(0, 30).forEach(second -> rig.tick());
-    rig.tick(new EngineCommand.Resume(30));
-    assertSettles(rig, capacity, settling, "a resume, seed " + seed);
+    simulation.tick(new EngineCommand.Pause());
+    IntStream.range(1, seconds).forEach(second -> simulation.tick());
+    simulation.tick(new EngineCommand.Continue());
+    assertSettles(simulation, capacity, settling, "a pause, seed " + seed);
+    simulation.broken = true;
+    IntStream.range(0, seconds).forEach(second -> simulation.tick());
+    simulation.broken = false;
+    assertSettles(simulation, capacity, settling, "a fault, seed " + seed);
+    simulation.tick(
+        new EngineCommand.End(new DrillEnding(DrillEnding.Kind.INTERRUPTED, "stopped")));
+    IntStream.range(0, 30).forEach(second -> simulation.tick());
+    simulation.tick(new EngineCommand.Resume(30));
+    assertSettles(simulation, capacity, settling, "a resume, seed " + seed);
   }
 
   private static void assertSettles(
-      NoisySourceSimulation rig, double capacity, int settling, String after) {
+      NoisySourceSimulation simulation, double capacity, int settling, String after) {
     double[] signal =
-        IntStream.range(0, settling + rig.secondsOfSeveralReports())
-            .mapToDouble(second -> rig.tick() / capacity)
+        IntStream.range(0, settling + simulation.secondsOfSeveralReports())
+            .mapToDouble(second -> simulation.tick() / capacity)
             .toArray();
-    String story =
+    String description =
         "after "
             + after
             + ": "
             + Arrays.toString(
                 Arrays.stream(signal).mapToLong(share -> Math.round(100 * share)).toArray());
-    assertThat(Arrays.stream(signal).max().orElseThrow()).as(story).isLessThanOrEqualTo(1);
+    assertThat(Arrays.stream(signal).max().orElseThrow()).as(description).isLessThanOrEqualTo(1);
     assertThat(Arrays.stream(signal).skip(settling).average().orElseThrow())
-        .as(story)
+        .as(description)
         .isCloseTo(0.76, withinPercentage(10));
   }
 
@@ -115,13 +116,18 @@ class RampLimiterTest {
     "broker.cpu > 80%, 0.3, 15, 15, 0.1, 60"
   })
   void aGuardThatNeverBindsCostsLittleAndThrottlesNothing(
-      String when, double atRest, double every, double window, double noise, double mostAdded) {
+      String when,
+      double atRest,
+      double every,
+      double window,
+      double noise,
+      double maxLostSeconds) {
     Drill guarded = drill(RECOVERY + "guards: [{when: " + when + ", then: throttle_drain}]");
     double worst = 0;
     for (int seed = 0; seed < SEEDS; seed++) {
       double speed = 1000 * Math.pow(100, new Random(seed * 31L).nextDouble());
       boolean counted = when.startsWith("db.");
-      NoisySourceSimulation rig =
+      NoisySourceSimulation simulation =
           new NoisySourceSimulation(
               guarded,
               Math.floor(speed) * 199.5,
@@ -132,17 +138,18 @@ class RampLimiterTest {
                       : atRest * (1 + (when.contains("cpu") ? 0.5 : 0) * rate / speed),
               new NoisySourceSimulation.Source(every, window, noise),
               seed);
-      worst = Math.max(worst, rig.lostSeconds());
-      GroupRecovery groupRecovery = rig.state.current().recovery().group("g");
-      assertThat(rig.state.throttled()).isZero();
+      worst = Math.max(worst, simulation.lostSeconds());
+      GroupRecovery groupRecovery = simulation.state.current().recovery().group("g");
+      assertThat(simulation.state.throttled()).isZero();
       assertThat(groupRecovery.ramping())
           .isEqualTo(
-              (double) rig.rates.stream().takeWhile(rate -> rate < Math.floor(speed)).count());
+              (double)
+                  simulation.rates.stream().takeWhile(rate -> rate < Math.floor(speed)).count());
       assertThat(groupRecovery.sustained().rate().orElseThrow())
           .isCloseTo(speed, withinPercentage(1));
     }
 
-    assertThat(worst).isLessThanOrEqualTo(mostAdded);
+    assertThat(worst).isLessThanOrEqualTo(maxLostSeconds);
   }
 
   @Test
@@ -163,7 +170,7 @@ class RampLimiterTest {
   }
 
   @Test
-  void aGroupKeepsItsStepWhenAGuardLetsGo() {
+  void aGroupKeepsItsStepWhenAGuardStopsFiring() {
     Simulation simulation =
         new Simulation(
             drill(
@@ -182,7 +189,7 @@ class RampLimiterTest {
       assertThat(simulation.state().order().group("g").cap()).isLessThanOrEqualTo(2001);
       simulation.tick();
     }
-    assertThat(simulation.events()).anyMatch(event -> event.text().contains("lets go"));
+    assertThat(simulation.events()).anyMatch(event -> event.text().contains("stops firing"));
   }
 
   @Test
@@ -191,7 +198,7 @@ class RampLimiterTest {
     Drill drill = drill(ON_STATEMENTS);
     for (int seed = 0; seed < SEEDS; seed++) {
       double others = new Random(seed * 31L).nextInt(2000);
-      NoisySourceSimulation rig =
+      NoisySourceSimulation simulation =
           new NoisySourceSimulation(
               drill,
               1e9,
@@ -199,13 +206,13 @@ class RampLimiterTest {
               rate -> others + 0.75 * rate,
               new NoisySourceSimulation.Source(0.25, 1.5, 0.03),
               seed);
-      throughEveryKindOfStop(rig, 5000, 10, seed);
+      throughEveryKindOfStop(simulation, 5000, 10, seed);
     }
   }
 
   @Test
-  void othersWhoLeaveNoRoomUnderTheLineCountAsThrottling() {
-    NoisySourceSimulation rig =
+  void otherClientsThatLeaveNoRoomUnderTheThresholdCountAsThrottling() {
+    NoisySourceSimulation simulation =
         new NoisySourceSimulation(
             drill(ON_STATEMENTS),
             1e9,
@@ -213,14 +220,14 @@ class RampLimiterTest {
             rate -> 3950 + rate,
             new NoisySourceSimulation.Source(1, 1.5, 0),
             1);
-    IntStream.range(0, 30).forEach(second -> rig.tick());
-    assertThat(rig.state.throttled()).isGreaterThan(25);
+    IntStream.range(0, 30).forEach(second -> simulation.tick());
+    assertThat(simulation.state.throttled()).isGreaterThan(25);
   }
 
   @Test
-  void aShareThatTheReadingsDisproveHoldsNothingBack() {
+  void aContributionThatTheReadingsDisproveHoldsNothingBack() {
     // The driver can be told to rewrite a batch of inserts into one statement.
-    NoisySourceSimulation rig =
+    NoisySourceSimulation simulation =
         new NoisySourceSimulation(
             drill(ON_STATEMENTS),
             1e9,
@@ -228,12 +235,12 @@ class RampLimiterTest {
             rate -> rate / 100,
             new NoisySourceSimulation.Source(1, 1.5, 0),
             1);
-    IntStream.range(0, 10).forEach(second -> rig.tick());
-    assertThat(rig.rates).last().isEqualTo(60_000.0);
+    IntStream.range(0, 10).forEach(second -> simulation.tick());
+    assertThat(simulation.rates).last().isEqualTo(60_000.0);
   }
 
   @Test
-  void anAbortGuardThatIsOverItsLineAlreadyLetsNothingBeSent() {
+  void anAbortGuardThatIsAlreadyOverItsThresholdLetsNothingBeSent() {
     Simulation simulation =
         new Simulation(
             drill("phases: [{steady: {for: 1m}}]\nguards: [{when: broker.cpu > 80%, then: abort}]"),

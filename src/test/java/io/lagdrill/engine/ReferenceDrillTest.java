@@ -23,7 +23,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** The bundled quarterly drill, at its full 120 million messages, against models of a cluster. */
+/** Runs the bundled quarterly drill, at its full 120 million messages, on simulated clusters. */
 class ReferenceDrillTest {
   private static final Drill DRILL =
       DrillLoader.bundled(
@@ -32,7 +32,7 @@ class ReferenceDrillTest {
               Map.of("KAFKA_BOOTSTRAP", "kafka:9092", "POSTGRES_URL", "postgresql://db/app"))
           .drill();
 
-  /** A healthy cluster, but for one signal. */
+  /** Simulates a cluster that is healthy apart from one signal. */
   private static Simulation on(String signal, ToDoubleFunction<SimulatedCluster.Flow> value) {
     return on(40_000, signal, value);
   }
@@ -85,12 +85,12 @@ class ReferenceDrillTest {
 
   @ParameterizedTest
   @CsvSource({"broker.cpu, 0.70", "broker.io_util, 0.80"})
-  void aBusyBrokerThrottlesTheLoadToJustInsideTheLine(String signal, double line) {
+  void aBusyBrokerThrottlesTheLoadToJustInsideTheThreshold(String signal, double threshold) {
     Simulation simulation = on(signal, flow -> 0.1 + flow.load() / 36_000);
 
     until(simulation, state -> state.elapsed() > 1500);
 
-    assertThat(reading(simulation, signal)).isBetween(0.9 * line, line);
+    assertThat(reading(simulation, signal)).isBetween(0.9 * threshold, threshold);
     assertThat(simulation.state().order().load().perSecond()).isLessThan(26_000);
   }
 

@@ -18,7 +18,7 @@ import java.util.Map;
 import java.util.Random;
 import org.junit.jupiter.api.Test;
 
-/** Random drills on random clusters, with what must hold checked after every tick. */
+/** Runs random drills on random clusters, and checks the invariants after every tick. */
 class SeededDrillsTest {
   private static final List<String> ACTIONS =
       List.of("warn", "hold_load", "throttle_load", "throttle_drain", "degrade", "abort");
@@ -95,18 +95,19 @@ class SeededDrillsTest {
     return switch (action) {
       case "warn" ->
           simulation.events().stream().anyMatch(event -> event.type() == TimelineEvent.Type.GUARD);
-      case "hold_load" -> load <= (was == null ? before.order().load().perSecond() : was.total());
-      case "throttle_load" -> load <= throttle.total() && falls(was, throttle);
+      case "hold_load" ->
+          load <= (was == null ? before.order().load().perSecond() : was.totalCap());
+      case "throttle_load" -> load <= throttle.totalCap() && falls(was, throttle);
       case "throttle_drain" ->
-          state.order().group("g").cap() <= throttle.total() && falls(was, throttle);
+          state.order().group("g").cap() <= throttle.totalCap() && falls(was, throttle);
       case "degrade" -> load == 0 || state.current().clock() == 0;
       default -> false;
     };
   }
 
-  /** While the signal stays over the line, a cap comes down until it is at its floor. */
+  /** While the signal stays over the threshold, a cap must fall until it reaches its minimum. */
   private static boolean falls(ThrottleController was, ThrottleController now) {
-    return was == null || now.total() < was.total() || now.total() == 1;
+    return was == null || now.totalCap() < was.totalCap() || now.totalCap() == 1;
   }
 
   @Test
@@ -130,7 +131,7 @@ class SeededDrillsTest {
   }
 
   @Test
-  void aStateMeansTheSameOnceItHasBeenWrittenDown() throws IOException {
+  void aStateSurvivesARoundTripThroughJson() throws IOException {
     Random random = new Random(1);
     Simulation simulation =
         new Simulation(

@@ -9,13 +9,13 @@ import io.lagdrill.engine.simulation.Simulation;
 import java.util.Map;
 import java.util.function.Predicate;
 
-/** Drills and clusters on paper, for the tests of this package. */
+/** Builds drills and simulated clusters for the tests of this package. */
 final class TestModels {
   static final double UNLIMITED = Double.POSITIVE_INFINITY;
 
   private TestModels() {}
 
-  /** One topic at 1,000 messages a second, read by the group `g`. */
+  /** Parses a drill with one topic at 1,000 messages a second, which the group `g` reads. */
   static Drill drill(String rest) {
     return DrillLoader.parse(
         """

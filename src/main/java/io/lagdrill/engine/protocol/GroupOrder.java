@@ -4,19 +4,20 @@ import io.lagdrill.drill.ConsumerActivity;
 import io.lagdrill.drill.SinkSpec;
 
 /**
- * What one group is to do.
+ * The desired state of one consumer group.
  *
- * @param cap messages a second for the whole group, infinite for none
+ * @param cap the rate limit for the whole group in messages a second, infinite for no limit
  */
 public record GroupOrder(
     ConsumerActivity activity, double cap, int consumers, SinkSpec sink, ConsumerFaults mishaps) {
 
   /**
-   * Faults that happen inside a consumer. Counts are cumulative, so a repeated order repeats none.
+   * The faults to inject into a group's consumers. The counts are cumulative, so repeating an order
+   * does not repeat a fault.
    *
-   * @param kills consumers that were to die without a goodbye
-   * @param stalls consumers that were to stop polling with rows in hand
-   * @param stalled whether the last of those is to stay asleep
+   * @param kills how many consumers were ordered to die without leaving the group
+   * @param stalls how many consumers were ordered to stop polling while they hold unwritten rows
+   * @param stalled whether the latest stall is still in force
    */
   public record ConsumerFaults(int kills, int stalls, boolean stalled) {
     public static final ConsumerFaults NONE = new ConsumerFaults(0, 0, false);

@@ -5,11 +5,11 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What one group's consumers have done.
+ * The cumulative counts and the current state of one group's consumers.
  *
- * @param latency from when a message was due to its commit in the sink
- * @param writeLatency of the sink's transactions
- * @param poolWait for a connection
+ * @param latency the time from when a message was due until its commit in the sink
+ * @param writeLatency the duration of the sink's transactions
+ * @param poolWait the time spent waiting for a database connection
  */
 public record GroupTally(
     Map<Counter, Long> counts,
@@ -25,45 +25,46 @@ public record GroupTally(
           LatencyHistogram.NONE,
           Levels.NONE);
 
-  /** What is counted. */
+  /** The cumulative counters of a group. */
   public enum Counter {
-    /** Messages that the sink took. */
+    /** Messages that the sink accepted. */
     DRAINED,
-    /** Bytes of their values. */
+    /** Bytes in the values of the drained messages. */
     BYTES,
     /** Statements sent to the database. */
     STATEMENTS,
-    /** Messages that came again after they had been written. */
+    /** Messages that were delivered again after they had been written. */
     REDELIVERED,
     /** Messages whose checksum did not match when they were read. */
     CORRUPT,
-    /** Messages that the database refused for their content. */
+    /** Messages that the database rejected because of their content. */
     REJECTED,
-    /** Records without lagdrill's header, which are passed over. */
+    /** Records that were skipped because they lack lagdrill's header. */
     FOREIGN,
     /** Offsets that were deleted from Kafka before they were read. */
     VANISHED,
     FAILED_WRITES,
     BREAKER_OPENS,
-    /** Times that a consumer was told that its partitions had changed. */
+    /** Changes of partition assignment, over all consumers. */
     ASSIGNMENTS,
-    /** Polls that brought records. */
+    /** Polls that returned records. */
     POLLS,
     /** Time spent in `work`, over all consumers. */
     WORK_NANOS,
     /** Time spent writing or waiting for a connection, over all consumers. */
     WRITE_NANOS,
-    /** Time spent held by the group's cap, over all consumers. */
+    /** Time spent waiting for the group's rate cap, over all consumers. */
     PACED_NANOS
   }
 
   /**
-   * How things stand now.
+   * The gauges of a group, which describe the moment at which the tally was taken.
    *
-   * @param owners consumers that hold a partition
-   * @param sinceCommit seconds since the sink last took a message
-   * @param longestWrite seconds for which the oldest open write has been going
-   * @param trouble why the latest write failed, until one succeeds
+   * @param owners how many consumers own a partition
+   * @param poolUsed the fraction of the connection pool that is in use
+   * @param sinceCommit the seconds since the sink last accepted a message
+   * @param longestWrite the age in seconds of the oldest write in progress
+   * @param trouble why the latest write failed, or null if it succeeded
    */
   public record Levels(
       int owners,

@@ -9,10 +9,11 @@ import java.util.zip.DataFormatException;
 import org.HdrHistogram.Histogram;
 import org.HdrHistogram.Recorder;
 
-/** An immutable histogram of durations, good to 1%, that grows to hold any value. */
+/** An immutable histogram of durations that is accurate to 1% and grows to hold any value. */
 public final class LatencyHistogram {
-  private static final int DIGITS = 2;
-  public static final LatencyHistogram NONE = new LatencyHistogram(new Histogram(DIGITS));
+  private static final int SIGNIFICANT_DIGITS = 2;
+  public static final LatencyHistogram NONE =
+      new LatencyHistogram(new Histogram(SIGNIFICANT_DIGITS));
 
   private final Histogram micros;
 
@@ -20,16 +21,16 @@ public final class LatencyHistogram {
     this.micros = micros;
   }
 
-  /** Takes durations from any thread. */
+  /** Records durations from any thread. */
   public static final class Meter {
-    private final Recorder recorder = new Recorder(DIGITS);
+    private final Recorder recorder = new Recorder(SIGNIFICANT_DIGITS);
     private LatencyHistogram total = NONE;
 
     public void record(long nanos, long times) {
       recorder.recordValueWithCount(Math.max(0, nanos / 1000), times);
     }
 
-    /** All that was ever recorded. */
+    /** Returns everything that has been recorded so far. */
     public synchronized LatencyHistogram total() {
       total = total.plus(new LatencyHistogram(recorder.getIntervalHistogram()));
       return total;
@@ -37,20 +38,20 @@ public final class LatencyHistogram {
   }
 
   public LatencyHistogram plus(LatencyHistogram other) {
-    Histogram sum = new Histogram(DIGITS);
+    Histogram sum = new Histogram(SIGNIFICANT_DIGITS);
     sum.add(micros);
     sum.add(other.micros);
     return new LatencyHistogram(sum);
   }
 
-  /** What was recorded after an earlier total of the same meters. */
+  /** Returns what was recorded after an earlier total of the same meters. */
   public LatencyHistogram since(LatencyHistogram earlier) {
     Histogram rest = micros.copy();
     rest.subtract(earlier.micros);
     return new LatencyHistogram(rest);
   }
 
-  /** In seconds, for a percentile from 0 to 100; empty if nothing was recorded. */
+  /** Returns a percentile from 0 to 100 in seconds, or empty if nothing was recorded. */
   public OptionalDouble percentile(double percentile) {
     return micros.getTotalCount() == 0
         ? OptionalDouble.empty()

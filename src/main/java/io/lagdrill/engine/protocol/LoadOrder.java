@@ -4,13 +4,13 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What the producers are to do.
+ * The desired state of the producers.
  *
- * @param perSecond infinite for as fast as they can
- * @param quota the count of messages sent in all at which they stop
- * @param shares the mix of topics
- * @param limit bounds a rate that is infinite. No message is due under it, so producers that do not
- *     reach it have no shortfall.
+ * @param perSecond the rate in messages a second, infinite for as fast as possible
+ * @param quota the total count of sent messages at which the producers stop
+ * @param shares each topic's share of the messages
+ * @param limit an upper limit on an infinite rate, or null. It is not a schedule, so producers that
+ *     do not reach it have no shortfall.
  */
 public record LoadOrder(
     double perSecond, long quota, Map<String, Double> shares, @Nullable Double limit) {
@@ -20,12 +20,12 @@ public record LoadOrder(
     this(perSecond, quota, shares, null);
   }
 
-  /** The most messages a second that may be sent. */
+  /** Returns the most messages a second that may be sent. */
   public double highestRate() {
     return limit == null ? perSecond : Math.min(perSecond, limit);
   }
 
-  /** The order of a process that does a share of the load, with a quota of its own. */
+  /** Returns the order for a process that does a share of the load and has its own quota. */
   public LoadOrder part(double share, long ownQuota) {
     return share == 0
         ? new LoadOrder(0, ownQuota, shares)

@@ -6,13 +6,13 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What producers have done.
+ * The cumulative counts of one or more producers.
  *
- * @param settled sends that are no longer in flight, acknowledged or not
+ * @param settled the sends that have completed, whether acknowledged or failed
  * @param topics what the brokers acknowledged, by topic
- * @param shortfall messages that fell due and were never sent
- * @param batchBytes mean compressed size of a recent batch, 0 if there was none
- * @param lastError why the latest send that failed did
+ * @param shortfall the messages that were scheduled but never sent
+ * @param batchBytes the mean compressed size of recent batches, or 0 if there were none
+ * @param lastError the error of the latest failed send, or null if none has failed
  */
 public record LoadTally(
     long sent,
@@ -24,7 +24,7 @@ public record LoadTally(
     @Nullable String lastError) {
   static final LoadTally NONE = new LoadTally(0, 0, Map.of(), 0, LatencyHistogram.NONE, 0, null);
 
-  /** Messages and the bytes of their values. */
+  /** A count of messages and of the bytes in their values. */
   public record Volume(long messages, long bytes) {
     public static final Volume NONE = new Volume(0, 0);
 

@@ -7,8 +7,8 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 
 /**
- * The whole desired state of load and drain. It is safe to repeat or drop, and whoever hears none
- * for {@link #EXPIRY} stops.
+ * The whole desired state of load and drain. An order is safe to repeat or to drop, and an executor
+ * that receives none for {@link #EXPIRY} halts.
  */
 public record Order(LoadOrder load, Map<String, GroupOrder> groups) {
   public static final Duration EXPIRY = Duration.ofSeconds(10);
@@ -27,7 +27,7 @@ public record Order(LoadOrder load, Map<String, GroupOrder> groups) {
     return new Order(load, changed);
   }
 
-  /** No load and no drain, with everyone left in their groups. */
+  /** Returns this order with no load and no drain. Paused consumers stay in their groups. */
   public Order halted() {
     Map<String, GroupOrder> paused = new LinkedHashMap<>();
     groups.forEach((name, group) -> paused.put(name, group.halted()));

@@ -7,36 +7,41 @@ import java.util.NavigableMap;
 import java.util.TreeMap;
 import java.util.stream.LongStream;
 
-/** A set of sequences whose memory follows its gaps, not its size. Not safe between threads. */
+/**
+ * A set of sequence numbers that is stored as ranges, so its memory grows with its gaps and not
+ * with its size. It is not thread-safe.
+ */
 public final class SequenceRanges {
-  /** First member to one past the last. No two touch. */
+  /** This maps the start of each range to its exclusive end. No two ranges overlap or touch. */
   private final NavigableMap<Long, Long> ranges = new TreeMap<>();
 
-  /** Adds {@code from} up to but not including {@code to}, and says how many were in already. */
+  /**
+   * Adds the range {@code [from, to)}, and returns how many of its members were already present.
+   */
   public long add(long from, long to) {
     if (from >= to) {
       return 0;
     }
-    long known = 0;
+    long alreadyPresent = 0;
     long start = from;
     long end = to;
     for (Map.Entry<Long, Long> range = ranges.floorEntry(to);
         range != null && range.getValue() >= from;
         range = ranges.floorEntry(to)) {
-      known += Math.min(to, range.getValue()) - Math.max(from, range.getKey());
+      alreadyPresent += Math.min(to, range.getValue()) - Math.max(from, range.getKey());
       start = Math.min(start, range.getKey());
       end = Math.max(end, range.getValue());
       ranges.remove(range.getKey());
     }
     ranges.put(start, end);
-    return known;
+    return alreadyPresent;
   }
 
   public long size() {
     return ranges.entrySet().stream().mapToLong(range -> range.getValue() - range.getKey()).sum();
   }
 
-  /** One past the highest member; 0 when empty. */
+  /** Returns the highest member plus one, or 0 if the set is empty. */
   public long end() {
     return ranges.isEmpty() ? 0 : ranges.lastEntry().getValue();
   }
@@ -48,12 +53,12 @@ public final class SequenceRanges {
     return union;
   }
 
-  /** How many members are not in the other set. */
+  /** Returns how many members are not in the other set. */
   public long missingFrom(SequenceRanges other) {
     return union(other).size() - other.size();
   }
 
-  /** Starts and ends in turn. */
+  /** Returns the start and the exclusive end of each range, in ascending order. */
   @JsonValue
   long[] bounds() {
     return ranges.entrySet().stream()

@@ -6,12 +6,12 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a process has done since it started. Counts are cumulative, so a tally is safe to repeat or
- * drop; the few levels among them describe the moment it was taken.
+ * What a process has done since it started. The counts are cumulative, so a tally is safe to repeat
+ * or to drop. Its few gauges describe the moment at which it was taken.
  *
- * @param cpu the share of its machine's processors that it used lately
- * @param gc the share of time that it spent collecting garbage lately
- * @param failure why it cannot go on
+ * @param cpu the fraction of its machine's processors that the process used recently
+ * @param gc the fraction of recent time that it spent in garbage-collection pauses
+ * @param failure why the process cannot continue, or null if it can
  */
 public record Tally(
     LoadTally load,
@@ -30,7 +30,9 @@ public record Tally(
     return groups.getOrDefault(name, GroupTally.NONE);
   }
 
-  /** The counts of a process that is gone, without its levels. */
+  /**
+   * Returns the tally of a process that has ended, which keeps its counts and clears its gauges.
+   */
   public Tally retired() {
     Map<String, GroupTally> counts = new LinkedHashMap<>();
     groups.forEach((name, group) -> counts.put(name, group.retired()));

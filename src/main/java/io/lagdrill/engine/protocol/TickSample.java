@@ -9,12 +9,13 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What the engine learns at one tick.
+ * The measurements that the engine receives at one tick.
  *
- * @param seconds since the sample before; the time that a run was down is not part of it
- * @param unread signals that have a source, but no current reading from it
- * @param blind those of them whose source has been quiet for longer than its {@code max_age}
- * @param faulted whether a fault was in force
+ * @param elapsed the time on the drill's clock, in seconds
+ * @param seconds the time since the previous sample, without any time for which the run was down
+ * @param unread the signals that have a source but no current reading
+ * @param blind the unread signals whose source has been silent for longer than its {@code max_age}
+ * @param faulted whether an injected fault was in force
  */
 public record TickSample(
     double elapsed,
@@ -27,24 +28,25 @@ public record TickSample(
     boolean faulted) {
 
   /**
-   * The load.
+   * The producers' part of a sample.
    *
-   * @param acknowledged in this tick
-   * @param shortfall in this tick
-   * @param sent in all
-   * @param settledBeforeLag sends, in all, that were over before the lags were read
+   * @param acknowledged the messages that were acknowledged in this tick
+   * @param shortfall the messages that were scheduled but not sent in this tick
+   * @param sent the messages sent since the run began
+   * @param settledBeforeLag how many of those sends had completed before the lags were read
    */
   public record LoadSample(long acknowledged, long shortfall, long sent, long settledBeforeLag) {}
 
   /**
-   * One group.
+   * One consumer group's part of a sample.
    *
-   * @param drained in this tick
-   * @param inflow messages that reached its topics in this tick
-   * @param formed whether every member has joined and no partition is moving
-   * @param tripped whether its breaker was open in this tick
-   * @param paced whether its consumers waited for its cap in this tick
-   * @param lastCommit when it last took a message, on the drill's clock
+   * @param lag its lag in messages, or null if that is unknown
+   * @param drained the messages that it drained in this tick
+   * @param inflow the messages that reached its topics in this tick
+   * @param formed whether every member has joined and no rebalance is in progress
+   * @param tripped whether its circuit breaker was open, or a write failed, in this tick
+   * @param paced whether its consumers waited for its rate cap in this tick
+   * @param lastCommit when its sink last accepted a message, on the drill's clock
    */
   public record GroupSample(
       @Nullable Long lag,
@@ -59,12 +61,12 @@ public record TickSample(
     return requireNonNull(groups.get(name), name);
   }
 
-  /** The value of a signal or a gauge, if it has a reading. */
+  /** Returns the value of a signal or a gauge, if it has a reading. */
   public Optional<Double> value(String key) {
     return Optional.ofNullable(readings.get(key)).map(Reading::value);
   }
 
-  /** A count of this tick as a rate. */
+  /** Converts a count for this tick into a rate. */
   public double perSecond(long count) {
     return seconds > 0 ? count / seconds : 0;
   }

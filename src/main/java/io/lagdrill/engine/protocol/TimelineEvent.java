@@ -3,10 +3,13 @@ package io.lagdrill.engine.protocol;
 import com.fasterxml.jackson.annotation.JsonValue;
 import java.util.Locale;
 
-/** One line of the timeline. */
+/** One event on a run's timeline, at a time in seconds on the drill's clock. */
 public record TimelineEvent(double elapsed, Type type, String text) {
 
-  /** Run directories keep only the text, so this wording is part of their format. */
+  /**
+   * Creates the event for a rebalance that no order caused. Run directories identify it only by its
+   * text, so the wording is part of their format and must not change.
+   */
   public static TimelineEvent unorderedRebalance(double elapsed, String group) {
     return new TimelineEvent(elapsed, Type.REBALANCE, group + " rebalances");
   }
@@ -15,7 +18,7 @@ public record TimelineEvent(double elapsed, Type type, String text) {
     return equals(unorderedRebalance(elapsed, group));
   }
 
-  /** What it is about. */
+  /** The subject of an event. */
   public enum Type {
     PHASE,
     STEP,

@@ -6,25 +6,26 @@ import java.util.Collections;
 import java.util.Deque;
 
 /**
- * Keeps this process's time of day at the coordinator's, so that a message that one machine stamps
- * and another reads has its true age. Of the latest bulletins, the least delayed is believed.
+ * Aligns a worker's wall clock with the coordinator's, so that latency is correct for a message
+ * that one machine stamps and another reads. Each coordinator message gives an offset between the
+ * clocks. Delay in transit only lowers it, so the largest recent offset is the most accurate.
  */
 final class ClockSynchronizer {
-  private static final int REMEMBERED = 30;
+  private static final int WINDOW_SIZE = 30;
 
-  /** Less than this is the way over the network. */
-  private static final long LEAST_MILLIS = 25;
+  /** A smaller difference may be network delay, and is not corrected. */
+  private static final long TOLERANCE_MILLIS = 25;
 
-  private final Deque<Long> ahead = new ArrayDeque<>();
+  private final Deque<Long> offsetsMillis = new ArrayDeque<>();
 
-  void follow(long coordinatorMillis) {
-    long steadyMillis = System.nanoTime() / 1_000_000;
-    ahead.addLast(coordinatorMillis - steadyMillis);
-    if (ahead.size() > REMEMBERED) {
-      ahead.removeFirst();
+  void update(long coordinatorMillis) {
+    long monotonicMillis = System.nanoTime() / 1_000_000;
+    offsetsMillis.addLast(coordinatorMillis - monotonicMillis);
+    if (offsetsMillis.size() > WINDOW_SIZE) {
+      offsetsMillis.removeFirst();
     }
-    long error = steadyMillis + Collections.max(ahead) - MonotonicClock.millis();
-    if (Math.abs(error) > LEAST_MILLIS) {
+    long error = monotonicMillis + Collections.max(offsetsMillis) - MonotonicClock.millis();
+    if (Math.abs(error) > TOLERANCE_MILLIS) {
       MonotonicClock.advance(error);
     }
   }

@@ -1,18 +1,19 @@
 package io.lagdrill.runtime.fleet;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import io.lagdrill.engine.protocol.Order;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What the coordinator tells all workers, several times a second. Each one replaces the last, and
- * asks for a {@link WorkerReport}.
+ * The message that the coordinator broadcasts to all workers several times a second. Each one
+ * replaces the previous one and asks for a {@link WorkerReport}.
  *
- * @param term one start of a coordinator
- * @param serial counts a term's bulletins
- * @param millis the coordinator's time of day
- * @param parts by worker
- * @param stop set once load and drain are to end
+ * @param term the id of this start of the coordinator; a resume begins a new term
+ * @param serial the number of this message within the term
+ * @param millis the coordinator's wall-clock time
+ * @param parts the part for each worker, by worker name
+ * @param stop the request to end load and drain, or null until then
  */
 record CoordinatorMessage(
     DrillFingerprint fingerprint,
@@ -22,14 +23,18 @@ record CoordinatorMessage(
     Map<String, Part> parts,
     @Nullable Stop stop) {
   /**
-   * What is meant for one worker.
+   * The part of the message that is addressed to one worker.
    *
-   * @param order null until the drill begins
-   * @param heardNanos the worker's own clock in the last report that arrived. The order expires
-   *     counting from then, so one that was held up on its way is not obeyed for longer.
+   * @param order the worker's order, or null until the drill begins
+   * @param lastReportNanos the worker's own timestamp on the last report that the coordinator
+   *     received. The order's expiry counts from then, so a delay in transit cannot extend it.
    */
-  record Part(@Nullable Order order, long heardNanos) {}
+  record Part(@Nullable Order order, @JsonProperty("heard_nanos") long lastReportNanos) {}
 
-  /** {@code last} is whether the workers may go home, since no coordinator is to follow. */
+  /**
+   * A request to stop.
+   *
+   * @param last whether the workers may exit, because no resume is expected
+   */
   record Stop(long graceMillis, boolean last) {}
 }

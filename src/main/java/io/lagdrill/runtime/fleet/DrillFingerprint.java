@@ -16,18 +16,21 @@ import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Admin;
 
 /**
- * Tells a worker whether a run is of the drill that it has. A worker takes addresses, secrets and
- * names from its own drill file, so nothing on the control topic can point it elsewhere.
+ * Lets a worker check that a run uses the same drill as the worker does. A worker takes addresses,
+ * secrets and names from its own drill file, so nothing on the control topic can point it at
+ * another server.
  *
  * @param cluster the id of the cluster under test
- * @param backlog the run that the topics are named after
- * @param digests of the settings that workers act on and orders do not carry, by section
+ * @param backlog the id of the run that the topics are named after
+ * @param digests a hash for each section of the settings that workers use and orders do not carry
  */
 record DrillFingerprint(
     String drill, String cluster, String backlog, int brokers, Map<String, String> digests) {
-  private static final Pattern ACTED_ON =
+  private static final Pattern WORKER_SECTIONS =
       Pattern.compile("(?s)(workload|groups|breaker|topic_prefix)(\\..*)?");
-  private static final Pattern NOT_FROM_THE_FILE =
+
+  /** These settings reach a worker in its orders, or matter only to the coordinator. */
+  private static final Pattern EXCLUDED_SETTINGS =
       Pattern.compile(
           "(?s)workload\\.(rate|topics\\..*\\.share)|groups\\..*\\.(consumers|max_rate|optional"
               + "|sink\\.(batch|pool|prefill)|external\\..*)");
@@ -37,9 +40,9 @@ record DrillFingerprint(
     DrillLoader.flat(drill)
         .forEach(
             (key, value) -> {
-              Matcher section = ACTED_ON.matcher(key);
-              if (section.matches() && !NOT_FROM_THE_FILE.matcher(key).matches()) {
-                // A file lies in another folder on each machine.
+              Matcher section = WORKER_SECTIONS.matcher(key);
+              if (section.matches() && !EXCLUDED_SETTINGS.matcher(key).matches()) {
+                // Only a file's name is compared, because its directory differs between machines.
                 String setting = key + "=" + value.replaceFirst("^/.*/", "") + "\n";
                 sections.merge(section.group(1), setting, String::concat);
               }
@@ -55,12 +58,12 @@ record DrillFingerprint(
     }
   }
 
-  /** The sections in which a worker's drill is not the run's. */
+  /** Returns the sections in which a worker's drill differs from the run's. */
   List<String> differences(Drill own) {
-    Map<String, String> others = digests(own);
-    return Stream.concat(digests.keySet().stream(), others.keySet().stream())
+    Map<String, String> ownDigests = digests(own);
+    return Stream.concat(digests.keySet().stream(), ownDigests.keySet().stream())
         .distinct()
-        .filter(section -> !Objects.equals(digests.get(section), others.get(section)))
+        .filter(section -> !Objects.equals(digests.get(section), ownDigests.get(section)))
         .toList();
   }
 }

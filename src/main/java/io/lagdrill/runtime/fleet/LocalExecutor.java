@@ -1,7 +1,6 @@
 package io.lagdrill.runtime.fleet;
 
 import io.lagdrill.core.error.DrillException;
-import io.lagdrill.core.unit.HumanFormat;
 import io.lagdrill.drill.Drill;
 import io.lagdrill.drill.RunNames;
 import io.lagdrill.engine.protocol.Ledger;
@@ -18,25 +17,28 @@ import java.util.logging.Level;
 import java.util.logging.Logger;
 import org.jspecify.annotations.Nullable;
 
-/** Load and drain in this process. It halts both when its order expires or a thread of it dies. */
+/**
+ * Runs the producers and consumers in this process. A watchdog halts both when the order expires or
+ * one of their threads dies.
+ */
 public final class LocalExecutor implements OrderExecutor {
   private static final Logger LOG = Logger.getLogger(LocalExecutor.class.getName());
 
   private final String name;
   private final LoadGenerator load;
   private final ConsumerGroups drain;
-  private final ProcessMetrics meter = new ProcessMetrics();
-  private final Thread watchdog = new Thread(this::watch, "watchdog");
+  private final ProcessMetrics processMetrics = new ProcessMetrics();
+  private final Thread watchdog = new Thread(this::runWatchdog, "watchdog");
 
-  /** Given up when memory runs out, so that there is enough left to stop and say why. */
-  private final AtomicReference<byte @Nullable []> reserve =
+  /** This is released on a failure, so that a full heap still has room to stop and report why. */
+  private final AtomicReference<byte @Nullable []> memoryReserve =
       new AtomicReference<>(new byte[8 * 1024 * 1024]);
 
   private volatile @Nullable String failure;
   private @Nullable Order order;
   private long orderedNanos;
 
-  /** {@code name} is unique among the run's processes, and fit for a Kafka client id. */
+  /** Creates an executor. {@code name} must be unique in the run and valid in a Kafka client id. */
   public LocalExecutor(String name, Drill drill, RunNames names, Servers servers, int brokers) {
     this.name = name;
     load = new LoadGenerator(drill, names, servers.kafka(), name, this::fail);
@@ -53,33 +55,25 @@ public final class LocalExecutor implements OrderExecutor {
     drain.order(order.groups());
   }
 
-  /** Takes the death of any thread that the drill depends on. */
+  /** Records that a thread on which the drill depends has died, and halts load and drain. */
   public void fail(String what, Throwable error) {
-    reserve.set(null);
+    memoryReserve.set(null);
     if (failure == null) {
-      failure =
-          error instanceof OutOfMemoryError
-              ? "out of memory with a heap of %s; give it more with LAGDRILL_JAVA_OPTS=-Xmx…, or fetch less at a time"
-                  .formatted(HumanFormat.bytes((double) Runtime.getRuntime().maxMemory()))
-              : what
-                  + ": "
-                  + (error instanceof DrillException
-                      ? error.getMessage()
-                      : DrillException.rootCause(error));
+      failure = DrillException.explain(what, error);
     }
     LOG.log(Level.SEVERE, what, error);
     LockSupport.unpark(watchdog);
   }
 
-  private void watch() {
+  private void runWatchdog() {
     while (!Thread.currentThread().isInterrupted()) {
       LockSupport.parkNanos(250_000_000);
-      haltIfUnled();
+      haltIfExpiredOrFailed();
       drain.cutOffHungWrites();
     }
   }
 
-  private synchronized void haltIfUnled() {
+  private synchronized void haltIfExpiredOrFailed() {
     if (order != null
         && (failure != null || System.nanoTime() - orderedNanos > Order.EXPIRY.toNanos())) {
       order(order.halted());
@@ -88,10 +82,11 @@ public final class LocalExecutor implements OrderExecutor {
 
   @Override
   public Map<String, Tally> tallies() {
-    ProcessMetrics.Use use = meter.read();
+    ProcessMetrics.Usage usage = processMetrics.read();
     return Map.of(
         name,
-        new Tally(load.tally(), drain.tallies(), use.cpu(), use.gc(), use.cpuSeconds(), failure));
+        new Tally(
+            load.tally(), drain.tallies(), usage.cpu(), usage.gc(), usage.cpuSeconds(), failure));
   }
 
   @Override

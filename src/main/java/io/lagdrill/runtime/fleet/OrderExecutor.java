@@ -6,21 +6,23 @@ import io.lagdrill.engine.protocol.Tally;
 import java.time.Duration;
 import java.util.Map;
 
-/** Carries out orders. This is the seam at which load and drain move to other machines. */
+/** Carries out the engine's orders, in this process or on remote workers. */
 public interface OrderExecutor {
-  /** Replaces the order in force. Never blocks for long. */
+  /** Replaces the order in force. It never blocks for long. */
   void order(Order order);
 
-  /** The latest tally of each start of each process, under a name that is unique in the run. */
+  /**
+   * Returns the latest tally of each start of each process, by a name that is unique in the run.
+   */
   Map<String, Tally> tallies();
 
-  /** What its producers have had acknowledged. */
+  /** Returns the ledger of the messages that its producers have sent. */
   Ledger ledger();
 
   /**
-   * Ends all load and drain, after which tallies and the ledger are final.
+   * Ends all load and drain, after which the tallies and the ledger are final.
    *
-   * @param grace how long sends in flight may take to settle
+   * @param grace how long sends in flight may take to complete
    */
   void stop(Duration grace) throws InterruptedException;
 }

@@ -5,41 +5,43 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import java.lang.management.GarbageCollectorMXBean;
 import java.lang.management.ManagementFactory;
 
-/** This process's use of its processors. */
+/** Measures the CPU use and the garbage-collection pauses of this process. */
 final class ProcessMetrics {
-  private static final long SHORTEST_WINDOW_NANOS = 500_000_000;
+  private static final long MIN_WINDOW_NANOS = 500_000_000;
 
   private final com.sun.management.OperatingSystemMXBean system =
       ManagementFactory.getPlatformMXBean(com.sun.management.OperatingSystemMXBean.class);
-  private final long firstCpu = system.getProcessCpuTime();
+  private final long firstCpuNanos = system.getProcessCpuTime();
   private long lastNanos = System.nanoTime();
-  private long lastCpu = firstCpu;
-  private long lastGc = pausedNanos();
-  private Use use = new Use(0, 0, 0);
+  private long lastCpuNanos = firstCpuNanos;
+  private long lastGcNanos = pausedNanos();
+  private Usage usage = new Usage(0, 0, 0);
 
-  /** Shares of the time lately, and seconds in all. */
-  record Use(double cpu, double gc, double cpuSeconds) {}
+  /**
+   * {@code cpu} and {@code gc} are fractions of the latest window; {@code cpuSeconds} is a total.
+   */
+  record Usage(double cpu, double gc, double cpuSeconds) {}
 
-  synchronized Use read() {
+  synchronized Usage read() {
     long now = System.nanoTime();
     long cpu = system.getProcessCpuTime();
     double window = (double) (now - lastNanos);
-    if (window < SHORTEST_WINDOW_NANOS) {
-      return new Use(use.cpu(), use.gc(), (cpu - firstCpu) / 1e9);
+    if (window < MIN_WINDOW_NANOS) {
+      return new Usage(usage.cpu(), usage.gc(), (cpu - firstCpuNanos) / 1e9);
     }
     long gc = pausedNanos();
-    use =
-        new Use(
-            Math.min(1, (cpu - lastCpu) / window / Runtime.getRuntime().availableProcessors()),
-            Math.min(1, (gc - lastGc) / window),
-            (cpu - firstCpu) / 1e9);
+    usage =
+        new Usage(
+            Math.min(1, (cpu - lastCpuNanos) / window / Runtime.getRuntime().availableProcessors()),
+            Math.min(1, (gc - lastGcNanos) / window),
+            (cpu - firstCpuNanos) / 1e9);
     lastNanos = now;
-    lastCpu = cpu;
-    lastGc = gc;
-    return use;
+    lastCpuNanos = cpu;
+    lastGcNanos = gc;
+    return usage;
   }
 
-  /** Concurrent collectors list their cycles beside their pauses; only pauses stop the drill. */
+  /** Returns the total pause time. Concurrent cycles are left out, since they stop no thread. */
   private static long pausedNanos() {
     return MILLISECONDS.toNanos(
         ManagementFactory.getGarbageCollectorMXBeans().stream()

@@ -27,19 +27,22 @@ import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Load and drain on workers, reached through the control topic. Tallies are asked for when they are
- * needed and timed by their arrival, so no worker's clock enters a rate. Its tallies and its quota
- * cover the whole run, resumes included.
+ * The coordinator's side of the workers' protocol: it splits each order among the workers and
+ * collects their reports through the control topic.
+ *
+ * <p>Tallies are requested when they are needed and timed by their arrival, so no rate depends on a
+ * worker's clock. The tallies and the quota cover the whole run, including the time before a
+ * resume.
  */
 public final class RemoteExecutor implements OrderExecutor, AutoCloseable {
-  /** Ends the name of the workers' consumer group. */
+  /** The name of the workers' consumer group ends with this suffix. */
   public static final String GROUP_SUFFIX = "-_workers";
 
-  private static final long BEAT_NANOS = 500_000_000;
-  private static final long FRESH_NANOS = 30_000_000;
-  private static final Duration ANSWER_PATIENCE = Duration.ofMillis(250);
-  private static final Duration GOODBYES = Duration.ofSeconds(15);
-  private static final Duration LONGEST_DESERTION = Duration.ofMinutes(2);
+  private static final long HEARTBEAT_NANOS = 500_000_000;
+  private static final long TALLY_MAX_AGE_NANOS = 30_000_000;
+  private static final Duration REPORT_TIMEOUT = Duration.ofMillis(250);
+  private static final Duration FINAL_REPORT_TIMEOUT = Duration.ofSeconds(15);
+  private static final Duration NO_WORKERS_TIMEOUT = Duration.ofMinutes(2);
 
   private final WorkerTopics workerTopics;
   private final DrillFingerprint fingerprint;
@@ -48,36 +51,40 @@ public final class RemoteExecutor implements OrderExecutor, AutoCloseable {
   private final String term = UUID.randomUUID().toString();
   private final OrderSplitter splitter = new OrderSplitter();
   private final WorkerTopics.Publisher publisher;
-  private final Thread reader = new Thread(this::read, "workers");
+  private final Thread reader = new Thread(this::readReports, "workers");
   private final WorkerRegistry registry;
   private @Nullable Order order;
   private CoordinatorMessage.@Nullable Stop stop;
   private @Nullable String failure;
   private long serial;
   private long orderedNanos;
-  private long postedNanos = System.nanoTime();
-  private long staffedNanos = postedNanos;
-  private long rowsNanos = postedNanos;
-  private long calledNanos = postedNanos;
+  private long publishedNanos = System.nanoTime();
+  private long lastActiveWorkerNanos = publishedNanos;
+  private long rowsRecordedNanos = publishedNanos;
+  private long talliesRequestedNanos = publishedNanos;
   private volatile boolean closed;
 
-  /** The run's side. It is called on the crew's thread, which it must not keep waiting. */
+  /**
+   * Connects the executor to the run. Its methods are called under the executor's lock and must not
+   * block.
+   */
   public interface Listener {
-    /** The drill's clock. */
+    /** Returns the time on the drill's clock, in seconds. */
     double elapsed();
 
+    /** Adds a note to the timeline. */
     void note(String text);
 
     void record(List<WorkerRow> rows);
 
-    /** A worker is gone, and its consumers have not left their groups. */
+    /** Reports that a worker is gone, and that its consumers have not left their groups. */
     void lost();
 
-    /** Whether workers should wait for a resume once this process has stopped. */
+    /** Returns whether workers should wait for a resume after this process has stopped. */
     boolean resumeLikely();
   }
 
-  /** Creates the workers' topics if need be, and begins to call for workers. */
+  /** Creates the workers' topics if they are missing, and starts to publish heartbeats. */
   public RemoteExecutor(
       Drill drill,
       RunNames names,
@@ -97,49 +104,52 @@ public final class RemoteExecutor implements OrderExecutor, AutoCloseable {
             brokers,
             DrillFingerprint.digests(drill));
     registry = new WorkerRegistry(term, workerTopics.create(workers), earlier, listener);
-    publisher = workerTopics.new Publisher(workerTopics.bulletins());
+    publisher = workerTopics.new Publisher(workerTopics.coordinatorPartition());
     reader.setDaemon(true);
     reader.setUncaughtExceptionHandler((dead, error) -> fail(error));
     reader.start();
   }
 
   /**
-   * How many workers hold a share, after a short wait for more. Refuses what waiting won't mend.
+   * Waits briefly for more workers, and returns how many hold a share. It throws if a worker has
+   * rejected the run or the reports cannot be read, since waiting would not help.
    */
   public synchronized int awaitWorkers() throws InterruptedException {
-    await(Duration.ofMillis(200), () -> registry.holders() >= workers);
-    String trouble = registry.refusal().orElse(failure);
-    if (trouble != null) {
-      throw new UsageException(trouble);
+    await(Duration.ofMillis(200), () -> registry.activeCount() >= workers);
+    String error = registry.refusal().orElse(failure);
+    if (error != null) {
+      throw new UsageException(error);
     }
-    return registry.holders();
+    return registry.activeCount();
   }
 
   @Override
   public synchronized void order(Order next) {
     order = next;
     orderedNanos = System.nanoTime();
-    registry.tell(stop == null);
+    registry.setNotifying(stop == null);
     publish();
   }
 
   @Override
   public synchronized Map<String, Tally> tallies() {
-    if (stop == null && System.nanoTime() - calledNanos > FRESH_NANOS) {
-      // Whoever has not answered for a while is not waited for again until it does.
+    if (stop == null && System.nanoTime() - talliesRequestedNanos > TALLY_MAX_AGE_NANOS) {
+      // A worker that has missed two heartbeats is not waited for until it reports again.
       long start = System.nanoTime();
-      List<WorkerState> lively =
+      List<WorkerState> responsive =
           registry.present().stream()
-              .filter(worker -> start - worker.arrivedNanos < 2 * BEAT_NANOS)
+              .filter(worker -> start - worker.arrivedNanos < 2 * HEARTBEAT_NANOS)
               .toList();
       publish();
-      long asked = serial;
+      long requestSerial = serial;
       try {
-        await(ANSWER_PATIENCE, () -> lively.stream().allMatch(h -> h.status.serial() >= asked));
+        await(
+            REPORT_TIMEOUT,
+            () -> responsive.stream().allMatch(each -> each.status.serial() >= requestSerial));
       } catch (InterruptedException e) {
         Thread.currentThread().interrupt();
       }
-      calledNanos = System.nanoTime();
+      talliesRequestedNanos = System.nanoTime();
     }
     Map<String, Tally> tallies = registry.tallies(System.nanoTime());
     if (failure != null && stop == null) {
@@ -157,14 +167,16 @@ public final class RemoteExecutor implements OrderExecutor, AutoCloseable {
   public synchronized void stop(Duration grace) throws InterruptedException {
     if (stop == null) {
       stop = new CoordinatorMessage.Stop(grace.toMillis(), !listener.resumeLikely());
-      registry.tell(false);
+      registry.setNotifying(false);
       publish();
-      await(grace.plus(GOODBYES), () -> registry.present().isEmpty() || !reader.isAlive());
+      await(
+          grace.plus(FINAL_REPORT_TIMEOUT),
+          () -> registry.present().isEmpty() || !reader.isAlive());
     }
   }
 
-  private void await(Duration patience, BooleanSupplier done) throws InterruptedException {
-    long deadline = System.nanoTime() + patience.toNanos();
+  private void await(Duration timeout, BooleanSupplier done) throws InterruptedException {
+    long deadline = System.nanoTime() + timeout.toNanos();
     while (!done.getAsBoolean() && deadline - System.nanoTime() > 0) {
       TimeUnit.NANOSECONDS.timedWait(this, deadline - System.nanoTime());
     }
@@ -175,72 +187,79 @@ public final class RemoteExecutor implements OrderExecutor, AutoCloseable {
     List<WorkerState> present = registry.present();
     Map<String, Order> orders = Map.of();
     if (order != null) {
-      // This thread must not keep alive the order of an engine that hangs.
+      // Heartbeats must not keep renewing the order of an engine that hangs.
       boolean expired = now - orderedNanos > Order.EXPIRY.toNanos();
       orders =
-          splitter.of(
+          splitter.split(
               serial + 1,
               expired ? order.halted() : order,
               present.stream()
                   .map(
-                      h ->
+                      each ->
                           new OrderSplitter.WorkerSnapshot(
-                              h.name, h.share, h.status.serial(), h.status.tally(), h.delta))
+                              each.name,
+                              each.share,
+                              each.status.serial(),
+                              each.status.tally(),
+                              each.delta))
                   .toList(),
               registry.sentByOthers());
     }
     Map<String, CoordinatorMessage.Part> parts = new LinkedHashMap<>();
     for (WorkerState worker : present) {
       Order own = orders.get(worker.name);
-      worker.ordered = own == null ? worker.ordered : own.load();
+      worker.lastOrder = own == null ? worker.lastOrder : own.load();
       parts.put(worker.name, new CoordinatorMessage.Part(own, worker.status.nanos()));
     }
     publisher.send(
         new CoordinatorMessage(fingerprint, term, ++serial, MonotonicClock.millis(), parts, stop));
-    postedNanos = now;
+    publishedNanos = now;
   }
 
-  private void read() {
+  private void readReports() {
     KafkaConsumer<byte[], byte[]> reports = InternalClients.controlConsumer(workerTopics.kafka());
     try {
-      // Workers that outlived a coordinator wrote their last reports for the next one to find.
-      List<TopicPartition> partition = List.of(workerTopics.reports());
+      // Reading starts before the end, to find the final reports of workers that outlived the
+      // previous coordinator.
+      List<TopicPartition> partition = List.of(workerTopics.reportPartition());
       reports.assign(partition);
-      long first = requireNonNull(reports.beginningOffsets(partition).get(workerTopics.reports()));
-      long end = requireNonNull(reports.endOffsets(partition).get(workerTopics.reports()));
-      reports.seek(workerTopics.reports(), Math.max(first, end - 200L * workers));
+      long first =
+          requireNonNull(reports.beginningOffsets(partition).get(workerTopics.reportPartition()));
+      long end = requireNonNull(reports.endOffsets(partition).get(workerTopics.reportPartition()));
+      reports.seek(workerTopics.reportPartition(), Math.max(first, end - 200L * workers));
       while (!closed) {
-        take(WorkerTopics.poll(reports, WorkerReport.class));
+        onReports(WorkerTopics.poll(reports, WorkerReport.class));
       }
     } finally {
       reports.close(CloseOptions.timeout(Duration.ZERO));
     }
   }
 
-  private synchronized void take(List<WorkerReport> reports) {
+  private synchronized void onReports(List<WorkerReport> reports) {
     if (closed) {
       return;
     }
     long now = System.nanoTime();
     boolean changed = false;
     for (WorkerReport report : reports) {
-      changed |= registry.take(report, now);
+      changed |= registry.onReport(report, now);
     }
     registry.dropSilent(now);
-    if (order == null || registry.holders() > 0) {
-      staffedNanos = now;
-    } else if (now - staffedNanos > LONGEST_DESERTION.toNanos()) {
-      failure = "no worker has been heard from for " + HumanFormat.duration(LONGEST_DESERTION);
+    if (order == null || registry.activeCount() > 0) {
+      lastActiveWorkerNanos = now;
+    } else if (now - lastActiveWorkerNanos > NO_WORKERS_TIMEOUT.toNanos()) {
+      failure = "no worker has been heard from for " + HumanFormat.duration(NO_WORKERS_TIMEOUT);
     }
-    if (changed || now - postedNanos > BEAT_NANOS) {
+    if (changed || now - publishedNanos > HEARTBEAT_NANOS) {
       publish();
     }
-    long rowNanos = 2 * BEAT_NANOS * Math.max(1, workers / 10);
-    if (order != null && stop == null && now - rowsNanos > rowNanos) {
-      rowsNanos = Math.max(rowsNanos + rowNanos, now - rowNanos / 2);
+    long rowIntervalNanos = 2 * HEARTBEAT_NANOS * Math.max(1, workers / 10);
+    if (order != null && stop == null && now - rowsRecordedNanos > rowIntervalNanos) {
+      rowsRecordedNanos =
+          Math.max(rowsRecordedNanos + rowIntervalNanos, now - rowIntervalNanos / 2);
       listener.record(
           registry.present().stream()
-              .filter(worker -> worker.share > 0 && now - worker.arrivedNanos < 3 * BEAT_NANOS)
+              .filter(worker -> worker.share > 0 && now - worker.arrivedNanos < 3 * HEARTBEAT_NANOS)
               .map(worker -> worker.delta.row(listener.elapsed(), worker.name, worker.share))
               .toList());
     }
@@ -252,7 +271,7 @@ public final class RemoteExecutor implements OrderExecutor, AutoCloseable {
     notifyAll();
   }
 
-  /** Sends the workers away, if the drill's end has not. */
+  /** Tells the workers to stop, unless {@link #stop} already has, and closes the Kafka clients. */
   @Override
   public void close() {
     try {

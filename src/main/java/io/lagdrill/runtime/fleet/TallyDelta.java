@@ -5,7 +5,7 @@ import io.lagdrill.engine.protocol.Tally;
 import io.lagdrill.journal.WorkerRow;
 import java.util.function.ToLongFunction;
 
-/** A worker between two of its tallies, timed by its own clock. */
+/** Two tallies of one worker, and the seconds between them on that worker's clock. */
 record TallyDelta(Tally before, Tally after, double seconds) {
   static final TallyDelta NONE = new TallyDelta(Tally.NONE, Tally.NONE, 1);
 

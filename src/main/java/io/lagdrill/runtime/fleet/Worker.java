@@ -25,9 +25,12 @@ import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.jspecify.annotations.Nullable;
 
-/** A process that waits for a run of its drill and does a share of the load and the drain. */
+/**
+ * A worker process, which waits for a run of its drill and then does a share of the load and the
+ * drain.
+ */
 public final class Worker {
-  private static final long LOOK_INTERVAL_NANOS = 1_000_000_000;
+  private static final long DISCOVERY_INTERVAL_NANOS = 1_000_000_000;
   private static final Logger LOG = Logger.getLogger(Worker.class.getName());
 
   private final String name;
@@ -35,69 +38,76 @@ public final class Worker {
   private final Servers servers;
   private final KafkaAccess control;
   private final String cluster;
-  private final Consumer<String> say;
-  private final BooleanSupplier told;
+  private final Consumer<String> output;
+  private final BooleanSupplier stopRequested;
 
-  private record Call(WorkerTopics workerTopics, CoordinatorMessage message) {}
+  private record Announcement(WorkerTopics workerTopics, CoordinatorMessage message) {}
 
-  /** {@code told} is whether the process has been asked to stop. */
+  /** Creates a worker. {@code output} receives its progress messages. */
   public Worker(
       String name,
       Drill drill,
       Servers servers,
       KafkaAccess control,
-      Consumer<String> say,
-      BooleanSupplier told) {
+      Consumer<String> output,
+      BooleanSupplier stopRequested) {
     this.name = name;
     this.drill = drill;
     this.servers = servers;
     this.control = control;
-    this.say = say;
-    this.told = told;
+    this.output = output;
+    this.stopRequested = stopRequested;
     cluster = DrillFingerprint.clusterOf(servers.kafka());
   }
 
-  /** Serves one run to its end, through any resume. Refuses if none calls within the patience. */
-  public void serve(Duration patience) throws InterruptedException {
-    KafkaConsumer<byte[], byte[]> bulletins = InternalClients.controlConsumer(control);
+  /**
+   * Serves one run to its end, across any resumes. It throws if no run appears within the timeout.
+   */
+  public void serve(Duration timeout) throws InterruptedException {
+    KafkaConsumer<byte[], byte[]> consumer = InternalClients.controlConsumer(control);
     try (Admin admin = control.admin()) {
-      boolean over = false;
-      while (!over) {
-        say.accept("waiting for a run of " + drill.name());
-        Call call = await(admin, bulletins, patience);
-        over = call == null || shift(call, bulletins);
+      boolean finished = false;
+      while (!finished) {
+        output.accept("waiting for a run of " + drill.name());
+        Announcement announcement = awaitRun(admin, consumer, timeout);
+        finished = announcement == null || runSession(announcement, consumer);
       }
     } finally {
-      bulletins.close(CloseOptions.timeout(Duration.ZERO));
+      consumer.close(CloseOptions.timeout(Duration.ZERO));
     }
   }
 
-  /** Listens at the end of every control topic, so only a coordinator that is alive is heard. */
-  private @Nullable Call await(
-      Admin admin, KafkaConsumer<byte[], byte[]> bulletins, Duration patience) {
-    bulletins.unsubscribe();
+  /**
+   * Waits for a coordinator of this drill, and returns null if the worker is asked to stop first.
+   * It reads from the end of every control topic, so it finds only coordinators that are alive.
+   */
+  private @Nullable Announcement awaitRun(
+      Admin admin, KafkaConsumer<byte[], byte[]> consumer, Duration timeout) {
+    consumer.unsubscribe();
     long start = System.nanoTime();
-    long looked = start - LOOK_INTERVAL_NANOS;
-    while (!told.getAsBoolean()) {
+    long discoveredNanos = start - DISCOVERY_INTERVAL_NANOS;
+    while (!stopRequested.getAsBoolean()) {
       long now = System.nanoTime();
-      if (now - start > patience.toNanos()) {
+      if (now - start > timeout.toNanos()) {
         throw new UsageException(
             "no run of %s called for workers within %s; start `lagdrill run` with the same drill"
-                .formatted(drill.name(), HumanFormat.duration(patience)));
+                .formatted(drill.name(), HumanFormat.duration(timeout)));
       }
-      if (now - looked >= LOOK_INTERVAL_NANOS) {
-        looked = now;
-        look(admin, bulletins);
+      if (now - discoveredNanos >= DISCOVERY_INTERVAL_NANOS) {
+        discoveredNanos = now;
+        assignControlTopics(admin, consumer);
       }
-      if (bulletins.assignment().isEmpty()) {
-        LockSupport.parkNanos(LOOK_INTERVAL_NANOS / 10);
+      if (consumer.assignment().isEmpty()) {
+        LockSupport.parkNanos(DISCOVERY_INTERVAL_NANOS / 10);
         continue;
       }
-      for (ConsumerRecord<byte[], byte[]> record : bulletins.poll(Duration.ofMillis(100))) {
+      for (ConsumerRecord<byte[], byte[]> record : consumer.poll(Duration.ofMillis(100))) {
         CoordinatorMessage message =
-            WorkerTopics.read(record, CoordinatorMessage.class).filter(this::calls).orElse(null);
+            WorkerTopics.read(record, CoordinatorMessage.class)
+                .filter(this::announcesOwnDrill)
+                .orElse(null);
         if (message != null) {
-          return new Call(
+          return new Announcement(
               new WorkerTopics(control, WorkerTopics.runOf(record.topic()).orElseThrow()), message);
         }
       }
@@ -105,20 +115,20 @@ public final class Worker {
     return null;
   }
 
-  private void look(Admin admin, KafkaConsumer<byte[], byte[]> bulletins) {
+  private void assignControlTopics(Admin admin, KafkaConsumer<byte[], byte[]> consumer) {
     try {
-      ListTopicsOptions brief = new ListTopicsOptions().timeoutMs(5000);
-      bulletins.assign(
-          KafkaAccess.await(admin.listTopics(brief).names(), "list the topics").stream()
+      ListTopicsOptions options = new ListTopicsOptions().timeoutMs(5000);
+      consumer.assign(
+          KafkaAccess.await(admin.listTopics(options).names(), "list the topics").stream()
               .flatMap(topic -> WorkerTopics.runOf(topic).stream())
-              .map(run -> new WorkerTopics(control, run).bulletins())
+              .map(run -> new WorkerTopics(control, run).coordinatorPartition())
               .toList());
-    } catch (DrillException away) {
-      LOG.warning(away.getMessage());
+    } catch (DrillException e) {
+      LOG.warning(e.getMessage());
     }
   }
 
-  private boolean calls(CoordinatorMessage message) {
+  private boolean announcesOwnDrill(CoordinatorMessage message) {
     DrillFingerprint fingerprint = message.fingerprint();
     return fingerprint != null
         && message.stop() == null
@@ -128,34 +138,36 @@ public final class Worker {
             .equals(Optional.of(fingerprint.backlog()));
   }
 
-  /** Says whether the run is over for this worker. */
-  private boolean shift(Call call, KafkaConsumer<byte[], byte[]> bulletins)
+  /** Works for one coordinator, and returns whether the run is over for this worker. */
+  private boolean runSession(Announcement announcement, KafkaConsumer<byte[], byte[]> consumer)
       throws InterruptedException {
-    WorkerTopics workerTopics = call.workerTopics();
-    DrillFingerprint fingerprint = call.message().fingerprint();
-    String term = call.message().term();
-    String start = name + "-" + UUID.randomUUID().toString().substring(0, 4);
+    WorkerTopics workerTopics = announcement.workerTopics();
+    DrillFingerprint fingerprint = announcement.message().fingerprint();
+    String term = announcement.message().term();
+    String instanceName = name + "-" + UUID.randomUUID().toString().substring(0, 4);
     List<String> differences = fingerprint.differences(drill);
     if (!differences.isEmpty()) {
-      String why =
-          "worker %s has another %s than run %s; give `run` and `worker` the same file and --set"
+      String reason =
+          "worker %s has different %s settings from run %s; give `run` and `worker` the same drill file and --set options"
               .formatted(name, String.join(" and ", differences), workerTopics.run());
-      WorkerTopics.Publisher publisher = workerTopics.new Publisher(workerTopics.reports());
-      publisher.deliver(new WorkerReport(start, term, null, null, why));
+      WorkerTopics.Publisher publisher = workerTopics.new Publisher(workerTopics.reportPartition());
+      publisher.sendAfterMetadata(new WorkerReport(instanceName, term, null, null, reason));
       publisher.close();
-      throw new UsageException(why);
+      throw new UsageException(reason);
     }
-    bulletins.assign(List.of(workerTopics.bulletins()));
+    consumer.assign(List.of(workerTopics.coordinatorPartition()));
     RunNames names = RunNames.of(drill, fingerprint.backlog(), workerTopics.run());
-    LocalExecutor crew = new LocalExecutor(start, drill, names, servers, fingerprint.brokers());
-    say.accept("working for run " + workerTopics.run() + " as " + start);
+    LocalExecutor executor =
+        new LocalExecutor(instanceName, drill, names, servers, fingerprint.brokers());
+    output.accept("working for run " + workerTopics.run() + " as " + instanceName);
     WorkerSession.End end =
-        new WorkerSession(start, workerTopics, term, crew).serve(bulletins, told);
-    Tally tally = Tally.sum(crew.tallies().values());
-    say.accept(
+        new WorkerSession(instanceName, workerTopics, term, executor)
+            .serve(consumer, stopRequested);
+    Tally tally = Tally.sum(executor.tallies().values());
+    output.accept(
         "stopped, because %s; it sent %s messages and drained %s"
             .formatted(
-                end.why(),
+                end.reason(),
                 HumanFormat.exact(tally.load().acknowledged().messages()),
                 HumanFormat.exact(
                     tally.groups().values().stream()

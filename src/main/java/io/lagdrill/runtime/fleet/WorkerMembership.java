@@ -9,30 +9,37 @@ import org.apache.kafka.clients.consumer.ConsumerRebalanceListener;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.common.TopicPartition;
 
-/** A worker's seat in the workers' consumer group, which divides the load and notices the dead. */
+/**
+ * A worker's membership of the workers' consumer group. The group's partition assignment divides
+ * the work, and its session timeout detects dead workers.
+ */
 final class WorkerMembership implements ConsumerRebalanceListener {
 
   private final KafkaConsumer<byte[], byte[]> consumer;
-  private WorkerReport.Holding holding = WorkerReport.Holding.NONE;
+  private WorkerReport.Assignment assignment = WorkerReport.Assignment.NONE;
 
   WorkerMembership(WorkerTopics workerTopics, String worker) {
     consumer = InternalClients.workerMember(workerTopics.kafka(), workerTopics.group(), worker);
   }
 
   void join(WorkerTopics workerTopics) {
-    consumer.subscribe(List.of(workerTopics.shares()), this);
+    consumer.subscribe(List.of(workerTopics.sharesTopic()), this);
   }
 
-  /** Takes part in any rebalance. While one lasts, the last generation's holding stands. */
-  WorkerReport.Holding poll() {
+  /**
+   * Takes part in any rebalance, and returns the assignment. During a rebalance, that is the
+   * previous generation's.
+   */
+  WorkerReport.Assignment poll() {
     consumer.poll(Duration.ZERO);
-    return holding;
+    return assignment;
   }
 
   @Override
   public void onPartitionsAssigned(Collection<TopicPartition> partitions) {
     consumer.pause(partitions);
-    holding = new WorkerReport.Holding(consumer.groupMetadata().generationId(), partitions.size());
+    assignment =
+        new WorkerReport.Assignment(consumer.groupMetadata().generationId(), partitions.size());
   }
 
   @Override
@@ -40,7 +47,7 @@ final class WorkerMembership implements ConsumerRebalanceListener {
 
   @Override
   public void onPartitionsLost(Collection<TopicPartition> partitions) {
-    holding = WorkerReport.Holding.NONE;
+    assignment = WorkerReport.Assignment.NONE;
   }
 
   void leave() {

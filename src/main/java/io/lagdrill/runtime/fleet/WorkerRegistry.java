@@ -17,24 +17,25 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The workers, as their reports show them. Shares change only when a generation of their consumer
- * group has accounted for every partition, so they never add up to more than the whole.
+ * Tracks the workers and their shares from their reports. New shares apply only when the reports of
+ * one generation of the consumer group account for every partition, so the shares never add up to
+ * more than 1.
  */
 final class WorkerRegistry {
-  /** By then a worker's last order has expired, whatever has become of it. */
-  private static final long SILENCE_NANOS = Order.EXPIRY.plusSeconds(2).toNanos();
+  /** After this long without a report, a worker's last order has certainly expired. */
+  private static final long SILENCE_TIMEOUT_NANOS = Order.EXPIRY.plusSeconds(2).toNanos();
 
   private final String term;
   private final int partitions;
   private final RemoteExecutor.Listener listener;
-  private final Map<String, WorkerState> hands = new TreeMap<>();
+  private final Map<String, WorkerState> workers = new TreeMap<>();
   private final Map<String, Tally> earlier;
   private final Map<StreamId, Ledger.Entry> streams = new LinkedHashMap<>();
-  private final Set<Integer> closed = new TreeSet<>();
+  private final Set<Integer> closedOrigins = new TreeSet<>();
   private @Nullable String refusal;
-  private boolean telling;
+  private boolean notifying;
 
-  /** {@code earlier} is what workers did under earlier coordinators, as far as it is known. */
+  /** Creates a registry. {@code earlier} holds the known tallies from before a resume. */
   WorkerRegistry(
       String term, int partitions, Map<String, Tally> earlier, RemoteExecutor.Listener listener) {
     this.term = term;
@@ -43,20 +44,22 @@ final class WorkerRegistry {
     this.listener = listener;
   }
 
-  /** Whether workers that come and go are news: not before the drill, nor at its end. */
-  void tell(boolean whether) {
-    telling = whether;
+  /**
+   * Sets whether the listener hears of workers that join or leave, as it should during the drill.
+   */
+  void setNotifying(boolean enabled) {
+    notifying = enabled;
   }
 
-  /** Says whether the shares changed. */
-  boolean take(WorkerReport report, long now) {
+  /** Applies a report, and returns whether the shares changed. */
+  boolean onReport(WorkerReport report, long now) {
     Ledger ledger = report.ledger();
     if (ledger != null) {
       ledger.streams().forEach(entry -> streams.put(entry.stream(), entry));
-      closed.addAll(ledger.closed());
+      closedOrigins.addAll(ledger.closed());
     }
-    boolean current = term.equals(report.term());
-    if (current && report.refusal() != null) {
+    boolean currentTerm = term.equals(report.term());
+    if (currentTerm && report.refusal() != null) {
       refusal = report.refusal();
       note(refusal);
     }
@@ -64,76 +67,82 @@ final class WorkerRegistry {
     if (status == null) {
       return false;
     }
-    if (!current) {
+    if (!currentTerm) {
       earlier.put(report.worker(), status.tally().retired());
       return false;
     }
-    WorkerState hand =
-        hands.computeIfAbsent(report.worker(), name -> new WorkerState(name, status, now));
-    boolean moved = hand.share == 0 || !hand.status.holding().equals(status.holding());
-    hand.take(status, now);
-    if (status.last() && hand.share > 0) {
-      hand.share = 0;
-      note("worker " + hand.name + " has stopped; its share moves to the others");
+    WorkerState worker =
+        workers.computeIfAbsent(report.worker(), name -> new WorkerState(name, status, now));
+    boolean reassigned =
+        worker.share == 0 || !worker.status.assignment().equals(status.assignment());
+    worker.onStatus(status, now);
+    if (status.last() && worker.share > 0) {
+      worker.share = 0;
+      note("worker " + worker.name + " has stopped; its share moves to the others");
       return true;
     }
-    return moved && adopt(status.holding().generation(), now);
+    return reassigned && updateShares(status.assignment().generation(), now);
   }
 
-  private boolean adopt(int generation, long now) {
-    ToIntFunction<WorkerState> held =
-        hand ->
-            hand.status.holding().generation() == generation
-                ? hand.status.holding().partitions()
+  private boolean updateShares(int generation, long now) {
+    ToIntFunction<WorkerState> partitionsOwned =
+        worker ->
+            worker.status.assignment().generation() == generation
+                ? worker.status.assignment().partitions()
                 : 0;
     List<WorkerState> present = present();
-    if (present.stream().mapToInt(held).sum() != partitions) {
+    if (present.stream().mapToInt(partitionsOwned).sum() != partitions) {
       return false;
     }
     boolean changed = false;
-    for (WorkerState hand : present) {
-      double share = (double) held.applyAsInt(hand) / partitions;
-      changed |= share != hand.share;
-      if (share > 0 && hand.share == 0) {
-        note("worker %s joins, with %s of the load".formatted(hand.name, HumanFormat.share(share)));
-      } else if (share == 0 && hand.share > 0) {
-        lose(hand, now);
+    for (WorkerState worker : present) {
+      double share = (double) partitionsOwned.applyAsInt(worker) / partitions;
+      changed |= share != worker.share;
+      if (share > 0 && worker.share == 0) {
+        note(
+            "worker %s joins, with %s of the load"
+                .formatted(worker.name, HumanFormat.share(share)));
+      } else if (share == 0 && worker.share > 0) {
+        markLost(worker, now);
       }
-      hand.share = share;
+      worker.share = share;
     }
     return changed;
   }
 
-  /** Kafka takes a dead worker's share only when there is another to give it to. */
+  /**
+   * Drops workers that have stopped reporting. A rebalance shows that a worker is dead only if
+   * another one is left to take its share.
+   */
   void dropSilent(long now) {
     present().stream()
-        .filter(hand -> now - hand.arrivedNanos > SILENCE_NANOS)
-        .forEach(hand -> lose(hand, now));
+        .filter(worker -> now - worker.arrivedNanos > SILENCE_TIMEOUT_NANOS)
+        .forEach(worker -> markLost(worker, now));
   }
 
-  private void lose(WorkerState hand, long now) {
-    if (hand.share > 0 && telling) {
+  private void markLost(WorkerState worker, long now) {
+    if (worker.share > 0 && notifying) {
       note(
           "worker %s has been silent for %s; its share moves to the others"
-              .formatted(hand.name, HumanFormat.seconds((now - hand.arrivedNanos) / 1e9)));
+              .formatted(worker.name, HumanFormat.seconds((now - worker.arrivedNanos) / 1e9)));
       listener.lost();
     }
-    hand.lose(now);
-    hand.share = 0;
+    worker.markLost(now);
+    worker.share = 0;
   }
 
   private void note(String text) {
-    if (telling) {
+    if (notifying) {
       listener.note(text);
     }
   }
 
   List<WorkerState> present() {
-    return hands.values().stream().filter(hand -> !hand.gone).toList();
+    return workers.values().stream().filter(worker -> !worker.gone).toList();
   }
 
-  int holders() {
-    return (int) present().stream().filter(hand -> hand.share > 0).count();
+  int activeCount() {
+    return (int) present().stream().filter(worker -> worker.share > 0).count();
   }
 
   Optional<String> refusal() {
@@ -143,18 +152,20 @@ final class WorkerRegistry {
   long sentByOthers() {
     return Stream.concat(
             earlier.values().stream(),
-            hands.values().stream().filter(hand -> hand.gone).map(hand -> hand.status.tally()))
+            workers.values().stream()
+                .filter(worker -> worker.gone)
+                .map(worker -> worker.status.tally()))
         .mapToLong(tally -> tally.load().sent())
         .sum();
   }
 
   Map<String, Tally> tallies(long now) {
     Map<String, Tally> all = new LinkedHashMap<>(earlier);
-    hands.forEach((name, hand) -> all.put(name, hand.tally(now)));
+    workers.forEach((name, worker) -> all.put(name, worker.tally(now)));
     return all;
   }
 
   Ledger ledger() {
-    return new Ledger(List.copyOf(streams.values()), Set.copyOf(closed));
+    return new Ledger(List.copyOf(streams.values()), Set.copyOf(closedOrigins));
   }
 }

@@ -1,14 +1,19 @@
 package io.lagdrill.runtime.fleet;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import io.lagdrill.engine.protocol.Ledger;
 import io.lagdrill.engine.protocol.Tally;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a worker tells the coordinator: how it stands, a piece of its ledger, or why it takes no
- * part.
+ * A worker's message to the coordinator. It carries one of three things: the worker's status, a
+ * part of its ledger, or its reason for refusing the run.
  *
- * @param worker one start of one worker
+ * <p>A resume reads the reports that were left on the control topic, so their JSON names must stay
+ * the same.
+ *
+ * @param worker the name of one start of one worker
+ * @param term the term of the coordinator that it works for
  */
 record WorkerReport(
     String worker,
@@ -17,16 +22,21 @@ record WorkerReport(
     @Nullable Ledger ledger,
     @Nullable String refusal) {
   /**
-   * How a worker stands.
+   * The current state of a worker.
    *
-   * @param serial of the bulletin that this answers
-   * @param nanos its own clock, which only it can compare with the present
-   * @param last whether it has stopped, so that the tally is final
+   * @param serial the serial of the coordinator message that this answers
+   * @param nanos the worker's {@code System.nanoTime()}, which means nothing on another machine
+   * @param last whether the worker has stopped, so that the tally is final
    */
-  record Status(long serial, long nanos, Holding holding, Tally tally, boolean last) {}
+  record Status(
+      long serial,
+      long nanos,
+      @JsonProperty("holding") Assignment assignment,
+      Tally tally,
+      boolean last) {}
 
-  /** The partitions of the shares topic that a generation of the workers' group gave it. */
-  record Holding(int generation, int partitions) {
-    static final Holding NONE = new Holding(-1, 0);
+  /** How many partitions of the shares topic a worker owns in one generation of its group. */
+  record Assignment(int generation, int partitions) {
+    static final Assignment NONE = new Assignment(-1, 0);
   }
 }

@@ -12,53 +12,53 @@ import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One worker's service under one coordinator. It ends when the coordinator says so, is replaced or
- * goes quiet, so that a worker left on its own holds no connection and sends nothing.
+ * Carries out one coordinator's orders on one worker. The session ends when the coordinator stops
+ * it, is replaced or goes silent, so an orphaned worker sends no load and releases its connections.
  */
 final class WorkerSession {
-  private static final int STREAMS_IN_A_REPORT = 2000;
+  private static final int MAX_STREAMS_PER_REPORT = 2000;
   private static final long LEDGER_INTERVAL_NANOS = 900_000_000;
-  private static final Duration HASTY_GRACE = Duration.ofSeconds(1);
+  private static final Duration SHORT_GRACE = Duration.ofSeconds(1);
 
   private final String name;
   private final WorkerTopics workerTopics;
   private final String term;
-  private final LocalExecutor crew;
+  private final LocalExecutor executor;
   private final WorkerTopics.Publisher publisher;
   private final WorkerMembership membership;
-  private final ClockSynchronizer offset = new ClockSynchronizer();
-  private WorkerReport.Holding holding = WorkerReport.Holding.NONE;
+  private final ClockSynchronizer clockSynchronizer = new ClockSynchronizer();
+  private WorkerReport.Assignment assignment = WorkerReport.Assignment.NONE;
   private @Nullable Order order;
   private long serial;
-  private long heardNanos = System.nanoTime();
-  private long ledgerNanos = heardNanos;
+  private long leaseStartNanos = System.nanoTime();
+  private long ledgerSentNanos = leaseStartNanos;
 
-  /** Why a shift ended, and whether the run is over for good. */
-  record End(String why, Duration grace, boolean last) {}
+  /** Why a session ended. {@code last} is whether the worker should exit and not await a resume. */
+  record End(String reason, Duration grace, boolean last) {}
 
-  WorkerSession(String name, WorkerTopics workerTopics, String term, LocalExecutor crew) {
+  WorkerSession(String name, WorkerTopics workerTopics, String term, LocalExecutor executor) {
     this.name = name;
     this.workerTopics = workerTopics;
     this.term = term;
-    this.crew = crew;
-    publisher = workerTopics.new Publisher(workerTopics.reports());
+    this.executor = executor;
+    publisher = workerTopics.new Publisher(workerTopics.reportPartition());
     membership = new WorkerMembership(workerTopics, name);
   }
 
-  End serve(KafkaConsumer<byte[], byte[]> bulletins, BooleanSupplier told)
+  End serve(KafkaConsumer<byte[], byte[]> consumer, BooleanSupplier stopRequested)
       throws InterruptedException {
-    End end = new End("it failed", HASTY_GRACE, false);
+    End end = new End("it failed", SHORT_GRACE, false);
     try {
       membership.join(workerTopics);
-      end = obey(bulletins, told);
+      end = followOrders(consumer, stopRequested);
       return end;
     } finally {
       if (order != null) {
-        crew.order(order.halted());
+        executor.order(order.halted());
       }
       try {
         membership.leave();
-        crew.stop(end.grace());
+        executor.stop(end.grace());
         report(true);
       } finally {
         publisher.close();
@@ -66,64 +66,67 @@ final class WorkerSession {
     }
   }
 
-  private End obey(KafkaConsumer<byte[], byte[]> bulletins, BooleanSupplier told) {
-    heardNanos = System.nanoTime();
-    while (!told.getAsBoolean()) {
-      WorkerReport.Holding held = holding;
-      holding = membership.poll();
-      List<CoordinatorMessage> arrived = WorkerTopics.poll(bulletins, CoordinatorMessage.class);
+  private End followOrders(KafkaConsumer<byte[], byte[]> consumer, BooleanSupplier stopRequested) {
+    leaseStartNanos = System.nanoTime();
+    while (!stopRequested.getAsBoolean()) {
+      WorkerReport.Assignment previousAssignment = assignment;
+      assignment = membership.poll();
+      List<CoordinatorMessage> arrived = WorkerTopics.poll(consumer, CoordinatorMessage.class);
       CoordinatorMessage newest = arrived.isEmpty() ? null : arrived.get(arrived.size() - 1);
       CoordinatorMessage.Part part = null;
       if (newest != null) {
         if (!newest.term().equals(term)) {
-          return new End("the run was resumed", HASTY_GRACE, false);
+          return new End("the run was resumed", SHORT_GRACE, false);
         }
         CoordinatorMessage.Stop stop = newest.stop();
         if (stop != null) {
           return new End("the drill ended", Duration.ofMillis(stop.graceMillis()), stop.last());
         }
         serial = newest.serial();
-        offset.follow(newest.millis());
+        clockSynchronizer.update(newest.millis());
         part = newest.parts().get(name);
-        heardNanos = part == null ? heardNanos : part.heardNanos();
+        leaseStartNanos = part == null ? leaseStartNanos : part.lastReportNanos();
       }
-      if (System.nanoTime() - heardNanos > Order.EXPIRY.toNanos()) {
+      if (System.nanoTime() - leaseStartNanos > Order.EXPIRY.toNanos()) {
         return new End(
-            "no order came for " + HumanFormat.duration(Order.EXPIRY), HASTY_GRACE, false);
+            "no order came for " + HumanFormat.duration(Order.EXPIRY), SHORT_GRACE, false);
       }
       if (part != null && part.order() != null) {
         order = part.order();
-        crew.order(order);
+        executor.order(order);
       }
-      if (newest != null || !held.equals(holding)) {
+      if (newest != null || !previousAssignment.equals(assignment)) {
         report(false);
       }
     }
-    return new End("it was told to stop", HASTY_GRACE, true);
+    return new End("it was told to stop", SHORT_GRACE, true);
   }
 
-  /** The ledger goes ahead of the last status, so whoever has that has both. */
+  /**
+   * Publishes a status. The final ledger is sent before the final status, so a coordinator that has
+   * that status also has the whole ledger.
+   */
   private void report(boolean last) {
     if (last) {
       sendLedger();
     }
-    Tally tally = Tally.sum(crew.tallies().values());
+    Tally tally = Tally.sum(executor.tallies().values());
     long now = System.nanoTime();
     publisher.send(
         new WorkerReport(
-            name, term, new WorkerReport.Status(serial, now, holding, tally, last), null, null));
-    if (!last && now - ledgerNanos > LEDGER_INTERVAL_NANOS) {
-      ledgerNanos = now;
+            name, term, new WorkerReport.Status(serial, now, assignment, tally, last), null, null));
+    if (!last && now - ledgerSentNanos > LEDGER_INTERVAL_NANOS) {
+      ledgerSentNanos = now;
       sendLedger();
     }
   }
 
   private void sendLedger() {
-    Ledger ledger = crew.ledger();
+    Ledger ledger = executor.ledger();
     List<Ledger.Entry> streams = ledger.streams();
     int from = 0;
     do {
-      int to = Math.min(streams.size(), from + STREAMS_IN_A_REPORT);
+      int to = Math.min(streams.size(), from + MAX_STREAMS_PER_REPORT);
       Ledger piece =
           new Ledger(streams.subList(from, to), to == streams.size() ? ledger.closed() : Set.of());
       publisher.send(new WorkerReport(name, term, null, piece, null));

@@ -8,9 +8,12 @@ import io.lagdrill.engine.protocol.Tally;
 import java.util.LinkedHashMap;
 import java.util.Map;
 
-/** What the coordinator knows of one start of one worker. Times are the coordinator's. */
+/**
+ * What the coordinator knows about one start of one worker. Its times are on the coordinator's
+ * clock.
+ */
 final class WorkerState {
-  private static final long STRIDE_NANOS = 900_000_000;
+  private static final long MIN_DELTA_NANOS = 900_000_000;
 
   final String name;
   WorkerReport.Status status;
@@ -18,43 +21,48 @@ final class WorkerState {
   TallyDelta delta = TallyDelta.NONE;
   double share;
 
-  /** Whether it has stopped, or has lost its share for its silence. */
+  /** This is set once the worker has stopped, or has lost its share by not reporting. */
   boolean gone;
 
-  /** The order that it was last sent. */
-  LoadOrder ordered = new LoadOrder(0, 0, Map.of());
+  /** This is the load order that the worker was last sent. */
+  LoadOrder lastOrder = new LoadOrder(0, 0, Map.of());
 
-  private WorkerReport.Status mark;
-  private long missed;
+  private WorkerReport.Status deltaStart;
+  private long shortfall;
 
   WorkerState(String name, WorkerReport.Status first, long now) {
     this.name = name;
     status = first;
-    mark = first;
+    deltaStart = first;
     arrivedNanos = now;
   }
 
-  void take(WorkerReport.Status next, long now) {
+  void onStatus(WorkerReport.Status next, long now) {
     status = next;
     arrivedNanos = now;
     gone = next.last();
-    long nanos = next.nanos() - mark.nanos();
-    if (nanos > STRIDE_NANOS) {
-      delta = new TallyDelta(mark.tally(), next.tally(), nanos / 1e9);
-      mark = next;
+    long nanos = next.nanos() - deltaStart.nanos();
+    if (nanos > MIN_DELTA_NANOS) {
+      delta = new TallyDelta(deltaStart.tally(), next.tally(), nanos / 1e9);
+      deltaStart = next;
     }
   }
 
-  /** What fell due to it since it was last heard of, nobody has sent. */
-  void lose(long now) {
+  /**
+   * Marks the worker as lost. Messages scheduled for it since its last report count as shortfall.
+   */
+  void markLost(long now) {
     gone = true;
-    if (Double.isFinite(ordered.perSecond())) {
-      long due = (long) (ordered.perSecond() * (now - arrivedNanos) / 1e9);
-      missed += Math.max(0, Math.min(due, ordered.quota() - status.tally().load().sent()));
+    if (Double.isFinite(lastOrder.perSecond())) {
+      long due = (long) (lastOrder.perSecond() * (now - arrivedNanos) / 1e9);
+      shortfall += Math.max(0, Math.min(due, lastOrder.quota() - status.tally().load().sent()));
     }
   }
 
-  /** Its tally as it reads now. */
+  /**
+   * Returns the latest tally, with the shortfall from a loss added, and with each group's time
+   * since its last commit increased by the age of the report.
+   */
   Tally tally(long now) {
     Tally tally = gone ? status.tally().retired() : status.tally();
     String failure = status.tally().failure();
@@ -82,7 +90,7 @@ final class WorkerState {
             });
 
     return new Tally(
-        tally.load().plus(new LoadTally(0, 0, Map.of(), missed, LatencyHistogram.NONE, 0, null)),
+        tally.load().plus(new LoadTally(0, 0, Map.of(), shortfall, LatencyHistogram.NONE, 0, null)),
         groups,
         tally.cpu(),
         tally.gc(),

@@ -28,29 +28,30 @@ import org.apache.kafka.common.errors.RetriableException;
 import org.apache.kafka.common.errors.TopicExistsException;
 
 /**
- * One run's topics for its workers. The control topic has a partition for bulletins and one for
- * reports. The shares topic stays empty: owning its partitions is all that it is for.
+ * The Kafka topics through which one run coordinates its workers. The control topic has one
+ * partition for coordinator messages and one for reports. The shares topic stays empty: it exists
+ * only so that the workers' consumer group has partitions to assign.
  */
 record WorkerTopics(KafkaAccess kafka, String run) {
   private static final Logger LOG = Logger.getLogger(WorkerTopics.class.getName());
 
-  /** No topic of a drill file gets a name that begins with an underscore and ends in a letter. */
-  private static final String CONTROL = "-_control";
+  /** This suffix cannot clash with the name of any topic of a drill file. */
+  private static final String CONTROL_SUFFIX = "-_control";
 
-  /** The run whose control topic this is, if it is one. */
+  /** Returns the id of the run, if the topic is a control topic. */
   static Optional<String> runOf(String topic) {
-    return RunNames.runOf(topic).filter(run -> topic.equals("lagdrill-" + run + CONTROL));
+    return RunNames.runOf(topic).filter(run -> topic.equals("lagdrill-" + run + CONTROL_SUFFIX));
   }
 
-  TopicPartition bulletins() {
-    return new TopicPartition("lagdrill-" + run + CONTROL, 0);
+  TopicPartition coordinatorPartition() {
+    return new TopicPartition("lagdrill-" + run + CONTROL_SUFFIX, 0);
   }
 
-  TopicPartition reports() {
-    return new TopicPartition(bulletins().topic(), 1);
+  TopicPartition reportPartition() {
+    return new TopicPartition(coordinatorPartition().topic(), 1);
   }
 
-  String shares() {
+  String sharesTopic() {
     return "lagdrill-" + run + "-_shares";
   }
 
@@ -58,9 +59,10 @@ record WorkerTopics(KafkaAccess kafka, String run) {
     return "lagdrill-" + run + RemoteExecutor.GROUP_SUFFIX;
   }
 
-  /** Creates what is missing, and gives the count of shares. */
+  /** Creates the topics that are missing, and returns the partition count of the shares topic. */
   int create(int workers) {
-    // A multiple of the workers, so that shares are equal; many, so that they stay close to it.
+    // A multiple of the worker count makes the shares equal, and a large one keeps them nearly
+    // equal when a worker joins or leaves.
     int shares = workers * Math.max(1, Math.min(12, 240 / workers));
     try (Admin admin = kafka.admin()) {
       int brokers =
@@ -69,8 +71,8 @@ record WorkerTopics(KafkaAccess kafka, String run) {
 
       List<NewTopic> topics =
           List.of(
-              TopicSettings.ofControl(bulletins().topic(), 2, replicas),
-              new NewTopic(shares(), shares, replicas));
+              TopicSettings.ofControl(coordinatorPartition().topic(), 2, replicas),
+              new NewTopic(sharesTopic(), shares, replicas));
       for (KafkaFuture<Void> created : admin.createTopics(topics).values().values()) {
         try {
           KafkaAccess.await(created, "create the workers' topics");
@@ -80,12 +82,12 @@ record WorkerTopics(KafkaAccess kafka, String run) {
           }
         }
       }
-      TopicPartitions.awaitLeaders(admin, List.of(bulletins(), reports()));
+      TopicPartitions.awaitLeaders(admin, List.of(coordinatorPartition(), reportPartition()));
     }
     return shares;
   }
 
-  /** Waits a little for the records of a kind. Anything else on the topic is passed over. */
+  /** Polls briefly for records of one type, and skips any that cannot be parsed. */
   static <T> List<T> poll(KafkaConsumer<byte[], byte[]> consumer, Class<T> type) {
     List<T> all = new ArrayList<>();
     for (ConsumerRecord<byte[], byte[]> record : consumer.poll(Duration.ofMillis(100))) {
@@ -100,26 +102,29 @@ record WorkerTopics(KafkaAccess kafka, String run) {
           ? Optional.empty()
           : Optional.ofNullable(Json.read(new String(record.value(), UTF_8), type));
     } catch (JsonProcessingException e) {
-      LOG.log(Level.WARNING, "a record on the control topic is not this release's", e);
+      LOG.log(
+          Level.WARNING, "skipped a record on the control topic that this release cannot parse", e);
       return Optional.empty();
     }
   }
 
-  /** Writes to one partition without waiting. What is lost, the next record makes up for. */
+  /**
+   * Writes JSON to one partition without waiting. The next record makes up for one that is lost.
+   */
   final class Publisher {
     private final KafkaProducer<byte[], byte[]> producer;
-    private final TopicPartition to;
+    private final TopicPartition partition;
 
-    Publisher(TopicPartition to) {
-      this.to = to;
+    Publisher(TopicPartition partition) {
+      this.partition = partition;
       producer = InternalClients.controlProducer(kafka);
     }
 
-    @SuppressWarnings("FutureReturnValueIgnored") // the callback hears the outcome
+    @SuppressWarnings("FutureReturnValueIgnored") // the callback logs a failure
     void send(Object value) {
       byte[] json = Json.write(value).getBytes(UTF_8);
       producer.send(
-          new ProducerRecord<>(to.topic(), to.partition(), null, json),
+          new ProducerRecord<>(partition.topic(), partition.partition(), null, json),
           (metadata, error) -> {
             if (error != null) {
               LOG.warning("cannot write to the control topic: " + DrillException.rootCause(error));
@@ -127,20 +132,20 @@ record WorkerTopics(KafkaAccess kafka, String run) {
           });
     }
 
-    /** For a record that no other follows: first gives the producer time to find the topic. */
-    void deliver(Object value) {
+    /** Sends a record that no other will follow, after waiting for the topic's metadata. */
+    void sendAfterMetadata(Object value) {
       for (int tries = 0; tries < 40; tries++) {
         try {
-          producer.partitionsFor(to.topic());
+          producer.partitionsFor(partition.topic());
           break;
-        } catch (RetriableException notYet) {
-          LOG.fine(notYet.getMessage());
+        } catch (RetriableException e) {
+          LOG.fine(e.getMessage());
         }
       }
       send(value);
     }
 
-    /** Gives what was sent some time to arrive. */
+    /** Closes the producer, after giving buffered records a few seconds to be sent. */
     void close() {
       producer.close(Duration.ofSeconds(5));
     }

@@ -15,16 +15,16 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BiConsumer;
 
-/** The producers of one process. */
+/** Runs the producers of one process, each on its own {@link SendLoop}. */
 public final class LoadGenerator {
   private final SendQuota sendQuota;
-  private final List<SendLoop> senders = new ArrayList<>();
+  private final List<SendLoop> sendLoops = new ArrayList<>();
 
   /**
-   * Connects the producers. They send nothing until they are given an order.
+   * Connects the producers, which send nothing until they are given an order.
    *
-   * @param process unique among the run's processes
-   * @param onFailure told why a producer cannot go on
+   * @param process a name that is unique among the run's processes
+   * @param onFailure is called with the reason when a producer cannot continue
    */
   public LoadGenerator(
       Drill drill,
@@ -43,7 +43,7 @@ public final class LoadGenerator {
       for (int index = 0; index < workload.producers(); index++) {
         String id = "lagdrill-" + names.drain() + "-" + process + "-producer-" + index;
 
-        senders.add(
+        sendLoops.add(
             new SendLoop(
                 workload,
                 names,
@@ -52,7 +52,7 @@ public final class LoadGenerator {
                 sendQuota,
                 index,
                 onFailure));
-        senders.get(index).start();
+        sendLoops.get(index).start();
       }
     } catch (RuntimeException e) {
       stop(Duration.ZERO);
@@ -60,25 +60,25 @@ public final class LoadGenerator {
     }
   }
 
-  /** The quota counts this process's sends. */
+  /** Replaces the order in force. Its quota counts only the sends of this process. */
   public void order(LoadOrder order) {
     sendQuota.order(order);
-    senders.forEach(SendLoop::wake);
+    sendLoops.forEach(SendLoop::wake);
   }
 
   public LoadTally tally() {
-    return senders.stream().map(SendLoop::tally).reduce(LoadTally::plus).orElseThrow();
+    return sendLoops.stream().map(SendLoop::tally).reduce(LoadTally::plus).orElseThrow();
   }
 
   public Ledger ledger() {
-    return senders.stream().map(SendLoop::ledger).reduce(Ledger.EMPTY, Ledger::mergedWith);
+    return sendLoops.stream().map(SendLoop::ledger).reduce(Ledger.EMPTY, Ledger::mergedWith);
   }
 
-  /** Stops sending. What is still in flight after the grace is unconfirmed. */
+  /** Stops sending. Messages that are still in flight after the grace period are unconfirmed. */
   public void stop(Duration grace) {
     long deadline = System.nanoTime() + grace.toNanos();
-    senders.forEach(SendLoop::halt);
-    senders.forEach(
-        sender -> sender.close(Duration.ofNanos(Math.max(0, deadline - System.nanoTime()))));
+    sendLoops.forEach(SendLoop::halt);
+    sendLoops.forEach(
+        loop -> loop.close(Duration.ofNanos(Math.max(0, deadline - System.nanoTime()))));
   }
 }

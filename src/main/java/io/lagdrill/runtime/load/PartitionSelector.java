@@ -5,51 +5,56 @@ import org.apache.kafka.common.utils.Utils;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One producer's way into one topic. It stays on a partition for a run of messages, which fills
- * batches, and gives every partition the same run in each round, which keeps them level. A message
- * with a key goes where any Kafka producer would put it.
+ * Chooses the partition of each message that one producer sends to one topic. A message with a key
+ * goes where Kafka's default partitioner would put it.
+ *
+ * <p>Messages without a key use sticky round-robin. The selector stays on a partition for a run of
+ * messages, which fills batches, and gives every partition the same run length in each round, which
+ * keeps the partitions level.
  */
 final class PartitionSelector {
-  private static final double LONGEST_RUN_SECONDS = 0.02;
+  private static final double MAX_RUN_SECONDS = 0.02;
 
   final String topic;
   final MessageGenerator generator;
-  private final ProducerLedger.StreamLedger[] pages;
-  private final double messagesInABatch;
+  private final ProducerLedger.StreamLedger[] streams;
+  private final double messagesPerBatch;
   private int partition;
-  private int position;
-  private int run;
+  private int positionInRound;
+  private int runLength;
   private int leftInRun;
 
   PartitionSelector(
       String topic,
       MessageGenerator generator,
-      ProducerLedger.StreamLedger[] pages,
-      double messagesInABatch,
-      double start) {
+      ProducerLedger.StreamLedger[] streams,
+      double messagesPerBatch,
+      double startFraction) {
     this.topic = topic;
     this.generator = generator;
-    this.pages = pages;
-    this.messagesInABatch = messagesInABatch;
-    partition = (int) (start * pages.length);
+    this.streams = streams;
+    this.messagesPerBatch = messagesPerBatch;
+    partition = (int) (startFraction * streams.length);
   }
 
-  /** The stream of the next message, where {@code share} is this topic's of the load. */
+  /** Returns the stream of the next message. {@code share} is this topic's share of the load. */
   ProducerLedger.StreamLedger next(byte @Nullable [] key, SendQuota sendQuota, double share) {
     if (key != null) {
-      return pages[Utils.toPositive(Utils.murmur2(key)) % pages.length];
+      return streams[Utils.toPositive(Utils.murmur2(key)) % streams.length];
     }
     if (leftInRun == 0) {
-      if (position == 0) {
-        double byRate = sendQuota.perSecond() * share * LONGEST_RUN_SECONDS;
-        double byQuota = sendQuota.left() * share / pages.length / 4;
-        run = (int) Math.max(1, Math.min(messagesInABatch, Math.min(byRate, byQuota)));
+      if (positionInRound == 0) {
+        // A run is at most one batch. It is shorter at a low rate, and as the quota runs out, so
+        // that no partition gets far ahead.
+        double byRate = sendQuota.perSecond() * share * MAX_RUN_SECONDS;
+        double byQuota = sendQuota.remaining() * share / streams.length / 4;
+        runLength = (int) Math.max(1, Math.min(messagesPerBatch, Math.min(byRate, byQuota)));
       }
-      position = (position + 1) % pages.length;
-      partition = (partition + 1) % pages.length;
-      leftInRun = run;
+      positionInRound = (positionInRound + 1) % streams.length;
+      partition = (partition + 1) % streams.length;
+      leftInRun = runLength;
     }
     leftInRun--;
-    return pages[partition];
+    return streams[partition];
   }
 }

@@ -16,30 +16,37 @@ import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
-/** One producer's part of the ledger. Its sender numbers messages; Kafka's thread settles them. */
+/**
+ * Records what one producer sent and what the brokers acknowledged. The send loop assigns sequence
+ * numbers, and Kafka's I/O thread reports the outcomes.
+ */
 final class ProducerLedger {
-  /** Tells this start of this producer from any other, without anyone handing out numbers. */
+  /** This random id identifies one start of one producer, with no need for a central counter. */
   final int origin = newOrigin();
 
   private final List<String> topics;
-  private final List<StreamLedger> pages = new ArrayList<>();
+  private final List<StreamLedger> streams = new ArrayList<>();
   private final LatencyHistogram.Meter latency = new LatencyHistogram.Meter();
   private long settled;
   private boolean closed;
   private @Nullable String lastError;
 
-  // Acknowledgements come in batches, so those due in the same millisecond are timed together.
-  private @Nullable StreamLedger timedPage;
+  // Acknowledgements arrive in batches, so one latency measurement serves all messages of a stream
+  // that were due in the same millisecond.
+  private @Nullable StreamLedger timedStream;
   private long timedDueMillis;
   private long timedNanos;
   private long timedCount;
 
-  /** One stream. */
+  /**
+   * The ledger of one partition. Acknowledgements normally arrive in order and only extend the
+   * range {@code [from, to)}; after a gap, that range moves to {@code earlierRanges}.
+   */
   static final class StreamLedger {
     final StreamId stream;
     final Integer partition;
     final AtomicLong next = new AtomicLong();
-    private final SequenceRanges earlier = new SequenceRanges();
+    private final SequenceRanges earlierRanges = new SequenceRanges();
     private long from;
     private long to;
     private long messages;
@@ -62,14 +69,14 @@ final class ProducerLedger {
   synchronized StreamLedger[] open(int topic, int partitions) {
     StreamLedger[] opened = new StreamLedger[partitions];
     Arrays.setAll(opened, partition -> new StreamLedger(new StreamId(origin, topic, partition)));
-    pages.addAll(List.of(opened));
+    streams.addAll(List.of(opened));
     return opened;
   }
 
   synchronized void acknowledge(
       StreamLedger streamLedger, long sequence, int bytes, long dueNanos) {
     if (sequence != streamLedger.to) {
-      streamLedger.earlier.add(streamLedger.from, streamLedger.to);
+      streamLedger.earlierRanges.add(streamLedger.from, streamLedger.to);
       streamLedger.from = sequence;
     }
     streamLedger.to = sequence + 1;
@@ -77,22 +84,22 @@ final class ProducerLedger {
     streamLedger.bytes += bytes;
     settled++;
     long dueMillis = dueNanos / 1_000_000;
-    if (streamLedger != timedPage || dueMillis != timedDueMillis) {
+    if (streamLedger != timedStream || dueMillis != timedDueMillis) {
       recordTimed();
-      timedPage = streamLedger;
+      timedStream = streamLedger;
       timedDueMillis = dueMillis;
       timedNanos = System.nanoTime() - dueNanos;
     }
     timedCount++;
   }
 
-  /** A send failed, yet may have landed. It is never sent again. */
-  synchronized void doubt(Exception error) {
+  /** Records a send that failed but may still have reached the log. It is never sent again. */
+  synchronized void recordFailure(Exception error) {
     settled++;
     lastError = DrillException.rootCause(error);
   }
 
-  /** The producer will send nothing more. */
+  /** Records that the producer will send nothing more. */
   synchronized void close() {
     closed = true;
   }
@@ -101,7 +108,7 @@ final class ProducerLedger {
     recordTimed();
     Map<String, LoadTally.Volume> volumes = new LinkedHashMap<>();
     long sent = 0;
-    for (StreamLedger streamLedger : pages) {
+    for (StreamLedger streamLedger : streams) {
       sent += streamLedger.next.get();
       volumes.merge(
           topics.get(streamLedger.stream.topic()),
@@ -113,14 +120,15 @@ final class ProducerLedger {
 
   synchronized Ledger ledger() {
     List<Ledger.Entry> entries = new ArrayList<>();
-    for (StreamLedger streamLedger : pages) {
+    for (StreamLedger streamLedger : streams) {
       long sent = streamLedger.next.get();
       if (sent > 0) {
         entries.add(
             new Ledger.Entry(
                 streamLedger.stream,
                 sent,
-                streamLedger.earlier.union(SequenceRanges.of(streamLedger.from, streamLedger.to)),
+                streamLedger.earlierRanges.union(
+                    SequenceRanges.of(streamLedger.from, streamLedger.to)),
                 streamLedger.bytes));
       }
     }

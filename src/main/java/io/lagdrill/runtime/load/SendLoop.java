@@ -19,26 +19,29 @@ import java.util.Map;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BiConsumer;
 
-/** One producer and the thread that feeds it. */
+/**
+ * Drives one producer from its own thread. Each pass asks the {@link SendScheduler} how many
+ * messages are due, claims them from the {@link SendQuota} and sends them.
+ */
 final class SendLoop {
-  /** Messages between looks at the clock and the order. */
-  private static final int STRIDE = 128;
+  /** The loop checks the clock and the order again after this many messages. */
+  private static final int MAX_SENDS_PER_PASS = 128;
 
-  private static final long SHORTEST_NAP_NANOS = 1_000_000;
-  private static final long LONGEST_NAP_NANOS = 100_000_000;
+  private static final long MIN_PARK_NANOS = 1_000_000;
+  private static final long MAX_PARK_NANOS = 100_000_000;
 
   private final TrackedProducer trackedProducer;
   private final SendQuota sendQuota;
   private final List<String> topics;
   private final ProducerLedger producerLedger;
-  private final PartitionSelector[] outlets;
-  private final double start;
+  private final PartitionSelector[] selectors;
+  private final double startFraction;
   private final Thread thread;
   private volatile boolean halted;
   private volatile long shortfall;
 
-  // The sending thread's own.
-  private Map<String, Double> mix = Map.of();
+  // Only the sending thread uses these fields.
+  private Map<String, Double> topicMix = Map.of();
   private double[] shares = {1};
   private WeightedPicker picker = new WeightedPicker(shares, 0);
 
@@ -53,20 +56,20 @@ final class SendLoop {
     this.sendQuota = sendQuota;
     topics = workload.topicNames();
     producerLedger = new ProducerLedger(topics);
-    start = (double) index / workload.producers();
+    startFraction = (double) index / workload.producers();
     double batchBytes = ProducerSettings.batchBytes(workload);
-    outlets = new PartitionSelector[topics.size()];
-    for (int topic = 0; topic < outlets.length; topic++) {
+    selectors = new PartitionSelector[topics.size()];
+    for (int topic = 0; topic < selectors.length; topic++) {
       String name = topics.get(topic);
       SizeMix sizes = workload.sizesOf(name);
 
-      outlets[topic] =
+      selectors[topic] =
           new PartitionSelector(
               names.topic(name),
               generators.of(name, index),
               producerLedger.open(topic, workload.topic(name).partitions()),
               batchBytes / (sizes.meanBytes() + RecordOverhead.IN_SHARED_BATCH),
-              start);
+              startFraction);
     }
 
     thread = new Thread(this::run, "producer-" + index);
@@ -81,12 +84,12 @@ final class SendLoop {
   }
 
   void start() {
-    trackedProducer.prepare(Arrays.stream(outlets).map(selector -> selector.topic).toList());
+    trackedProducer.prepare(Arrays.stream(selectors).map(selector -> selector.topic).toList());
     thread.start();
   }
 
   private void run() {
-    SendScheduler scheduler = new SendScheduler(System.nanoTime(), start);
+    SendScheduler scheduler = new SendScheduler(System.nanoTime(), startFraction);
     while (!halted) {
       long due =
           scheduler.due(
@@ -94,39 +97,40 @@ final class SendLoop {
               sendQuota.perSecond(),
               Double.isFinite(sendQuota.order().perSecond()));
       shortfall = scheduler.shortfall();
-      int granted = sendQuota.claim((int) Math.min(due, STRIDE));
+      int granted = sendQuota.claim((int) Math.min(due, MAX_SENDS_PER_PASS));
       if (granted > 0) {
-        follow(sendQuota.order().shares());
-        sendQuota.giveBack(granted - send(granted, scheduler));
-        trackedProducer.tend(false);
+        updateTopicMix(sendQuota.order().shares());
+        sendQuota.release(granted - send(granted, scheduler));
+        trackedProducer.commitIfDue(false);
       } else if (due > 0) {
-        scheduler.forgive();
-        trackedProducer.tend(true);
-        LockSupport.parkNanos(LONGEST_NAP_NANOS / 10);
+        // Messages are due, but the quota is used up.
+        scheduler.dropPending();
+        trackedProducer.commitIfDue(true);
+        LockSupport.parkNanos(MAX_PARK_NANOS / 10);
       } else {
-        long nap = Math.min(trackedProducer.tend(false), scheduler.nanosToNext());
-        LockSupport.parkNanos(Math.max(SHORTEST_NAP_NANOS, Math.min(LONGEST_NAP_NANOS, nap)));
+        long parkNanos = Math.min(trackedProducer.commitIfDue(false), scheduler.nanosToNext());
+        LockSupport.parkNanos(Math.max(MIN_PARK_NANOS, Math.min(MAX_PARK_NANOS, parkNanos)));
       }
     }
-    trackedProducer.tend(true);
+    trackedProducer.commitIfDue(true);
   }
 
-  private void follow(Map<String, Double> ordered) {
-    if (!ordered.equals(mix)) {
+  private void updateTopicMix(Map<String, Double> ordered) {
+    if (!ordered.equals(topicMix)) {
       shares = topics.stream().mapToDouble(topic -> ordered.getOrDefault(topic, 0.0)).toArray();
-      picker = new WeightedPicker(shares, start);
-      mix = ordered;
+      picker = new WeightedPicker(shares, startFraction);
+      topicMix = ordered;
     }
   }
 
-  /** Gives how many got into the producer's buffer. */
+  /** Sends up to {@code count} messages, and returns how many entered the producer's buffer. */
   private int send(int count, SendScheduler scheduler) {
     for (int sent = 0; sent < count; sent++) {
       if (halted || sendQuota.perSecond() == 0) {
         return sent;
       }
       int topic = picker.next();
-      PartitionSelector selector = outlets[topic];
+      PartitionSelector selector = selectors[topic];
       long dueNanos = scheduler.take();
       Message message = selector.generator.next(MonotonicClock.millis(dueNanos));
       if (!trackedProducer.send(
@@ -134,7 +138,7 @@ final class SendLoop {
           selector.next(message.key(), sendQuota, shares[topic]),
           message,
           dueNanos)) {
-        scheduler.missed();
+        scheduler.recordMissed();
         return sent;
       }
     }
@@ -168,7 +172,7 @@ final class SendLoop {
   void close(Duration grace) {
     try {
       long deadline = System.nanoTime() + grace.toNanos();
-      // Its last act may be a commit.
+      // The thread may still have to commit a transaction.
       thread.join(Math.max(1000, grace.toMillis()));
       trackedProducer.producer().close(Duration.ofNanos(Math.max(0, deadline - System.nanoTime())));
       thread.join(1000);

@@ -4,7 +4,7 @@ import io.lagdrill.engine.protocol.LoadOrder;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicLong;
 
-/** The order in force, and the quota that all producers of a process draw on. */
+/** Holds the load order in force, and the quota that all producers of a process draw on. */
 final class SendQuota {
   private final int producers;
   private final AtomicLong claimed = new AtomicLong();
@@ -22,17 +22,17 @@ final class SendQuota {
     return order;
   }
 
-  /** One producer's part of the rate. */
+  /** Returns one producer's share of the rate. */
   double perSecond() {
     return order.highestRate() / producers;
   }
 
-  /** One producer's part of what the quota still allows. */
-  long left() {
+  /** Returns one producer's share of the remaining quota. */
+  long remaining() {
     return Math.max(0, order.quota() - claimed.get()) / producers;
   }
 
-  /** Takes the right to send up to so many messages, and says how many it got. */
+  /** Claims up to {@code wanted} messages from the quota, and returns how many were granted. */
   int claim(int wanted) {
     while (true) {
       long before = claimed.get();
@@ -43,7 +43,7 @@ final class SendQuota {
     }
   }
 
-  void giveBack(int unsent) {
+  void release(int unsent) {
     claimed.addAndGet(-unsent);
   }
 }

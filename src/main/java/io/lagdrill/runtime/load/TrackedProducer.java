@@ -15,17 +15,20 @@ import org.apache.kafka.clients.producer.RecordMetadata;
 import org.apache.kafka.common.errors.RetriableException;
 import org.jspecify.annotations.Nullable;
 
-/** One Kafka producer, and how what it sends gets into the book. The sending thread's own. */
+/**
+ * Wraps a Kafka producer, stamps each message with its sequence number, and records the outcome in
+ * the {@link ProducerLedger}. Only the sending thread may send through it.
+ */
 class TrackedProducer {
-  private static final Duration METADATA_WAIT = Duration.ofSeconds(30);
+  private static final Duration RETRY_TIMEOUT = Duration.ofSeconds(30);
 
   final ProducerLedger producerLedger;
   private final Map<String, Object> settings;
-  private final Thread sending;
+  private final Thread sendingThread;
   private volatile KafkaProducer<byte[], byte[]> producer;
-  private @Nullable Exception refused;
+  private @Nullable Exception synchronousError;
 
-  /** One message on its way. */
+  /** A message in flight, and the callback that receives its outcome. */
   final class PendingSend implements Callback {
     final ProducerLedger.StreamLedger streamLedger;
     final long sequence;
@@ -42,19 +45,20 @@ class TrackedProducer {
 
     @Override
     public void onCompletion(RecordMetadata metadata, @Nullable Exception error) {
-      if (error != null && Thread.currentThread() == sending) {
-        refused = error;
+      if (error != null && Thread.currentThread() == sendingThread) {
+        synchronousError = error;
       } else {
-        answered(this, error);
+        onResponse(this, error);
       }
     }
   }
 
-  TrackedProducer(Map<String, Object> settings, ProducerLedger producerLedger, Thread sending) {
+  TrackedProducer(
+      Map<String, Object> settings, ProducerLedger producerLedger, Thread sendingThread) {
     this.settings = settings;
     this.producerLedger = producerLedger;
-    this.sending = sending;
-    producer = ProducerSettings.connect(settings, sending.getUncaughtExceptionHandler());
+    this.sendingThread = sendingThread;
+    producer = ProducerSettings.connect(settings, sendingThread.getUncaughtExceptionHandler());
   }
 
   final KafkaProducer<byte[], byte[]> producer() {
@@ -63,35 +67,35 @@ class TrackedProducer {
 
   final void reconnect() {
     producer.close(Duration.ZERO);
-    producer = ProducerSettings.connect(settings, sending.getUncaughtExceptionHandler());
+    producer = ProducerSettings.connect(settings, sendingThread.getUncaughtExceptionHandler());
   }
 
-  /** Learns where the partitions are, so that the first message is not late. */
+  /** Fetches the topics' metadata, so that the first message is not late. */
   void prepare(List<String> topics) {
-    topics.forEach(topic -> patiently(() -> producer.partitionsFor(topic)));
+    topics.forEach(topic -> withRetries(() -> producer.partitionsFor(topic)));
   }
 
-  static void patiently(Runnable call) {
-    long deadline = System.nanoTime() + METADATA_WAIT.toNanos();
+  static void withRetries(Runnable call) {
+    long deadline = System.nanoTime() + RETRY_TIMEOUT.toNanos();
     while (true) {
       try {
         call.run();
         return;
-      } catch (RetriableException notYet) {
+      } catch (RetriableException e) {
         if (System.nanoTime() > deadline) {
-          throw notYet;
+          throw e;
         }
       }
     }
   }
 
-  /** Says whether the message got into the producer's buffer. */
+  /** Sends a message, and returns whether it entered the producer's buffer. */
   boolean send(
       String topic, ProducerLedger.StreamLedger streamLedger, Message message, long dueNanos) {
     return offer(topic, streamLedger, message, dueNanos) != null;
   }
 
-  @SuppressWarnings("FutureReturnValueIgnored") // the receipt hears the outcome
+  @SuppressWarnings("FutureReturnValueIgnored") // the callback receives the outcome
   final @Nullable PendingSend offer(
       String topic, ProducerLedger.StreamLedger streamLedger, Message message, long dueNanos) {
     long sequence = streamLedger.next.getPlain();
@@ -105,12 +109,12 @@ class TrackedProducer {
       streamLedger.next.setRelease(sequence);
       throw e;
     }
-    Exception error = refused;
+    Exception error = synchronousError;
     if (error == null) {
       return pending;
     }
-    // Refused on this thread, it never entered the buffer, and its number is free again.
-    refused = null;
+    // A send that fails on this thread never entered the buffer, so its sequence is reused.
+    synchronousError = null;
     streamLedger.next.setRelease(sequence);
     if (error instanceof RetriableException) {
       return null;
@@ -127,12 +131,12 @@ class TrackedProducer {
     return record;
   }
 
-  /** The brokers' answer to a message, on Kafka's thread. */
-  void answered(PendingSend pending, @Nullable Exception error) {
+  /** Handles the brokers' response to a message, on Kafka's I/O thread. */
+  void onResponse(PendingSend pending, @Nullable Exception error) {
     if (error == null) {
       acknowledge(pending);
     } else {
-      producerLedger.doubt(error);
+      producerLedger.recordFailure(error);
     }
   }
 
@@ -142,12 +146,12 @@ class TrackedProducer {
   }
 
   /**
-   * Does what falls due between messages.
+   * Commits the open transaction if it is due. A producer without transactions does nothing.
    *
-   * @param last whether no more are expected for now
-   * @return nanoseconds until it has to be called again
+   * @param idle whether no more messages are expected for now, which makes a commit due
+   * @return the nanoseconds until this has to be called again
    */
-  long tend(boolean last) {
+  long commitIfDue(boolean idle) {
     return Long.MAX_VALUE;
   }
 }

@@ -13,114 +13,116 @@ import org.apache.kafka.common.errors.AuthorizationException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Sends in transactions. A message is acknowledged when its transaction commits, not before.
+ * Sends messages in Kafka transactions. A message counts as acknowledged only when its transaction
+ * commits.
  *
- * <p>An aborted transaction repeats the messages of the committed one before it, under an origin
- * that the ledger never hears of. So the streams stay dense, and no audit looks for those messages.
+ * <p>A transaction that is aborted on purpose repeats the messages of the committed one before it,
+ * under an origin that is not in the ledger. The real streams therefore have no gaps, and the audit
+ * does not look for the aborted messages.
  *
  * <p>After a failure, the messages of the open transaction are unconfirmed. If it cannot be
- * aborted, a new producer with the same id has the brokers settle it.
+ * aborted, a new producer with the same transactional id makes the brokers resolve it.
  */
 final class TransactionalProducer extends TrackedProducer {
-  private static final long MOST_BYTES_REPEATED = 16 * Bytes.MB;
+  private static final long MAX_REPEATED_BYTES = 16 * Bytes.MB;
 
   private record Repeat(String topic, ProducerLedger.StreamLedger streamLedger, Message message) {}
 
   private final TransactionSpec spec;
-  private final List<PendingSend> open = new ArrayList<>();
+  private final List<PendingSend> uncommitted = new ArrayList<>();
   private final List<Repeat> repeats = new ArrayList<>();
   private final int abortedOrigin = ProducerLedger.newOrigin();
-  private final IdentityHashMap<ProducerLedger.StreamLedger, Long> aborted =
+  private final IdentityHashMap<ProducerLedger.StreamLedger, Long> abortedSequences =
       new IdentityHashMap<>();
-  private double abortsOwed = 0.5;
+  private double abortsDue = 0.5;
   private long repeatedBytes;
-  private long endNanos;
-  private boolean spent;
+  private long commitDueNanos;
+  private boolean needsReconnect;
 
   TransactionalProducer(
       TransactionSpec spec,
       Map<String, Object> settings,
       ProducerLedger producerLedger,
-      Thread sending) {
-    super(settings, producerLedger, sending);
+      Thread sendingThread) {
+    super(settings, producerLedger, sendingThread);
     this.spec = spec;
   }
 
   @Override
   void prepare(List<String> topics) {
     super.prepare(topics);
-    patiently(producer()::initTransactions);
+    withRetries(producer()::initTransactions);
   }
 
   @Override
   boolean send(
       String topic, ProducerLedger.StreamLedger streamLedger, Message message, long dueNanos) {
     try {
-      if (open.isEmpty()) {
+      if (uncommitted.isEmpty()) {
         begin();
       }
       PendingSend pending = offer(topic, streamLedger, message, dueNanos);
       if (pending == null) {
-        giveUp(new KafkaException("the producer's buffer stayed full"));
+        failTransaction(new KafkaException("the producer's buffer stayed full"));
         return false;
       }
-      open.add(pending);
+      uncommitted.add(pending);
     } catch (KafkaException e) {
-      giveUp(e);
+      failTransaction(e);
       return false;
     }
-    if (abortsOwed + spec.abortsPerCommit() >= 1 && repeatedBytes < MOST_BYTES_REPEATED) {
+    if (abortsDue + spec.abortsPerCommit() >= 1 && repeatedBytes < MAX_REPEATED_BYTES) {
       repeats.add(new Repeat(topic, streamLedger, message));
       repeatedBytes += message.value().length;
     }
-    if (open.size() >= spec.size()) {
+    if (uncommitted.size() >= spec.size()) {
       commit();
     }
     return true;
   }
 
-  /** The commit answers for all messages. */
+  /** Ignores the response, because the commit decides the outcome of every message. */
   @Override
-  void answered(PendingSend pending, @Nullable Exception error) {}
+  void onResponse(PendingSend pending, @Nullable Exception error) {}
 
   @Override
-  long tend(boolean last) {
-    if (!open.isEmpty() && (last || System.nanoTime() - endNanos >= 0)) {
+  long commitIfDue(boolean idle) {
+    if (!uncommitted.isEmpty() && (idle || System.nanoTime() - commitDueNanos >= 0)) {
       commit();
     }
-    return open.isEmpty() ? Long.MAX_VALUE : endNanos - System.nanoTime();
+    return uncommitted.isEmpty() ? Long.MAX_VALUE : commitDueNanos - System.nanoTime();
   }
 
   private void begin() {
-    if (spent) {
+    if (needsReconnect) {
       reconnect();
       producer().initTransactions();
-      spent = false;
+      needsReconnect = false;
     }
     producer().beginTransaction();
-    endNanos = System.nanoTime() + spec.interval().toNanos();
+    commitDueNanos = System.nanoTime() + spec.interval().toNanos();
   }
 
   private void commit() {
     try {
-      patiently(producer()::commitTransaction);
-      open.forEach(this::acknowledge);
-      open.clear();
-      for (abortsOwed += spec.abortsPerCommit(); abortsOwed >= 1; abortsOwed--) {
+      withRetries(producer()::commitTransaction);
+      uncommitted.forEach(this::acknowledge);
+      uncommitted.clear();
+      for (abortsDue += spec.abortsPerCommit(); abortsDue >= 1; abortsDue--) {
         repeatAndAbort();
       }
-      forget();
+      clearTransaction();
     } catch (KafkaException e) {
-      giveUp(e);
+      failTransaction(e);
     }
   }
 
-  @SuppressWarnings("FutureReturnValueIgnored") // whatever becomes of them, they are aborted
+  @SuppressWarnings("FutureReturnValueIgnored") // they are aborted whatever the outcome
   private void repeatAndAbort() {
     producer().beginTransaction();
     long now = System.nanoTime();
     for (Repeat repeat : repeats) {
-      long sequence = aborted.merge(repeat.streamLedger, 1L, Long::sum) - 1;
+      long sequence = abortedSequences.merge(repeat.streamLedger, 1L, Long::sum) - 1;
       producer()
           .send(
               record(
@@ -131,14 +133,14 @@ final class TransactionalProducer extends TrackedProducer {
                   sequence,
                   now));
     }
-    // An abort would drop what is still in the buffer, and the consumers are to meet it in the log.
+    // An abort discards buffered records, and these must reach the log for consumers to skip.
     producer().flush();
-    patiently(producer()::abortTransaction);
+    withRetries(producer()::abortTransaction);
   }
 
-  private void giveUp(KafkaException error) {
-    open.forEach(pending -> producerLedger.doubt(error));
-    forget();
+  private void failTransaction(KafkaException error) {
+    uncommitted.forEach(pending -> producerLedger.recordFailure(error));
+    clearTransaction();
     if (error instanceof AuthorizationException
         || error.getCause() instanceof AuthorizationException) {
       throw new DrillException("cannot send in a transaction", error);
@@ -146,12 +148,12 @@ final class TransactionalProducer extends TrackedProducer {
     try {
       producer().abortTransaction();
     } catch (KafkaException | IllegalStateException cannotAbort) {
-      spent = true;
+      needsReconnect = true;
     }
   }
 
-  private void forget() {
-    open.clear();
+  private void clearTransaction() {
+    uncommitted.clear();
     repeats.clear();
     repeatedBytes = 0;
   }

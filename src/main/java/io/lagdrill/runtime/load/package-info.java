@@ -1,4 +1,7 @@
-/** Produces the workload on schedule, and records what the brokers acknowledged. */
+/**
+ * This package produces the workload on an open-loop schedule, and records in a ledger which
+ * messages the brokers acknowledged.
+ */
 @NullMarked
 package io.lagdrill.runtime.load;
 

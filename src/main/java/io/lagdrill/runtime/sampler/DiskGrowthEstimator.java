@@ -21,49 +21,48 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Tells disk protection what the run has written to one server since its last reading, and what
- * each further message will add. While the server gives no reading, an estimate stands in for one.
+ * Estimates, for disk protection, how many bytes the run has written to one server since its last
+ * reading, and how many each further message will add. While the server gives no reading, an
+ * estimate from the tallies takes its place.
  */
 final class DiskGrowthEstimator {
 
-  /**
-   * What the team's own statement is taken to write for a message, until that has been measured.
-   */
+  /** A user's SQL statement is assumed to write this much per message until it is measured. */
   private static final double UNMEASURED_SQL_BYTES = 256.0 * Bytes.KB;
 
-  /** Files grow a page at a time, so fewer messages than this say little about their size. */
-  private static final int FEW_MESSAGES = 10;
+  /** Files grow a page at a time, so fewer messages than this say little about the cost of one. */
+  private static final int MIN_MESSAGES = 10;
 
-  private static final int MOST_TICKS = 120;
+  private static final int MAX_TICKS = 120;
 
   private final Gauge written;
   private final Gauge sinceRead;
   private final Gauge perMessage;
-  private final double assumedBytes;
-  private final Function<Tally, LoadTally.Volume> counted;
-  private final Deque<Mark> ticks = new ArrayDeque<>();
-  private @Nullable Measured first;
-  private @Nullable Measured latest;
+  private final double assumedBytesPerMessage;
+  private final Function<Tally, LoadTally.Volume> volumeOf;
+  private final Deque<Totals> ticks = new ArrayDeque<>();
+  private @Nullable Measurement first;
+  private @Nullable Measurement latest;
   private double bytesPerMessage;
-  private double latestBytes;
+  private double latestBytesPerMessage;
 
-  /** The messages at one time, and their bytes before compression. */
-  private record Mark(double elapsed, double messages, double bytes) {}
+  /** The messages written up to one time, and their bytes before compression. */
+  private record Totals(double elapsed, double messages, double bytes) {}
 
-  private record Measured(double onDisk, Mark at) {}
+  private record Measurement(double onDisk, Totals at) {}
 
   private DiskGrowthEstimator(
       Gauge written,
       Gauge sinceRead,
       Gauge perMessage,
-      double assumedBytes,
-      Function<Tally, LoadTally.Volume> counted) {
+      double assumedBytesPerMessage,
+      Function<Tally, LoadTally.Volume> volumeOf) {
     this.written = written;
     this.sinceRead = sinceRead;
     this.perMessage = perMessage;
-    this.assumedBytes = assumedBytes;
-    this.counted = counted;
-    bytesPerMessage = assumedBytes;
+    this.assumedBytesPerMessage = assumedBytesPerMessage;
+    this.volumeOf = volumeOf;
+    bytesPerMessage = assumedBytesPerMessage;
   }
 
   static DiskGrowthEstimator ofKafka(Drill drill, int brokers) {
@@ -92,15 +91,16 @@ final class DiskGrowthEstimator {
   }
 
   static DiskGrowthEstimator ofPostgres(Drill drill) {
-    boolean ownSql = drill.groups().values().stream().anyMatch(Group::runsUserSql);
-    boolean values = drill.groups().values().stream().anyMatch(DiskGrowthEstimator::storesValues);
+    boolean userSql = drill.groups().values().stream().anyMatch(Group::runsUserSql);
+    boolean storesValues =
+        drill.groups().values().stream().anyMatch(DiskGrowthEstimator::storesValues);
     return new DiskGrowthEstimator(
         Gauge.POSTGRES_WRITTEN,
         Gauge.POSTGRES_SINCE_READ,
         Gauge.POSTGRES_PER_MESSAGE,
-        (values ? meanBytes(drill) : 0)
+        (storesValues ? meanBytes(drill) : 0)
             + RowSizeEstimator.ROW_OVERHEAD
-            + (ownSql ? UNMEASURED_SQL_BYTES : 0),
+            + (userSql ? UNMEASURED_SQL_BYTES : 0),
         tally -> {
           LoadTally.Volume all = LoadTally.Volume.NONE;
           for (Map.Entry<String, Group> group : drill.groups().entrySet()) {
@@ -128,62 +128,63 @@ final class DiskGrowthEstimator {
   }
 
   void addTo(Map<String, Reading> readings, Tally tally, double elapsed) {
-    LoadTally.Volume volume = counted.apply(tally);
-    Mark now = new Mark(elapsed, (double) volume.messages(), (double) volume.bytes());
+    LoadTally.Volume volume = volumeOf.apply(tally);
+    Totals now = new Totals(elapsed, (double) volume.messages(), (double) volume.bytes());
     ticks.addLast(now);
-    if (ticks.size() > MOST_TICKS) {
+    if (ticks.size() > MAX_TICKS) {
       ticks.removeFirst();
     }
     Reading reading = readings.get(written.key());
     if (reading != null) {
-      learn(new Measured(reading.value(), at(reading.to())));
+      updateCost(new Measurement(reading.value(), totalsAt(reading.to())));
     }
-    Measured last = requireNonNullElse(latest, new Measured(0, new Mark(0, 0, 0)));
-    double since = (now.messages() - last.at().messages()) * latestBytes;
+    Measurement last = requireNonNullElse(latest, new Measurement(0, new Totals(0, 0, 0)));
+    double bytesSinceRead = (now.messages() - last.at().messages()) * latestBytesPerMessage;
     if (reading == null) {
-      // While the server is silent, compression is not counted on.
+      // Without a reading, the estimate assumes that nothing is compressed.
       double uncompressed = now.bytes() - last.at().bytes();
       readings.put(written.key(), Reading.at(last.onDisk() + uncompressed, elapsed));
-      since = Math.max(0, since - uncompressed);
+      bytesSinceRead = Math.max(0, bytesSinceRead - uncompressed);
     }
-    readings.put(sinceRead.key(), Reading.at(since, elapsed));
+    readings.put(sinceRead.key(), Reading.at(bytesSinceRead, elapsed));
     readings.put(perMessage.key(), Reading.at(bytesPerMessage, elapsed));
   }
 
   /**
-   * Pacing goes by the larger of the cost so far and the latest cost, so a change counts at once.
+   * Updates the bytes per message to the larger of the run's average and the cost between the last
+   * two readings, so that a rise counts at once.
    */
-  private void learn(Measured next) {
-    Measured start = requireNonNullElse(first, next);
-    Measured previous = requireNonNullElse(latest, next);
+  private void updateCost(Measurement next) {
+    Measurement start = requireNonNullElse(first, next);
+    Measurement previous = requireNonNullElse(latest, next);
     double messages = next.at().messages() - previous.at().messages();
-    if (messages >= FEW_MESSAGES) {
-      latestBytes = Math.max(0, next.onDisk() - previous.onDisk()) / messages;
+    if (messages >= MIN_MESSAGES) {
+      latestBytesPerMessage = Math.max(0, next.onDisk() - previous.onDisk()) / messages;
     }
     double overall =
-        (next.onDisk() - start.onDisk() + assumedBytes)
+        (next.onDisk() - start.onDisk() + assumedBytesPerMessage)
             / (next.at().messages() - start.at().messages() + 1);
-    bytesPerMessage = Math.max(1, Math.max(overall, latestBytes));
+    bytesPerMessage = Math.max(1, Math.max(overall, latestBytesPerMessage));
     first = start;
     latest = next;
   }
 
-  /** The counts at a time between two ticks. */
-  private Mark at(double elapsed) {
-    Mark later = ticks.getLast();
-    for (Iterator<Mark> each = ticks.descendingIterator(); each.hasNext(); ) {
-      Mark mark = each.next();
-      if (mark.elapsed() <= elapsed) {
-        double part =
-            mark.equals(later)
+  /** Interpolates the totals at a time between two ticks. */
+  private Totals totalsAt(double elapsed) {
+    Totals later = ticks.getLast();
+    for (Iterator<Totals> each = ticks.descendingIterator(); each.hasNext(); ) {
+      Totals totals = each.next();
+      if (totals.elapsed() <= elapsed) {
+        double fraction =
+            totals.equals(later)
                 ? 0
-                : (elapsed - mark.elapsed()) / (later.elapsed() - mark.elapsed());
-        return new Mark(
+                : (elapsed - totals.elapsed()) / (later.elapsed() - totals.elapsed());
+        return new Totals(
             elapsed,
-            mark.messages() + part * (later.messages() - mark.messages()),
-            mark.bytes() + part * (later.bytes() - mark.bytes()));
+            totals.messages() + fraction * (later.messages() - totals.messages()),
+            totals.bytes() + fraction * (later.bytes() - totals.bytes()));
       }
-      later = mark;
+      later = totals;
     }
     return later;
   }

@@ -15,20 +15,20 @@ import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
-/** The signals that come from the brokers' offsets, and what those say of an external group. */
+/** Computes lag, lag growth and lag age from the offsets on the brokers. */
 final class LagSignals {
-  /** Commits come in lumps, so growth is taken over a few seconds. */
-  private static final double GROWTH_WINDOW = 3.5;
+  /** Offsets are committed in bursts, so growth is measured over a few seconds. */
+  private static final double GROWTH_WINDOW_SECONDS = 3.5;
 
-  /** An older reading belongs to an earlier tick, and is not shown again as this one's. */
-  private static final double CURRENT = 2;
+  /** An older reading belongs to an earlier tick, and is not reported again. */
+  private static final double MAX_READING_AGE_SECONDS = 2;
 
   private static final List<Signal> SIGNALS =
       List.of(Signal.LAG, Signal.LAG_GROWTH, Signal.LAG_AGE);
 
   private final Drill drill;
   private final Map<String, Deque<Reading>> recent = new HashMap<>();
-  private final Map<String, Double> lastKnown = new HashMap<>();
+  private final Map<String, Double> lastReadAt = new HashMap<>();
   private final double started;
 
   LagSignals(Drill drill, double started) {
@@ -36,7 +36,7 @@ final class LagSignals {
     this.started = started;
   }
 
-  /** Their names, for the worst group and for each group. */
+  /** Returns the keys of the lag signals, both for the worst group and for each group. */
   List<String> signals() {
     return SIGNALS.stream()
         .flatMap(
@@ -46,7 +46,7 @@ final class LagSignals {
         .toList();
   }
 
-  /** A new phase's growth owes nothing to the one before. */
+  /** Restarts the growth windows, so that a phase's growth does not include the previous phase. */
   void newPhase() {
     recent
         .values()
@@ -58,14 +58,14 @@ final class LagSignals {
             });
   }
 
-  /** Adds a group's signals if its lag is known, and the worst group's if all are. */
-  void addTo(Map<String, Reading> readings, Set<String> blind, LagReading reading, double now) {
+  /** Adds the signals of each group whose lag is known, and the worst group's if all are known. */
+  void addTo(Map<String, Reading> readings, Set<String> stale, LagReading reading, double now) {
     Map<String, LagReading.Lag> lags = fresh(reading, now);
     for (String group : drill.groups().keySet()) {
       LagReading.Lag lag = lags.get(group);
       add(
           readings,
-          blind,
+          stale,
           signal -> signal.key(group),
           lag == null ? List.of() : List.of(lag),
           reading.elapsed(),
@@ -73,32 +73,32 @@ final class LagSignals {
     }
     add(
         readings,
-        blind,
+        stale,
         Signal::key,
         lags.size() == drill.groups().size() ? lags.values() : List.of(),
         reading.elapsed(),
         now);
   }
 
-  /** The lags of a reading, unless it is too old to act on. */
+  /** Returns the lags of a reading, or none if it is too old to act on. */
   static Map<String, LagReading.Lag> fresh(LagReading reading, double now) {
-    return now - reading.elapsed() < GROWTH_WINDOW ? reading.lags() : Map.of();
+    return now - reading.elapsed() < GROWTH_WINDOW_SECONDS ? reading.lags() : Map.of();
   }
 
   private void add(
       Map<String, Reading> readings,
-      Set<String> blind,
+      Set<String> stale,
       Function<Signal, String> key,
       Collection<LagReading.Lag> lags,
       double at,
       double now) {
     String lagKey = key.apply(Signal.LAG);
     if (!lags.isEmpty()) {
-      lastKnown.put(lagKey, at);
+      lastReadAt.put(lagKey, at);
     }
-    if (lags.isEmpty() || now - at > CURRENT) {
-      if (now - lastKnown.getOrDefault(lagKey, started) > Seconds.of(drill.metrics().maxAge())) {
-        SIGNALS.stream().map(key).forEach(blind::add);
+    if (lags.isEmpty() || now - at > MAX_READING_AGE_SECONDS) {
+      if (now - lastReadAt.getOrDefault(lagKey, started) > Seconds.of(drill.metrics().maxAge())) {
+        SIGNALS.stream().map(key).forEach(stale::add);
       }
       return;
     }
@@ -109,7 +109,7 @@ final class LagSignals {
         key.apply(Signal.LAG_AGE),
         Reading.at(lags.stream().mapToDouble(LagReading.Lag::age).max().orElseThrow(), at));
     Deque<Reading> window = recent.computeIfAbsent(lagKey, first -> new ArrayDeque<>());
-    while (window.size() > 1 && at - window.getFirst().to() > GROWTH_WINDOW) {
+    while (window.size() > 1 && at - window.getFirst().to() > GROWTH_WINDOW_SECONDS) {
       window.removeFirst();
     }
     Reading oldest = window.peekFirst();

@@ -1,5 +1,6 @@
 package io.lagdrill.runtime.sampler;
 
+import io.lagdrill.core.unit.HumanFormat;
 import io.lagdrill.drill.ConsumerActivity;
 import io.lagdrill.engine.protocol.GroupOrder;
 import io.lagdrill.engine.protocol.TimelineEvent;
@@ -10,13 +11,13 @@ import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Whether one group is formed, and how often it has rebalanced of its own accord. A rebalance lasts
- * from the first change of assignments until the brokers call the group stable with every member
- * in.
+ * Tracks whether one consumer group is formed, and counts the rebalances that no order caused. A
+ * rebalance lasts from the first change of assignment until the brokers report the group as stable
+ * with all its members.
  */
 final class RebalanceDetector {
-  /** One that has not settled by then and changes again is another. */
-  private static final double LONGEST_REBALANCE = 10;
+  /** After this long, a further change in a group that is not yet stable is a new rebalance. */
+  private static final double MAX_REBALANCE_SECONDS = 10;
 
   private final String name;
   private final boolean external;
@@ -24,13 +25,13 @@ final class RebalanceDetector {
   private @Nullable Map<TopicPartition, String> owners;
   private long assignments;
   private boolean formed;
-  private boolean ordered = true;
+  private boolean planned = true;
   private boolean everFormed;
 
-  /** Until one has joined, a dead member that the brokers still count could pass for it. */
-  private boolean newcomer;
+  /** Until a new member has joined, a dead one that the brokers still list could pass for it. */
+  private boolean awaitingNewMember;
 
-  private double since;
+  private double rebalanceStart;
   private int rebalances;
 
   RebalanceDetector(String name, boolean external, int rebalances) {
@@ -39,62 +40,69 @@ final class RebalanceDetector {
     this.rebalances = rebalances;
   }
 
-  /** Notes an order that is about to be carried out. */
+  /** Records an order that is about to be carried out, and whether it will cause a rebalance. */
   void expect(GroupOrder next, double elapsed) {
-    boolean regroups =
+    boolean causesRebalance =
         order == null
             || members(order) != members(next)
             || order.mishaps().kills() < next.mishaps().kills()
             || (order.mishaps().stalled() && !next.mishaps().stalled())
             || (external && order.activity() != next.activity());
-    if (regroups) {
+    if (causesRebalance) {
       boolean grows = order != null && members(next) > members(order);
-      newcomer = !external && members(next) > 0 && (newcomer || grows);
+      awaitingNewMember = !external && members(next) > 0 && (awaitingNewMember || grows);
       formed = false;
-      ordered = true;
-      since = elapsed;
+      planned = true;
+      rebalanceStart = elapsed;
     }
     order = next;
   }
 
   /**
-   * Takes in a tick.
+   * Updates the state after a tick, and returns the event for the timeline, if there is one.
    *
-   * @param seen null if the brokers did not say
-   * @param assignmentsNow how often its consumers have been given partitions
+   * @param observed the group as the brokers describe it, or null if they did not answer
+   * @param assignmentsNow how often its consumers have been assigned partitions in total
    */
   Optional<TimelineEvent> observe(
-      LagReading.@Nullable Members seen, long assignmentsNow, double elapsed) {
+      LagReading.@Nullable Members observed, long assignmentsNow, double elapsed) {
     boolean changed =
         external
-            ? seen != null && seen.stable() && owners != null && !owners.equals(seen.owners())
+            ? observed != null
+                && observed.stable()
+                && owners != null
+                && !owners.equals(observed.owners())
             : assignmentsNow != assignments;
     assignments = assignmentsNow;
-    newcomer &= !changed;
-    owners = seen != null && seen.stable() ? seen.owners() : owners;
+    awaitingNewMember &= !changed;
+    owners = observed != null && observed.stable() ? observed.owners() : owners;
     if (order == null) {
       return Optional.empty();
     }
-    if (changed && !ordered && (formed || elapsed - since > LONGEST_REBALANCE)) {
+    if (changed && !planned && (formed || elapsed - rebalanceStart > MAX_REBALANCE_SECONDS)) {
       formed = false;
-      since = elapsed;
+      rebalanceStart = elapsed;
       if (order.mishaps().stalled()) {
         return event(elapsed, name + " rebalances around its stalled consumer");
       }
       rebalances++;
       return Optional.of(TimelineEvent.unorderedRebalance(elapsed, name));
     }
-    int expected = members(order) - (order.mishaps().stalled() && !ordered ? 1 : 0);
-    boolean whole = seen != null && seen.stable() && (external || seen.count() == expected);
-    if (formed || !whole || changed || newcomer) {
+    int expected = members(order) - (order.mishaps().stalled() && !planned ? 1 : 0);
+    boolean complete =
+        observed != null && observed.stable() && (external || observed.count() == expected);
+    if (formed || !complete || changed || awaitingNewMember) {
       return Optional.empty();
     }
     formed = true;
-    boolean worthTelling = ordered && everFormed;
-    ordered = false;
+    boolean report = planned && everFormed;
+    planned = false;
     everFormed = true;
-    return worthTelling && seen != null
-        ? event(elapsed, "%s has regrouped as ordered, with %d in it".formatted(name, seen.count()))
+    return report && observed != null
+        ? event(
+            elapsed,
+            "group %s rebalanced as planned and now has %s"
+                .formatted(name, HumanFormat.many(observed.count(), "consumer")))
         : Optional.empty();
   }
 
@@ -110,7 +118,7 @@ final class RebalanceDetector {
     return formed;
   }
 
-  /** Whether the drill need not wait for it before it begins. */
+  /** Returns whether the drill can begin without waiting for this group. */
   boolean ready() {
     return formed || external || (order != null && members(order) == 0);
   }

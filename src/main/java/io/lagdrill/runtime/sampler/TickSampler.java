@@ -1,7 +1,5 @@
 package io.lagdrill.runtime.sampler;
 
-import static java.util.Objects.requireNonNullElse;
-
 import io.lagdrill.core.signal.Gauge;
 import io.lagdrill.core.signal.Reading;
 import io.lagdrill.core.signal.Signal;
@@ -24,24 +22,23 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
-/** Turns tallies, lag and the probes' readings into the engine's sample, a tick at a time. */
+/** Turns tallies, lag and the probes' readings into one {@link TickSample} for each tick. */
 public final class TickSampler {
-  /** A group counts as paced if its consumers together waited for its cap this share of a tick. */
-  private static final double PACED = 0.1;
+  /** A group counts as limited by its cap if its consumers' waits add up to this part of a tick. */
+  private static final double MIN_CAP_WAIT_FRACTION = 0.1;
 
   private final Drill drill;
   private final SourcePoller poller;
   private final LagSignals lagSignals;
   private final List<DiskGrowthEstimator> disks;
   private final Consumer<TimelineEvent> events;
-  private final Map<String, RebalanceDetector> memberships = new LinkedHashMap<>();
+  private final Map<String, RebalanceDetector> detectors = new LinkedHashMap<>();
 
-  /** Of each external group: its committed offsets, summed, and when they last moved. */
-  private final Map<String, Reading> commits = new HashMap<>();
+  /** This holds the sum of each external group's committed offsets, and when it last changed. */
+  private final Map<String, Reading> externalCommits = new HashMap<>();
 
-  private final Map<String, String> told = new HashMap<>();
+  private final ClientEventReporter clientEvents;
   private Tally before;
   private double beforeAt;
 
@@ -56,6 +53,7 @@ public final class TickSampler {
     this.drill = drill;
     this.poller = poller;
     this.events = events;
+    clientEvents = new ClientEventReporter(events);
     this.before = before;
     beforeAt = now;
     lagSignals = new LagSignals(drill, now);
@@ -65,24 +63,24 @@ public final class TickSampler {
         .groups()
         .forEach(
             (name, group) ->
-                memberships.put(
+                detectors.put(
                     name,
                     new RebalanceDetector(
                         name, group.isExternal(), rebalances.getOrDefault(name, 0))));
   }
 
-  /** Notes the order that is about to be carried out. */
+  /** Records the order that is about to be carried out, so that its rebalances count as planned. */
   public void expect(Order order, double now) {
-    memberships.forEach((name, detector) -> detector.expect(order.group(name), now));
+    detectors.forEach((name, detector) -> detector.expect(order.group(name), now));
   }
 
   public void newPhase() {
     lagSignals.newPhase();
   }
 
-  /** The groups that are still forming. */
+  /** Returns the groups that are still forming. */
   public List<String> unready() {
-    return memberships.entrySet().stream()
+    return detectors.entrySet().stream()
         .filter(group -> !group.getValue().ready())
         .map(Map.Entry::getKey)
         .toList();
@@ -90,33 +88,37 @@ public final class TickSampler {
 
   public Map<String, Integer> rebalances() {
     Map<String, Integer> counts = new LinkedHashMap<>();
-    memberships.forEach((name, detector) -> counts.put(name, detector.rebalances()));
+    detectors.forEach((name, detector) -> counts.put(name, detector.rebalances()));
     return counts;
   }
 
-  /** {@code stalled} is how long this process stood still since the last sample. */
+  /**
+   * Returns the sample for the tick that ends now.
+   *
+   * @param stalledSeconds how long this process was frozen since the last sample
+   */
   public TickSample take(
-      Tally tally, LagReading lags, double now, boolean faulted, double stalled) {
+      Tally tally, LagReading lags, double now, boolean faultActive, double stalledSeconds) {
     Map<String, Reading> readings = new HashMap<>(poller.readings());
-    Set<String> blind = new HashSet<>(poller.blind());
+    Set<String> stale = new HashSet<>(poller.blind());
     Set<String> unread = poller.signals();
     unread.addAll(lagSignals.signals());
-    if (stalled > 0) {
-      readings.put(Gauge.STALL.key(), Reading.at(stalled, now));
+    if (stalledSeconds > 0) {
+      readings.put(Gauge.STALL.key(), Reading.at(stalledSeconds, now));
       events.accept(
           new TimelineEvent(
               now,
               TimelineEvent.Type.NOTE,
-              "lagdrill itself stood still for " + HumanFormat.seconds(stalled)));
+              "lagdrill itself stood still for " + HumanFormat.seconds(stalledSeconds)));
     }
     ClientSignals clients = new ClientSignals(drill, before, tally, beforeAt, now);
     clients.addTo(readings);
-    lagSignals.addTo(readings, blind, lags, now);
-    blind.removeAll(readings.keySet());
+    lagSignals.addTo(readings, stale, lags, now);
+    stale.removeAll(readings.keySet());
     unread.removeAll(readings.keySet());
     disks.forEach(disk -> disk.addTo(readings, tally, now));
     Map<String, TickSample.GroupSample> groups = new LinkedHashMap<>();
-    memberships.forEach(
+    detectors.forEach(
         (name, detector) -> {
           detector
               .observe(
@@ -124,33 +126,29 @@ public final class TickSampler {
                   tally.group(name).count(GroupTally.Counter.ASSIGNMENTS),
                   now)
               .ifPresent(events);
-          groups.put(name, draining(name, clients, lags, detector.formed(), readings));
-          narrate(name, clients);
+          groups.put(name, groupSample(name, clients, lags, detector.formed(), readings));
+          clientEvents.reportGroup(name, clients);
         });
     Arrays.stream(Signal.values())
         .filter(signal -> signal.perGroup() && signal.source() != Signal.Source.OFFSETS)
         .forEach(signal -> combine(signal, readings));
     LoadTally load = tally.load();
-    tellOnce(
-        "",
-        load.lastError(),
-        TimelineEvent.Type.NOTE,
-        "sends fail, and count as unconfirmed: ",
-        now);
-    TickSample.LoadSample sending =
+    clientEvents.reportLoad(load, now);
+    TickSample.LoadSample loadSample =
         new TickSample.LoadSample(
             load.acknowledged().messages() - before.load().acknowledged().messages(),
             load.shortfall() - before.load().shortfall(),
             load.sent(),
             lags.settledBefore());
     TickSample sample =
-        new TickSample(now, now - beforeAt, readings, unread, blind, sending, groups, faulted);
+        new TickSample(
+            now, now - beforeAt, readings, unread, stale, loadSample, groups, faultActive);
     before = tally;
     beforeAt = now;
     return sample;
   }
 
-  private TickSample.GroupSample draining(
+  private TickSample.GroupSample groupSample(
       String name,
       ClientSignals clients,
       LagReading lags,
@@ -163,32 +161,33 @@ public final class TickSampler {
         clients.now().load().acknowledged(topics).messages()
             - before.load().acknowledged(topics).messages();
     GroupTally.Levels levels = clients.now().group(name).levels();
-    long drained = clients.more(name, GroupTally.Counter.DRAINED);
+    long drained = clients.increase(name, GroupTally.Counter.DRAINED);
     double lastCommit = Math.max(0, now - levels.sinceCommit());
     if (drill.group(name).isExternal() && lag != null) {
       Reading seen = Reading.at((double) lag.committed(), lags.elapsed());
-      Reading last = commits.merge(name, seen, (was, is) -> was);
+      Reading last = externalCommits.merge(name, seen, (was, is) -> was);
       drained = Math.max(0, (long) (seen.value() - last.value()));
       lastCommit = drained > 0 ? seen.to() : last.to();
-      commits.put(name, Reading.at(seen.value(), lastCommit));
+      externalCommits.put(name, Reading.at(seen.value(), lastCommit));
       readings.put(
           Signal.DRAIN_RATE.key(name), new Reading(drained / (now - beforeAt), beforeAt, now));
     }
-    boolean tripped =
+    boolean breakerTripped =
         levels.breakerOpen()
             || before.group(name).levels().breakerOpen()
-            || clients.more(name, GroupTally.Counter.FAILED_WRITES) > 0;
+            || clients.increase(name, GroupTally.Counter.FAILED_WRITES) > 0;
     return new TickSample.GroupSample(
         lag == null ? null : lag.total(),
         drained,
         inflow,
         formed || drill.group(name).isExternal(),
-        tripped,
-        clients.more(name, GroupTally.Counter.PACED_NANOS) / 1e9 > PACED * (now - beforeAt),
+        breakerTripped,
+        clients.increase(name, GroupTally.Counter.PACED_NANOS) / 1e9
+            > MIN_CAP_WAIT_FRACTION * (now - beforeAt),
         lastCommit);
   }
 
-  /** Rates are summed over the groups; anything else is the worst group's. */
+  /** Adds a signal's overall reading: the groups' sum for a rate, and otherwise their maximum. */
   private void combine(Signal signal, Map<String, Reading> readings) {
     boolean summed = signal.scope() == Signal.Scope.GROUP_SUM;
     if (signal == Signal.DRAIN_RATE
@@ -206,47 +205,5 @@ public final class TickSampler {
                     one.from(),
                     one.to()))
         .ifPresent(reading -> readings.put(signal.key(), reading));
-  }
-
-  private void narrate(String name, ClientSignals clients) {
-    double now = clients.to();
-    GroupTally.Levels levels = clients.now().group(name).levels();
-    boolean opened = clients.more(name, GroupTally.Counter.BREAKER_OPENS) > 0;
-    if (opened) {
-      events.accept(
-          new TimelineEvent(
-              now,
-              TimelineEvent.Type.BREAKER,
-              "the breaker of %s opens: %s"
-                  .formatted(name, requireNonNullElse(levels.trouble(), "writes are slow"))));
-    }
-    if (!levels.breakerOpen() && (opened || before.group(name).levels().breakerOpen())) {
-      events.accept(
-          new TimelineEvent(now, TimelineEvent.Type.BREAKER, "the breaker of " + name + " closes"));
-    }
-    long vanished = clients.more(name, GroupTally.Counter.VANISHED);
-    if (vanished > 0) {
-      events.accept(
-          new TimelineEvent(
-              now,
-              TimelineEvent.Type.NOTE,
-              "%s messages were deleted from Kafka before %s read them"
-                  .formatted(HumanFormat.exact(vanished), name)));
-    }
-    tellOnce(
-        name,
-        clients.more(name, GroupTally.Counter.FOREIGN) > 0
-            ? "records that the drill did not send"
-            : null,
-        TimelineEvent.Type.NOTE,
-        name + " passes over ",
-        now);
-  }
-
-  private void tellOnce(
-      String about, @Nullable String what, TimelineEvent.Type type, String lead, double now) {
-    if (what != null && told.putIfAbsent(about, what) == null) {
-      events.accept(new TimelineEvent(now, type, lead + what));
-    }
   }
 }

@@ -1,4 +1,7 @@
-/** Combines tallies, lag and signal readings into the sample that the engine gets each second. */
+/**
+ * This package combines tallies, lag and signal readings into the sample that the engine receives
+ * each second.
+ */
 @NullMarked
 package io.lagdrill.runtime.sampler;
 

@@ -14,7 +14,7 @@ import org.junit.jupiter.api.Test;
 
 class LedgerTest {
   @Test
-  void keepsTheLatestWordOnEachStreamThroughRepeatsAndTheDisk() throws IOException {
+  void keepsTheLatestEntryOfEachStreamThroughRepeatsAndSerialization() throws IOException {
     for (long seed = 0; seed < 50; seed++) {
       Random random = new Random(seed);
       Map<StreamId, String> latest = new HashMap<>();
@@ -26,11 +26,11 @@ class LedgerTest {
         Ledger.Entry entry =
             new Ledger.Entry(
                 stream, sent, SequenceRanges.of(0, random.nextInt(9), 10, sent), 7 * sent);
-        Set<Integer> over = random.nextInt(10) == 0 ? Set.of(stream.origin()) : Set.of();
+        Set<Integer> newlyClosed = random.nextInt(10) == 0 ? Set.of(stream.origin()) : Set.of();
         latest.put(stream, Json.write(entry));
-        closed.addAll(over);
+        closed.addAll(newlyClosed);
         for (int repeat = random.nextInt(2); repeat >= 0; repeat--) {
-          ledger = ledger.mergedWith(new Ledger(List.of(entry), over));
+          ledger = ledger.mergedWith(new Ledger(List.of(entry), newlyClosed));
         }
         ledger = Json.read(Json.write(ledger), Ledger.class);
       }

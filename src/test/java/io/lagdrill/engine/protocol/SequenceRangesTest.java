@@ -40,7 +40,7 @@ class SequenceRangesTest {
     return ranges;
   }
 
-  /** As few as can be. */
+  /** Returns the bounds of the fewest ranges that cover the bits. */
   private static long[] bounds(BitSet bits) {
     return IntStream.rangeClosed(0, bits.length())
         .filter(bit -> bits.get(bit) != (bit > 0 && bits.get(bit - 1)))

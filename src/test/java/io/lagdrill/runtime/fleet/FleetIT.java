@@ -32,7 +32,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** Three worker processes against three brokers. */
+/** Runs three worker processes against three brokers. */
 @Tag("slow")
 class FleetIT {
   private static final String WORKLOAD =
@@ -42,7 +42,7 @@ class FleetIT {
       """;
 
   /** Without this, faketime makes every timed wait of a JVM return at once. */
-  private static final String FOR_A_JVM = "FAKETIME_FORCE_MONOTONIC_FIX=0";
+  private static final String FAKETIME_JVM_FIX = "FAKETIME_FORCE_MONOTONIC_FIX=0";
 
   @TempDir static Path home;
   private static Sandbox servers;
@@ -107,8 +107,24 @@ class FleetIT {
     List<Lagdrill.Running> workers =
         List.of(
             worker("punctual"),
-            worker("early", "env", FOR_A_JVM, faketime, "-m", "--exclude-monotonic", "-f", "+40m"),
-            worker("late", "env", FOR_A_JVM, faketime, "-m", "--exclude-monotonic", "-f", "-40m"));
+            worker(
+                "early",
+                "env",
+                FAKETIME_JVM_FIX,
+                faketime,
+                "-m",
+                "--exclude-monotonic",
+                "-f",
+                "+40m"),
+            worker(
+                "late",
+                "env",
+                FAKETIME_JVM_FIX,
+                faketime,
+                "-m",
+                "--exclude-monotonic",
+                "-f",
+                "-40m"));
 
     System.out.println(coordinator().finish().exits(0).out());
 
@@ -116,8 +132,8 @@ class FleetIT {
     run.storedAll("billing");
     assertThat(Lagdrill.report(run.path()).at("/groups/billing/peak_lag").asLong())
         .isEqualTo(60_000);
-    holds("steady load", run.mean("steady", "load.rate", 1), 1500, 5);
-    holds("backlog load", run.mean("backlog", "load.rate", 2), 3000, 5);
+    assertRate("steady load", run.mean("steady", "load.rate", 1), 1500, 5);
+    assertRate("backlog load", run.mean("backlog", "load.rate", 2), 3000, 5);
     assertThat(run.mean("steady", "drain.latency", 1)).isBetween(0.001, 10.0);
     List<Double> caps = run.values("recovery", TimeSeries.cap("billing"));
     List<Double> rates = run.values("recovery", "drain.rate");
@@ -125,11 +141,12 @@ class FleetIT {
     assertThat(distinct).hasSize(3);
     for (double cap : distinct) {
       List<Double> under = rates.subList(caps.indexOf(cap) + 1, caps.lastIndexOf(cap));
-      holds("drain", under.stream().mapToDouble(rate -> rate).average().orElseThrow(), cap, 10);
+      assertRate(
+          "drain", under.stream().mapToDouble(rate -> rate).average().orElseThrow(), cap, 10);
     }
   }
 
-  private static void holds(String what, double measured, double ordered, int percent) {
+  private static void assertRate(String what, double measured, double ordered, int percent) {
     System.out.printf("%s: %.0f/s of %.0f/s%n", what, measured, ordered);
     assertThat(measured).as(what).isCloseTo(ordered, withinPercentage(percent));
   }
@@ -165,14 +182,14 @@ class FleetIT {
 
   @Test
   void withoutItsCoordinatorTheLoadStopsAndResumeFinishesTheDrill() throws Exception {
-    String apart = TestServers.shared().bootstrap();
+    String controlBootstrap = TestServers.shared().bootstrap();
     drill(
         """
         control: {bootstrap: '%s'}
         groups: {billing: {consumers: 3}}
         phases: [{backlog: {until: 70k, timeout: 5m}}, {recovery: {budget: 4m}}]
         """
-            .formatted(apart));
+            .formatted(controlBootstrap));
     List<Lagdrill.Running> workers = List.of(worker("a"), worker("b"), worker("c"));
     Lagdrill.Running coordinator = coordinator();
     coordinator.await("the backlog", () -> run.into("backlog", 4));

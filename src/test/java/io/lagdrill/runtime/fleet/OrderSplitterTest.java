@@ -34,12 +34,12 @@ class OrderSplitterTest {
           .sink();
 
   private static Order order(
-      long quota, double cap, int consumers, GroupOrder.ConsumerFaults mishaps) {
+      long quota, double cap, int consumers, GroupOrder.ConsumerFaults faults) {
     SinkSpec pooled = SINK.tuned(SINK.mode(), 200, consumers + 7);
     return new Order(
         new LoadOrder(9000, quota, Map.of("orders", 1.0)),
         Map.of(
-            "billing", new GroupOrder(ConsumerActivity.RUNNING, cap, consumers, pooled, mishaps)));
+            "billing", new GroupOrder(ConsumerActivity.RUNNING, cap, consumers, pooled, faults)));
   }
 
   private static Tally tally(long sent, long drained, long pacedNanos) {
@@ -90,24 +90,26 @@ class OrderSplitterTest {
 
       Map<String, Order> orders =
           new OrderSplitter()
-              .of(1, order(quota, 2500, consumers, GroupOrder.ConsumerFaults.NONE), workers, 1234);
+              .split(
+                  1, order(quota, 2500, consumers, GroupOrder.ConsumerFaults.NONE), workers, 1234);
 
       assertThat(orders.values().stream().mapToDouble(order -> order.load().perSecond()).sum())
           .isCloseTo(9000, within(1e-6));
       assertThat(orders.values().stream().mapToLong(order -> order.load().quota()).sum())
           .isEqualTo(quota - 1234);
-      List<GroupOrder> seated =
+      List<GroupOrder> withConsumers =
           billing(orders).stream().filter(part -> part.consumers() > 0).toList();
-      assertThat(seated.stream().mapToInt(GroupOrder::consumers).sum()).isEqualTo(consumers);
-      assertThat(seated.stream().mapToInt(part -> part.sink().pool()).sum())
+      assertThat(withConsumers.stream().mapToInt(GroupOrder::consumers).sum()).isEqualTo(consumers);
+      assertThat(withConsumers.stream().mapToInt(part -> part.sink().pool()).sum())
           .isEqualTo(consumers + 7);
-      assertThat(seated).allMatch(part -> part.cap() > 0);
-      assertThat(seated.stream().mapToDouble(GroupOrder::cap).sum()).isCloseTo(2500, within(1e-6));
+      assertThat(withConsumers).allMatch(part -> part.cap() > 0);
+      assertThat(withConsumers.stream().mapToDouble(GroupOrder::cap).sum())
+          .isCloseTo(2500, within(1e-6));
     }
   }
 
   @Test
-  void aBacklogStopsOnItsNumberHoweverLateOrdersAndReportsAre() {
+  void aBacklogStopsAtItsTargetHoweverLateOrdersAndReportsAre() {
     long[] speeds = {10_000, 3000, 0};
     for (int seed = 0; seed < 200; seed++) {
       Random random = new Random(seed);
@@ -116,19 +118,23 @@ class OrderSplitterTest {
           thirds(Tally.NONE, Tally.NONE, Tally.NONE).toArray(OrderSplitter.WorkerSnapshot[]::new);
       long[] sent = new long[3];
       long[] quota = new long[3];
-      long[] heard = new long[3];
+      long[] ackedSerials = new long[3];
       for (long serial = 1; serial < 150; serial++) {
-        long[] dealt = allocator.deal(serial, 200_001, List.of(reported), 0);
+        long[] grants = allocator.allocate(serial, 200_001, List.of(reported), 0);
         for (int i = 0; i < 3; i++) {
           if (random.nextInt(3) > 0) {
-            quota[i] = dealt[i];
-            heard[i] = serial;
+            quota[i] = grants[i];
+            ackedSerials[i] = serial;
           }
           if (random.nextInt(3) > 0) {
             Tally now = tally(sent[i], 0, 0);
             reported[i] =
                 new OrderSplitter.WorkerSnapshot(
-                    "w" + i, 1 / 3.0, heard[i], now, new TallyDelta(reported[i].tally(), now, 1));
+                    "w" + i,
+                    1 / 3.0,
+                    ackedSerials[i],
+                    now,
+                    new TallyDelta(reported[i].tally(), now, 1));
           }
           sent[i] = Math.max(sent[i], Math.min(sent[i] + speeds[i], quota[i]));
         }
@@ -145,7 +151,7 @@ class OrderSplitterTest {
     List<GroupOrder> parts =
         billing(
             new OrderSplitter()
-                .of(1, order(0, 3000, 6, GroupOrder.ConsumerFaults.NONE), workers, 0));
+                .split(1, order(0, 3000, 6, GroupOrder.ConsumerFaults.NONE), workers, 0));
 
     assertThat(parts.get(0).cap()).isLessThan(30);
     assertThat(parts.get(1).cap()).isBetween(200.0, 250.0);
@@ -153,15 +159,15 @@ class OrderSplitterTest {
   }
 
   @Test
-  void aKillBefallsOnlyTheWorkerThatLosesAConsumer() {
+  void aKillGoesOnlyToTheWorkerThatLosesAConsumer() {
     Tally idle = tally(0, 0, 0);
     List<OrderSplitter.WorkerSnapshot> workers = thirds(idle, idle, idle);
     OrderSplitter splitter = new OrderSplitter();
-    splitter.of(1, order(0, 1, 6, GroupOrder.ConsumerFaults.NONE), workers, 0);
+    splitter.split(1, order(0, 1, 6, GroupOrder.ConsumerFaults.NONE), workers, 0);
     Order killing = order(0, 1, 5, new GroupOrder.ConsumerFaults(1, 0, false));
-    splitter.of(2, killing, workers, 0);
+    splitter.split(2, killing, workers, 0);
 
-    assertThat(billing(splitter.of(2, killing, workers, 0)))
+    assertThat(billing(splitter.split(2, killing, workers, 0)))
         .map(part -> List.of(part.consumers(), part.mishaps().kills()))
         .containsExactlyInAnyOrder(List.of(2, 0), List.of(2, 0), List.of(1, 1));
   }

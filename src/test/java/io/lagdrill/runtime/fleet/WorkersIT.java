@@ -62,7 +62,8 @@ class WorkersIT {
 
   private static String controlTopic(String run) {
     WorkerTopics workerTopics = new WorkerTopics(TestServers.shared().servers().kafka(), run);
-    List<TopicPartition> both = List.of(workerTopics.bulletins(), workerTopics.reports());
+    List<TopicPartition> both =
+        List.of(workerTopics.coordinatorPartition(), workerTopics.reportPartition());
     StringBuilder text = new StringBuilder();
     try (KafkaConsumer<byte[], byte[]> consumer =
         InternalClients.controlConsumer(workerTopics.kafka())) {
@@ -86,8 +87,8 @@ class WorkersIT {
 
     Lagdrill.Result run = Lagdrill.run("run", drill, "--yes", "--out", dir.resolve("run"));
 
-    assertThat(run.exits(2).err()).contains("worker odd has another workload");
-    assertThat(worker.finish().exits(2).err()).contains("has another workload");
+    assertThat(run.exits(2).err()).contains("worker odd has different workload settings");
+    assertThat(worker.finish().exits(2).err()).contains("has different workload settings");
     assertThat(dir.resolve("run")).doesNotExist();
   }
 

@@ -63,7 +63,7 @@ class OwnMessagesIT {
       assertThat(record.partition())
           .isEqualTo(Utils.toPositive(Utils.murmur2(record.key().getBytes(UTF_8))) % 3);
       long number = new ObjectMapper().readTree(record.value()).get("n").asLong();
-      // Of two producers, one has the even numbers.
+      // One of the two producers sends the even numbers, and the other the odd ones.
       String stream = record.key() + " " + number % 2;
       assertThat(number).isGreaterThan(last.getOrDefault(stream, -1L));
       last.put(stream, number);
@@ -87,7 +87,7 @@ class OwnMessagesIT {
                   > 3000);
     }
     Lagdrill.run("audit", run).exits(0);
-    // The time was disturbed or it was not, but nothing may be lost.
+    // The resume may or may not invalidate the recovery time, but no message may be lost.
     assertThat(Lagdrill.run("resume", run, "--keep").exit()).isIn(0, 4);
     JsonNode audit = Lagdrill.report(run).at("/groups/strict/audit");
     Lagdrill.run("clean", run).exits(0);

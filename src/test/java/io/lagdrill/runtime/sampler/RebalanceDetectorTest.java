@@ -19,7 +19,7 @@ class RebalanceDetectorTest {
       DrillLoader.parse(BundledDrills.text("chaos")).group("billing").sink();
 
   private final RebalanceDetector group = new RebalanceDetector("billing", false, 0);
-  private final List<String> told = new ArrayList<>();
+  private final List<String> events = new ArrayList<>();
   private long assignments;
   private double now;
 
@@ -33,57 +33,58 @@ class RebalanceDetectorTest {
   @Test
   void aRebalanceThatNobodyOrderedCountsOnce() {
     assignments++;
-    see(false, 3);
+    observe(false, 3);
     rebalance(3);
 
     assertThat(group.rebalances()).isEqualTo(1);
-    assertThat(told).containsExactly("billing rebalances");
+    assertThat(events).containsExactly("billing rebalances");
   }
 
   @Test
   void aKilledMemberDoesNotPassForItsReplacement() {
     GroupOrder.ConsumerFaults killed = new GroupOrder.ConsumerFaults(1, 0, false);
     order(2, killed);
-    see(true, 3);
+    observe(true, 3);
     order(3, killed);
-    see(true, 3);
+    observe(true, 3);
     assertThat(group.formed()).isFalse();
-    see(false, 4);
+    observe(false, 4);
     rebalance(3);
 
     assertThat(group.rebalances()).isZero();
-    assertThat(told).containsExactly("billing has regrouped as ordered, with 3 in it");
+    assertThat(events)
+        .containsExactly("group billing rebalanced as planned and now has 3 consumers");
   }
 
   @Test
   void aStallShowsWhenTheGroupNoticesIt() {
     order(3, new GroupOrder.ConsumerFaults(0, 1, true));
-    see(true, 3);
+    observe(true, 3);
     rebalance(2);
     order(3, new GroupOrder.ConsumerFaults(0, 1, false));
-    see(true, 2);
+    observe(true, 2);
     rebalance(3);
 
     assertThat(group.rebalances()).isZero();
-    assertThat(told)
+    assertThat(events)
         .containsExactly(
             "billing rebalances around its stalled consumer",
-            "billing has regrouped as ordered, with 3 in it");
+            "group billing rebalanced as planned and now has 3 consumers");
   }
 
-  private void order(int consumers, GroupOrder.ConsumerFaults mishaps) {
-    group.expect(new GroupOrder(ConsumerActivity.RUNNING, 1, consumers, SINK, mishaps), now);
+  private void order(int consumers, GroupOrder.ConsumerFaults faults) {
+    group.expect(new GroupOrder(ConsumerActivity.RUNNING, 1, consumers, SINK, faults), now);
   }
 
   private void rebalance(int members) {
     assignments += members;
-    see(true, members);
-    see(true, members);
+    observe(true, members);
+    observe(true, members);
   }
 
-  private void see(boolean stable, int members) {
+  private void observe(boolean stable, int members) {
     group
         .observe(new LagReading.Members(stable, members, Map.of()), assignments, ++now)
-        .ifPresent(event -> told.add(event.text()));
+        .ifPresent(event -> events.add(event.text()));
   }
 }
