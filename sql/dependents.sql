@@ -1,11 +1,11 @@
--- What lies outside a run's schema, and would be dropped or altered along with it. The parameter is
+-- Lists the objects outside a run's schema that dropping it would drop or alter. The parameter is
 -- the schema's name.
 WITH RECURSIVE inside (class, object, schema) AS (
   SELECT classid, objid, nspname::text
   FROM pg_depend JOIN pg_namespace n ON (refclassid, refobjid) = (n.tableoid, n.oid)
   WHERE nspname = ?
   UNION
-  -- The parts of those: indexes, triggers, defaults, row types, and the members of an extension.
+  -- Their indexes, triggers, defaults, row types and extension members count as inside too.
   SELECT d.classid, d.objid, i.schema
   FROM pg_depend d JOIN inside i ON (d.refclassid, d.refobjid) = (i.class, i.object)
   WHERE d.deptype = 'e'

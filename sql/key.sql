@@ -1,2 +1,2 @@
--- Added in `row` and `batch` modes, which stand for a real consumer's table.
+-- The `row` and `batch` modes add this key, so that the table behaves like a real consumer's.
 ALTER TABLE :table ADD PRIMARY KEY (topic, partition, producer, sequence);

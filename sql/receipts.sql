@@ -1,5 +1,5 @@
--- In place of table.sql for a `sql` sink, whose own tables lagdrill knows nothing of. Receipts are
--- committed with the statements that they stand for. lagdrill fills in :table.
+-- A `sql` sink gets this table in place of table.sql, because lagdrill cannot audit the user's own
+-- tables. A receipt is committed with the statements that it covers. lagdrill fills in :table.
 CREATE TABLE :table (
   topic          smallint NOT NULL,
   partition      smallint NOT NULL,

@@ -3,9 +3,9 @@
 CREATE TABLE :table (
   sequence     bigint   NOT NULL,  -- counts from 0 for each producer and partition
   kafka_offset bigint   NOT NULL,
-  ordinal      bigint   NOT NULL,  -- its place among the writes of its partition
-  producer     integer  NOT NULL,  -- one start of one producer
-  checksum     integer  NOT NULL,  -- as the producer sent it
+  ordinal      bigint   NOT NULL,  -- the row's position in its partition's write order
+  producer     integer  NOT NULL,  -- identifies one start of one producer
+  checksum     integer  NOT NULL,  -- the checksum that the producer sent
   topic        smallint NOT NULL,
   partition    smallint NOT NULL,
   value        bytea               -- with `payload: digest`, the CRC-32C of the value as it was read

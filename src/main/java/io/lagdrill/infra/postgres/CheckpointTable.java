@@ -4,19 +4,21 @@ import static java.util.Objects.requireNonNull;
 
 import io.lagdrill.drill.Drill;
 import io.lagdrill.drill.RunNames;
-import io.lagdrill.runtime.drain.PartitionLease;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.SortedMap;
 import org.apache.kafka.common.TopicPartition;
 
-/** One group's rows of the checkpoint table. */
+/**
+ * Reads and advances one group's rows of the checkpoint table. A row advances only from the version
+ * that its writer last saw, which fences off a consumer that has lost the partition.
+ */
 public final class CheckpointTable {
   private static final String CHECK_VIOLATION = "23514";
 
@@ -25,8 +27,12 @@ public final class CheckpointTable {
   private final String group;
   private final String sink;
   private final String table;
-  private final String advance;
-  private final String advanceAndCommit;
+  private final String advanceSql;
+  private final String advanceAndCommitSql;
+
+  /** All writers lock the rows in this order, so that they cannot deadlock. */
+  private final Comparator<TopicPartition> lockOrder =
+      Comparator.comparingInt(this::topicIndex).thenComparingInt(TopicPartition::partition);
 
   public CheckpointTable(RunNames names, String group) {
     this.names = names;
@@ -36,16 +42,17 @@ public final class CheckpointTable {
     table = names.schema() + "._checkpoints";
     // The timeout frees the row if this client vanishes before its commit. It is set for the
     // transaction alone, which a pooler allows.
-    advance =
+    advanceSql =
         "UPDATE "
             + table
             + " SET kafka_offset = ?, leader_epoch = ?, ordinal = ?,"
             + " version = CASE version WHEN ? THEN version + 1 ELSE -1 END"
             + " WHERE sink = ? AND topic = ? AND partition = ?"
             + " AND set_config('idle_in_transaction_session_timeout', '15s', true) IS NOT NULL";
-    advanceAndCommit = advance + "; COMMIT";
+    advanceAndCommitSql = advanceSql + "; COMMIT";
   }
 
+  /** Inserts a checkpoint at offset 0 for each partition that the group reads. */
   void create(Connection connection, Drill drill) throws SQLException {
     try (PreparedStatement insert =
         connection.prepareStatement(
@@ -61,7 +68,14 @@ public final class CheckpointTable {
     }
   }
 
-  public Map<TopicPartition, Checkpoint> read(Connection connection) throws SQLException {
+  /** Reads the checkpoints on a new connection. */
+  public Map<TopicPartition, Checkpoint> read(PostgresAccess postgres) throws SQLException {
+    try (Connection connection = postgres.connect()) {
+      return read(connection);
+    }
+  }
+
+  Map<TopicPartition, Checkpoint> read(Connection connection) throws SQLException {
     Map<TopicPartition, Checkpoint> checkpoints = new HashMap<>();
     try (PreparedStatement select =
         connection.prepareStatement(
@@ -81,11 +95,11 @@ public final class CheckpointTable {
   }
 
   /**
-   * Ends the transaction. It commits with the checkpoints moved; or, if someone else has moved any
-   * of them, it rolls back and gives their claims.
+   * Advances the checkpoints and commits the transaction. If any stored version is not the expected
+   * one, it rolls back instead and returns those partitions.
    */
-  public List<PartitionLease> commit(
-      Connection connection, SortedMap<PartitionLease, Checkpoint> moves) throws SQLException {
+  List<TopicPartition> commit(Connection connection, Map<TopicPartition, Checkpoint> moves)
+      throws SQLException {
     try {
       advanceAndCommit(connection, moves);
       return List.of();
@@ -96,32 +110,34 @@ public final class CheckpointTable {
       connection.rollback();
       Map<TopicPartition, Checkpoint> stored = read(connection);
       connection.rollback();
-      List<PartitionLease> missed = new ArrayList<>();
+      List<TopicPartition> conflicts = new ArrayList<>();
       moves.forEach(
-          (lease, to) -> {
-            if (requireNonNull(stored.get(lease.partition)).version() != to.version() - 1) {
-              missed.add(lease);
+          (partition, to) -> {
+            if (requireNonNull(stored.get(partition)).version() != to.version() - 1) {
+              conflicts.add(partition);
             }
           });
-      if (missed.isEmpty()) {
+      if (conflicts.isEmpty()) {
         throw e;
       }
-      return missed;
+      return conflicts;
     }
   }
 
   /**
-   * The last move travels with the COMMIT, so that a batch from one partition takes no more round
-   * trips than an ordinary consumer's. A miss breaks the table's check, and the server then skips
-   * the COMMIT.
+   * The last update is sent with the COMMIT, so that a batch from one partition takes no more round
+   * trips than an ordinary consumer's. A version conflict violates the table's check constraint,
+   * and the server then skips the COMMIT.
    */
-  private void advanceAndCommit(Connection connection, SortedMap<PartitionLease, Checkpoint> moves)
+  private void advanceAndCommit(Connection connection, Map<TopicPartition, Checkpoint> moves)
       throws SQLException {
-    PartitionLease last = moves.lastKey();
-    if (moves.size() > 1) {
-      try (PreparedStatement update = connection.prepareStatement(advance)) {
-        for (Map.Entry<PartitionLease, Checkpoint> move : moves.headMap(last).entrySet()) {
-          bind(update, move.getKey(), move.getValue());
+    List<TopicPartition> partitions = new ArrayList<>(moves.keySet());
+    partitions.sort(lockOrder);
+    TopicPartition last = partitions.remove(partitions.size() - 1);
+    if (!partitions.isEmpty()) {
+      try (PreparedStatement update = connection.prepareStatement(advanceSql)) {
+        for (TopicPartition partition : partitions) {
+          bind(update, partition, requireNonNull(moves.get(partition)));
           update.addBatch();
         }
         for (int updated : update.executeBatch()) {
@@ -129,7 +145,7 @@ public final class CheckpointTable {
         }
       }
     }
-    try (PreparedStatement update = connection.prepareStatement(advanceAndCommit)) {
+    try (PreparedStatement update = connection.prepareStatement(advanceAndCommitSql)) {
       bind(update, last, requireNonNull(moves.get(last)));
       update.execute();
       requireRow(update.getUpdateCount());
@@ -142,14 +158,18 @@ public final class CheckpointTable {
     }
   }
 
-  private void bind(PreparedStatement update, PartitionLease lease, Checkpoint to)
+  private void bind(PreparedStatement update, TopicPartition partition, Checkpoint to)
       throws SQLException {
     update.setLong(1, to.offset());
     update.setInt(2, to.leaderEpoch());
     update.setLong(3, to.ordinal());
     update.setLong(4, to.version() - 1);
     update.setString(5, sink);
-    update.setShort(6, lease.topic);
-    update.setShort(7, (short) lease.partition.partition());
+    update.setShort(6, (short) topicIndex(partition));
+    update.setShort(7, (short) partition.partition());
+  }
+
+  private int topicIndex(TopicPartition partition) {
+    return topics.indexOf(partition.topic());
   }
 }

@@ -11,13 +11,16 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** An external group's `count`. It is taken before the drill too, so earlier rows do not count. */
+/**
+ * Runs an external group's {@code count} query. The query also runs before the drill, so that the
+ * audit can leave out earlier rows.
+ */
 public final class ExternalRowCount {
   private static final String UNDEFINED_TABLE = "42P01";
 
   private ExternalRowCount() {}
 
-  /** Of each group that has a `count`. A query that cannot work refuses the drill. */
+  /** Returns the count of each group that has a query. A broken query is a usage error. */
   public static Map<String, Long> before(Drill drill, @Nullable PostgresAccess postgres) {
     Map<String, Long> counts = new LinkedHashMap<>();
     drill
@@ -26,24 +29,23 @@ public final class ExternalRowCount {
             (name, group) -> {
               String query = group.external() == null ? null : group.external().count();
               if (query != null) {
-                try {
-                  counts.put(name, read(postgres, query));
-                } catch (SQLException | DrillException e) {
-                  if (!(e instanceof SQLException sql
-                      && UNDEFINED_TABLE.equals(sql.getSQLState()))) {
-                    throw new UsageException(
-                        "groups."
-                            + name
-                            + ".external.count does not work: "
-                            + DrillException.rootCause(e),
-                        e);
-                  }
-                  // An application may create its table with its first message.
-                  counts.put(name, 0L);
-                }
+                counts.put(name, readBaseline(postgres, name, query));
               }
             });
     return counts;
+  }
+
+  private static long readBaseline(@Nullable PostgresAccess postgres, String group, String query) {
+    try {
+      return read(postgres, query);
+    } catch (SQLException | DrillException e) {
+      if (e instanceof SQLException sql && UNDEFINED_TABLE.equals(sql.getSQLState())) {
+        // An application may create its table with its first message.
+        return 0;
+      }
+      throw new UsageException(
+          "groups." + group + ".external.count does not work: " + DrillException.rootCause(e), e);
+    }
   }
 
   public static long read(@Nullable PostgresAccess postgres, String query) throws SQLException {

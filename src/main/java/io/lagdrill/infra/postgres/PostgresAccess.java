@@ -7,6 +7,7 @@ import io.lagdrill.core.error.UsageException;
 import io.lagdrill.drill.PostgresSpec;
 import io.lagdrill.drill.Secret;
 import io.lagdrill.drill.SecretRedactor;
+import java.io.EOFException;
 import java.net.ConnectException;
 import java.net.SocketTimeoutException;
 import java.net.URLEncoder;
@@ -24,14 +25,14 @@ import org.jspecify.annotations.Nullable;
 import org.postgresql.PGConnection;
 import org.postgresql.ds.PGSimpleDataSource;
 
-/** How to reach a database, directly or through a pooler in transaction mode. */
+/** Opens connections to one database, directly or through a pooler in transaction mode. */
 public final class PostgresAccess {
   private static final Map<String, String> DEFAULTS =
       Map.of(
           "connectTimeout", "5",
           "loginTimeout", "10",
           "tcpKeepAlive", "true",
-          // Sends the application name at start-up instead of with a SET, which a pooler may lose.
+          // The driver then sends the application name at start-up. A pooler may lose a later SET.
           "assumeMinServerVersion", "12");
 
   private final PostgresUrl url;
@@ -53,19 +54,19 @@ public final class PostgresAccess {
     settings.putAll(url.settings());
   }
 
-  /** Takes a postgresql:// or jdbc:postgresql:// URL and contacts nothing. */
+  /** Parses a postgresql:// or jdbc:postgresql:// URL. It does not connect. */
   public static PostgresAccess of(PostgresSpec spec, String url) {
     return new PostgresAccess(spec, PostgresUrl.parse(url));
   }
 
-  /** Opens a new connection each time. */
+  /** Returns an unpooled data source, which opens a new connection on each call. */
   public DataSource dataSource(String applicationName) {
     PGSimpleDataSource source =
         new PGSimpleDataSource() {
           @Override
           public Connection getConnection(@Nullable String user, @Nullable String password)
               throws SQLException {
-            return suitedToPooler(super.getConnection(user, password));
+            return adaptToPooler(super.getConnection(user, password));
           }
         };
     try {
@@ -75,18 +76,18 @@ public final class PostgresAccess {
         source.setProperty(setting.getKey(), setting.getValue());
       }
     } catch (SQLException | IllegalArgumentException e) {
-      throw refusal("postgres.url cannot be used: " + DrillException.rootCause(e));
+      throw usageError("postgres.url cannot be used: " + DrillException.rootCause(e));
     }
     source.setApplicationName(applicationName);
     return source;
   }
 
   /**
-   * Named prepared statements are much quicker, but a pooler may run the next transaction on a
-   * server connection that never saw them. It gives itself away by announcing a process id of its
-   * own invention.
+   * Turns off named prepared statements behind a pooler, which may run the next transaction on a
+   * server connection that never saw them. They stay on otherwise, because they are much faster. A
+   * pooler is recognised by the process id that it announces, which is not the backend's.
    */
-  private Connection suitedToPooler(Connection connection) throws SQLException {
+  private Connection adaptToPooler(Connection connection) throws SQLException {
     try {
       PGConnection driver = connection.unwrap(PGConnection.class);
       Boolean pooled = behindPooler;
@@ -111,12 +112,12 @@ public final class PostgresAccess {
     return dataSource("lagdrill").getConnection();
   }
 
-  /** Refuses, within 15 s and in one line, a database that cannot be used with these settings. */
+  /** Tries to connect, and throws a one-line usage error within 15 s if that fails. */
   public void check() {
     try {
       connect().close();
     } catch (SQLException e) {
-      throw refusal(explain(e));
+      throw usageError(explain(e));
     }
   }
 
@@ -133,27 +134,27 @@ public final class PostgresAccess {
       return "it does not answer; check the port and any firewall";
     }
     if (detail.contains("certification path") || detail.contains("trust anchors")) {
-      return "the server's certificate is not trusted; give its authority in sslrootcert";
+      return "the server's certificate is not trusted; give its CA certificate in sslrootcert";
     }
-    if (cause instanceof java.io.EOFException || detail.contains("setting up the SSL connection")) {
-      return "what listens on that port is not Postgres";
+    if (cause instanceof EOFException || detail.contains("setting up the SSL connection")) {
+      return "the server on that port is not Postgres";
     }
     return detail.contains("authentication failed")
         ? "the user name or password was rejected (" + detail + ")"
         : detail;
   }
 
-  private UsageException refusal(String cause) {
+  private UsageException usageError(String cause) {
     return new UsageException(
         "Postgres at " + address() + ": " + SecretRedactor.of(cause, secrets));
   }
 
-  /** {@code HOST:PORT/DATABASE}, fit to be shown. */
+  /** Returns {@code HOST:PORT/DATABASE}, which contains no secret. */
   public String address() {
     return url.toString();
   }
 
-  /** Every password given, as typed and decoded. */
+  /** Returns every configured password, both as typed and decoded. */
   public Set<String> secrets() {
     return Set.copyOf(secrets);
   }

@@ -15,11 +15,12 @@ import java.util.regex.Pattern;
 import org.postgresql.PGProperty;
 
 /**
- * A connection URL in libpq's form or the JDBC driver's, taken apart. No error quotes the URL.
+ * A parsed connection URL, in libpq's form or the JDBC driver's. No error message quotes the URL,
+ * because it may contain a password.
  *
- * @param hosts {@code HOST[:PORT]}, separated by commas
- * @param settings by the driver's names, user and password among them
- * @param secrets its passwords, as typed and decoded
+ * @param hosts one or more {@code HOST[:PORT]}, separated by commas
+ * @param settings the parameters under the driver's names, including the user and the password
+ * @param secrets the URL's passwords, both as typed and decoded
  */
 record PostgresUrl(
     String hosts, String database, Map<String, String> settings, Set<String> secrets) {
@@ -43,26 +44,26 @@ record PostgresUrl(
     if (!parts.matches()) {
       throw malformed();
     }
-    Map<String, String> typed = new LinkedHashMap<>();
+    Map<String, String> encoded = new LinkedHashMap<>();
     for (String key : List.of("user", "password")) {
-      typed.put(key, requireNonNullElse(parts.group(key), ""));
+      encoded.put(key, requireNonNullElse(parts.group(key), ""));
     }
     for (String parameter : requireNonNullElse(parts.group("parameters"), "").split("&", -1)) {
       String[] pair = parameter.split("=", 2);
       if (pair[0].matches("\\w+") && pair.length == 2) {
         // The driver reads a plus as a space; libpq keeps it.
         String value = parts.group("jdbc") == null ? pair[1] : pair[1].replace("+", "%20");
-        typed.put(LIBPQ_NAMES.getOrDefault(pair[0], pair[0]), value);
+        encoded.put(LIBPQ_NAMES.getOrDefault(pair[0], pair[0]), value);
       } else if (parameter.equals("ssl")) {
-        typed.put("ssl", "true");
+        encoded.put("ssl", "true");
       } else if (!parameter.isEmpty()) {
         throw malformed();
       }
     }
-    typed.values().removeIf(String::isEmpty);
+    encoded.values().removeIf(String::isEmpty);
     Map<String, String> settings = new LinkedHashMap<>();
     Set<String> secrets = new HashSet<>();
-    typed.forEach(
+    encoded.forEach(
         (key, value) -> {
           if (PGProperty.forName(key) == null) {
             throw new UsageException(

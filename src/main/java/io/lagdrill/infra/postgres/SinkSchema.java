@@ -22,17 +22,17 @@ import java.util.function.Consumer;
 
 /** Creates and drops the run's schema, from the files in {@code sql/}. */
 public final class SinkSchema {
-  private static final long PREFILL_PART = 1_000_000;
+  private static final long MAX_PREFILL_ROWS_PER_INSERT = 1_000_000;
 
   private SinkSchema() {}
 
   /**
-   * Creates the schema, a table for each group that writes, and checkpoints at the start.
+   * Creates the schema, with a table and initial checkpoints for each group that writes.
    *
-   * @param filled told of each part of a prefill as it is done; stops it by throwing
+   * @param onProgress receives a line after each step of a prefill, and may stop it by throwing
    */
   public static void create(
-      PostgresAccess postgres, Drill drill, RunNames names, Consumer<String> filled)
+      PostgresAccess postgres, Drill drill, RunNames names, Consumer<String> onProgress)
       throws SQLException {
     try (Connection connection = postgres.connect();
         Statement statement = connection.createStatement()) {
@@ -58,28 +58,28 @@ public final class SinkSchema {
       connection.commit();
       connection.setAutoCommit(true);
       for (String group : names.tables().keySet()) {
-        prefill(connection, drill, names, group, filled);
+        prefill(connection, drill, names, group, onProgress);
       }
     }
   }
 
   private static void prefill(
-      Connection connection, Drill drill, RunNames names, String group, Consumer<String> filled)
+      Connection connection, Drill drill, RunNames names, String group, Consumer<String> onProgress)
       throws SQLException {
     long rows = drill.group(group).sink().prefill();
     List<String> topics = drill.topicsOf(group);
-    long part = Math.max(1, Math.min(PREFILL_PART, rows / topics.size()));
+    long rowsPerInsert = Math.max(1, Math.min(MAX_PREFILL_ROWS_PER_INSERT, rows / topics.size()));
     try (PreparedStatement insert =
         connection.prepareStatement(script("prefill").replace(":table", names.table(group)))) {
-      for (long done = 0; done < rows; done += part) {
-        String topic = topics.get((int) (done / part % topics.size()));
-        long upTo = Math.min(rows, done + part);
+      for (long done = 0; done < rows; done += rowsPerInsert) {
+        String topic = topics.get((int) (done / rowsPerInsert % topics.size()));
+        long upTo = Math.min(rows, done + rowsPerInsert);
         insert.setInt(1, drill.workload().topicNames().indexOf(topic));
         insert.setInt(2, drill.workload().topic(topic).partitions());
         insert.setLong(3, done - rows);
         insert.setLong(4, upTo - rows - 1);
         insert.execute();
-        filled.accept(
+        onProgress.accept(
             "prefilling the table of %s: %s of %s rows"
                 .formatted(
                     group, HumanFormat.count((double) upTo), HumanFormat.count((double) rows)));
@@ -87,7 +87,7 @@ public final class SinkSchema {
     }
   }
 
-  /** Gives the receipts of a run of format 1 the column that later formats have. */
+  /** Adds the column {@code unchanged} to receipt tables that a run of format 1 created. */
   public static void upgrade(PostgresAccess postgres, Drill drill, RunNames names)
       throws SQLException {
     try (Connection connection = postgres.connect();
@@ -102,7 +102,7 @@ public final class SinkSchema {
     }
   }
 
-  /** Refuses, by name, whatever outside a schema would go with it. */
+  /** Throws a usage error that names any outside objects that dropping the schema would affect. */
   public static void requireNoDependents(Connection connection, String schema) throws SQLException {
     List<String> dependents = new ArrayList<>();
     try (PreparedStatement query = connection.prepareStatement(script("dependents"))) {
@@ -116,12 +116,12 @@ public final class SinkSchema {
     }
     if (!dependents.isEmpty()) {
       throw new UsageException(
-          "the schema %s is not dropped, because these objects outside it would go with it: %s. Drop or change them, and clean again."
+          "the schema %s was not dropped, because these objects outside it depend on it and would be dropped or altered too: %s. Drop or change them, and clean again."
               .formatted(schema, String.join("; ", dependents)));
     }
   }
 
-  /** Drops a schema that lagdrill named, if it is there and nothing outside it depends on it. */
+  /** Drops a run's schema if it exists, unless an object outside it depends on it. */
   public static void drop(Connection connection, String schema) throws SQLException {
     if (!schema.matches("\\w+") || RunNames.runOf(schema).isEmpty()) {
       throw new IllegalArgumentException(schema + " is not a run's schema");

@@ -15,12 +15,13 @@ import java.sql.Statement;
 import java.util.Optional;
 
 /**
- * Runs the team's {@code setup} inside the run's schema, and tries their statement. It catches the
- * mistake of a name that points elsewhere; what a function does when it is called, it cannot see.
+ * Runs the user's {@code setup} inside the run's schema, and checks that their statement can be
+ * prepared. It rejects SQL that names an object to change outside the schema, but it cannot see
+ * what a function will do when it is called.
  */
-public final class UserSqlSetup {
-  /** Seen from another connection, which still has what the setup dropped. */
-  private static final String LOCKED =
+final class UserSqlSetup {
+  /** This runs on a second connection, which can still see the relations that the setup dropped. */
+  private static final String LOCKED_RELATIONS =
       """
       SELECT c.oid::regclass::text FROM pg_locks l JOIN pg_class c ON c.oid = l.relation
       WHERE l.pid = ?::int AND l.mode <> 'AccessShareLock'
@@ -28,7 +29,7 @@ public final class UserSqlSetup {
       ORDER BY c.relkind <> 'r'\
       """;
 
-  private static final String CHANGED =
+  private static final String CHANGED_OUTSIDE_SCHEMA =
       """
       SELECT space::regnamespace::text || name FROM (
         SELECT xmin, relnamespace, '.' || relname FROM pg_class
@@ -41,26 +42,26 @@ public final class UserSqlSetup {
 
   private UserSqlSetup() {}
 
-  /** Puts the run's schema first on the search path, for one transaction. */
-  public static String enter(RunNames names) {
+  /** Returns SQL that puts the run's schema first on the search path for one transaction. */
+  static String searchPathSql(RunNames names) {
     return "SELECT set_config('search_path', concat_ws(',', '%s', nullif(current_setting('search_path'), '')), true)"
         .formatted(names.schema());
   }
 
-  /** Does not commit, so that a refusal leaves no trace. */
+  /** Runs the setup and the checks without committing, so that rejected SQL leaves no trace. */
   static void setUp(
       Connection connection, PostgresAccess postgres, RunNames names, String group, SinkSpec sink)
       throws SQLException {
     String path = "groups." + group + ".sink.";
     String part = "setup";
     try (Statement statement = connection.createStatement();
-        Connection other = postgres.connect()) {
-      statement.execute(enter(names) + "; SET LOCAL lock_timeout = '1s'");
+        Connection observer = postgres.connect()) {
+      statement.execute(searchPathSql(names) + "; SET LOCAL lock_timeout = '1s'");
       if (sink.setup() != null) {
         // Inside a DO block, the script cannot commit.
-        first(connection, "SELECT set_config('lagdrill.setup', ?, true)", sink.setup());
+        firstValue(connection, "SELECT set_config('lagdrill.setup', ?, true)", sink.setup());
         statement.execute("DO $$ BEGIN EXECUTE current_setting('lagdrill.setup'); END $$");
-        requireInside(connection, other, names, path + part);
+        requireNoOutsideChanges(connection, observer, names, path + part);
       }
       part = "statement";
       try (PreparedStatement prepared =
@@ -68,19 +69,20 @@ public final class UserSqlSetup {
               NamedStatement.parse(requireNonNull(sink.statement())).sql())) {
         prepared.getParameterMetaData();
       }
-      requireInside(connection, other, names, path + part);
+      requireNoOutsideChanges(connection, observer, names, path + part);
     } catch (SQLException e) {
       throw new UsageException(
           "Postgres refuses " + path + part + ": " + DrillException.rootCause(e), e);
     }
   }
 
-  private static void requireInside(
-      Connection connection, Connection other, RunNames names, String setting) throws SQLException {
-    String pid = first(connection, "SELECT pg_backend_pid()").orElseThrow();
-    Optional<String> outside = first(other, LOCKED, pid);
+  private static void requireNoOutsideChanges(
+      Connection connection, Connection observer, RunNames names, String setting)
+      throws SQLException {
+    String pid = firstValue(connection, "SELECT pg_backend_pid()").orElseThrow();
+    Optional<String> outside = firstValue(observer, LOCKED_RELATIONS, pid);
     if (outside.isEmpty()) {
-      outside = first(connection, CHANGED, names.schema());
+      outside = firstValue(connection, CHANGED_OUTSIDE_SCHEMA, names.schema());
     }
     if (outside.isPresent()) {
       throw new UsageException(
@@ -89,7 +91,7 @@ public final class UserSqlSetup {
     }
   }
 
-  private static Optional<String> first(Connection connection, String sql, String... values)
+  private static Optional<String> firstValue(Connection connection, String sql, String... values)
       throws SQLException {
     try (PreparedStatement query = connection.prepareStatement(sql)) {
       for (int i = 0; i < values.length; i++) {

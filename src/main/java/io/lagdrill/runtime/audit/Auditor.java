@@ -19,8 +19,9 @@ import io.lagdrill.infra.kafka.TopicPartitions;
 import io.lagdrill.infra.postgres.CheckpointTable;
 import io.lagdrill.infra.postgres.ExternalRowCount;
 import io.lagdrill.infra.postgres.PostgresAccess;
+import io.lagdrill.infra.postgres.ReceiptScan;
+import io.lagdrill.infra.postgres.TableScan;
 import io.lagdrill.journal.GroupAudit;
-import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -34,11 +35,11 @@ import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
 
 /**
- * Audits a run that is not writing any more, from the data that is on the servers now.
+ * Audits each group of a run that has stopped writing, from the data that is on the servers now.
  *
- * @param tally gives what only a consumer could see, such as redeliveries
- * @param rowsBefore what each external group's `count` gave before the drill
- * @param cancelled asked often; the audit fails once it says yes
+ * @param tally supplies the counts that only a consumer could see, such as redeliveries
+ * @param rowsBefore the result of each external group's {@code count} query before the drill
+ * @param cancelled is polled during the scans, and fails the audit once it returns true
  */
 public record Auditor(
     Drill drill,
@@ -53,12 +54,13 @@ public record Auditor(
     requireWholeLedger();
     Map<String, GroupAudit> audits = new LinkedHashMap<>();
     for (String group : drill.groups().keySet()) {
-      audits.put(group, drill.group(group).writesToDatabase() ? ofTable(group) : ofOffsets(group));
+      audits.put(
+          group, drill.group(group).writesToDatabase() ? auditTable(group) : auditOffsets(group));
     }
     return audits;
   }
 
-  /** A message that the ledger has forgotten could never be found lost. */
+  /** Rejects an incomplete ledger, because the loss of a message that it lacks would go unseen. */
   private void requireWholeLedger() {
     long recorded = ledger.streams().stream().mapToLong(entry -> entry.acknowledged().size()).sum();
     long acknowledged = tally.load().acknowledged().messages();
@@ -70,36 +72,34 @@ public record Auditor(
     }
   }
 
-  private GroupAudit ofTable(String group) throws SQLException, InterruptedException {
+  private GroupAudit auditTable(String group) throws SQLException, InterruptedException {
     PostgresAccess postgres = requireNonNull(servers.postgres());
-    // Checkpoints before rows: a straggler's commit between the two is then found twice, not
-    // missed.
+    // The checkpoints are read before the rows. The messages of a late commit between the two reads
+    // are then found in both the table and Kafka, and not in neither.
     Map<TopicPartition, OffsetAndMetadata> positions = new HashMap<>();
-    try (Connection connection = postgres.connect()) {
-      new CheckpointTable(names, group)
-          .read(connection)
-          .forEach((partition, at) -> positions.put(partition, at.position()));
-    }
+    new CheckpointTable(names, group)
+        .read(postgres)
+        .forEach((partition, checkpoint) -> positions.put(partition, checkpoint.position()));
     SinkSpec sink = drill.group(group).sink();
-    ReceiptScan.Receipted receipts =
-        sink.mode().runsUserSql()
-            ? new ReceiptScan(postgres, ledger, names.table(group), this::checkCancelled).read()
-            : null;
-    FoundMessages stored =
-        receipts != null
-            ? receipts.found()
-            : new TableScan(postgres, ledger, names.table(group), sink, this::checkCancelled)
-                .read();
+    FoundMessages stored = new FoundMessages(ledger);
+    ReceiptScan.Summary receipts = null;
+    if (sink.mode().runsUserSql()) {
+      receipts = new ReceiptScan(postgres, names.table(group), this::checkCancelled).read(stored);
+    } else {
+      new TableScan(postgres, names.table(group), sink, this::checkCancelled)
+          .read(() -> new FoundMessages(ledger))
+          .forEach(stored::addAll);
+    }
     Long rejected = receipts == null ? null : receipts.rejected();
     Long unchanged = receipts == null ? null : receipts.unchanged();
-    FoundMessages inKafka = logScan().read(positions);
-    Reconciliation sums = Reconciliation.of(ledger, topicsOf(group), stored, inKafka);
+    FoundMessages inKafka = topicScan().read(positions);
+    Reconciliation totals = Reconciliation.of(ledger, topicIndexes(group), stored, inKafka);
     return new GroupAudit(
-        sums.acknowledged(),
-        sums.unconfirmed(),
+        totals.acknowledged(),
+        totals.unconfirmed(),
         stored.size() - requireNonNullElse(rejected, 0L) - requireNonNullElse(unchanged, 0L),
-        sums.pending(),
-        sums.missing(),
+        totals.pending(),
+        totals.missing(),
         stored.duplicated(),
         stored.reordered(),
         stored.corrupt() + inKafka.corrupt(),
@@ -109,8 +109,11 @@ public record Auditor(
         receipts == null ? null : receipts.rejection());
   }
 
-  /** With no table of lagdrill's, what lies before the committed offsets has left no trace. */
-  private GroupAudit ofOffsets(String group) throws SQLException {
+  /**
+   * Audits a group that has no table of lagdrill's. The messages before its committed offsets
+   * cannot be checked one by one, so this uses the offsets and any {@code count} query.
+   */
+  private GroupAudit auditOffsets(String group) throws SQLException {
     Map<TopicPartition, OffsetAndMetadata> positions = new HashMap<>();
     long deleted = 0;
     try (Admin admin = servers.kafka().admin()) {
@@ -131,18 +134,18 @@ public record Auditor(
             Math.max(0, start.getValue() - requireNonNull(positions.get(start.getKey())).offset());
       }
     }
-    FoundMessages inKafka = logScan().read(positions);
-    Reconciliation sums =
-        Reconciliation.of(ledger, topicsOf(group), new FoundMessages(ledger), inKafka);
+    FoundMessages inKafka = topicScan().read(positions);
+    Reconciliation totals =
+        Reconciliation.of(ledger, topicIndexes(group), new FoundMessages(ledger), inKafka);
     deleted += count(group, GroupTally.Counter.VANISHED);
     Long lost = deleted > 0 ? deleted : null;
     Group.External external = drill.group(group).external();
     if (external == null) {
       return new GroupAudit(
-          sums.acknowledged(),
-          sums.unconfirmed(),
+          totals.acknowledged(),
+          totals.unconfirmed(),
           null,
-          sums.pending(),
+          totals.pending(),
           lost,
           null,
           null,
@@ -155,14 +158,14 @@ public record Auditor(
     Long stored = external.count() == null ? null : rowsAdded(group, external.count());
     Long duplicated = null;
     if (stored != null) {
-      lost = Math.max(deleted, sums.missing() - stored);
-      duplicated = Math.max(0, stored - sums.acknowledged() - sums.unconfirmed());
+      lost = Math.max(deleted, totals.missing() - stored);
+      duplicated = Math.max(0, stored - totals.acknowledged() - totals.unconfirmed());
     }
     return new GroupAudit(
-        sums.acknowledged(),
-        sums.unconfirmed(),
+        totals.acknowledged(),
+        totals.unconfirmed(),
         stored,
-        sums.pending(),
+        totals.pending(),
         lost,
         duplicated,
         null,
@@ -184,12 +187,12 @@ public record Auditor(
     return now - before;
   }
 
-  private TopicScan logScan() {
+  private TopicScan topicScan() {
     return new TopicScan(
         servers.kafka(), ledger, List.copyOf(names.topics().values()), this::checkCancelled);
   }
 
-  private Set<Integer> topicsOf(String group) {
+  private Set<Integer> topicIndexes(String group) {
     return drill.topicsOf(group).stream()
         .map(drill.workload().topicNames()::indexOf)
         .collect(toSet());

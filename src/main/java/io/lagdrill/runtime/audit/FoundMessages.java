@@ -3,22 +3,25 @@ package io.lagdrill.runtime.audit;
 import io.lagdrill.engine.protocol.Ledger;
 import io.lagdrill.engine.protocol.SequenceRanges;
 import io.lagdrill.engine.protocol.StreamId;
+import io.lagdrill.infra.postgres.MessageCollector;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;
 
-/** Messages seen in one place, a table or the rest of a log, by stream. */
-final class FoundMessages {
+/**
+ * Collects, by stream, the messages that a scan finds in a table or in the unread part of a topic.
+ */
+final class FoundMessages implements MessageCollector {
   private final Ledger ledger;
   private final Map<StreamId, Long> sent = new HashMap<>();
   private final Map<StreamId, SequenceRuns> streams = new HashMap<>();
   private long corrupt;
 
-  // The stream of the last message, which is nearly always that of the next.
-  private StreamId last = new StreamId(0, -1, -1);
-  private SequenceRuns lastRuns = new SequenceRuns();
-  private long lastSent;
-  private boolean lastClosed;
+  // These cache the lookups for the last message's stream, which the next nearly always shares.
+  private StreamId cachedStream = new StreamId(0, -1, -1);
+  private SequenceRuns cachedRuns = new SequenceRuns();
+  private long cachedSent;
+  private boolean cachedClosed;
 
   FoundMessages(Ledger ledger) {
     this.ledger = ledger;
@@ -26,32 +29,35 @@ final class FoundMessages {
   }
 
   /**
-   * Notes a message. One that fails its checksum still stands for its identity if that was sent, so
-   * that an altered value is corrupt and not lost as well.
+   * Adds a message. One that fails its checksum still counts as found if the ledger has its
+   * identity, so that an altered value is reported as corrupt and not also as lost.
    */
-  void add(int origin, int topic, int partition, long sequence, long ordinal, boolean intact) {
-    if (origin != last.origin() || topic != last.topic() || partition != last.partition()) {
-      last = new StreamId(origin, topic, partition);
-      lastRuns = streams.computeIfAbsent(last, unseen -> new SequenceRuns());
-      lastSent = sent.getOrDefault(last, 0L);
-      lastClosed = ledger.closed().contains(origin);
+  @Override
+  public void add(
+      int origin, int topic, int partition, long sequence, long ordinal, boolean intact) {
+    if (origin != cachedStream.origin()
+        || topic != cachedStream.topic()
+        || partition != cachedStream.partition()) {
+      cachedStream = new StreamId(origin, topic, partition);
+      cachedRuns = streams.computeIfAbsent(cachedStream, unseen -> new SequenceRuns());
+      cachedSent = sent.getOrDefault(cachedStream, 0L);
+      cachedClosed = ledger.closed().contains(origin);
     }
-    boolean recorded = sequence >= 0 && sequence < lastSent;
-    boolean possible = recorded || (sequence >= 0 && !lastClosed);
+    boolean recorded = sequence >= 0 && sequence < cachedSent;
+    boolean possible = recorded || (sequence >= 0 && !cachedClosed);
     if (!intact || !possible) {
       corrupt++;
     }
     if (recorded || (intact && possible)) {
-      lastRuns.add(sequence, ordinal);
+      cachedRuns.add(sequence, ordinal);
     }
   }
 
-  FoundMessages plus(FoundMessages other) {
+  void addAll(FoundMessages other) {
     other.streams.forEach(
         (stream, runs) ->
             streams.computeIfAbsent(stream, unseen -> new SequenceRuns()).addAll(runs));
     corrupt += other.corrupt;
-    return this;
   }
 
   Set<StreamId> streams() {

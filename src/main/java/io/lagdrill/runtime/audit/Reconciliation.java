@@ -9,10 +9,11 @@ import java.util.Set;
 import java.util.stream.Stream;
 
 /**
- * The ledger against what was found, for the topics of one group.
+ * Compares the ledger with the messages that were found, over the topics of one group.
  *
- * @param missing acknowledged, and neither stored nor pending
- * @param pending found in Kafka and not in the table
+ * @param unconfirmed the messages that were sent but never acknowledged
+ * @param pending the messages that are in Kafka and not yet in the table
+ * @param missing the acknowledged messages that are neither stored nor pending
  */
 record Reconciliation(long acknowledged, long unconfirmed, long pending, long missing) {
 

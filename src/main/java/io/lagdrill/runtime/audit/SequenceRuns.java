@@ -8,19 +8,26 @@ import java.util.NavigableMap;
 import java.util.TreeMap;
 
 /**
- * The rows of one stream, merged into runs of consecutive sequences. Rows may come in any order;
- * memory follows the gaps among those seen so far.
+ * Merges the rows of one stream into runs of consecutive sequence numbers, and counts duplicated
+ * and reordered rows. Rows may come in any order. Memory grows with the number of gaps among the
+ * rows seen so far.
  */
 final class SequenceRuns {
-  /** By first sequence. No two touch, except that the open one may have grown up to the next. */
+  /**
+   * The key is a run's first sequence. No two runs touch, except that the current one may have
+   * grown up to the next.
+   */
   private final NavigableMap<Long, Run> runs = new TreeMap<>();
 
-  private Run open = new Run(-2, -2, 0, 0);
-  private long openLimit;
+  private Run current = new Run(-2, -2, 0, 0);
+  private long nextRunStart;
   private long duplicated;
   private long reordered;
 
-  /** Sequences from {@code from} up to {@code to}, and the ordinals of the first and the last. */
+  /**
+   * The sequences from {@code from} up to but excluding {@code to}, with the ordinals of the first
+   * and the last.
+   */
   private static final class Run {
     final long from;
     final long firstOrdinal;
@@ -36,16 +43,16 @@ final class SequenceRuns {
   }
 
   void add(long sequence, long ordinal) {
-    if (sequence == open.to && sequence + 1 < openLimit) {
-      reordered += ordinal < open.lastOrdinal ? 1 : 0;
-      open.to++;
-      open.lastOrdinal = ordinal;
+    if (sequence == current.to && sequence + 1 < nextRunStart) {
+      reordered += ordinal < current.lastOrdinal ? 1 : 0;
+      current.to++;
+      current.lastOrdinal = ordinal;
     } else {
       add(new Run(sequence, sequence + 1, ordinal, ordinal));
     }
   }
 
-  /** Takes in what another pass saw of the same stream. */
+  /** Merges in the rows of the same stream that another part of the scan found. */
   void addAll(SequenceRuns other) {
     other.runs.values().forEach(this::add);
     duplicated += other.duplicated;
@@ -61,8 +68,8 @@ final class SequenceRuns {
       run = join(near.getValue(), run);
     }
     runs.put(run.from, run);
-    open = run;
-    openLimit = requireNonNullElse(runs.higherKey(run.from), Long.MAX_VALUE);
+    current = run;
+    nextRunStart = requireNonNullElse(runs.higherKey(run.from), Long.MAX_VALUE);
   }
 
   private Run join(Run one, Run other) {
@@ -84,7 +91,7 @@ final class SequenceRuns {
     return duplicated;
   }
 
-  /** Rows written before the nearest stored one that was sent ahead of them. */
+  /** Returns how many rows were written before the stored row that precedes them in sequence. */
   long reordered() {
     long acrossGaps = 0;
     long before = Long.MIN_VALUE;

@@ -20,52 +20,53 @@ import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
 
-/** Reads what is left of a group's partitions, without joining or committing for anyone. */
+/** Reads the unread part of a group's partitions. It joins no group and commits no offsets. */
 record TopicScan(KafkaAccess kafka, Ledger ledger, List<String> topics, Runnable checkCancelled) {
-  private static final Duration PATIENCE = Duration.ofSeconds(30);
+  private static final Duration TIMEOUT = Duration.ofSeconds(30);
 
-  /** What lies past each position. */
+  /** Returns the messages from each position to the end of its partition. */
   FoundMessages read(Map<TopicPartition, OffsetAndMetadata> positions) {
 
     FoundMessages found = new FoundMessages(ledger);
     try (KafkaConsumer<ByteBuffer, ByteBuffer> consumer = InternalClients.auditReader(kafka)) {
-      Map<TopicPartition, Long> ends = ends(positions.keySet());
+      Map<TopicPartition, Long> endOffsets = endOffsets(positions.keySet());
       consumer.assign(positions.keySet());
       positions.forEach(consumer::seek);
-      long deadline = System.nanoTime() + PATIENCE.toNanos();
+      long deadline = System.nanoTime() + TIMEOUT.toNanos();
       while (true) {
-        ends.entrySet()
-            .removeIf(end -> consumer.position(end.getKey(), PATIENCE) >= end.getValue());
-        if (ends.isEmpty()) {
+        endOffsets
+            .entrySet()
+            .removeIf(end -> consumer.position(end.getKey(), TIMEOUT) >= end.getValue());
+        if (endOffsets.isEmpty()) {
           return found;
         }
         checkCancelled.run();
         ConsumerRecords<ByteBuffer, ByteBuffer> records = consumer.poll(Duration.ofMillis(200));
         records
             .partitions()
-            .forEach(partition -> note(partition, records.records(partition), found));
+            .forEach(partition -> collect(partition, records.records(partition), found));
         if (!records.nextOffsets().isEmpty()) {
-          deadline = System.nanoTime() + PATIENCE.toNanos();
+          deadline = System.nanoTime() + TIMEOUT.toNanos();
         } else if (System.nanoTime() > deadline) {
           throw new DrillException(
-              "the brokers stopped serving " + ends.keySet().iterator().next());
+              "the brokers stopped serving " + endOffsets.keySet().iterator().next());
         }
       }
     }
   }
 
   /**
-   * Past any open transaction, such as a killed producer's: committed messages may lie behind it,
-   * and the scan waits for the brokers to abort it.
+   * Returns the log end offsets, which lie past any open transaction, such as a killed producer's.
+   * Committed messages may follow that transaction, so the scan waits for the brokers to abort it.
    */
-  private Map<TopicPartition, Long> ends(Set<TopicPartition> partitions) {
+  private Map<TopicPartition, Long> endOffsets(Set<TopicPartition> partitions) {
     try (Admin admin = kafka.admin()) {
       return TopicPartitions.offsets(
           admin, partitions, OffsetSpec.latest(), "read where the logs end");
     }
   }
 
-  private void note(
+  private void collect(
       TopicPartition partition,
       List<ConsumerRecord<ByteBuffer, ByteBuffer>> records,
       FoundMessages found) {

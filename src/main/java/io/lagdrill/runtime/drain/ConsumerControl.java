@@ -2,9 +2,9 @@ package io.lagdrill.runtime.drain;
 
 import java.util.concurrent.locks.LockSupport;
 
-/** What one consumer's two threads have been told: to carry on, to stall, to leave or to die. */
+/** Holds the flags that tell one consumer's two threads to stall, to leave or to act as killed. */
 final class ConsumerControl {
-  private static final long GLANCE_NANOS = 50_000_000;
+  private static final long CHECK_INTERVAL_NANOS = 50_000_000;
 
   private volatile boolean leaving;
   private volatile boolean killed;
@@ -14,13 +14,13 @@ final class ConsumerControl {
     return leaving;
   }
 
-  /** Whether it is to leave without a word to its group. */
+  /** Returns whether the consumer must stop like a crashed process, without leaving its group. */
   boolean killed() {
     return killed;
   }
 
-  void leave(boolean silently) {
-    killed = silently;
+  void leave(boolean kill) {
+    killed = kill;
     leaving = true;
   }
 
@@ -34,15 +34,17 @@ final class ConsumerControl {
 
   void sleepWhileStalled() {
     while (stalled && !leaving) {
-      LockSupport.parkNanos(GLANCE_NANOS);
+      LockSupport.parkNanos(CHECK_INTERVAL_NANOS);
     }
   }
 
-  /** Sleeps, unless it is told to leave. */
-  void nap(long nanos) {
+  /** Sleeps, and returns early if the consumer is told to leave. */
+  void sleepNanos(long nanos) {
     long deadline = System.nanoTime() + nanos;
-    for (long left = nanos; left > 0 && !leaving; left = deadline - System.nanoTime()) {
-      LockSupport.parkNanos(Math.min(left, GLANCE_NANOS));
+    for (long remaining = nanos;
+        remaining > 0 && !leaving;
+        remaining = deadline - System.nanoTime()) {
+      LockSupport.parkNanos(Math.min(remaining, CHECK_INTERVAL_NANOS));
     }
   }
 }

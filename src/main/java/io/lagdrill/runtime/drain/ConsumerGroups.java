@@ -11,10 +11,13 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.function.BiConsumer;
 
-/** The consumers of one process. Groups that the team's own application runs are not among them. */
+/**
+ * Runs this process's consumers for all groups except external ones, which the user's own
+ * application runs.
+ */
 public final class ConsumerGroups {
 
-  private static final Duration GOODBYES = Duration.ofSeconds(5);
+  private static final Duration STOP_TIMEOUT = Duration.ofSeconds(5);
 
   private final Drill drill;
   private final RunNames names;
@@ -22,15 +25,15 @@ public final class ConsumerGroups {
   private final int brokers;
   private final String process;
   private final BiConsumer<String, Throwable> onFailure;
-  private final Map<String, ConsumerPool> groups = new LinkedHashMap<>();
+  private final Map<String, ConsumerPool> pools = new LinkedHashMap<>();
   private int consumers;
   private boolean stopped;
 
   /**
-   * No consumer starts before the first order.
+   * Creates the groups. No consumer starts before the first order.
    *
-   * @param process sets this process's client ids apart from other workers'
-   * @param onFailure told why a consumer cannot go on
+   * @param process distinguishes this process's client ids from those of other workers
+   * @param onFailure is called with the reason when a consumer fails
    */
   public ConsumerGroups(
       Drill drill,
@@ -47,19 +50,19 @@ public final class ConsumerGroups {
     this.onFailure = onFailure;
   }
 
-  /** Consumer counts and caps are this process's. */
+  /** Applies the orders, whose consumer counts and caps are this process's share. */
   public synchronized void order(Map<String, GroupOrder> orders) {
     if (stopped) {
       return;
     }
-    Map<String, GroupOrder> own = new LinkedHashMap<>(orders);
-    own.keySet().removeIf(name -> drill.group(name).isExternal());
-    consumers = own.values().stream().mapToInt(GroupOrder::consumers).sum();
-    own.forEach(
-        (name, order) -> groups.computeIfAbsent(name, first -> group(name, order)).order(order));
+    Map<String, GroupOrder> managed = new LinkedHashMap<>(orders);
+    managed.keySet().removeIf(name -> drill.group(name).isExternal());
+    consumers = managed.values().stream().mapToInt(GroupOrder::consumers).sum();
+    managed.forEach(
+        (name, order) -> pools.computeIfAbsent(name, unused -> newPool(name, order)).order(order));
   }
 
-  private ConsumerPool group(String name, GroupOrder order) {
+  private ConsumerPool newPool(String name, GroupOrder order) {
     GroupContext context = new GroupContext(drill, names, name, servers.postgres(), order);
     return new ConsumerPool(
         context,
@@ -77,24 +80,24 @@ public final class ConsumerGroups {
         });
   }
 
-  /** To be called about once a second. */
+  /** Aborts database writes that have hung. The caller should call it about once a second. */
   public synchronized void cutOffHungWrites() {
-    groups.values().forEach(ConsumerPool::cutOffHungWrites);
+    pools.values().forEach(ConsumerPool::abortHungWrites);
   }
 
   public synchronized Map<String, GroupTally> tallies() {
     Map<String, GroupTally> tallies = new LinkedHashMap<>();
-    groups.forEach((name, group) -> tallies.put(name, group.tally()));
+    pools.forEach((name, pool) -> tallies.put(name, pool.tally()));
     return tallies;
   }
 
-  /** Has every consumer leave its group, and closes the pools. */
+  /** Makes every consumer leave its group, and closes the connection pools. */
   public synchronized void stop() throws InterruptedException {
     stopped = true;
-    groups.values().forEach(ConsumerPool::dismissAll);
-    long deadline = System.nanoTime() + GOODBYES.toNanos();
-    for (ConsumerPool group : groups.values()) {
-      group.close(deadline);
+    pools.values().forEach(ConsumerPool::stopAll);
+    long deadline = System.nanoTime() + STOP_TIMEOUT.toNanos();
+    for (ConsumerPool pool : pools.values()) {
+      pool.close(deadline);
     }
   }
 }

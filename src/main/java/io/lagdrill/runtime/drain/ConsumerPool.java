@@ -3,105 +3,112 @@ package io.lagdrill.runtime.drain;
 import io.lagdrill.drill.ConsumerActivity;
 import io.lagdrill.engine.protocol.GroupOrder;
 import io.lagdrill.engine.protocol.GroupTally;
+import io.lagdrill.infra.postgres.SinkConnectionPool;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.IntFunction;
 
-/** Keeps one group's consumers as the order has them. One thread at a time may call it. */
+/**
+ * Starts, stops, kills and stalls one group's consumers to match its order. It is not thread-safe.
+ */
 final class ConsumerPool {
   private final GroupContext context;
   private final List<DrainConsumer> members = new ArrayList<>();
   private final List<DrainConsumer> leaving = new ArrayList<>();
-  private final IntFunction<DrainConsumer> hire;
-  private GroupOrder.ConsumerFaults done;
-  private int hired;
+  private final IntFunction<DrainConsumer> consumerFactory;
+  private GroupOrder.ConsumerFaults appliedFaults;
+  private int started;
 
-  /** {@code hire} starts the consumer with a number. */
-  ConsumerPool(GroupContext context, IntFunction<DrainConsumer> hire) {
+  /** Creates an empty pool. {@code consumerFactory} starts a consumer, given its number. */
+  ConsumerPool(GroupContext context, IntFunction<DrainConsumer> consumerFactory) {
     this.context = context;
-    this.hire = hire;
-    done = context.order.mishaps();
+    this.consumerFactory = consumerFactory;
+    appliedFaults = context.order.mishaps();
   }
 
   void order(GroupOrder order) {
-    boolean changed = order.activity() != context.order.activity();
+    boolean activityChanged = order.activity() != context.order.activity();
     context.order = order;
-    suffer(order.mishaps());
+    applyFaults(order.mishaps());
     int wanted = order.activity() == ConsumerActivity.STOPPED ? 0 : order.consumers();
     while (members.size() > wanted) {
-      dismiss(members.get(members.size() - 1), false);
+      stop(members.get(members.size() - 1), false);
     }
-    if (context.store != null) {
-      context.store.database().resize(GroupContext.poolSize(order));
+    if (context.writer != null) {
+      context.writer.pool().resize(GroupContext.poolSize(order));
     }
     while (members.size() < wanted) {
-      members.add(hire.apply(++hired));
+      members.add(consumerFactory.apply(++started));
     }
-    leaving.removeIf(DrainConsumer::isGone);
-    if (changed) {
+    leaving.removeIf(DrainConsumer::isTerminated);
+    if (activityChanged) {
       members.forEach(DrainConsumer::wake);
     }
   }
 
-  private void suffer(GroupOrder.ConsumerFaults mishaps) {
-    for (int kill = done.kills(); kill < mishaps.kills(); kill++) {
-      victim().ifPresent(member -> dismiss(member, true));
+  /** The order carries running totals, so a repeated order causes no second fault. */
+  private void applyFaults(GroupOrder.ConsumerFaults faults) {
+    for (int kill = appliedFaults.kills(); kill < faults.kills(); kill++) {
+      faultTarget().ifPresent(member -> stop(member, true));
     }
-    if (!mishaps.stalled()) {
+    if (!faults.stalled()) {
       members.forEach(member -> member.control.stall(false));
     } else {
-      for (int stall = done.stalls(); stall < mishaps.stalls(); stall++) {
-        victim().ifPresent(member -> member.control.stall(true));
+      for (int stall = appliedFaults.stalls(); stall < faults.stalls(); stall++) {
+        faultTarget().ifPresent(member -> member.control.stall(true));
       }
     }
-    done = mishaps;
+    appliedFaults = faults;
   }
 
-  private Optional<DrainConsumer> victim() {
-    List<DrainConsumer> awake =
+  /** Picks a consumer that is not stalled, and prefers one that owns partitions. */
+  private Optional<DrainConsumer> faultTarget() {
+    List<DrainConsumer> active =
         members.stream().filter(member -> !member.control.stalled()).toList();
-    return awake.stream()
-        .filter(DrainConsumer::holdsPartitions)
+    return active.stream()
+        .filter(DrainConsumer::ownsPartitions)
         .findFirst()
-        .or(() -> awake.stream().findFirst());
+        .or(() -> active.stream().findFirst());
   }
 
-  private void dismiss(DrainConsumer member, boolean silently) {
-    member.leave(silently);
+  private void stop(DrainConsumer member, boolean kill) {
+    member.leave(kill);
     members.remove(member);
     leaving.add(member);
   }
 
-  void cutOffHungWrites() {
-    if (context.store != null) {
-      context.store.database().cutOffHungWrites();
+  void abortHungWrites() {
+    if (context.writer != null) {
+      context.writer.pool().abortHungWrites();
     }
   }
 
   GroupTally tally() {
-    int owners = (int) members.stream().filter(DrainConsumer::holdsPartitions).count();
-    return context.meter.tally(
-        context.store == null
-            ? new GroupTally.Levels(owners, 0, false, context.meter.sinceCommit(), 0, null)
-            : context.store.database().levels(owners));
+    int owners = (int) members.stream().filter(DrainConsumer::ownsPartitions).count();
+    return context.metrics.tally(
+        owners,
+        context.writer == null ? SinkConnectionPool.Status.NONE : context.writer.pool().status());
   }
 
-  void dismissAll() {
+  void stopAll() {
     context.order = context.order.halted();
-    List.copyOf(members).forEach(member -> dismiss(member, false));
+    List.copyOf(members).forEach(member -> stop(member, false));
   }
 
-  /** After this, nothing more of the group's lands in the database. */
-  void close(long deadline) throws InterruptedException {
+  /**
+   * Waits for the consumers to stop, and aborts writes that outlast the deadline. The group writes
+   * nothing to the database after this.
+   */
+  void close(long deadlineNanos) throws InterruptedException {
     for (DrainConsumer member : leaving) {
-      if (!member.awaitGone(deadline) && context.store != null) {
-        context.store.database().cutOff(Duration.ZERO);
+      if (!member.awaitTermination(deadlineNanos) && context.writer != null) {
+        context.writer.pool().abortWritesOlderThan(Duration.ZERO);
       }
     }
-    if (context.store != null) {
-      context.store.database().close();
+    if (context.writer != null) {
+      context.writer.pool().close();
     }
   }
 }

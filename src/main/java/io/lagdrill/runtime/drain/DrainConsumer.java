@@ -12,21 +12,24 @@ import org.apache.kafka.clients.consumer.CloseOptions;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.jspecify.annotations.Nullable;
 
-/** One consumer: a thread that polls and a thread that writes. */
+/**
+ * One member of a consumer group. It runs a {@link PollLoop} and a {@link WriteLoop} on a thread
+ * each, with a {@link RecordQueue} between them.
+ */
 final class DrainConsumer {
-  private static final Duration GOODBYE = Duration.ofSeconds(3);
+  private static final Duration CLOSE_TIMEOUT = Duration.ofSeconds(3);
 
-  private static final Duration USUAL_SESSION = Duration.ofSeconds(45);
+  private static final Duration DEFAULT_SESSION_TIMEOUT = Duration.ofSeconds(45);
 
   final ConsumerControl control = new ConsumerControl();
-  private final CountDownLatch over = new CountDownLatch(1);
-  private final RecordQueue recordQueue;
-  private final Thread polls;
-  private final Thread writes;
+  private final CountDownLatch shutdown = new CountDownLatch(1);
+  private final RecordQueue queue;
+  private final Thread pollThread;
+  private final Thread writeThread;
   private volatile @Nullable PollLoop pollLoop;
 
-  /** A thread's work. */
-  private interface Job {
+  /** The body of a thread. */
+  private interface Task {
     void run() throws InterruptedException;
   }
 
@@ -35,57 +38,57 @@ final class DrainConsumer {
       ConsumerSettings settings,
       GroupContext context,
       BiConsumer<String, Throwable> onFailure) {
-    recordQueue = new RecordQueue(settings.queueBytes(), context.meter);
-    writes = thread(name + "-writer", new WriteLoop(context, recordQueue, control)::run, onFailure);
-    polls = thread(name, () -> poll(settings, context), onFailure);
-    writes.start();
-    polls.start();
+    queue = new RecordQueue(settings.queueBytes(), context.metrics);
+    writeThread = thread(name + "-writer", new WriteLoop(context, queue, control)::run, onFailure);
+    pollThread = thread(name, () -> poll(settings, context), onFailure);
+    writeThread.start();
+    pollThread.start();
   }
 
   private void poll(ConsumerSettings settings, GroupContext context) throws InterruptedException {
     KafkaConsumer<ByteBuffer, ByteBuffer> consumer = settings.connect();
     try {
-      PollLoop own = new PollLoop(consumer, settings.allTopics(), context, recordQueue, control);
-      pollLoop = own;
-      consumer.subscribe(settings.topics(), own);
-      own.run();
+      PollLoop loop = new PollLoop(consumer, settings.allTopics(), context, queue, control);
+      pollLoop = loop;
+      consumer.subscribe(settings.topics(), loop);
+      loop.run();
       if (control.killed() && settings.newProtocol()) {
-        lieDead(consumer);
+        awaitSessionTimeout(consumer);
       }
-      // So that the last offsets that Kafka hears of include the write under way.
-      writes.join(GOODBYE.toMillis());
+      // Waiting lets the final offset commit include the write that is under way.
+      writeThread.join(CLOSE_TIMEOUT.toMillis());
     } finally {
       consumer.close(
-          CloseOptions.timeout(control.killed() ? Duration.ZERO : GOODBYE)
+          CloseOptions.timeout(control.killed() ? Duration.ZERO : CLOSE_TIMEOUT)
               .withGroupMembershipOperation(
                   control.killed()
                       ? CloseOptions.GroupMembershipOperation.REMAIN_IN_GROUP
                       : CloseOptions.GroupMembershipOperation.LEAVE_GROUP));
-      if (!writes.isAlive() && context.running()) {
-        recordQueue.dropVoid();
+      if (!writeThread.isAlive() && context.running()) {
+        queue.dropInvalid();
       }
     }
   }
 
   /**
-   * Under the newer protocol a client always says goodbye as it closes, so it closes only when the
-   * brokers would have given up on it. Until then it polls for nothing, or its poll interval would
-   * end the wait.
+   * Under the KIP-848 protocol a client always leaves its group when it closes, so a killed
+   * consumer closes only after its session would have timed out. Until then it polls with all
+   * partitions paused, because exceeding the poll interval would end the wait early.
    */
-  private void lieDead(KafkaConsumer<?, ?> consumer) throws InterruptedException {
+  private void awaitSessionTimeout(KafkaConsumer<?, ?> consumer) throws InterruptedException {
     consumer.pause(consumer.assignment());
-    long deadline = System.nanoTime() + USUAL_SESSION.toNanos();
-    while (deadline - System.nanoTime() > 0 && !over.await(200, TimeUnit.MILLISECONDS)) {
+    long deadlineNanos = System.nanoTime() + DEFAULT_SESSION_TIMEOUT.toNanos();
+    while (deadlineNanos - System.nanoTime() > 0 && !shutdown.await(200, TimeUnit.MILLISECONDS)) {
       consumer.poll(Duration.ZERO);
     }
   }
 
-  private static Thread thread(String name, Job job, BiConsumer<String, Throwable> onFailure) {
+  private static Thread thread(String name, Task task, BiConsumer<String, Throwable> onFailure) {
     Thread thread =
         new Thread(
             () -> {
               try {
-                job.run();
+                task.run();
               } catch (InterruptedException e) {
                 onFailure.accept("consumer " + name + " was interrupted", e);
               }
@@ -97,30 +100,30 @@ final class DrainConsumer {
     return thread;
   }
 
-  boolean holdsPartitions() {
-    PollLoop own = pollLoop;
-    return own != null && own.holdsPartitions();
+  boolean ownsPartitions() {
+    PollLoop loop = pollLoop;
+    return loop != null && loop.ownsPartitions();
   }
 
-  /** Has it look at the order again. */
+  /** Wakes the threads, so that they see a changed order. */
   void wake() {
-    recordQueue.wake();
+    queue.wake();
   }
 
-  void leave(boolean silently) {
-    control.leave(silently);
+  void leave(boolean kill) {
+    control.leave(kill);
     wake();
   }
 
-  /** Waits until a reading of {@link System#nanoTime} at most, and says whether it is gone. */
-  boolean awaitGone(long deadline) throws InterruptedException {
-    over.countDown();
-    NANOSECONDS.timedJoin(writes, deadline - System.nanoTime());
-    NANOSECONDS.timedJoin(polls, deadline - System.nanoTime());
-    return isGone();
+  /** Waits until a {@link System#nanoTime} deadline, and returns whether both threads ended. */
+  boolean awaitTermination(long deadlineNanos) throws InterruptedException {
+    shutdown.countDown();
+    NANOSECONDS.timedJoin(writeThread, deadlineNanos - System.nanoTime());
+    NANOSECONDS.timedJoin(pollThread, deadlineNanos - System.nanoTime());
+    return isTerminated();
   }
 
-  boolean isGone() {
-    return !writes.isAlive() && !polls.isAlive();
+  boolean isTerminated() {
+    return !writeThread.isAlive() && !pollThread.isAlive();
   }
 }

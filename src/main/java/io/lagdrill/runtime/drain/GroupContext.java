@@ -9,25 +9,22 @@ import io.lagdrill.drill.Group;
 import io.lagdrill.drill.RunNames;
 import io.lagdrill.drill.SinkSpec;
 import io.lagdrill.engine.protocol.GroupOrder;
-import io.lagdrill.infra.postgres.CheckpointTable;
 import io.lagdrill.infra.postgres.PostgresAccess;
+import io.lagdrill.infra.postgres.SinkWriter;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
-/** What the consumers of one group share. The order is the only part that changes. */
+/** Holds what the consumers of one group share. Only the order is ever replaced. */
 final class GroupContext {
   final Group spec;
   final Duration backoff;
-  final GroupMetrics meter = new GroupMetrics();
+  final GroupMetrics metrics = new GroupMetrics();
   final RateLimiter rateLimiter = new RateLimiter();
 
-  /** Null for a `none` sink. */
-  final @Nullable Store store;
+  /** The writer is null if the group does not write to the database. */
+  final @Nullable SinkWriter writer;
 
   volatile GroupOrder order;
-
-  /** Where a group's rows and checkpoints go. */
-  record Store(SinkConnectionPool database, CheckpointTable checkpoints, Sink sink) {}
 
   GroupContext(
       Drill drill,
@@ -38,17 +35,9 @@ final class GroupContext {
     this.order = order;
     spec = drill.group(name);
     backoff = drill.breaker().backoff();
-    store =
+    writer =
         spec.writesToDatabase()
-            ? new Store(
-                new SinkConnectionPool(
-                    requireNonNull(postgres),
-                    names.application(name),
-                    drill.breaker(),
-                    poolSize(order),
-                    meter),
-                new CheckpointTable(names, name),
-                Sink.of(drill, names, name))
+            ? new SinkWriter(requireNonNull(postgres), drill, names, name, poolSize(order), metrics)
             : null;
   }
 
@@ -61,7 +50,7 @@ final class GroupContext {
   }
 
   RecordChunk.Keep keep() {
-    if (store == null) {
+    if (writer == null) {
       return RecordChunk.Keep.NOTHING;
     }
     if (spec.runsUserSql()) {

@@ -5,24 +5,38 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import io.lagdrill.core.MonotonicClock;
 import io.lagdrill.engine.protocol.GroupTally;
 import io.lagdrill.engine.protocol.LatencyHistogram;
+import io.lagdrill.infra.postgres.SinkConnectionPool;
+import io.lagdrill.infra.postgres.SinkMetrics;
 import java.util.EnumMap;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicLongArray;
 import org.jspecify.annotations.Nullable;
 
-/** Counts what one group's consumers do. */
-final class GroupMetrics {
-  final LatencyHistogram.Meter writeLatency = new LatencyHistogram.Meter();
-  final LatencyHistogram.Meter poolWait = new LatencyHistogram.Meter();
+/** Collects the counters and latencies of one group's consumers. It is thread-safe. */
+final class GroupMetrics implements SinkMetrics {
+  private final LatencyHistogram.Meter writeLatency = new LatencyHistogram.Meter();
+  private final LatencyHistogram.Meter poolWait = new LatencyHistogram.Meter();
   private final LatencyHistogram.Meter latency = new LatencyHistogram.Meter();
   private final AtomicLongArray counts = new AtomicLongArray(GroupTally.Counter.values().length);
   private volatile @Nullable Long lastCommitNanos;
 
-  void add(GroupTally.Counter counter, long more) {
-    counts.addAndGet(index(counter), more);
+  @Override
+  public void add(GroupTally.Counter counter, long amount) {
+    counts.addAndGet(index(counter), amount);
   }
 
-  void committed(WriteBatch batch) {
+  @Override
+  public void recordPoolWait(long nanos) {
+    poolWait.record(nanos, 1);
+  }
+
+  @Override
+  public void recordWriteLatency(long nanos) {
+    writeLatency.record(nanos, 1);
+  }
+
+  /** Counts a committed batch. Adjacent rows with the same due time share one histogram update. */
+  void recordCommit(WriteBatch batch) {
     long now = System.nanoTime();
     long nowMillis = MonotonicClock.millis(now);
     long bytes = 0;
@@ -44,12 +58,21 @@ final class GroupMetrics {
     lastCommitNanos = now;
   }
 
-  double sinceCommit() {
+  private double secondsSinceCommit() {
     Long last = lastCommitNanos;
     return last == null ? Double.POSITIVE_INFINITY : (System.nanoTime() - last) / 1e9;
   }
 
-  GroupTally tally(GroupTally.Levels levels) {
+  /** Returns the totals so far. {@code owners} is the number of consumers that own a partition. */
+  GroupTally tally(int owners, SinkConnectionPool.Status pool) {
+    GroupTally.Levels levels =
+        new GroupTally.Levels(
+            owners,
+            pool.usedShare(),
+            pool.breakerOpen(),
+            secondsSinceCommit(),
+            pool.longestWriteSeconds(),
+            pool.lastError());
     Map<GroupTally.Counter, Long> snapshot = new EnumMap<>(GroupTally.Counter.class);
     for (GroupTally.Counter counter : GroupTally.Counter.values()) {
       snapshot.put(counter, counts.get(index(counter)));

@@ -1,38 +1,37 @@
 package io.lagdrill.runtime.drain;
 
 import io.lagdrill.infra.postgres.Checkpoint;
-import java.util.Comparator;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One consumer's hold on one partition, from one reading of its checkpoint. When the partition is
- * taken away or the checkpoint has moved, the claim is void and its rows are dropped.
+ * One consumer's ownership of one partition, starting from one read of its checkpoint. The lease
+ * becomes invalid when the partition is revoked or the stored checkpoint is not the expected one,
+ * and its queued rows are then dropped.
  */
-public final class PartitionLease {
-  /** Writers lock checkpoints in this order, so that two of them cannot deadlock. */
-  static final Comparator<PartitionLease> LOCK_ORDER =
-      Comparator.<PartitionLease>comparingInt(lease -> lease.topic)
-          .thenComparingInt(lease -> lease.partition.partition());
+final class PartitionLease {
+  final TopicPartition partition;
 
-  public final TopicPartition partition;
-  public final short topic;
+  /** The topic's position in the drill file, from 0. */
+  final int topicIndex;
 
-  /** What the sink has committed; null until it has been read. The writer sets it. */
+  /** The checkpoint that the sink last committed. It is null until it has been read. */
   volatile @Nullable Checkpoint written;
 
-  volatile boolean isVoid;
+  volatile boolean invalid;
 
-  /** Set before the first chunk is made, and then moved by the thread that unpacks. */
+  /**
+   * The polling thread sets this before the first chunk, and the thread that unpacks advances it.
+   */
   long nextOrdinal;
 
-  // The polling thread's own.
+  // Only the polling thread uses these.
   boolean positioned;
   long nextOffset;
-  @Nullable Checkpoint toldToKafka;
+  @Nullable Checkpoint committedToKafka;
 
-  PartitionLease(TopicPartition partition, int topic) {
+  PartitionLease(TopicPartition partition, int topicIndex) {
     this.partition = partition;
-    this.topic = (short) topic;
+    this.topicIndex = topicIndex;
   }
 }

@@ -30,121 +30,122 @@ import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.RetriableException;
 
 /**
- * A consumer's first thread: polls, queues rows for the writer, and tells Kafka what has been
- * written. Whenever it cannot take more, it pauses its partitions and keeps polling, so that it
- * stays in its group however long the database is away.
+ * Polls Kafka, queues the records for the {@link WriteLoop}, and commits the offsets of what has
+ * been written. When the queue is full it pauses its partitions and keeps polling, so that the
+ * consumer stays in its group however long the database is unavailable.
  */
 final class PollLoop implements ConsumerRebalanceListener {
   private static final Logger LOG = Logger.getLogger(PollLoop.class.getName());
-  private static final Duration POLL = Duration.ofMillis(50);
-  private static final Duration BROKER_CALL = Duration.ofSeconds(2);
+  private static final Duration POLL_TIMEOUT = Duration.ofMillis(50);
+  private static final Duration REQUEST_TIMEOUT = Duration.ofSeconds(2);
   private static final long COMMIT_INTERVAL_NANOS = 250_000_000;
 
   private final KafkaConsumer<ByteBuffer, ByteBuffer> consumer;
   private final List<String> allTopics;
   private final GroupContext context;
-  private final RecordQueue recordQueue;
+  private final RecordQueue queue;
   private final ConsumerControl control;
-  private final Map<TopicPartition, PartitionLease> claims = new HashMap<>();
+  private final Map<TopicPartition, PartitionLease> leases = new HashMap<>();
   private long lastCommitNanos = System.nanoTime() - COMMIT_INTERVAL_NANOS;
   private boolean committing;
-  private volatile boolean owner;
+  private volatile boolean ownsPartitions;
 
-  /** {@code allTopics} are the run's, on the cluster and in the drill's order. */
+  /** Creates the loop. {@code allTopics} are the run's Kafka topics, in the drill file's order. */
   PollLoop(
       KafkaConsumer<ByteBuffer, ByteBuffer> consumer,
       List<String> allTopics,
       GroupContext context,
-      RecordQueue recordQueue,
+      RecordQueue queue,
       ConsumerControl control) {
     this.consumer = consumer;
     this.allTopics = allTopics;
     this.context = context;
-    this.recordQueue = recordQueue;
+    this.queue = queue;
     this.control = control;
   }
 
-  boolean holdsPartitions() {
-    return owner;
+  boolean ownsPartitions() {
+    return ownsPartitions;
   }
 
   void run() throws InterruptedException {
     while (!control.leaving()) {
       control.sleepWhileStalled();
       try {
-        turn();
+        pollOnce();
       } catch (RetriableException e) {
         LOG.log(Level.INFO, "the brokers did not answer in time", e);
       }
     }
   }
 
-  private void turn() throws InterruptedException {
+  private void pollOnce() throws InterruptedException {
     boolean running = context.running();
-    boolean room =
-        !running || recordQueue.awaitRoom(context.order.sink().transactionRows(), patience());
-    List<TopicPartition> open = new ArrayList<>();
-    List<TopicPartition> shut = new ArrayList<>();
-    claims.replaceAll((partition, lease) -> lease.isVoid ? lease(partition) : lease);
-    if (context.store == null) {
+    boolean hasRoom =
+        !running || queue.awaitRoom(context.order.sink().transactionRows(), roomTimeoutMillis());
+    List<TopicPartition> toResume = new ArrayList<>();
+    List<TopicPartition> toPause = new ArrayList<>();
+    leases.replaceAll((partition, lease) -> lease.invalid ? newLease(partition) : lease);
+    if (context.writer == null) {
       readCommittedOffsets();
     }
-    for (PartitionLease lease : claims.values()) {
-      (position(lease) && running && room ? open : shut).add(lease.partition);
+    for (PartitionLease lease : leases.values()) {
+      (seekIfReady(lease) && running && hasRoom ? toResume : toPause).add(lease.partition);
     }
-    // Either call wakes the newer protocol's network thread, so neither is made without need.
+    // Both calls wake the KIP-848 consumer's network thread, so they are made only when needed.
     Set<TopicPartition> paused = consumer.paused();
-    open.retainAll(paused);
-    shut.removeAll(paused);
-    if (!open.isEmpty()) {
-      consumer.resume(open);
+    toResume.retainAll(paused);
+    toPause.removeAll(paused);
+    if (!toResume.isEmpty()) {
+      consumer.resume(toResume);
     }
-    if (!shut.isEmpty()) {
-      consumer.pause(shut);
+    if (!toPause.isEmpty()) {
+      consumer.pause(toPause);
     }
     commit();
     try {
-      queue(consumer.poll(room ? POLL : Duration.ZERO));
+      enqueue(consumer.poll(hasRoom ? POLL_TIMEOUT : Duration.ZERO));
     } catch (OffsetOutOfRangeException e) {
-      findTheLog(e);
+      resetPositions(e);
     }
   }
 
   /**
-   * Milliseconds to wait for room: with none, there is little to poll for until a commit is due.
+   * Returns how long to wait for room. With a full queue, no poll is needed until a commit is due.
    */
-  private long patience() {
+  private long roomTimeoutMillis() {
     long untilCommit = lastCommitNanos + COMMIT_INTERVAL_NANOS - System.nanoTime();
-    return Math.max(POLL.toMillis(), TimeUnit.NANOSECONDS.toMillis(untilCommit) + 1);
+    return Math.max(POLL_TIMEOUT.toMillis(), TimeUnit.NANOSECONDS.toMillis(untilCommit) + 1);
   }
 
-  private PartitionLease lease(TopicPartition partition) {
+  private PartitionLease newLease(TopicPartition partition) {
     PartitionLease lease = new PartitionLease(partition, allTopics.indexOf(partition.topic()));
-    if (context.store != null) {
-      recordQueue.ask(lease);
+    if (context.writer != null) {
+      queue.requestCheckpoint(lease);
     }
     return lease;
   }
 
-  /** With no database, Kafka's own offsets are the checkpoints. */
+  /** Reads Kafka's committed offsets, which serve as the checkpoints if there is no database. */
   private void readCommittedOffsets() {
     Set<TopicPartition> unread =
-        claims.values().stream()
+        leases.values().stream()
             .filter(lease -> lease.written == null)
             .map(lease -> lease.partition)
             .collect(toSet());
     if (!unread.isEmpty()) {
-      Map<TopicPartition, OffsetAndMetadata> committed = consumer.committed(unread, BROKER_CALL);
+      Map<TopicPartition, OffsetAndMetadata> committed =
+          consumer.committed(unread, REQUEST_TIMEOUT);
       for (TopicPartition partition : unread) {
         OffsetAndMetadata position =
             requireNonNullElse(committed.get(partition), new OffsetAndMetadata(0));
-        requireNonNull(claims.get(partition)).written = Checkpoint.at(position, 0, 0);
+        requireNonNull(leases.get(partition)).written = Checkpoint.at(position, 0, 0);
       }
     }
   }
 
-  /** Seeks once the checkpoint is known, and says whether it is. */
-  private boolean position(PartitionLease lease) {
+  /** Seeks to the checkpoint once it has been read, and returns whether the seek has been made. */
+  private boolean seekIfReady(PartitionLease lease) {
     Checkpoint checkpoint = lease.written;
     if (checkpoint != null && !lease.positioned) {
       consumer.seek(lease.partition, checkpoint.position());
@@ -155,21 +156,24 @@ final class PollLoop implements ConsumerRebalanceListener {
     return lease.positioned;
   }
 
-  /** Next offsets, not records, say how far a poll went: transaction markers take offsets too. */
-  private void queue(ConsumerRecords<ByteBuffer, ByteBuffer> polled) {
-    context.meter.add(GroupTally.Counter.POLLS, polled.isEmpty() ? 0 : 1);
+  /**
+   * Queues a poll's records. Progress is taken from the next offsets and not from the records,
+   * because transaction markers take up offsets too.
+   */
+  private void enqueue(ConsumerRecords<ByteBuffer, ByteBuffer> polled) {
+    context.metrics.add(GroupTally.Counter.POLLS, polled.isEmpty() ? 0 : 1);
     polled
         .nextOffsets()
         .forEach(
             (partition, next) -> {
-              PartitionLease lease = claims.get(partition);
+              PartitionLease lease = leases.get(partition);
               if (lease != null && lease.positioned && next.offset() != lease.nextOffset) {
-                queue(lease, polled.records(partition), next);
+                enqueue(lease, polled.records(partition), next);
               }
             });
   }
 
-  private void queue(
+  private void enqueue(
       PartitionLease lease,
       List<ConsumerRecord<ByteBuffer, ByteBuffer>> records,
       OffsetAndMetadata next) {
@@ -181,13 +185,13 @@ final class PollLoop implements ConsumerRebalanceListener {
         to++;
       }
       ConsumerRecord<ByteBuffer, ByteBuffer> last = records.get(to - 1);
-      add(
+      enqueueChunk(
           lease,
           records.subList(from, to),
           new OffsetAndMetadata(last.offset() + 1, last.leaderEpoch(), ""));
       from = to;
     }
-    add(lease, records.subList(from, records.size()), next);
+    enqueueChunk(lease, records.subList(from, records.size()), next);
   }
 
   private static boolean sameEpoch(
@@ -195,102 +199,108 @@ final class PollLoop implements ConsumerRebalanceListener {
     return records.get(one).leaderEpoch().equals(records.get(other).leaderEpoch());
   }
 
-  private void add(
+  private void enqueueChunk(
       PartitionLease lease,
       List<ConsumerRecord<ByteBuffer, ByteBuffer>> records,
       OffsetAndMetadata end) {
     RecordChunk chunk = new RecordChunk(lease, records, end, context.keep());
     lease.nextOffset = end.offset();
-    // With no database to wait for, the writer has the time to do this.
-    if (context.store != null) {
-      chunk.unpack(context.meter);
+    // Without a database the writing thread has time to spare, so it unpacks the chunk instead.
+    if (context.writer != null) {
+      chunk.unpack(context.metrics);
     }
-    recordQueue.add(chunk);
+    queue.add(chunk);
   }
 
-  /** Retention or a truncation has taken the position away: goes on from what is left. */
-  private void findTheLog(OffsetOutOfRangeException gone) {
+  /** Seeks to the nearest offset that still exists after retention or a log truncation. */
+  private void resetPositions(OffsetOutOfRangeException error) {
     Map<TopicPartition, OffsetAndMetadata> divergent =
-        gone instanceof LogTruncationException truncated ? truncated.divergentOffsets() : Map.of();
-    Map<TopicPartition, Long> starts = consumer.beginningOffsets(gone.partitions(), BROKER_CALL);
-    Map<TopicPartition, Long> ends = consumer.endOffsets(gone.partitions(), BROKER_CALL);
-    gone.offsetOutOfRangePartitions()
+        error instanceof LogTruncationException truncated ? truncated.divergentOffsets() : Map.of();
+    Map<TopicPartition, Long> starts =
+        consumer.beginningOffsets(error.partitions(), REQUEST_TIMEOUT);
+    Map<TopicPartition, Long> ends = consumer.endOffsets(error.partitions(), REQUEST_TIMEOUT);
+    error
+        .offsetOutOfRangePartitions()
         .forEach(
             (partition, offset) -> {
               long start = requireNonNull(starts.get(partition));
-              long within = Math.max(start, Math.min(offset, requireNonNull(ends.get(partition))));
+              long nearest = Math.max(start, Math.min(offset, requireNonNull(ends.get(partition))));
               OffsetAndMetadata position =
-                  divergent.getOrDefault(partition, new OffsetAndMetadata(within));
+                  divergent.getOrDefault(partition, new OffsetAndMetadata(nearest));
               consumer.seek(partition, position);
-              PartitionLease lease = claims.get(partition);
+              PartitionLease lease = leases.get(partition);
               if (lease != null && lease.positioned) {
-                context.meter.add(GroupTally.Counter.VANISHED, Math.max(0, start - offset));
-                add(lease, List.of(), position);
+                context.metrics.add(GroupTally.Counter.VANISHED, Math.max(0, start - offset));
+                enqueueChunk(lease, List.of(), position);
               }
             });
   }
 
-  /** Follows the sink, so that ordinary lag monitors see the drill. */
+  /** Commits the sink's checkpoints to Kafka, so that ordinary lag monitors see the drill. */
   private void commit() {
     long now = System.nanoTime();
-    long interval = recordQueue.isEmpty() ? COMMIT_INTERVAL_NANOS / 5 : COMMIT_INTERVAL_NANOS;
+    long interval = queue.isEmpty() ? COMMIT_INTERVAL_NANOS / 5 : COMMIT_INTERVAL_NANOS;
     if (committing || now - lastCommitNanos < interval) {
       return;
     }
-    Map<PartitionLease, Checkpoint> news = news(claims.keySet());
-    if (!news.isEmpty()) {
+    Map<PartitionLease, Checkpoint> uncommitted = uncommitted(leases.keySet());
+    if (!uncommitted.isEmpty()) {
       lastCommitNanos = now;
       committing = true;
       consumer.commitAsync(
-          offsets(news),
+          offsets(uncommitted),
           (offsets, error) -> {
             committing = false;
             if (error == null) {
-              news.forEach((lease, checkpoint) -> lease.toldToKafka = checkpoint);
+              uncommitted.forEach((lease, checkpoint) -> lease.committedToKafka = checkpoint);
             }
           });
     }
   }
 
-  private Map<PartitionLease, Checkpoint> news(Collection<TopicPartition> partitions) {
-    Map<PartitionLease, Checkpoint> news = new HashMap<>();
+  /** Returns the checkpoints that the sink has written and that are not yet committed to Kafka. */
+  private Map<PartitionLease, Checkpoint> uncommitted(Collection<TopicPartition> partitions) {
+    Map<PartitionLease, Checkpoint> uncommitted = new HashMap<>();
     for (TopicPartition partition : partitions) {
-      PartitionLease lease = claims.get(partition);
+      PartitionLease lease = leases.get(partition);
       Checkpoint written = lease == null ? null : lease.written;
-      if (lease != null && written != null && !written.equals(lease.toldToKafka)) {
-        news.put(lease, written);
+      if (lease != null && written != null && !written.equals(lease.committedToKafka)) {
+        uncommitted.put(lease, written);
       }
     }
-    return news;
+    return uncommitted;
   }
 
   private static Map<TopicPartition, OffsetAndMetadata> offsets(
-      Map<PartitionLease, Checkpoint> news) {
-    return news.entrySet().stream()
+      Map<PartitionLease, Checkpoint> uncommitted) {
+    return uncommitted.entrySet().stream()
         .collect(toMap(entry -> entry.getKey().partition, entry -> entry.getValue().position()));
   }
 
   @Override
   public void onPartitionsAssigned(Collection<TopicPartition> partitions) {
-    context.meter.add(GroupTally.Counter.ASSIGNMENTS, 1);
-    // A pause does not outlast a rebalance, and nothing may be read before the checkpoint is.
+    context.metrics.add(GroupTally.Counter.ASSIGNMENTS, 1);
+    // A rebalance clears a pause, and no record may be fetched before the checkpoint is known.
     consumer.pause(partitions);
     for (TopicPartition partition : partitions) {
       consumer.seek(partition, 0);
-      claims.put(partition, lease(partition));
+      leases.put(partition, newLease(partition));
     }
-    owner = !claims.isEmpty();
+    ownsPartitions = !leases.isEmpty();
   }
 
   @Override
   public void onPartitionsRevoked(Collection<TopicPartition> partitions) {
-    Map<PartitionLease, Checkpoint> news = news(partitions);
+    Map<PartitionLease, Checkpoint> uncommitted = uncommitted(partitions);
     onPartitionsLost(partitions);
-    if (!news.isEmpty() && !control.killed()) {
+    if (!uncommitted.isEmpty() && !control.killed()) {
       try {
-        consumer.commitSync(offsets(news), BROKER_CALL);
+        consumer.commitSync(offsets(uncommitted), REQUEST_TIMEOUT);
       } catch (KafkaException e) {
-        LOG.log(Level.INFO, "the next owner will commit these offsets", e);
+        LOG.log(
+            Level.INFO,
+            "cannot commit the offsets of revoked partitions; their next owner will",
+            e);
       }
     }
   }
@@ -298,11 +308,11 @@ final class PollLoop implements ConsumerRebalanceListener {
   @Override
   public void onPartitionsLost(Collection<TopicPartition> partitions) {
     for (TopicPartition partition : partitions) {
-      PartitionLease lease = claims.remove(partition);
+      PartitionLease lease = leases.remove(partition);
       if (lease != null) {
-        lease.isVoid = true;
+        lease.invalid = true;
       }
     }
-    owner = !claims.isEmpty();
+    ownsPartitions = !leases.isEmpty();
   }
 }

@@ -6,45 +6,45 @@ import java.util.function.BooleanSupplier;
 import java.util.function.DoubleSupplier;
 
 /**
- * Holds a group's consumers to its cap. They take turns; whoever's turn it is waits until the group
- * is out of debt and then runs up a batch's worth. Nothing is booked ahead, so a new cap applies at
- * once.
+ * A token bucket that holds a group's consumers to its cap. Callers queue on a fair lock. The first
+ * waits until the balance is no longer negative, and then takes a whole batch's permits on credit.
+ * Nothing is reserved ahead, so a new cap applies at once.
  */
 final class RateLimiter {
-  /** Unused time that may be made up, which covers a slow commit. */
-  private static final double SAVED_SECONDS = 0.1;
+  /** Unused permits accumulate for this long, so that a slow commit can be made up for. */
+  private static final double MAX_BURST_SECONDS = 0.1;
 
-  private static final long LONGEST_NAP_NANOS = 20_000_000;
+  private static final long MAX_PARK_NANOS = 20_000_000;
 
-  private final ReentrantLock turn = new ReentrantLock(true);
-  private double credit;
+  private final ReentrantLock fairLock = new ReentrantLock(true);
+  private double permits;
   private long lastNanos = System.nanoTime();
 
-  /** Waits until so many messages may go. False if the wait was given up. */
-  boolean admit(int messages, DoubleSupplier cap, BooleanSupplier giveUp) {
+  /** Waits until the messages may be written. Returns false if the wait was cancelled. */
+  boolean acquire(int messages, DoubleSupplier cap, BooleanSupplier cancelled) {
     if (Double.isInfinite(cap.getAsDouble())) {
       return true;
     }
-    turn.lock();
+    fairLock.lock();
     try {
-      while (!giveUp.getAsBoolean()) {
+      while (!cancelled.getAsBoolean()) {
         double perSecond = cap.getAsDouble();
         long now = System.nanoTime();
         if (Double.isInfinite(perSecond)) {
           return true;
         }
-        credit = Math.min(credit + perSecond * (now - lastNanos) / 1e9, perSecond * SAVED_SECONDS);
+        permits =
+            Math.min(permits + perSecond * (now - lastNanos) / 1e9, perSecond * MAX_BURST_SECONDS);
         lastNanos = now;
-        if (credit >= 0 && perSecond > 0) {
-          credit -= messages;
+        if (permits >= 0 && perSecond > 0) {
+          permits -= messages;
           return true;
         }
-        LockSupport.parkNanos(
-            (long) Math.min(LONGEST_NAP_NANOS, (1e-3 - credit) / perSecond * 1e9));
+        LockSupport.parkNanos((long) Math.min(MAX_PARK_NANOS, (1e-3 - permits) / perSecond * 1e9));
       }
       return false;
     } finally {
-      turn.unlock();
+      fairLock.unlock();
     }
   }
 }

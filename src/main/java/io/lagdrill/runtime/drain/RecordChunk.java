@@ -7,6 +7,7 @@ import io.lagdrill.engine.protocol.GroupTally;
 import io.lagdrill.infra.kafka.ConsumerSettings;
 import io.lagdrill.infra.kafka.StampReader;
 import io.lagdrill.infra.postgres.Checkpoint;
+import io.lagdrill.infra.postgres.SinkRows;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
@@ -16,31 +17,30 @@ import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Messages of one partition and one leader epoch, as columns. Their values are not copied: they
- * stay in the buffer that the client fetched them into.
+ * Holds polled records of one partition and one leader epoch, as columns. The values are not
+ * copied, but stay in the buffer that the Kafka client fetched them into.
  */
-public final class RecordChunk {
-
-  /** About what the client's own record of a message takes. */
+final class RecordChunk implements SinkRows {
+  /** The approximate heap size of a {@link ConsumerRecord}, without its key and value. */
   private static final int RECORD_BYTES = 400;
 
   private static final byte[] NO_BYTES = {};
 
   final PartitionLease lease;
 
-  /** Records as they were polled, of which {@link #count} are the drill's. */
+  /** The number of records polled. Only {@link #count} of them are the drill's messages. */
   final int polled;
 
   /**
-   * The fetch that it keeps in memory, and that other chunks may share; if that was compressed,
-   * only its last value.
+   * The fetch buffer that this chunk keeps in memory, which other chunks may share. If the fetch
+   * was compressed, this array holds only the last value.
    */
-  final byte[] buffer;
+  final byte[] fetchBuffer;
 
-  /** The memory that its own messages take. */
-  final long weight;
+  /** The memory that this chunk's own records take. */
+  final long heapBytes;
 
-  /** Where the partition stands once all of them are written: past any markers that follow. */
+  /** The partition's position after this chunk, past any transaction markers that follow it. */
   private final OffsetAndMetadata end;
 
   private final Optional<Integer> epoch;
@@ -51,24 +51,24 @@ public final class RecordChunk {
   private final int[] origins;
   private final int[] checksums;
   private final int[] valueBytesBefore;
-  private final byte[][] arrays;
-  private final int[] starts;
+  private final byte[][] valueArrays;
+  private final int[] valueStarts;
   private final List<byte @Nullable []> keys = new ArrayList<>();
   private @Nullable List<ConsumerRecord<ByteBuffer, ByteBuffer>> packed;
   private long firstOrdinal;
   int count;
 
-  /** What the rows keep of each value. */
+  /** Says what a row keeps of its record. */
   enum Keep {
     VALUE,
-    /** For the team's own statement. */
+    /** The user's statement may refer to the key too. */
     KEY_AND_VALUE,
     DIGEST,
-    /** It is verified, and no more. */
+    /** The value is verified and then dropped. */
     NOTHING
   }
 
-  /** It has no rows until it is unpacked. */
+  /** Creates a packed chunk, which has no rows until {@link #unpack} is called. */
   @SuppressWarnings("ByteBufferBackingArray") // the whole array is what stays in memory
   RecordChunk(
       PartitionLease lease,
@@ -87,8 +87,8 @@ public final class RecordChunk {
     origins = new int[polled];
     checksums = new int[polled];
     valueBytesBefore = new int[polled + 1];
-    arrays = new byte[polled][];
-    starts = new int[polled];
+    valueArrays = new byte[polled][];
+    valueStarts = new int[polled];
     long bytes =
         128L
             + (long) polled
@@ -99,8 +99,8 @@ public final class RecordChunk {
       last = record.value() == null ? last : record.value();
       bytes += (long) record.serializedKeySize() + record.serializedValueSize();
     }
-    buffer = last == null ? NO_BYTES : last.array();
-    weight = bytes;
+    fetchBuffer = last == null ? NO_BYTES : last.array();
+    heapBytes = bytes;
   }
 
   boolean isPacked() {
@@ -108,10 +108,10 @@ public final class RecordChunk {
   }
 
   /**
-   * Makes the rows; a claim's chunks are to be unpacked in order, by one thread. Records without a
-   * stamp are not the drill's, and are passed over.
+   * Turns the records into rows, and skips those without a stamp, which are not the drill's. One
+   * thread must unpack all chunks of a lease, in order.
    */
-  void unpack(GroupMetrics meter) {
+  void unpack(GroupMetrics metrics) {
     ByteBuffer digests = ByteBuffer.allocate(keep == Keep.DIGEST ? polled * Integer.BYTES : 0);
     int row = 0;
     for (ConsumerRecord<ByteBuffer, ByteBuffer> record : requireNonNull(packed)) {
@@ -127,14 +127,14 @@ public final class RecordChunk {
       checksums[row] = Stamp.checksum(stamp);
       valueBytesBefore[row + 1] = valueBytesBefore[row] + value.remaining();
       if (keep == Keep.DIGEST) {
-        arrays[row] = digests.array();
-        starts[row] = digests.position();
+        valueArrays[row] = digests.array();
+        valueStarts[row] = digests.position();
         digests.putInt(Stamp.crc(value));
       } else if (keep != Keep.NOTHING) {
-        arrays[row] = value.array();
-        starts[row] = value.arrayOffset() + value.position();
+        valueArrays[row] = value.array();
+        valueStarts[row] = value.arrayOffset() + value.position();
       } else if (!Stamp.matches(stamp, value)) {
-        meter.add(GroupTally.Counter.CORRUPT, 1);
+        metrics.add(GroupTally.Counter.CORRUPT, 1);
       }
       if (keep == Keep.KEY_AND_VALUE) {
         keys.add(copy(record.key()));
@@ -145,56 +145,79 @@ public final class RecordChunk {
     count = row;
     firstOrdinal = lease.nextOrdinal;
     lease.nextOrdinal += count;
-    meter.add(GroupTally.Counter.FOREIGN, polled - count);
+    metrics.add(GroupTally.Counter.FOREIGN, polled - count);
   }
 
   private static byte @Nullable [] copy(@Nullable ByteBuffer key) {
     return key == null ? null : ByteBuffer.allocate(key.remaining()).put(key).array();
   }
 
-  long offset(int row) {
+  @Override
+  public int topicIndex() {
+    return lease.topicIndex;
+  }
+
+  @Override
+  public int partition() {
+    return lease.partition.partition();
+  }
+
+  @Override
+  public long offset(int row) {
     return offsets[row];
   }
 
-  long sequence(int row) {
-    return sequences[row];
-  }
-
-  long ordinal(int row) {
+  @Override
+  public long ordinal(int row) {
     return firstOrdinal + row;
   }
 
-  long dueMillis(int row) {
-    return dueMillis[row];
-  }
-
-  int origin(int row) {
+  @Override
+  public int origin(int row) {
     return origins[row];
   }
 
-  int checksum(int row) {
+  @Override
+  public long sequence(int row) {
+    return sequences[row];
+  }
+
+  @Override
+  public long dueMillis(int row) {
+    return dueMillis[row];
+  }
+
+  @Override
+  public int checksum(int row) {
     return checksums[row];
   }
 
-  byte @Nullable [] key(int row) {
+  @Override
+  public byte @Nullable [] key(int row) {
     return keys.get(row);
   }
 
-  /** What is kept of a row's value lies in this array, from {@link #start}. */
-  byte[] array(int row) {
-    return arrays[row];
+  @Override
+  public byte[] valueArray(int row) {
+    return valueArrays[row];
   }
 
-  int start(int row) {
-    return starts[row];
+  @Override
+  public int valueStart(int row) {
+    return valueStarts[row];
   }
 
-  /** Of the values as they were read, from one row up to but not including another. */
+  @Override
+  public int valueLength(int row) {
+    return keptBytes(row, row + 1);
+  }
+
+  /** Returns the size of the polled values from row {@code from} up to but excluding {@code to}. */
   int valueBytes(int from, int to) {
     return valueBytesBefore[to] - valueBytesBefore[from];
   }
 
-  /** Of what is kept of those values. */
+  /** Returns the size of what the same rows keep of their values. */
   int keptBytes(int from, int to) {
     return switch (keep) {
       case VALUE, KEY_AND_VALUE -> valueBytes(from, to);
@@ -203,8 +226,8 @@ public final class RecordChunk {
     };
   }
 
-  /** The checkpoint once the rows before {@code row} are written. */
-  Checkpoint before(int row, long version) {
+  /** Returns the checkpoint that applies once the rows before {@code row} are written. */
+  Checkpoint checkpointBefore(int row, long version) {
     OffsetAndMetadata position =
         row == count ? end : new OffsetAndMetadata(offsets[row - 1] + 1, epoch, "");
     return Checkpoint.at(position, ordinal(row), version);

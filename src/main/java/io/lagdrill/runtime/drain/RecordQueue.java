@@ -8,92 +8,97 @@ import java.util.IdentityHashMap;
 import java.util.Iterator;
 import java.util.List;
 
-/** What passes from a consumer's polling thread to its writer: claims to be read, and rows. */
+/**
+ * A bounded queue from a consumer's polling thread to its writing thread. It carries chunks of
+ * records, and requests to read the checkpoints of new leases.
+ */
 final class RecordQueue {
-  private static final int FEWEST_ROWS = 4000;
+  private static final int MIN_ROW_LIMIT = 4000;
 
   private final long limitBytes;
-  private final GroupMetrics meter;
+  private final GroupMetrics metrics;
   private final Deque<RecordChunk> chunks = new ArrayDeque<>();
-  private final List<PartitionLease> unread = new ArrayList<>();
+  private final List<PartitionLease> awaitingCheckpoint = new ArrayList<>();
 
-  /** How many of the chunks share each buffer. */
-  private final IdentityHashMap<byte[], Integer> sharers = new IdentityHashMap<>();
+  /** Counts the queued chunks that share each fetch buffer. */
+  private final IdentityHashMap<byte[], Integer> bufferRefCounts = new IdentityHashMap<>();
 
+  /** The number of rows of the first chunk that have been written already. */
   private int writtenOfFirst;
+
   private long bytes;
   private long bufferBytes;
   private int rows;
-  private int enoughRows = Integer.MAX_VALUE;
+  private int rowLimit = Integer.MAX_VALUE;
 
-  RecordQueue(long limitBytes, GroupMetrics meter) {
+  RecordQueue(long limitBytes, GroupMetrics metrics) {
     this.limitBytes = limitBytes;
-    this.meter = meter;
+    this.metrics = metrics;
   }
 
   synchronized void add(RecordChunk chunk) {
     chunks.add(chunk);
     rows += chunk.polled;
-    bytes += chunk.weight;
-    if (sharers.merge(chunk.buffer, 1, Integer::sum) == 1) {
-      bufferBytes += chunk.buffer.length;
+    bytes += chunk.heapBytes;
+    if (bufferRefCounts.merge(chunk.fetchBuffer, 1, Integer::sum) == 1) {
+      bufferBytes += chunk.fetchBuffer.length;
     }
     notifyAll();
   }
 
   private void release(RecordChunk chunk) {
     rows -= chunk.polled;
-    bytes -= chunk.weight;
-    if (sharers.merge(chunk.buffer, -1, Integer::sum) == 0) {
-      sharers.remove(chunk.buffer);
-      bufferBytes -= chunk.buffer.length;
+    bytes -= chunk.heapBytes;
+    if (bufferRefCounts.merge(chunk.fetchBuffer, -1, Integer::sum) == 0) {
+      bufferRefCounts.remove(chunk.fetchBuffer);
+      bufferBytes -= chunk.fetchBuffer.length;
     }
   }
 
-  /** For the writer to unpack. */
+  /** Returns the chunks that the writing thread has yet to unpack. */
   synchronized List<RecordChunk> packed() {
     return chunks.stream().filter(RecordChunk::isPacked).toList();
   }
 
-  synchronized void ask(PartitionLease lease) {
-    unread.add(lease);
+  synchronized void requestCheckpoint(PartitionLease lease) {
+    awaitingCheckpoint.add(lease);
     notifyAll();
   }
 
-  /** Claims whose checkpoints are still to be read. */
-  synchronized List<PartitionLease> unread() {
-    unread.removeIf(lease -> lease.isVoid || lease.written != null);
-    return List.copyOf(unread);
+  /** Returns the leases whose checkpoints have yet to be read. */
+  synchronized List<PartitionLease> awaitingCheckpoint() {
+    awaitingCheckpoint.removeIf(lease -> lease.invalid || lease.written != null);
+    return List.copyOf(awaitingCheckpoint);
   }
 
   /**
-   * Waits a while for room, and says whether there is some. Rows far ahead of the writer would only
-   * go cold and burden the collector, so a few batches are enough.
+   * Waits for room, and returns whether there is any. The queue holds only a few batches, because
+   * more rows would fall out of the CPU's cache and burden the garbage collector.
    */
   @SuppressWarnings("WaitNotInLoop") // the caller has other things to do between tries
-  synchronized boolean awaitRoom(int batchRows, long millis) throws InterruptedException {
-    enoughRows = (int) Math.min(Integer.MAX_VALUE, Math.max(FEWEST_ROWS, 4L * batchRows));
-    if (!hasRoom(enoughRows)) {
-      wait(millis);
+  synchronized boolean awaitRoom(int batchRows, long timeoutMillis) throws InterruptedException {
+    rowLimit = (int) Math.min(Integer.MAX_VALUE, Math.max(MIN_ROW_LIMIT, 4L * batchRows));
+    if (!hasRoom(rowLimit)) {
+      wait(timeoutMillis);
     }
-    return hasRoom(enoughRows);
+    return hasRoom(rowLimit);
   }
 
   /**
-   * Where most of each fetch was aborted, a few rows keep much memory alive, so fetches have a
-   * limit of their own. Any two are allowed, or no batch could span them.
+   * If most of each fetch was aborted, a few rows keep much memory alive, so fetch buffers have a
+   * limit of their own. Two buffers of any size are allowed, so that a batch can span two fetches.
    */
-  private boolean hasRoom(int mostRows) {
+  private boolean hasRoom(int maxRows) {
     return bytes < limitBytes
-        && rows < mostRows
-        && (bufferBytes < 2 * limitBytes || sharers.size() <= 2);
+        && rows < maxRows
+        && (bufferBytes < 2 * limitBytes || bufferRefCounts.size() <= 2);
   }
 
-  /** Waits a while, unless a claim is to be read or, if rows are wanted, there are some. */
+  /** Waits for a checkpoint request or, if {@code wantsRows} is true, for rows. */
   @SuppressWarnings("WaitNotInLoop") // as above
-  synchronized void awaitWork(boolean wantsRows, long millis) throws InterruptedException {
-    if (unread.isEmpty() && (chunks.isEmpty() || !wantsRows)) {
-      wait(millis);
+  synchronized void awaitWork(boolean wantsRows, long timeoutMillis) throws InterruptedException {
+    if (awaitingCheckpoint.isEmpty() && (chunks.isEmpty() || !wantsRows)) {
+      wait(timeoutMillis);
     }
   }
 
@@ -106,10 +111,11 @@ final class RecordQueue {
   }
 
   /**
-   * The oldest rows, which stay until {@link #remove} so that a failed write can be tried again.
+   * Returns the oldest rows. They stay queued until {@link #remove}, so that a failed write can be
+   * retried.
    */
   synchronized WriteBatch peek(int maxRows, int maxBytes) {
-    dropVoid();
+    dropInvalid();
     List<WriteBatch.Slice> slices = new ArrayList<>();
     int taken = 0;
     int size = 0;
@@ -136,7 +142,7 @@ final class RecordQueue {
     return new WriteBatch(slices, taken);
   }
 
-  /** Removes the batch that {@link #peek} last gave. */
+  /** Removes the batch that {@link #peek} last returned. */
   synchronized void remove(WriteBatch batch) {
     for (WriteBatch.Slice slice : batch.slices()) {
       boolean whole = slice.to() == slice.chunk().count;
@@ -145,19 +151,22 @@ final class RecordQueue {
         release(chunks.remove());
       }
     }
-    if (hasRoom(enoughRows / 2)) {
+    if (hasRoom(rowLimit / 2)) {
       notifyAll();
     }
   }
 
-  /** Drops the rows of void claims, which someone will read again. Only the writer may call it. */
-  synchronized void dropVoid() {
+  /**
+   * Drops the rows of invalid leases, which will be fetched again. While the writing thread is
+   * alive, no other thread may call this.
+   */
+  synchronized void dropInvalid() {
     RecordChunk first = chunks.peek();
     for (Iterator<RecordChunk> each = chunks.iterator(); each.hasNext(); ) {
       RecordChunk chunk = each.next();
-      if (chunk.lease.isVoid) {
+      if (chunk.lease.invalid) {
         int read = chunk.isPacked() ? chunk.polled : chunk.count;
-        meter.add(GroupTally.Counter.REDELIVERED, read - (chunk == first ? writtenOfFirst : 0));
+        metrics.add(GroupTally.Counter.REDELIVERED, read - (chunk == first ? writtenOfFirst : 0));
         writtenOfFirst = chunk == first ? 0 : writtenOfFirst;
         release(chunk);
         each.remove();

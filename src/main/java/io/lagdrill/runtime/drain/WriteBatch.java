@@ -3,38 +3,35 @@ package io.lagdrill.runtime.drain;
 import static java.util.Objects.requireNonNull;
 
 import io.lagdrill.infra.postgres.Checkpoint;
+import io.lagdrill.infra.postgres.SinkRows;
+import java.util.HashMap;
 import java.util.List;
-import java.util.SortedMap;
-import java.util.TreeMap;
-import java.util.stream.IntStream;
+import java.util.Map;
+import java.util.function.Consumer;
+import org.apache.kafka.common.TopicPartition;
 
-/** What one transaction writes. */
+/** The queued rows that one transaction writes. */
 record WriteBatch(List<Slice> slices, int rows) {
-
   /** The rows of a chunk from {@code from} up to but not including {@code to}. */
-  record Slice(RecordChunk chunk, int from, int to) {}
+  record Slice(RecordChunk chunk, int from, int to) implements SinkRows.Slice {}
 
-  /** Each claim's checkpoint after this batch. */
-  SortedMap<PartitionLease, Checkpoint> moves() {
-    SortedMap<PartitionLease, Checkpoint> moves = new TreeMap<>(PartitionLease.LOCK_ORDER);
+  /** Returns the checkpoint that each partition will have once this batch is committed. */
+  Map<TopicPartition, Checkpoint> checkpoints() {
+    Map<TopicPartition, Checkpoint> checkpoints = new HashMap<>();
     for (Slice slice : slices) {
       PartitionLease lease = slice.chunk().lease;
-      moves.put(
-          lease, slice.chunk().before(slice.to(), requireNonNull(lease.written).version() + 1));
+      long version = requireNonNull(lease.written).version() + 1;
+      checkpoints.put(lease.partition, slice.chunk().checkpointBefore(slice.to(), version));
     }
-    return moves;
+    return checkpoints;
   }
 
-  List<Delivery> deliveries() {
-    return slices.stream()
-        .flatMap(
-            slice ->
-                IntStream.range(slice.from(), slice.to())
-                    .mapToObj(row -> new Delivery(slice.chunk(), row)))
-        .toList();
+  /** Calls the action with the lease of each slice, so possibly several times with one lease. */
+  void forEachLease(Consumer<PartitionLease> action) {
+    slices.forEach(slice -> action.accept(slice.chunk().lease));
   }
 
-  boolean hasVoidClaim() {
-    return slices.stream().anyMatch(slice -> slice.chunk().lease.isVoid);
+  boolean hasInvalidLease() {
+    return slices.stream().anyMatch(slice -> slice.chunk().lease.invalid);
   }
 }

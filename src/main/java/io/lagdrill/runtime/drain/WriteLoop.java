@@ -6,142 +6,126 @@ import io.lagdrill.core.unit.Seconds;
 import io.lagdrill.engine.protocol.GroupOrder;
 import io.lagdrill.engine.protocol.GroupTally;
 import io.lagdrill.infra.postgres.Checkpoint;
-import java.sql.Connection;
-import java.sql.SQLException;
+import io.lagdrill.infra.postgres.SinkWriter;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.SortedMap;
 import java.util.function.BooleanSupplier;
 import org.apache.kafka.common.TopicPartition;
 
 /**
- * A consumer's second thread: does its work and its writes, so that polling never waits on them.
+ * Takes batches from a consumer's queue, spends the group's {@code work} time on them, waits for
+ * the rate limiter and writes them. It has its own thread, so that polling never waits for any of
+ * that.
  */
 final class WriteLoop {
 
   private static final long IDLE_MILLIS = 200;
 
-  private static final double LONGEST_WORK_SECONDS = 0.1;
+  private static final double MAX_WORK_SECONDS = 0.1;
 
   private final GroupContext context;
-  private final RecordQueue recordQueue;
+  private final RecordQueue queue;
   private final ConsumerControl control;
 
-  WriteLoop(GroupContext context, RecordQueue recordQueue, ConsumerControl control) {
+  WriteLoop(GroupContext context, RecordQueue queue, ConsumerControl control) {
     this.context = context;
-    this.recordQueue = recordQueue;
+    this.queue = queue;
     this.control = control;
   }
 
   void run() throws InterruptedException {
     while (!control.leaving()) {
-      recordQueue.awaitWork(context.running(), IDLE_MILLIS);
-      boolean fine = readCheckpoints(recordQueue.unread());
-      if (context.store == null) {
-        recordQueue.packed().forEach(chunk -> chunk.unpack(context.meter));
+      queue.awaitWork(context.running(), IDLE_MILLIS);
+      boolean checkpointsRead = readCheckpoints(queue.awaitingCheckpoint());
+      if (context.writer == null) {
+        queue.packed().forEach(chunk -> chunk.unpack(context.metrics));
       }
-      WriteBatch batch = recordQueue.peek(rowsInABatch(), context.spec.sink().transactionBytes());
-      if (fine && context.running() && !batch.slices().isEmpty()) {
+      WriteBatch batch = queue.peek(maxBatchRows(), context.spec.sink().transactionBytes());
+      if (checkpointsRead && context.running() && !batch.slices().isEmpty()) {
         process(batch);
-      } else if (!fine) {
-        control.nap(context.backoff.toNanos());
+      } else if (!checkpointsRead) {
+        control.sleepNanos(context.backoff.toNanos());
       }
     }
   }
 
-  private boolean readCheckpoints(List<PartitionLease> claims) {
-    GroupContext.Store store = context.store;
-    if (claims.isEmpty() || store == null) {
+  /** Gives each new lease its checkpoint. Returns false if the database could not be read. */
+  private boolean readCheckpoints(List<PartitionLease> leases) {
+    SinkWriter writer = context.writer;
+    if (leases.isEmpty() || writer == null) {
       return true;
     }
-    Optional<Map<TopicPartition, Checkpoint>> read =
-        store
-            .database()
-            .attempt(
-                connection -> {
-                  Map<TopicPartition, Checkpoint> all = store.checkpoints().read(connection);
-                  connection.commit();
-                  return all;
-                });
-    read.ifPresent(
-        all ->
-            claims.forEach(
-                lease ->
-                    lease.written =
-                        requireNonNull(
-                            all.get(lease.partition),
-                            () -> lease.partition + " has no checkpoint")));
-    return read.isPresent();
+    Optional<Map<TopicPartition, Checkpoint>> stored = writer.readCheckpoints();
+    if (stored.isEmpty()) {
+      return false;
+    }
+    for (PartitionLease lease : leases) {
+      lease.written =
+          requireNonNull(
+              stored.get().get(lease.partition), () -> lease.partition + " has no checkpoint");
+    }
+    return true;
   }
 
-  private int rowsInABatch() {
+  private int maxBatchRows() {
     GroupOrder order = context.order;
     double rows = order.sink().transactionRows(order.cap());
     if (order.sink().bulk()) {
-      rows = Math.min(rows, LONGEST_WORK_SECONDS / Seconds.of(context.spec.work()));
+      rows = Math.min(rows, MAX_WORK_SECONDS / Seconds.of(context.spec.work()));
     }
     return (int) Math.max(1, rows);
   }
 
   private void process(WriteBatch batch) {
-    BooleanSupplier giveUp = () -> control.leaving() || !context.running() || batch.hasVoidClaim();
+    BooleanSupplier cancelled =
+        () -> control.leaving() || !context.running() || batch.hasInvalidLease();
     long start = System.nanoTime();
-    control.nap(context.spec.work().toNanos() * batch.rows());
-    context.meter.add(GroupTally.Counter.WORK_NANOS, System.nanoTime() - start);
-    // Each try waits its turn, or all consumers would write at once when the database is back.
-    while (admit(batch, giveUp)) {
+    control.sleepNanos(context.spec.work().toNanos() * batch.rows());
+    context.metrics.add(GroupTally.Counter.WORK_NANOS, System.nanoTime() - start);
+    // Retries are rate-limited too, or all consumers would write at once when the database is back.
+    while (acquire(batch, cancelled)) {
       control.sleepWhileStalled();
       if (write(batch)) {
         return;
       }
-      control.nap(context.backoff.toNanos());
+      control.sleepNanos(context.backoff.toNanos());
     }
   }
 
-  private boolean admit(WriteBatch batch, BooleanSupplier giveUp) {
+  private boolean acquire(WriteBatch batch, BooleanSupplier cancelled) {
     long start = System.nanoTime();
-    boolean admitted = context.rateLimiter.admit(batch.rows(), () -> context.order.cap(), giveUp);
-    context.meter.add(GroupTally.Counter.PACED_NANOS, System.nanoTime() - start);
-    return admitted && !giveUp.getAsBoolean();
+    boolean acquired =
+        context.rateLimiter.acquire(batch.rows(), () -> context.order.cap(), cancelled);
+    context.metrics.add(GroupTally.Counter.PACED_NANOS, System.nanoTime() - start);
+    return acquired && !cancelled.getAsBoolean();
   }
 
   /**
-   * False if it is to be tried again. That is safe even if the commit did land: the checkpoint has
-   * then moved, so the next try misses, and the claim is read afresh.
+   * Returns false if the write must be retried. That is safe even if the commit did land: the
+   * checkpoint has then moved, so the retry conflicts and a new lease reads the checkpoint again.
    */
   private boolean write(WriteBatch batch) {
-    SortedMap<PartitionLease, Checkpoint> moves = batch.moves();
-    GroupContext.Store store = context.store;
-    Optional<List<PartitionLease>> missed =
-        store == null
-            ? Optional.of(List.of())
-            : store.database().attempt(connection -> transaction(store, connection, batch, moves));
-    if (missed.isPresent() && missed.get().isEmpty()) {
-      context.meter.committed(batch);
-      moves.forEach((lease, checkpoint) -> lease.written = checkpoint);
-      recordQueue.remove(batch);
+    Map<TopicPartition, Checkpoint> checkpoints = batch.checkpoints();
+    SinkWriter writer = context.writer;
+    Optional<List<TopicPartition>> result =
+        writer == null ? Optional.of(List.of()) : writer.write(batch.slices(), checkpoints);
+    if (result.isEmpty()) {
+      return false;
     }
-    missed.ifPresent(claims -> claims.forEach(lease -> lease.isVoid = true));
-    return missed.isPresent();
-  }
-
-  /** The checkpoints come last, so that a write that hangs holds no lock on them. */
-  private List<PartitionLease> transaction(
-      GroupContext.Store store,
-      Connection connection,
-      WriteBatch batch,
-      SortedMap<PartitionLease, Checkpoint> moves)
-      throws SQLException {
-    Sink.Written written =
-        batch.rows() == 0 ? new Sink.Written(0, 0, 0) : store.sink().write(connection, batch);
-    List<PartitionLease> missed = store.checkpoints().commit(connection, moves);
-    // BEGIN is a statement too.
-    context.meter.add(GroupTally.Counter.STATEMENTS, 1L + written.statements() + moves.size());
-    if (missed.isEmpty()) {
-      context.meter.add(GroupTally.Counter.REDELIVERED, written.suppressed());
-      context.meter.add(GroupTally.Counter.REJECTED, written.rejected());
+    List<TopicPartition> conflicts = result.get();
+    if (conflicts.isEmpty()) {
+      context.metrics.recordCommit(batch);
+      batch.forEachLease(lease -> lease.written = checkpoints.get(lease.partition));
+      queue.remove(batch);
+    } else {
+      batch.forEachLease(
+          lease -> {
+            if (conflicts.contains(lease.partition)) {
+              lease.invalid = true;
+            }
+          });
     }
-    return missed;
+    return true;
   }
 }

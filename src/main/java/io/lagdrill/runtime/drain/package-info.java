@@ -1,4 +1,8 @@
-/** Consumers that write to Postgres exactly once, behind a pool and a breaker. */
+/**
+ * Runs the Kafka consumers that drain the backlog. {@code ConsumerGroups} keeps a {@code
+ * ConsumerPool} for each group. Each consumer polls on one thread, and hands batches to the group's
+ * {@code SinkWriter} on another.
+ */
 @NullMarked
 package io.lagdrill.runtime.drain;
 

@@ -38,7 +38,7 @@ class PostgresUrlTest {
   }
 
   @Test
-  void takesLibpqsWays() {
+  void acceptsLibpqsSyntaxAndParameterNames() {
     PostgresUrl url =
         PostgresUrl.parse(
             " postgresql://me@corp:p@ss+1@[::1]:5433,db_2/my%20db?sslmode=require&connect_timeout=3"

@@ -94,15 +94,15 @@ class AuditClaimsIT {
             phases: [{backlog: {until: 1k, timeout: 2m}}]
             """
                 .formatted(id));
-    try (RunningDrill rehearsal = RunningDrill.start(drill);
+    try (RunningDrill running = RunningDrill.start(drill);
         Admin admin = TestServers.shared().servers().kafka().admin()) {
-      rehearsal.ends(0);
-      Path run = rehearsal.run.path();
+      running.ends(0);
+      Path run = running.run.path();
       admin
           .alterConsumerGroupOffsets(
               id,
               Map.of(
-                  new TopicPartition(rehearsal.run.names().topic("orders"), 0),
+                  new TopicPartition(running.run.names().topic("orders"), 0),
                   new OffsetAndMetadata(1000)))
           .all()
           .get();
@@ -150,18 +150,18 @@ class AuditClaimsIT {
                   statement: insert into seen values (:id) on conflict do nothing
             phases: [{backlog: {until: 2k, timeout: 2m}}, {recovery: {budget: 2m}}]
             """);
-    try (RunningDrill rehearsal = RunningDrill.start(drill)) {
-      rehearsal.ends(4);
-      Path run = rehearsal.run.path();
+    try (RunningDrill running = RunningDrill.start(drill)) {
+      running.ends(4);
+      Path run = running.run.path();
       assertThat(Lagdrill.report(run).get("reason").asText())
           .containsPattern("rejected (3[5-9]|4[0-5])% of the messages of strict")
           .contains(
               "foreign key constraint \"child_p_fkey\"",
               "95% of the statements of lenient changed nothing");
-      String schema = rehearsal.run.names().schema();
-      assertThat(rehearsal.run.audit("strict").stored())
+      String schema = running.run.names().schema();
+      assertThat(running.run.audit("strict").stored())
           .isEqualTo(TestSql.number("select count(*) from " + schema + ".child"));
-      assertThat(rehearsal.run.audit("lenient").stored())
+      assertThat(running.run.audit("lenient").stored())
           .isEqualTo(TestSql.number("select count(*) from " + schema + ".seen"));
 
       Files.delete(run.resolve("ledger.json"));
@@ -192,21 +192,20 @@ class AuditClaimsIT {
             groups: {own: {max_rate: 500/s, sink: {mode: sql, setup: create table t (n bigint), statement: 'insert into t values (:offset)'}}}
             phases: [{backlog: {until: 3k, timeout: 2m}}, {recovery: {budget: 2m}}]
             """);
-    try (RunningDrill rehearsal = RunningDrill.start(drill)) {
-      rehearsal.awaitMore("own", GroupTally.Counter.DRAINED, 1);
-      rehearsal.ctl("abort");
-      rehearsal.ends(3);
-      TestSql.execute(
-          "alter table " + rehearsal.run.names().table("own") + " drop column unchanged");
-      Path journal = rehearsal.run.path().resolve("journal.jsonl");
+    try (RunningDrill running = RunningDrill.start(drill)) {
+      running.awaitMore("own", GroupTally.Counter.DRAINED, 1);
+      running.ctl("abort");
+      running.ends(3);
+      TestSql.execute("alter table " + running.run.names().table("own") + " drop column unchanged");
+      Path journal = running.run.path().resolve("journal.jsonl");
       Files.writeString(
           journal, Files.readString(journal).replaceFirst("\"format\":2", "\"format\":1"));
 
-      assertThat(Lagdrill.run("audit", rehearsal.run.path()).exits(0).out())
+      assertThat(Lagdrill.run("audit", running.run.path()).exits(0).out())
           .contains("not known how many of the statements");
-      rehearsal.resume();
-      rehearsal.ends(4);
-      assertThat(rehearsal.run.storedAll("own").stored()).isEqualTo(3000);
+      running.resume();
+      running.ends(4);
+      assertThat(running.run.storedAll("own").stored()).isEqualTo(3000);
     }
   }
 }

@@ -35,11 +35,11 @@ class AuditIT {
               - backlog: {until: 1001, consumers: stopped, timeout: 2m}
               - recovery: {budget: 2m}
             """);
-    try (RunningDrill rehearsal = RunningDrill.start(drill)) {
-      rehearsal.ends(0);
-      ObservedRun run = rehearsal.run;
+    try (RunningDrill running = RunningDrill.start(drill)) {
+      running.ends(0);
+      ObservedRun run = running.run;
       assertThat(Lagdrill.run("audit", run.path()).exits(0).out()).contains("1,001 stored");
-      rehearsal.assertExactlyOnce("bulk");
+      running.assertExactlyOnce("bulk");
       String keyed = run.names().table("keyed");
       String bulk = run.names().table("bulk");
       assertThat(TestSql.number("SELECT count(pg_column_compression(value)) FROM " + bulk))
@@ -85,12 +85,12 @@ class AuditIT {
               - backlog: {for: 10m}
               - recovery: {budget: 2m}
             """);
-    try (RunningDrill rehearsal = RunningDrill.start(drill);
+    try (RunningDrill running = RunningDrill.start(drill);
         Admin admin = TestServers.shared().servers().kafka().admin()) {
-      ObservedRun run = rehearsal.run;
-      rehearsal.awaitAcknowledged(100);
-      rehearsal.ctl("abort");
-      rehearsal.ends(3);
+      ObservedRun run = running.run;
+      running.awaitAcknowledged(100);
+      running.ctl("abort");
+      running.ends(3);
       assertThat(run.audit("stores").pending()).isGreaterThanOrEqualTo(100);
 
       TopicPartition only = new TopicPartition(run.names().topic("orders"), 0);
@@ -98,10 +98,10 @@ class AuditIT {
       Lagdrill.run("audit", run.path()).exits(1);
       assertSevenLost(run);
 
-      rehearsal.resume();
-      rehearsal.awaitEvent("resumed after");
-      rehearsal.ctl("skip");
-      rehearsal.ends(1);
+      running.resume();
+      running.awaitEvent("resumed after");
+      running.ctl("skip");
+      running.ends(1);
       assertSevenLost(run);
       assertThat(run.audit("stores").pending()).isZero();
       assertThat(run.events("7 messages were deleted from Kafka")).hasSize(2);

@@ -36,13 +36,13 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** Losses that the cluster causes, counted by the test from the brokers' own logs. */
+/** Makes the cluster lose messages, and checks the audit against the brokers' own logs. */
 @Tag("slow")
 class ClusterLossIT {
   @TempDir Path dir;
 
   @Test
-  void retentionThatEatsTheBacklog() throws Exception {
+  void retentionThatDeletesTheBacklog() throws Exception {
     Path drill =
         Lagdrill.drill(
             dir,
@@ -58,11 +58,11 @@ class ClusterLossIT {
               - backlog: {for: 10m}
               - recovery: {budget: 2m}
             """);
-    try (RunningDrill rehearsal = RunningDrill.start(drill);
+    try (RunningDrill running = RunningDrill.start(drill);
         Admin admin = TestServers.shared().servers().kafka().admin()) {
-      rehearsal.awaitAcknowledged(6000);
-      quieten(rehearsal);
-      String topic = rehearsal.run.names().topic("orders");
+      running.awaitAcknowledged(6000);
+      pauseLoadAndAwaitAcks(running);
+      String topic = running.run.names().topic("orders");
       String bootstrap = TestServers.shared().bootstrap();
       Set<IndependentAudit.Id> acknowledged = IndependentAudit.log(bootstrap, topic).keySet();
 
@@ -77,7 +77,7 @@ class ClusterLossIT {
       Eventually.holds(
           () -> assertThat(IndependentAudit.log(bootstrap, topic).size()).isLessThan(3100));
 
-      assertLossIsCaught(rehearsal, acknowledged, TestServers.shared().postgresUrl());
+      assertLossIsCaught(running, acknowledged, TestServers.shared().postgresUrl());
     }
   }
 
@@ -86,16 +86,16 @@ class ClusterLossIT {
     Path home = dir.resolve("servers");
     try (Sandbox servers = start(home, 3);
         Admin admin = Admin.create(Map.of("bootstrap.servers", servers.bootstrap()));
-        RunningDrill rehearsal = RunningDrill.start(drill(servers, "{acks: 1}"))) {
-      rehearsal.awaitAcknowledged(500);
-      String topic = rehearsal.run.names().topic("orders");
+        RunningDrill running = RunningDrill.start(drill(servers, "{acks: 1}"))) {
+      running.awaitAcknowledged(500);
+      String topic = running.run.names().topic("orders");
       int leader = leader(admin, topic);
       List<Integer> followers = Stream.of(1, 2, 3).filter(id -> id != leader).toList();
 
       signal("STOP", home, followers);
       try {
-        rehearsal.awaitAcknowledged(2000);
-        quieten(rehearsal);
+        running.awaitAcknowledged(2000);
+        pauseLoadAndAwaitAcks(running);
         servers.killBroker(leader);
       } finally {
         signal("CONT", home, followers);
@@ -106,7 +106,7 @@ class ClusterLossIT {
       Eventually.holds(() -> assertThat(leader(admin, topic)).isIn(followers));
       servers.startBroker(leader);
 
-      assertLossIsCaught(rehearsal, acknowledged, servers.postgresUrl());
+      assertLossIsCaught(running, acknowledged, servers.postgresUrl());
     }
   }
 
@@ -114,15 +114,15 @@ class ClusterLossIT {
   void aSendThatTimedOutAndLandedIsUnconfirmedAndLagIsUnknownMeanwhile() throws Exception {
     Path home = dir.resolve("servers");
     try (Sandbox servers = start(home, 1);
-        RunningDrill rehearsal =
+        RunningDrill running =
             RunningDrill.start(
                 drill(servers, "{request.timeout.ms: 1000, delivery.timeout.ms: 1100}"))) {
-      ObservedRun run = rehearsal.run;
-      rehearsal.awaitAcknowledged(500);
+      ObservedRun run = running.run;
+      running.awaitAcknowledged(500);
       signal("STOP", home, List.of(1));
       try {
-        rehearsal.awaitEvent("count as unconfirmed");
-        rehearsal.await(
+        running.awaitEvent("count as unconfirmed");
+        running.await(
             "an unknown lag",
             () -> {
               TimeSeries series = run.record().series();
@@ -131,11 +131,11 @@ class ClusterLossIT {
       } finally {
         signal("CONT", home, List.of(1));
       }
-      rehearsal.awaitAcknowledged(2000);
-      rehearsal.ctl("skip");
-      rehearsal.ends(4);
+      running.awaitAcknowledged(2000);
+      running.ctl("skip");
+      running.ends(4);
 
-      rehearsal.assertExactlyOnce("stores", servers.bootstrap(), servers.postgresUrl());
+      running.assertExactlyOnce("stores", servers.bootstrap(), servers.postgresUrl());
       GroupAudit audit = run.audit("stores");
       assertThat(audit.stored())
           .isGreaterThan(audit.acknowledged())
@@ -164,26 +164,26 @@ class ClusterLossIT {
             .formatted(producer));
   }
 
-  private static void quieten(RunningDrill rehearsal) {
-    rehearsal.ctl("pause");
-    rehearsal.awaitEvent("paused by ctl");
-    double paused = rehearsal.run.record().progress().state().elapsed();
-    rehearsal.await(
+  private static void pauseLoadAndAwaitAcks(RunningDrill running) {
+    running.ctl("pause");
+    running.awaitEvent("paused by ctl");
+    double paused = running.run.record().progress().state().elapsed();
+    running.await(
         "every send acknowledged",
         () -> {
-          RunProgress now = rehearsal.run.record().progress();
+          RunProgress now = running.run.record().progress();
           LoadTally load = now.total().load();
           return now.state().elapsed() > paused && load.sent() == load.acknowledged().messages();
         });
   }
 
   private static void assertLossIsCaught(
-      RunningDrill rehearsal, Set<IndependentAudit.Id> acknowledged, String postgresUrl)
+      RunningDrill running, Set<IndependentAudit.Id> acknowledged, String postgresUrl)
       throws Exception {
-    rehearsal.ctl("skip");
-    rehearsal.ctl("continue");
-    rehearsal.ends(1);
-    ObservedRun run = rehearsal.run;
+    running.ctl("skip");
+    running.ctl("continue");
+    running.ends(1);
+    ObservedRun run = running.run;
     try (Connection connection =
         PostgresAccess.of(TestServers.PLAIN_POSTGRES, postgresUrl).connect()) {
       long lost =
@@ -231,7 +231,7 @@ class ClusterLossIT {
     }
   }
 
-  /** The stamps in the first segment of a partition: a header's key, then its length, then it. */
+  /** Reads the stamps in a partition's first segment. Each follows its header's key and length. */
   private static Set<IndependentAudit.Id> segment(Path broker, String topic) throws IOException {
     byte[] log =
         Files.readAllBytes(broker.resolve("data/" + topic + "-0/" + "0".repeat(20) + ".log"));

@@ -58,7 +58,7 @@ class SequenceRunsTest {
     }
   }
 
-  /** Mostly in order or wholly shuffled, in up to three parts. */
+  /** Scans the rows mostly in order or wholly shuffled, in up to three parts. */
   private static SequenceRuns scan(List<Stored> rows, Random random) {
     List<Stored> met = new ArrayList<>(rows);
     if (random.nextBoolean()) {

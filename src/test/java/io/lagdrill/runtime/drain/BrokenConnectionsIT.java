@@ -20,15 +20,18 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** Connections to Postgres that end or fall silent at the worst moments of a transaction. */
+/** Cuts and stalls connections to Postgres at the worst moments of a transaction. */
 class BrokenConnectionsIT {
-  /** In every value, so it passes in the middle of a COPY or of a batch of inserts. */
+  /** Every value contains this, so it is sent in the middle of a COPY or a batch of inserts. */
   private static final String MID_WRITE = "\"status\"";
 
-  /** A group's four letters as a parameter: its rows are written, and its checkpoint is not. */
+  /**
+   * This is a four-letter group name as a parameter, which is sent after the rows and before the
+   * checkpoint is updated.
+   */
   private static final String BEFORE_COMMIT = "\0\0\0\4%s\0";
 
-  /** The server's answers, which the client then never hears. */
+  /** These two are replies of the server, which the client then never receives. */
   private static final String CHECKPOINT_MOVED = "UPDATE 1";
 
   private static final String COMMITTED = "COMMIT\0Z";
@@ -38,28 +41,28 @@ class BrokenConnectionsIT {
 
   @Test
   void cutMidWriteBeforeCommitAndAfterIt() throws Exception {
-    withstand(TcpProxy.Fate.CUT, MID_WRITE, BEFORE_COMMIT, CHECKPOINT_MOVED, COMMITTED);
+    assertSurvives(TcpProxy.Fate.CUT, MID_WRITE, BEFORE_COMMIT, CHECKPOINT_MOVED, COMMITTED);
   }
 
   /** The server keeps the silent session, and with it the locks on its rows and checkpoints. */
   @Test
   @Tag("slow")
   void stalledMidWriteBeforeCommitAndAfterIt() throws Exception {
-    withstand(TcpProxy.Fate.STALL, MID_WRITE, BEFORE_COMMIT, CHECKPOINT_MOVED, COMMITTED);
+    assertSurvives(TcpProxy.Fate.STALL, MID_WRITE, BEFORE_COMMIT, CHECKPOINT_MOVED, COMMITTED);
   }
 
-  private void withstand(TcpProxy.Fate fate, String... moments) throws Exception {
+  private void assertSurvives(TcpProxy.Fate fate, String... moments) throws Exception {
     URI server = URI.create(TestServers.shared().postgresUrl());
     try (TcpProxy proxy = new TcpProxy(server);
-        RunningDrill rehearsal = RunningDrill.start(drill(server, proxy))) {
-      ObservedRun run = rehearsal.run;
-      awaitFlow(rehearsal, 0);
+        RunningDrill running = RunningDrill.start(drill(server, proxy))) {
+      ObservedRun run = running.run;
+      awaitWritesAfterFailures(running, 0);
       int failures = 0;
       for (String moment : moments) {
         for (String group : GROUPS) {
           proxy.spring(run.names().application(group), moment.formatted(group), fate);
         }
-        awaitFlow(rehearsal, ++failures);
+        awaitWritesAfterFailures(running, ++failures);
       }
       assertThat(
               TestSql.number(
@@ -68,10 +71,10 @@ class BrokenConnectionsIT {
                           .formatted(run.names().drain())))
           .as("abandoned transactions")
           .isZero();
-      rehearsal.ctl("skip");
-      assertThat(rehearsal.command().finish().exit()).isIn(0, 4);
+      running.ctl("skip");
+      assertThat(running.command().finish().exit()).isIn(0, 4);
       for (String group : GROUPS) {
-        rehearsal.assertExactlyOnce(group);
+        running.assertExactlyOnce(group);
         assertThat(run.audit(group).redelivered())
             .as("after a commit that was not heard of")
             .isPositive();
@@ -80,13 +83,13 @@ class BrokenConnectionsIT {
     }
   }
 
-  /** Until each group has had so many failed writes, and has written since. */
-  private static void awaitFlow(RunningDrill rehearsal, int failures) {
+  /** Waits until each group has had that many failed writes, and has written since. */
+  private static void awaitWritesAfterFailures(RunningDrill running, int failures) {
     Map<String, Long> then = new HashMap<>();
-    rehearsal.await(
+    running.await(
         "writes after failure " + failures,
         () -> {
-          Tally tally = rehearsal.run.tally();
+          Tally tally = running.run.tally();
           int flowing = 0;
           for (String name : GROUPS) {
             GroupTally group = tally.group(name);

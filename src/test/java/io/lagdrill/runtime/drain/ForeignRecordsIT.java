@@ -22,7 +22,7 @@ import org.apache.kafka.common.serialization.ByteArraySerializer;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** Records in a run's topic that its own producers did not put there. */
+/** Drains a topic that also holds records which the run's producers did not send. */
 class ForeignRecordsIT {
   @TempDir Path dir;
 
@@ -42,11 +42,11 @@ class ForeignRecordsIT {
               - recovery: {budget: 2m}
             """);
     Map<String, Object> settings = TestServers.shared().servers().kafka().settings();
-    try (RunningDrill rehearsal = RunningDrill.start(drill)) {
-      ObservedRun run = rehearsal.run;
-      rehearsal.awaitAcknowledged(10);
-      rehearsal.ctl("pause");
-      rehearsal.awaitEvent("paused by ctl");
+    try (RunningDrill running = RunningDrill.start(drill)) {
+      ObservedRun run = running.run;
+      running.awaitAcknowledged(10);
+      running.ctl("pause");
+      running.awaitEvent("paused by ctl");
       String topic = run.names().topic("orders");
       ConsumerRecord<byte[], byte[]> first = first(settings, topic);
       ProducerRecord<byte[], byte[]> repeat =
@@ -65,9 +65,9 @@ class ForeignRecordsIT {
         producer.send(repeat).get();
         producer.abortTransaction();
       }
-      rehearsal.ctl("skip");
-      rehearsal.ctl("continue");
-      rehearsal.ends(1);
+      running.ctl("skip");
+      running.ctl("continue");
+      running.ends(1);
 
       assertThat(run.events("caught up after")).hasSize(3);
       assertThat(run.events("passes over records that the drill did not send")).hasSize(3);

@@ -28,16 +28,16 @@ class LargeMessagesIT {
               - backlog: {until: 20k, timeout: 10m}
               - recovery: {budget: 10m}
             """);
-    try (RunningDrill rehearsal = RunningDrill.spawn(drill, "1g")) {
+    try (RunningDrill running = RunningDrill.spawn(drill, "1g")) {
       for (int tenth = 1; tenth <= 10; tenth++) {
         long goal = tenth * 2000L;
-        rehearsal.await(
+        running.await(
             goal + " stored",
-            () -> rehearsal.run.count("stores", GroupTally.Counter.DRAINED) >= goal);
+            () -> running.run.count("stores", GroupTally.Counter.DRAINED) >= goal);
       }
-      System.out.println(rehearsal.ends(0).out());
-      assertThat(rehearsal.run.audit("stores").stored()).isEqualTo(20_000);
-      assertThat(rehearsal.run.rebalances()).isZero();
+      System.out.println(running.ends(0).out());
+      assertThat(running.run.audit("stores").stored()).isEqualTo(20_000);
+      assertThat(running.run.rebalances()).isZero();
     }
   }
 }

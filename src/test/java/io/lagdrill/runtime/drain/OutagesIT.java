@@ -19,7 +19,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** A database that takes no writes for far longer than a consumer may go without polling. */
+/** Makes the database refuse writes for far longer than the consumers' poll interval. */
 @Tag("slow")
 class OutagesIT {
   private static final Duration OUTAGE = Duration.ofSeconds(20);
@@ -49,16 +49,16 @@ class OutagesIT {
   void postgresStoppedMidDrain() throws Exception {
     Optional<Sandbox> sandbox = TestServers.shared().sandbox();
     assumeTrue(sandbox.isPresent());
-    try (RunningDrill rehearsal = RunningDrill.start(Lagdrill.drill(dir, DRILL))) {
-      rehearsal.awaitMore("keyed", GroupTally.Counter.DRAINED, 1000);
+    try (RunningDrill running = RunningDrill.start(Lagdrill.drill(dir, DRILL))) {
+      running.awaitMore("keyed", GroupTally.Counter.DRAINED, 1000);
       sandbox.get().stopPostgres();
       try {
         Thread.sleep(OUTAGE.toMillis());
       } finally {
         sandbox.get().startPostgres();
       }
-      assertRiddenOut(rehearsal, TestServers.shared().postgresUrl());
-      assertBreakersOpenedAndClosed(rehearsal.run);
+      assertRecovers(running, TestServers.shared().postgresUrl());
+      assertBreakersOpenedAndClosed(running.run);
     }
   }
 
@@ -66,27 +66,27 @@ class OutagesIT {
   @Test
   void aDatabaseThatTurnsReadOnly() throws Exception {
     try (RestrictedDatabase tenant = new RestrictedDatabase();
-        RunningDrill rehearsal =
+        RunningDrill running =
             RunningDrill.start(
                 Lagdrill.drill(dir, TestServers.shared().bootstrap(), tenant.url(), DRILL))) {
-      rehearsal.awaitMore("keyed", GroupTally.Counter.DRAINED, 1000);
+      running.awaitMore("keyed", GroupTally.Counter.DRAINED, 1000);
       TestSql.execute("ALTER DATABASE " + tenant.name + " SET default_transaction_read_only = on");
       TestSql.execute(
           "SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE datname = '%s'"
               .formatted(tenant.name));
       Thread.sleep(OUTAGE.toMillis());
       TestSql.execute("ALTER DATABASE " + tenant.name + " RESET default_transaction_read_only");
-      long failed = rehearsal.run.count("keyed", GroupTally.Counter.FAILED_WRITES);
+      long failed = running.run.count("keyed", GroupTally.Counter.FAILED_WRITES);
 
-      assertRiddenOut(rehearsal, tenant.url());
-      assertBreakersOpenedAndClosed(rehearsal.run);
-      assertThat(rehearsal.run.count("keyed", GroupTally.Counter.FAILED_WRITES) - failed)
+      assertRecovers(running, tenant.url());
+      assertBreakersOpenedAndClosed(running.run);
+      assertThat(running.run.count("keyed", GroupTally.Counter.FAILED_WRITES) - failed)
           .as("one failure clears the whole pool")
           .isLessThanOrEqualTo(3);
     }
   }
 
-  /** Long enough for writes to be cut off and tried again, which must not pile sessions up. */
+  /** The lock lasts until writes are aborted and retried, which must not pile up sessions. */
   @Test
   void aTableLockedPastThePollInterval() throws Exception {
     String faults =
@@ -95,24 +95,24 @@ class OutagesIT {
           - {during: recovery, after: 2s, do: lock_table, group: keyed, for: 45s}
           - {during: recovery, after: 2s, do: lock_table, group: bulk, for: 45s}
         """;
-    try (RunningDrill rehearsal = RunningDrill.start(Lagdrill.drill(dir, DRILL + faults))) {
-      rehearsal.awaitMore("bulk", GroupTally.Counter.FAILED_WRITES, 1);
+    try (RunningDrill running = RunningDrill.start(Lagdrill.drill(dir, DRILL + faults))) {
+      running.awaitMore("bulk", GroupTally.Counter.FAILED_WRITES, 1);
       Thread.sleep(5000);
       assertThat(
               TestSql.number(
                   "SELECT count(*) FROM pg_stat_activity WHERE application_name = '%s'"
-                      .formatted(rehearsal.run.names().application("bulk"))))
+                      .formatted(running.run.names().application("bulk"))))
           .isLessThanOrEqualTo(2);
-      assertRiddenOut(rehearsal, TestServers.shared().postgresUrl());
+      assertRecovers(running, TestServers.shared().postgresUrl());
     }
   }
 
-  private static void assertRiddenOut(RunningDrill rehearsal, String postgresUrl) throws Exception {
+  private static void assertRecovers(RunningDrill running, String postgresUrl) throws Exception {
     System.out.println(
-        rehearsal.ends(0).out().lines().filter(line -> line.contains("caught up")).toList());
-    assertThat(rehearsal.run.rebalances()).isZero();
+        running.ends(0).out().lines().filter(line -> line.contains("caught up")).toList());
+    assertThat(running.run.rebalances()).isZero();
     for (String group : GROUPS) {
-      rehearsal.assertExactlyOnce(group, TestServers.shared().bootstrap(), postgresUrl);
+      running.assertExactlyOnce(group, TestServers.shared().bootstrap(), postgresUrl);
     }
   }
 

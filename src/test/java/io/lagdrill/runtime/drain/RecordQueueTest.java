@@ -3,6 +3,7 @@ package io.lagdrill.runtime.drain;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.lagdrill.drill.message.Stamp;
+import io.lagdrill.infra.postgres.SinkMessage;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
@@ -18,7 +19,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 class RecordQueueTest {
   private static final int FETCH = 100_000;
 
-  private final GroupMetrics meter = new GroupMetrics();
+  private final GroupMetrics metrics = new GroupMetrics();
   private final PartitionLease lease = new PartitionLease(new TopicPartition("orders", 0), 0);
   private long offset;
 
@@ -44,12 +45,12 @@ class RecordQueueTest {
   @ValueSource(ints = {1, 2, 3, 4, 5})
   void everyMessageComesOutOnceInOrderAndWithinTheLimits(int seed) {
     Random random = new Random(seed);
-    RecordQueue recordQueue = new RecordQueue(FETCH, meter);
+    RecordQueue queue = new RecordQueue(FETCH, metrics);
     List<ByteBuffer> sent = new ArrayList<>();
-    List<Delivery> written = new ArrayList<>();
+    List<SinkMessage> written = new ArrayList<>();
     byte[] fetch = new byte[FETCH];
     random.nextBytes(fetch);
-    for (int turn = 0; turn < 300 || !recordQueue.isEmpty(); turn++) {
+    for (int turn = 0; turn < 300 || !queue.isEmpty(); turn++) {
       if (turn < 300) {
         List<ConsumerRecord<ByteBuffer, ByteBuffer>> records = new ArrayList<>();
         for (int left = random.nextInt(20); left > 0; left--) {
@@ -58,41 +59,41 @@ class RecordQueueTest {
           records.add(record(value, stamped));
           sent.addAll(stamped ? List.of(value) : List.of());
         }
-        recordQueue.add(chunk(records));
+        queue.add(chunk(records));
       }
       if (random.nextBoolean()) {
-        recordQueue.packed().forEach(chunk -> chunk.unpack(meter));
+        queue.packed().forEach(chunk -> chunk.unpack(metrics));
       }
-      int mostRows = 1 + random.nextInt(30);
-      WriteBatch batch = recordQueue.peek(mostRows, 2000);
-      List<Delivery> rows = batch.deliveries();
-      assertThat(rows).hasSize(batch.rows()).hasSizeLessThanOrEqualTo(mostRows);
+      int maxRows = 1 + random.nextInt(30);
+      WriteBatch batch = queue.peek(maxRows, 2000);
+      List<SinkMessage> rows = SinkMessage.listOf(batch.slices());
+      assertThat(rows).hasSize(batch.rows()).hasSizeLessThanOrEqualTo(maxRows);
       assertThat(rows.stream().mapToInt(row -> row.value().length).sum()).isLessThan(2300);
       written.addAll(rows);
-      recordQueue.remove(batch);
+      queue.remove(batch);
     }
     assertThat(written.stream().map(row -> ByteBuffer.wrap(row.value()))).isEqualTo(sent);
     assertThat(written).allMatch(row -> row.intact() && row.sequence() == row.offset());
-    assertThat(written.stream().map(Delivery::ordinal))
+    assertThat(written.stream().map(SinkMessage::ordinal))
         .isEqualTo(LongStream.range(0, sent.size()).boxed().toList());
   }
 
   @Test
   void aThirdLargeFetchFillsItHoweverLittleOfEachIsQueued() throws InterruptedException {
-    RecordQueue recordQueue = new RecordQueue(FETCH / 10, meter);
+    RecordQueue queue = new RecordQueue(FETCH / 10, metrics);
     byte[] one = new byte[FETCH];
     byte[] other = new byte[FETCH];
     for (byte[] fetch : List.of(one, other, one, other)) {
-      recordQueue.add(oneByteOf(fetch));
+      queue.add(oneByteOf(fetch));
     }
-    assertThat(recordQueue.awaitRoom(100, 1)).isTrue();
-    recordQueue.add(oneByteOf(new byte[FETCH]));
-    assertThat(recordQueue.awaitRoom(100, 1)).isFalse();
+    assertThat(queue.awaitRoom(100, 1)).isTrue();
+    queue.add(oneByteOf(new byte[FETCH]));
+    assertThat(queue.awaitRoom(100, 1)).isFalse();
 
-    recordQueue.packed().forEach(chunk -> chunk.unpack(meter));
-    recordQueue.remove(recordQueue.peek(2, FETCH));
-    assertThat(recordQueue.awaitRoom(100, 1)).isFalse();
-    recordQueue.remove(recordQueue.peek(1, FETCH));
-    assertThat(recordQueue.awaitRoom(100, 1)).isTrue();
+    queue.packed().forEach(chunk -> chunk.unpack(metrics));
+    queue.remove(queue.peek(2, FETCH));
+    assertThat(queue.awaitRoom(100, 1)).isFalse();
+    queue.remove(queue.peek(1, FETCH));
+    assertThat(queue.awaitRoom(100, 1)).isTrue();
   }
 }

@@ -1,4 +1,4 @@
-package io.lagdrill.runtime.drain;
+package io.lagdrill.infra.postgres;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -21,11 +21,11 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Binds a message to the team's statement. Values go as untyped text, so that Postgres reads each
- * as its column's type; the key and the value go as bytes where a bytea is wanted.
+ * Binds a message to the parameters of the user's statement. Values are sent as untyped text, so
+ * that Postgres parses each as its column's type. A bytea parameter gets the raw bytes.
  */
 final class StatementBinder {
-  private static final String BAD_TEXT = "22P02";
+  private static final String INVALID_TEXT_REPRESENTATION = "22P02";
   private static final ObjectMapper JSON =
       new ObjectMapper()
           .enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS)
@@ -34,7 +34,10 @@ final class StatementBinder {
   private final List<Parameter> parameters = new ArrayList<>();
   private final List<String> topics;
 
-  /** {@code field} is null for one that is of the record. */
+  /**
+   * A named parameter. {@code field} points into the JSON value, and is null for an attribute of
+   * the Kafka record, such as its key.
+   */
   private record Parameter(String name, @Nullable JsonPointer field, boolean bytea) {}
 
   StatementBinder(NamedStatement statement, ParameterMetaData described, List<String> topics)
@@ -50,7 +53,7 @@ final class StatementBinder {
     }
   }
 
-  void bind(PreparedStatement statement, Delivery message) throws SQLException {
+  void bind(PreparedStatement statement, SinkMessage message) throws SQLException {
     JsonNode json = null;
     int index = 0;
     for (Parameter parameter : parameters) {
@@ -59,7 +62,7 @@ final class StatementBinder {
         json = json == null ? parse(message) : json;
         bytes = text(json.at(parameter.field()));
       } else {
-        bytes = ofTheRecord(parameter.name(), message);
+        bytes = recordAttribute(parameter.name(), message);
       }
       if (parameter.bytea()) {
         statement.setBytes(++index, bytes);
@@ -69,15 +72,15 @@ final class StatementBinder {
     }
   }
 
-  private byte @Nullable [] ofTheRecord(String name, Delivery message) {
-    RecordChunk chunk = message.chunk();
+  private byte @Nullable [] recordAttribute(String name, SinkMessage message) {
+    SinkRows rows = message.rows();
     return switch (name) {
-      case "key" -> chunk.key(message.row());
+      case "key" -> rows.key(message.row());
       case "value" -> message.value();
-      case "topic" -> text(topics.get(chunk.lease.topic));
-      case "partition" -> text(chunk.lease.partition.partition());
+      case "topic" -> text(topics.get(rows.topicIndex()));
+      case "partition" -> text(rows.partition());
       case "offset" -> text(message.offset());
-      default -> text(Instant.ofEpochMilli(chunk.dueMillis(message.row())));
+      default -> text(Instant.ofEpochMilli(rows.dueMillis(message.row())));
     };
   }
 
@@ -96,15 +99,16 @@ final class StatementBinder {
     try {
       return UTF_8.newDecoder().decode(ByteBuffer.wrap(bytes)).toString();
     } catch (CharacterCodingException e) {
-      throw new SQLException(":" + parameter.name() + " is not UTF-8 text", BAD_TEXT);
+      throw new SQLException(
+          ":" + parameter.name() + " is not UTF-8 text", INVALID_TEXT_REPRESENTATION);
     }
   }
 
-  private static JsonNode parse(Delivery message) throws SQLException {
+  private static JsonNode parse(SinkMessage message) throws SQLException {
     try {
       return JSON.readTree(message.value());
     } catch (IOException e) {
-      throw new SQLException("the value is not JSON", BAD_TEXT);
+      throw new SQLException("the value is not JSON", INVALID_TEXT_REPRESENTATION);
     }
   }
 }

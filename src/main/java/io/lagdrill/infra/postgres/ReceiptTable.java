@@ -1,4 +1,4 @@
-package io.lagdrill.runtime.drain;
+package io.lagdrill.infra.postgres;
 
 import io.lagdrill.engine.protocol.StreamId;
 import java.sql.Connection;
@@ -11,12 +11,19 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** What a `sql` sink leaves for the audit: a row for each run of messages that fared alike. */
+/**
+ * Writes the receipts from which a {@link SqlSink} is audited. Consecutive messages of a stream
+ * share a receipt, and a corrupt or rejected message gets its own.
+ */
 final class ReceiptTable {
   private final String insert;
 
   private record Receipt(
-      Delivery first, Delivery last, boolean intact, @Nullable String rejection, int unchanged) {
+      SinkMessage first,
+      SinkMessage last,
+      boolean intact,
+      @Nullable String rejection,
+      int unchanged) {
     boolean continuedBy(Receipt next) {
       return intact
           && next.intact
@@ -30,11 +37,11 @@ final class ReceiptTable {
     insert = "INSERT INTO " + table + " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)";
   }
 
-  void write(Connection connection, List<Delivery> messages, StatementOutcomes outcomes)
+  void write(Connection connection, List<SinkMessage> messages, StatementOutcomes outcomes)
       throws SQLException {
     List<Receipt> receipts = new ArrayList<>();
     Map<StreamId, Receipt> open = new HashMap<>();
-    for (Delivery message : messages) {
+    for (SinkMessage message : messages) {
       open.merge(
           message.stream(),
           new Receipt(
@@ -55,7 +62,7 @@ final class ReceiptTable {
     receipts.addAll(open.values());
     try (PreparedStatement statement = connection.prepareStatement(insert)) {
       for (Receipt receipt : receipts) {
-        Delivery first = receipt.first();
+        SinkMessage first = receipt.first();
         statement.setInt(1, first.stream().topic());
         statement.setInt(2, first.stream().partition());
         statement.setInt(3, first.origin());

@@ -1,4 +1,4 @@
-package io.lagdrill.runtime.drain;
+package io.lagdrill.infra.postgres;
 
 import java.sql.Statement;
 import java.util.HashMap;
@@ -7,23 +7,23 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
-/** What became of the messages of one batch of a `sql` sink, other than being stored. */
+/** Tracks the messages of one {@link SqlSink} batch that were rejected or changed no row. */
 final class StatementOutcomes {
-  /** Why the database refused each message that it did refuse. */
-  final Map<Delivery, String> rejected = new HashMap<>();
+  /** Maps each rejected message to the database's error. */
+  final Map<SinkMessage, String> rejected = new HashMap<>();
 
   /** The messages whose statement changed no row. */
-  final Set<Delivery> unchanged = new HashSet<>();
+  final Set<SinkMessage> unchanged = new HashSet<>();
 
-  /** Whether Postgres has said, for every statement, how many rows it changed. */
+  /** This is true while Postgres has reported an update count for every statement. */
   boolean counted;
 
   StatementOutcomes(boolean counted) {
     this.counted = counted;
   }
 
-  /** Takes in the answers to statements that succeeded. */
-  void note(List<Delivery> messages, int[] changedRows) {
+  /** Adds the update counts of a JDBC batch that succeeded. */
+  void addUpdateCounts(List<SinkMessage> messages, int[] changedRows) {
     for (int i = 0; i < changedRows.length && counted; i++) {
       counted = changedRows[i] != Statement.SUCCESS_NO_INFO;
       if (changedRows[i] == 0) {

@@ -1,22 +1,18 @@
-package io.lagdrill.runtime.drain;
+package io.lagdrill.infra.postgres;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.lagdrill.drill.Drill;
 import io.lagdrill.drill.RunNames;
 import io.lagdrill.drill.file.DrillLoader;
-import io.lagdrill.infra.postgres.Checkpoint;
-import io.lagdrill.infra.postgres.CheckpointTable;
-import io.lagdrill.infra.postgres.PostgresAccess;
-import io.lagdrill.infra.postgres.SinkSchema;
 import io.lagdrill.testing.TestServers;
 import io.lagdrill.testing.TestSql;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.HashMap;
 import java.util.List;
-import java.util.SortedMap;
-import java.util.TreeMap;
+import java.util.Map;
 import java.util.stream.IntStream;
 import org.apache.kafka.common.TopicPartition;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -34,34 +30,32 @@ class CheckpointsIT {
   private final String id = RunNames.newId();
   private final RunNames names = RunNames.of(drill, id, id);
   private final CheckpointTable checkpoints = new CheckpointTable(names, "billing");
-  private final List<PartitionLease> claims =
+  private final List<TopicPartition> partitions =
       IntStream.range(0, 2)
-          .mapToObj(
-              partition ->
-                  new PartitionLease(new TopicPartition(names.topic("orders"), partition), 0))
+          .mapToObj(partition -> new TopicPartition(names.topic("orders"), partition))
           .toList();
 
-  /** The last move goes with the COMMIT and the others before it, so each is a case. */
+  /** The last update is sent with the COMMIT and the others before it, so both are tested. */
   @ParameterizedTest
   @ValueSource(ints = {0, 1})
   void aWriterThatWasOvertakenOnOnePartitionCommitsNothing(int overtaken) throws Exception {
     PostgresAccess postgres = TestServers.shared().servers().postgres();
     SinkSchema.create(postgres, drill, names, progress -> {});
     String rows = "SELECT count(*) FROM " + names.table("billing");
-    PartitionLease lost = claims.get(overtaken);
-    PartitionLease kept = claims.get(1 - overtaken);
+    TopicPartition lost = partitions.get(overtaken);
+    TopicPartition kept = partitions.get(1 - overtaken);
     Checkpoint first = new Checkpoint(7, 0, 7, 1);
     try (Connection connection = postgres.connect()) {
       connection.setAutoCommit(false);
       assertThat(write(connection, List.of(lost), first)).isEmpty();
       assertThat(TestSql.number(rows)).isOne();
 
-      assertThat(write(connection, claims, new Checkpoint(9, 0, 9, 1))).containsExactly(lost);
+      assertThat(write(connection, partitions, new Checkpoint(9, 0, 9, 1))).containsExactly(lost);
       assertThat(write(connection, List.of(kept), first)).isEmpty();
       assertThat(TestSql.number(rows)).isEqualTo(2);
 
       Checkpoint second = new Checkpoint(9, 0, 9, 2);
-      assertThat(write(connection, claims, second)).isEmpty();
+      assertThat(write(connection, partitions, second)).isEmpty();
       assertThat(TestSql.number(rows)).isEqualTo(3);
       assertThat(checkpoints.read(connection).values()).containsExactly(second, second);
       SinkSchema.drop(connection, names.schema());
@@ -69,13 +63,13 @@ class CheckpointsIT {
     }
   }
 
-  private List<PartitionLease> write(
-      Connection connection, List<PartitionLease> moved, Checkpoint to) throws SQLException {
+  private List<TopicPartition> write(
+      Connection connection, List<TopicPartition> moved, Checkpoint to) throws SQLException {
     try (Statement insert = connection.createStatement()) {
       insert.execute("INSERT INTO " + names.table("billing") + " VALUES (0, 0, 0, 0, 0, 0, 0)");
     }
-    SortedMap<PartitionLease, Checkpoint> moves = new TreeMap<>(PartitionLease.LOCK_ORDER);
-    moved.forEach(lease -> moves.put(lease, to));
+    Map<TopicPartition, Checkpoint> moves = new HashMap<>();
+    moved.forEach(partition -> moves.put(partition, to));
     return checkpoints.commit(connection, moves);
   }
 }

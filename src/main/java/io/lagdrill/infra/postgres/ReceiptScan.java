@@ -1,39 +1,41 @@
-package io.lagdrill.runtime.audit;
+package io.lagdrill.infra.postgres;
 
-import io.lagdrill.engine.protocol.Ledger;
-import io.lagdrill.infra.postgres.PostgresAccess;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import org.jspecify.annotations.Nullable;
 
-/** Reads the receipts of a `sql` sink, since the team's own tables carry no identity. */
-record ReceiptScan(PostgresAccess postgres, Ledger ledger, String table, Runnable checkCancelled) {
-  /** Postgres ends some reasons with the value at fault, which would make each reason unique. */
+/**
+ * Reads a {@link SqlSink}'s receipts for the audit, because the user's tables do not identify the
+ * messages.
+ *
+ * @param checkCancelled is called for each receipt, and stops the scan by throwing
+ */
+public record ReceiptScan(PostgresAccess postgres, String table, Runnable checkCancelled) {
+  /** Postgres ends some errors with the value at fault, which is cut off so that they group. */
   private static final String COMMONEST_REASON =
       "SELECT regexp_replace(rejection, '^ERROR: |: \".*$', '', 'g') FROM %s WHERE rejection IS NOT"
           + " NULL GROUP BY 1 ORDER BY count(*) DESC, 1 LIMIT 1";
 
   /**
-   * Every message that has a receipt.
+   * Counts the messages that have a receipt but left no row.
    *
-   * @param rejected those that were set aside
-   * @param unchanged those whose statement changed no row; null if Postgres did not say
-   * @param rejection the most common reason for setting one aside
+   * @param rejected the messages that the database rejected
+   * @param unchanged the messages whose statement changed no row, or null if Postgres did not say
+   * @param rejection the most common reason for a rejection, or null if there was none
    */
-  record Receipted(
-      FoundMessages found, long rejected, @Nullable Long unchanged, @Nullable String rejection) {}
+  public record Summary(long rejected, @Nullable Long unchanged, @Nullable String rejection) {}
 
-  Receipted read() throws SQLException {
-    FoundMessages found = new FoundMessages(ledger);
+  /** Passes every message that has a receipt to the collector. */
+  public Summary read(MessageCollector collector) throws SQLException {
     long rejected = 0;
     long unchanged = 0;
     boolean counted = true;
     try (Connection connection = postgres.connect();
         Statement statement = connection.createStatement()) {
       connection.setAutoCommit(false);
-      statement.execute(TableScan.SETTINGS);
+      statement.execute(TableScan.SCAN_TIMEOUTS);
       statement.setFetchSize(10_000);
       try (ResultSet rows =
           statement.executeQuery(
@@ -48,25 +50,22 @@ record ReceiptScan(PostgresAccess postgres, Ledger ledger, String table, Runnabl
           long last = rows.getLong(5);
           long firstOrdinal = rows.getLong(6);
           boolean intact = rows.getBoolean(8);
-          // A receipt's messages were written in order, so only its ends' ordinals matter.
+          // A receipt's messages were written in order, so only the outer ordinals matter.
           for (long sequence = first; sequence < last; sequence++) {
-            found.add(origin, topic, partition, sequence, firstOrdinal, intact);
+            collector.add(origin, topic, partition, sequence, firstOrdinal, intact);
           }
-          found.add(origin, topic, partition, last, rows.getLong(7), intact);
+          collector.add(origin, topic, partition, last, rows.getLong(7), intact);
           rejected += rows.getBoolean(9) ? 1 : 0;
           unchanged += rows.getInt(10);
           counted &= !rows.wasNull();
         }
       }
-      return new Receipted(
-          found,
-          rejected,
-          counted ? unchanged : null,
-          rejected == 0 ? null : commonestReason(statement));
+      return new Summary(
+          rejected, counted ? unchanged : null, rejected == 0 ? null : commonestReason(statement));
     }
   }
 
-  /** The receipts of a run of format 1 lack that column. */
+  /** Returns whether the table has the column {@code unchanged}, which a run of format 1 lacks. */
   private boolean hasUnchanged(Statement statement) throws SQLException {
     try (ResultSet column =
         statement.executeQuery(
