@@ -10,12 +10,15 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 
-/** Files that grow by whole lines, and that a kill or a full disk may leave with half of one. */
+/**
+ * Reads and appends to files of lines. A kill or a full disk may leave an incomplete last line,
+ * which readers ignore and the next append overwrites.
+ */
 final class AppendOnlyFile {
   private AppendOnlyFile() {}
 
-  /** Appends text that ends in a line break, in place of any half line. */
-  static void append(Path file, String text, boolean durable) {
+  /** Appends text that ends in a line break. With {@code sync}, it also waits for the disk. */
+  static void append(Path file, String text, boolean sync) {
     try (FileChannel channel =
         FileChannel.open(
             file, StandardOpenOption.CREATE, StandardOpenOption.READ, StandardOpenOption.WRITE)) {
@@ -29,7 +32,7 @@ final class AppendOnlyFile {
       while (bytes.hasRemaining()) {
         channel.write(bytes);
       }
-      if (durable) {
+      if (sync) {
         channel.force(false);
       }
     } catch (IOException e) {
@@ -37,7 +40,7 @@ final class AppendOnlyFile {
     }
   }
 
-  /** The whole lines of a file; nothing if there is no such file. */
+  /** Returns the complete lines of a file, or an empty string if the file does not exist. */
   static String read(Path file) throws IOException {
     String text = Files.exists(file) ? new String(Files.readAllBytes(file), UTF_8) : "";
     return text.substring(0, text.lastIndexOf('\n') + 1);

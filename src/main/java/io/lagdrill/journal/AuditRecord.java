@@ -4,12 +4,13 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One audit of a run.
+ * The result of one audit of a run.
  *
- * @param elapsed the drill's clock as far as the run had got; a later `resume` outdates the audit
- * @param seconds the time it took
- * @param groups empty if it could not be done
- * @param failure why it could not be done
+ * @param elapsed how far the run had got on the drill's clock; a later {@code resume} outdates the
+ *     audit
+ * @param seconds how long the audit took
+ * @param groups each group's result, or empty if the audit could not be completed
+ * @param failure why the audit could not be completed
  */
 public record AuditRecord(
     double elapsed, double seconds, Map<String, GroupAudit> groups, @Nullable String failure) {}

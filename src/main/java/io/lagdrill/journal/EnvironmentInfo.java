@@ -5,18 +5,19 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Facts about the machines, read once before the drill. What could not be read is null.
+ * Facts about the servers and the client machine, which are read once before the drill. A fact that
+ * could not be read is null.
  *
- * @param origins how each signal is obtained, in a phrase
+ * @param origins a phrase for each signal that says where its readings come from
  */
 public record EnvironmentInfo(
     Kafka kafka, @Nullable Postgres postgres, Client client, Map<String, String> origins) {
 
   /**
-   * The cluster. A figure of a broker is the worst broker's.
+   * The Kafka cluster. Each per-broker figure is that of the worst broker.
    *
-   * @param topics by their names in the drill file
-   * @param partitionsPerBroker replicas on a broker, of all topics and not only the run's
+   * @param topics the run's topics, by their names in the drill file
+   * @param partitionsPerBroker the replicas on one broker, including those of other topics
    */
   public record Kafka(
       String bootstrap,
@@ -33,8 +34,9 @@ public record EnvironmentInfo(
    * One of the run's topics.
    *
    * @param leaders the id of the broker that leads each partition
-   * @param retentionMillis null if unlimited or unknown
-   * @param retentionBytes of each partition; null if unlimited or unknown
+   * @param retentionMillis the retention time, or null if it is unlimited or unknown
+   * @param retentionBytes the retention size of each partition, or null if it is unlimited or
+   *     unknown
    * @param usualRetentionMillis the brokers' default, which production's topics are likely to have
    */
   public record TopicFacts(

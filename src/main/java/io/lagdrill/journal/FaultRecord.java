@@ -3,15 +3,16 @@ package io.lagdrill.journal;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One occurrence of a fault. It is written before the fault is done, and again whenever more is
- * known.
+ * One occurrence of a fault. It is written to the journal before the fault is injected, and again
+ * whenever more is known.
  *
- * @param number counts the run's occurrences from 1
- * @param fault its position in the drill file
- * @param target the group or broker that it hit, if it has one
- * @param undone null while its undo is owed
- * @param failure why it did not take effect, if it did not
- * @param process the one that a `command` started
+ * @param number the number of this occurrence in the run, starting at 1
+ * @param fault the fault's position in the drill file
+ * @param target the group or broker that the fault affects, if any
+ * @param begun when the fault began, on the drill's clock
+ * @param undone when the fault was undone, or null if it may still be in force
+ * @param failure why the fault did not take effect, or null if it did
+ * @param process the process that a {@code command} fault started
  */
 public record FaultRecord(
     int number,
@@ -21,7 +22,7 @@ public record FaultRecord(
     @Nullable Double undone,
     @Nullable String failure,
     @Nullable Started process) {
-  /** A process. The time tells it from a later one with the same id. */
+  /** Identifies a process. Its start time distinguishes it from a later one with the same id. */
   public record Started(long pid, long epochMillis) {}
 
   public FaultRecord(
@@ -33,8 +34,8 @@ public record FaultRecord(
     return new FaultRecord(number, fault, target, begun, elapsed, failure, process);
   }
 
-  public FaultRecord failed(String why) {
-    return new FaultRecord(number, fault, target, begun, undone, why, process);
+  public FaultRecord failed(String reason) {
+    return new FaultRecord(number, fault, target, begun, undone, reason, process);
   }
 
   public FaultRecord with(Started started) {

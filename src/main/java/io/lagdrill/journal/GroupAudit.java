@@ -10,19 +10,20 @@ import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What the audit found for one group, in messages. What its sink cannot check is null.
+ * What the audit found for one group. All counts are of messages, and a count is null if the
+ * group's sink gives no way to check it.
  *
- * @param unconfirmed sends that may or may not have landed
+ * @param unconfirmed sends that may or may not have reached Kafka
  * @param stored distinct messages in the table; for an external group, the rows that were added
- * @param pending still in Kafka, past the group's checkpoint
- * @param lost acknowledged, and neither stored nor pending
- * @param duplicated rows beyond the first of a message
+ * @param pending messages that are still in Kafka, past the group's checkpoint
+ * @param lost acknowledged messages that are neither stored nor pending
+ * @param duplicated rows beyond the first for a message
  * @param reordered messages written before one that was sent ahead of them
- * @param corrupt rows that do not match their checksum, or that nobody sent
- * @param redelivered reached a consumer again and were stored once
- * @param rejected refused by the database for their content, and set aside
- * @param unchanged whose statement ran and changed no row
- * @param rejection the most common reason for which the database refused them
+ * @param corrupt rows that do not match their checksum, or that no producer sent
+ * @param redelivered messages that reached a consumer again and were stored only once
+ * @param rejected messages that the database refused for their content, and that were set aside
+ * @param unchanged messages whose statement ran and changed no row
+ * @param rejection the database's most common reason for refusing a message
  */
 public record GroupAudit(
     long acknowledged,
@@ -38,7 +39,10 @@ public record GroupAudit(
     @Nullable Long unchanged,
     @Nullable String rejection) {
 
-  /** A count of rows shows a net loss or a net excess, but never that there was none of either. */
+  /**
+   * Returns this audit with only what a row count can prove. Losses and duplicates can cancel out,
+   * so a zero for either becomes unknown.
+   */
   public GroupAudit ofCountAlone() {
     return new GroupAudit(
         acknowledged,
@@ -71,14 +75,14 @@ public record GroupAudit(
         rejection == null ? null : redact.apply(rejection));
   }
 
-  /** The messages that the sink has dealt with, whatever became of them. */
+  /** Returns the number of messages that the sink has processed, whatever their outcome. */
   public long handled() {
     return requireNonNullElse(stored, 0L)
         + requireNonNullElse(rejected, 0L)
         + requireNonNullElse(unchanged, 0L);
   }
 
-  /** What is wrong, such as "7 lost"; empty when it is clean. */
+  /** Returns a phrase for each problem, such as "7 lost". A clean audit has none. */
   public List<String> findings() {
     List<String> findings = new ArrayList<>();
     BiConsumer<@Nullable Long, String> add =

@@ -1,19 +1,24 @@
 package io.lagdrill.journal;
 
-import io.lagdrill.engine.EngineState;
-import io.lagdrill.engine.protocol.TimelineEvent;
+import com.fasterxml.jackson.annotation.JsonProperty;
+import io.lagdrill.journal.format.StoredEvent;
+import io.lagdrill.journal.format.StoredHeader;
+import io.lagdrill.journal.format.StoredState;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** One line of {@code journal.jsonl}: an object with exactly one of these keys. */
+/**
+ * One line of {@code journal.jsonl}, which is an object with exactly one of these keys. The
+ * components of the records that it refers to are keys of the stored format too.
+ */
 record JournalEntry(
-    @Nullable RunHeader header,
+    @Nullable StoredHeader header,
     @Nullable Map<String, String> topics,
     @Nullable RunLocation location,
     @Nullable Map<String, Long> rowsBefore,
-    @Nullable EnvironmentInfo rig,
-    @Nullable TimelineEvent event,
-    @Nullable EngineState state,
+    @JsonProperty("rig") @Nullable EnvironmentInfo environment,
+    @Nullable StoredEvent event,
+    @Nullable StoredState state,
     @Nullable FaultRecord fault,
     @Nullable Map<String, Boolean> paused,
     @Nullable AuditRecord audit,

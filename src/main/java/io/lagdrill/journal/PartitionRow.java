@@ -1,16 +1,15 @@
 package io.lagdrill.journal;
 
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
+import org.apache.commons.csv.CSVRecord;
 
 /**
  * One row of {@code partitions.csv}: a partition as one group saw it.
  *
- * @param topic its name in the drill file
- * @param end its end offset, which is near enough the count of messages it was sent
- * @param owner the client id of the consumer that held it; empty if none did
+ * @param topic the topic's name in the drill file
+ * @param end the end offset, which approximates the number of messages sent to the partition
+ * @param owner the client id of the assigned consumer, or empty if there was none
  */
 public record PartitionRow(
     double elapsed, String group, String topic, int partition, long lag, long end, String owner) {
@@ -18,39 +17,32 @@ public record PartitionRow(
       List.of("elapsed", "group", "topic", "partition", "lag", "end", "owner");
 
   static void append(Path file, List<PartitionRow> rows) {
-    StringBuilder text = new StringBuilder(Files.exists(file) ? "" : CsvCells.row(HEADING));
-    for (PartitionRow row : rows) {
-      text.append(
-          CsvCells.row(
-              List.of(
-                  CsvCells.number(Math.round(row.elapsed * 1000) / 1000.0),
-                  CsvCells.text(row.group),
-                  CsvCells.text(row.topic),
-                  Integer.toString(row.partition),
-                  Long.toString(row.lag),
-                  Long.toString(row.end),
-                  CsvCells.text(row.owner))));
-    }
-    AppendOnlyFile.append(file, text.toString(), false);
+    CsvFile.appendRows(file, HEADING, rows.stream().map(PartitionRow::cells).toList());
   }
 
   static List<PartitionRow> read(Path file) {
-    List<PartitionRow> rows = new ArrayList<>();
-    CsvCells.read(
-        file,
-        cells -> {
-          if (!cells.get(0).equals(HEADING.get(0))) {
-            rows.add(
-                new PartitionRow(
-                    Double.parseDouble(cells.get(0)),
-                    CsvCells.name(cells.get(1)),
-                    CsvCells.name(cells.get(2)),
-                    Integer.parseInt(cells.get(3)),
-                    Long.parseLong(cells.get(4)),
-                    Long.parseLong(cells.get(5)),
-                    CsvCells.name(cells.get(6))));
-          }
-        });
-    return rows;
+    return CsvFile.readRows(file, HEADING, PartitionRow::parse);
+  }
+
+  private List<String> cells() {
+    return List.of(
+        CsvCells.seconds(elapsed),
+        CsvCells.escape(group),
+        CsvCells.escape(topic),
+        Integer.toString(partition),
+        Long.toString(lag),
+        Long.toString(end),
+        CsvCells.escape(owner));
+  }
+
+  private static PartitionRow parse(CSVRecord cells) {
+    return new PartitionRow(
+        Double.parseDouble(cells.get(0)),
+        CsvCells.unescape(cells.get(1)),
+        CsvCells.unescape(cells.get(2)),
+        Integer.parseInt(cells.get(3)),
+        Long.parseLong(cells.get(4)),
+        Long.parseLong(cells.get(5)),
+        CsvCells.unescape(cells.get(6)));
   }
 }

@@ -4,6 +4,9 @@ import io.lagdrill.core.Json;
 import io.lagdrill.core.error.DrillException;
 import io.lagdrill.core.error.UsageException;
 import io.lagdrill.engine.protocol.Ledger;
+import io.lagdrill.journal.format.LedgerMapper;
+import io.lagdrill.journal.format.StoredLedger;
+import io.lagdrill.journal.format.StoredProgress;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -11,8 +14,9 @@ import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
 
-/** The files of one run. */
+/** Names the files of one run, and reads and replaces those that are written as a whole. */
 public record RunDirectory(Path path) {
 
   public Path drill() {
@@ -39,6 +43,10 @@ public record RunDirectory(Path path) {
     return path.resolve("partitions.csv");
   }
 
+  Path workers() {
+    return path.resolve("workers.csv");
+  }
+
   Path progress() {
     return path.resolve("progress.json");
   }
@@ -47,12 +55,14 @@ public record RunDirectory(Path path) {
     return path.resolve("ledger.json");
   }
 
-  /** Reads the run as far as it has got, be it live, over or killed. */
+  /** Reads the run as far as it has got, whether it is live, finished or killed. */
   public StoredRun read() {
     return new StoredRun(this);
   }
 
-  /** Whether its journal has a first line, before which a run creates nothing on the servers. */
+  /**
+   * Returns whether the journal has its header. A run creates nothing on the servers before that.
+   */
   public boolean hasBegun() {
     try {
       return !AppendOnlyFile.read(journal()).isEmpty();
@@ -65,43 +75,50 @@ public record RunDirectory(Path path) {
     return new UsageException(path + " is not a run directory: it has no journal.jsonl");
   }
 
-  /** The ledger is written before the progress, so it may be missing only while that is too. */
+  /** Reads the ledger. It is written before the progress, so it must exist if the progress does. */
   public Ledger readLedger() {
     boolean expected = Files.exists(progress());
-    Optional<Ledger> ledger = readJson(ledger(), Ledger.class);
+    Optional<Ledger> ledger = readJson(ledger(), StoredLedger.class, LedgerMapper::fromStored);
     if (ledger.isEmpty() && expected) {
-      throw new UsageException(ledger() + " is missing, so nothing says which messages were sent");
+      throw new UsageException(
+          ledger() + " is missing, so there is no record of which messages were sent");
     }
     return ledger.orElse(Ledger.EMPTY);
   }
 
   Optional<RunProgress> readProgress() {
-    return readJson(progress(), RunProgress.class);
+    return readJson(progress(), StoredProgress.class, RunProgress::fromStored);
   }
 
-  private static <T> Optional<T> readJson(Path file, Class<T> type) {
+  private static <S, T> Optional<T> readJson(
+      Path file, Class<S> storedType, Function<S, T> fromStored) {
     try {
       return Files.exists(file)
-          ? Optional.of(Json.read(Files.readString(file), type))
+          ? Optional.of(fromStored.apply(Json.read(Files.readString(file), storedType)))
           : Optional.empty();
     } catch (IOException e) {
       throw DamagedFileErrors.in(file, e);
+    } catch (RuntimeException e) {
+      // These files are written on one line.
+      throw DamagedFileErrors.in(file, 1, e);
     }
   }
 
   public void save(Ledger ledger) {
-    replace(ledger(), Json.write(ledger));
+    replace(ledger(), Json.write(LedgerMapper.toStored(ledger)));
   }
 
   public void save(RunProgress progress) {
-    replace(progress(), Json.write(progress));
+    replace(progress(), Json.write(progress.toStored()));
   }
 
   public void add(List<PartitionRow> rows) {
     PartitionRow.append(partitions(), rows);
   }
 
-  /** Gives a file new text, so that a reader or a crash sees either all of it or the old. */
+  /**
+   * Replaces a file atomically and syncs it, so even a power cut leaves the old or the new text.
+   */
   public static void replace(Path file, String text) {
     write(
         file,
@@ -111,16 +128,16 @@ public record RunDirectory(Path path) {
         StandardOpenOption.DSYNC);
   }
 
-  /** The same for a reader alone: it does not wait for the disk, which the drill may be loading. */
+  /** Replaces a file atomically without waiting for the disk, which the drill may be saturating. */
   public static void publish(Path file, String text) {
     write(file, text, StandardOpenOption.CREATE, StandardOpenOption.TRUNCATE_EXISTING);
   }
 
   private static void write(Path file, String text, StandardOpenOption... options) {
-    Path next = file.resolveSibling("." + file.getFileName() + ".new");
+    Path temporary = file.resolveSibling("." + file.getFileName() + ".new");
     try {
-      Files.writeString(next, text, options);
-      Files.move(next, file, StandardCopyOption.ATOMIC_MOVE);
+      Files.writeString(temporary, text, options);
+      Files.move(temporary, file, StandardCopyOption.ATOMIC_MOVE);
     } catch (IOException e) {
       throw new DrillException("cannot write " + file, e);
     }

@@ -9,10 +9,11 @@ import java.nio.file.Path;
 import java.util.UUID;
 
 /**
- * Where a run directory was when a process drilled from it. A copy has another location, and a lock
- * of its own, which says nothing about that process.
+ * Where a run directory was when a process ran the drill from it. A copy has another location and
+ * its own lock, so a free lock in a copy does not show that the run has stopped.
  *
- * @param inode of the directory, which tells a copy at the same path on another machine apart
+ * @param inode the directory's inode, which distinguishes a copy at the same path on another
+ *     machine
  */
 public record RunLocation(String path, String inode) {
 
@@ -27,7 +28,7 @@ public record RunLocation(String path, String inode) {
     }
   }
 
-  /** A name that is fit for a Kafka client, and does not give the path away. */
+  /** Returns a Kafka client id that identifies this location without revealing the path. */
   public String clientId() {
     return "lagdrill-" + UUID.nameUUIDFromBytes((inode + path).getBytes(UTF_8));
   }

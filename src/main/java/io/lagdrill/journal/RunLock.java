@@ -11,11 +11,14 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 
-/** The right to write to a run directory. The system takes it back when its holder dies. */
+/** An exclusive lock on a run directory. The operating system releases it if its holder dies. */
 public final class RunLock implements AutoCloseable {
   public static final String FILE = ".lock";
 
-  /** Closing any channel to a file drops a process's lock on it, so a held one is never opened. */
+  /**
+   * The lock files that this process holds. They must not be opened again, because closing any
+   * channel to a file releases the process's lock on it.
+   */
   private static final Set<Path> HELD = ConcurrentHashMap.newKeySet();
 
   private final Path file;
@@ -31,17 +34,17 @@ public final class RunLock implements AutoCloseable {
         .orElseThrow(
             () ->
                 new UsageException(
-                    "another lagdrill is at work on "
+                    "another lagdrill process is using "
                         + directory.path()
                         + "; wait for it, or stop it with `lagdrill ctl RUN abort`"));
   }
 
-  /** Whether a process has ever taken it. */
+  /** Returns whether any process has ever locked the directory. */
   public static boolean wasTaken(RunDirectory directory) {
     return Files.exists(directory.path().resolve(FILE));
   }
 
-  /** Empty while another holds it. */
+  /** Takes the lock, or returns empty if it is already held. */
   public static Optional<RunLock> tryTake(RunDirectory directory) {
     try {
       Path file = directory.path().toRealPath().resolve(FILE);

@@ -1,52 +1,40 @@
 package io.lagdrill.journal;
 
-import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
-
-import com.fasterxml.jackson.core.JsonProcessingException;
-import com.fasterxml.jackson.databind.JsonNode;
-import io.lagdrill.core.Json;
-import io.lagdrill.core.error.UsageException;
 import io.lagdrill.drill.Drill;
 import io.lagdrill.drill.file.DrillLoader;
 import io.lagdrill.engine.DrillEnding;
 import io.lagdrill.engine.EngineState;
 import io.lagdrill.engine.protocol.TimelineEvent;
-import java.io.IOException;
-import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.TreeMap;
-import java.util.function.Function;
+import java.util.TreeSet;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A run as its directory has it: all that the analysis may know. The journal is read at once, and
- * each other file when it is first asked for, so a damaged file stops only what needs it.
+ * A run as its directory records it, which is all that the analysis may use. The journal is read at
+ * once and every other file on first use, so a damaged file stops only the commands that need it.
  */
 public final class StoredRun {
-  private final List<JournalEntry> entries;
-  private final RunHeader header;
-  private final @Nullable EnvironmentInfo environment;
-  private final Once<Drill> drill;
-  private final Once<Optional<RunProgress>> progress;
-  private final Once<TimeSeries> series;
-  private final Once<List<PartitionRow>> partitions;
-  private final Once<List<WorkerRow>> workers;
+  private final JournalReader journal;
   private final List<TimelineEvent> events;
   private final List<FaultRecord> faults;
+  private final Lazy<Drill> drill;
+  private final Lazy<Optional<RunProgress>> progress;
+  private final Lazy<TimeSeries> series;
+  private final Lazy<List<PartitionRow>> partitions;
+  private final Lazy<List<WorkerRow>> workers;
 
-  /** A part that is read when it is first needed. */
-  private static final class Once<T> {
+  /** A value that is read when it is first needed. */
+  private static final class Lazy<T> {
     private final Supplier<T> reader;
     private @Nullable T value;
 
-    Once(Supplier<T> reader) {
+    Lazy(Supplier<T> reader) {
       this.reader = reader;
     }
 
@@ -59,56 +47,23 @@ public final class StoredRun {
   }
 
   StoredRun(RunDirectory directory) {
-    entries = entries(directory);
-    header = requireNonNull(entries.get(0).header());
-    environment = last(JournalEntry::rig);
-    drill = new Once<>(() -> DrillLoader.recorded(directory.drill()));
-    progress = new Once<>(() -> latest(directory.readProgress()));
-    series = new Once<>(() -> TimeSeries.read(directory.series()));
-    partitions = new Once<>(() -> PartitionRow.read(directory.partitions()));
-    workers = new Once<>(() -> WorkerRow.read(directory));
+    journal = new JournalReader(directory);
     events =
-        all(JournalEntry::event).stream()
-            .sorted(Comparator.comparingDouble(TimelineEvent::elapsed))
-            .toList();
-    Map<Integer, FaultRecord> byNumber = new TreeMap<>();
-    all(JournalEntry::fault).forEach(fault -> byNumber.put(fault.number(), fault));
-    faults = List.copyOf(byNumber.values());
+        journal.events.stream().sorted(Comparator.comparingDouble(TimelineEvent::elapsed)).toList();
+    faults = List.copyOf(journal.faultsByNumber.values());
+    drill = new Lazy<>(() -> DrillLoader.recorded(directory.drill()));
+    progress = new Lazy<>(() -> withLatestState(directory.readProgress()));
+    series = new Lazy<>(() -> TimeSeries.read(directory.series()));
+    partitions = new Lazy<>(() -> PartitionRow.read(directory.partitions()));
+    workers = new Lazy<>(() -> WorkerRow.read(directory.workers()));
   }
 
-  private static List<JournalEntry> entries(RunDirectory directory) {
-    List<JournalEntry> entries = new ArrayList<>();
-    try {
-      for (String line : AppendOnlyFile.read(directory.journal()).lines().toList()) {
-        if (entries.isEmpty()) {
-          requireKnownFormat(directory, line);
-        }
-        entries.add(Json.read(line, JournalEntry.class));
-      }
-    } catch (JsonProcessingException e) {
-      throw DamagedFileErrors.in(directory.journal(), entries.size() + 1L, e);
-    } catch (IOException e) {
-      throw DamagedFileErrors.in(directory.journal(), e);
-    }
-    if (entries.isEmpty()) {
-      throw directory.notARun();
-    }
-    return entries;
-  }
-
-  private static void requireKnownFormat(RunDirectory directory, String firstLine)
-      throws JsonProcessingException {
-    int format = Json.read(firstLine, JsonNode.class).path("header").path("format").asInt();
-    if (format < 1 || format > RunHeader.FORMAT) {
-      throw new UsageException(
-          "%s has format %d, and this lagdrill reads formats up to %d; use the release that wrote it"
-              .formatted(directory.path(), format, RunHeader.FORMAT));
-    }
-  }
-
-  /** A kill can fall between a transition's line in the journal and that second's progress. */
-  private Optional<RunProgress> latest(Optional<RunProgress> saved) {
-    EngineState journaled = last(JournalEntry::state);
+  /**
+   * Uses the journal's last state if it is newer than the saved progress, since a kill can fall
+   * between the two writes.
+   */
+  private Optional<RunProgress> withLatestState(Optional<RunProgress> saved) {
+    EngineState journaled = journal.lastState();
     if (journaled == null
         || saved.filter(it -> it.state().elapsed() >= journaled.elapsed()).isPresent()) {
       return saved;
@@ -120,86 +75,85 @@ public final class StoredRun {
             saved.map(RunProgress::rebalances).orElse(Map.of())));
   }
 
-  /** Reads every file now, and so refuses one that is damaged. */
+  /** Reads every file now, and throws if one of them is damaged. */
   public void requireUndamaged() {
-    List.of(drill, progress, series, partitions, workers).forEach(Once::get);
+    List.of(drill, progress, series, partitions, workers).forEach(Lazy::get);
   }
 
   public RunHeader header() {
-    return header;
+    return journal.header;
   }
 
-  /** As it ran, without secrets. */
+  /** Returns the drill as it ran, without its secrets. */
   public Drill drill() {
     return drill.get();
   }
 
-  /** Kafka's id of each topic that the run created, by its name on the cluster. */
+  /** Returns Kafka's id of each topic that the run created, by its name on the cluster. */
   public Map<String, String> topicIds() {
-    return requireNonNullElse(last(JournalEntry::topics), Map.of());
+    return journal.topicIds;
   }
 
-  /** Where the directory was when it last drilled; null in format 1. */
+  /** Returns where the directory was when the drill last ran. Format 1 does not record it. */
   public @Nullable RunLocation location() {
-    return last(JournalEntry::location);
+    return journal.location;
   }
 
-  /** What each external group's `count` gave before the drill; empty in format 1. */
+  /** Returns each external group's {@code count} from before the drill. Format 1 has none. */
   public Map<String, Long> rowsBefore() {
-    return requireNonNullElse(last(JournalEntry::rowsBefore), Map.of());
+    return journal.rowsBefore;
   }
 
+  /** Returns the facts about the machines, or null if the run ended before it read them. */
   public @Nullable EnvironmentInfo environment() {
-    return environment;
+    return journal.environment;
   }
 
-  /** Null if the run ended before its first tick. */
+  /** Returns how far the run has got, or null if it ended before its first tick. */
   public @Nullable RunProgress progress() {
     return progress.get().orElse(null);
   }
 
-  /** The engine's state as each phase began, and at each end of the drill. */
+  /** Returns the engine's state at the start of each phase, and each time that the drill ended. */
   public List<EngineState> transitions() {
-    return all(JournalEntry::state);
+    return Collections.unmodifiableList(journal.states);
   }
 
-  /** In order of time. */
+  /** Returns the timeline's events in order of time. */
   public List<TimelineEvent> events() {
     return events;
   }
 
+  /** Returns the latest record of each occurrence of a fault, in the order in which they began. */
   public List<FaultRecord> faults() {
     return faults;
   }
 
-  /** The faults that may still be in force. */
+  /** Returns the faults that may still be in force. */
   public List<FaultRecord> faultsToUndo() {
     return faults.stream().filter(fault -> fault.undone() == null).toList();
   }
 
-  /** The external groups that the run has paused and not resumed. */
+  /** Returns the external groups that the run has paused and not resumed. */
   public Set<String> pausedGroups() {
-    Map<String, Boolean> paused = new TreeMap<>();
-    all(JournalEntry::paused).forEach(paused::putAll);
-    paused.values().removeIf(still -> !still);
-    return paused.keySet();
+    return new TreeSet<>(journal.pausedGroups);
   }
 
-  /** The latest, unless the run has gone on since. */
+  /** Returns the latest audit, or null if there is none or the run has continued since. */
   public @Nullable AuditRecord audit() {
-    AuditRecord audit = last(JournalEntry::audit);
+    AuditRecord audit = journal.lastAudit;
     RunProgress now = progress();
     return audit != null && (now == null || audit.elapsed() >= now.state().elapsed())
         ? audit
         : null;
   }
 
-  /** Whether its objects have been removed from the servers. */
+  /** Returns whether the run's objects have been removed from the servers. */
   public boolean cleaned() {
-    return last(JournalEntry::cleaned) != null;
+    return journal.cleaned;
   }
 
-  /** Whether every phase has run. */
+  /** Returns whether every phase has run. */
   public boolean finished() {
     DrillEnding ending = progress.get().map(now -> now.state().ending()).orElse(null);
     return ending != null && ending.kind() == DrillEnding.Kind.FINISHED;
@@ -215,19 +169,5 @@ public final class StoredRun {
 
   public List<WorkerRow> workers() {
     return workers.get();
-  }
-
-  private <T> List<T> all(Function<JournalEntry, @Nullable T> key) {
-    return entries.stream().flatMap(entry -> Stream.ofNullable(key.apply(entry))).toList();
-  }
-
-  private <T> @Nullable T last(Function<JournalEntry, @Nullable T> key) {
-    for (int i = entries.size() - 1; i >= 0; i--) {
-      T value = key.apply(entries.get(i));
-      if (value != null) {
-        return value;
-      }
-    }
-    return null;
   }
 }

@@ -4,6 +4,7 @@ import io.lagdrill.core.signal.Gauge;
 import io.lagdrill.core.signal.Signal;
 import io.lagdrill.drill.Drill;
 import io.lagdrill.engine.protocol.GroupTally;
+import io.lagdrill.journal.format.TallyMapper;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -16,12 +17,12 @@ import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
 
-/** {@code series.csv}: a row a second. A row describes the second that ends at its time. */
+/** The content of {@code series.csv}. Each row describes the second that ends at its time. */
 public final class TimeSeries {
-  /** The column of the load that was ordered; empty for `max`. */
+  /** The column of the ordered load. Its cells are empty while the load is {@code max}. */
   public static final String ORDERED_LOAD = "order.load";
 
-  private static final List<String> FIXED = List.of("elapsed", "time", "phase");
+  private static final List<String> LEADING_COLUMNS = List.of("elapsed", "time", "phase");
 
   private final double[] elapsed;
   private final List<String> phases;
@@ -33,14 +34,14 @@ public final class TimeSeries {
     this.columns = columns;
   }
 
-  /** The column of a group's cap; empty while it has none. */
+  /** Returns the column of a group's rate cap. Its cells are empty while the group has none. */
   public static String cap(String group) {
     return "order.cap." + group;
   }
 
-  /** The column of a group's count so far. */
+  /** Returns the column of one of a group's cumulative counters. */
   public static String count(GroupTally.Counter counter, String group) {
-    return "count." + counter.name().toLowerCase(Locale.ROOT) + "." + group;
+    return "count." + TallyMapper.word(counter).toLowerCase(Locale.ROOT) + "." + group;
   }
 
   public int size() {
@@ -51,7 +52,7 @@ public final class TimeSeries {
     return elapsed[row];
   }
 
-  /** The name of the phase during which a row's second passed. */
+  /** Returns the name of the phase that was running during a row's second. */
   public String phase(int row) {
     return phases.get(row);
   }
@@ -60,7 +61,7 @@ public final class TimeSeries {
     return columns.keySet();
   }
 
-  /** NaN where it is unknown. */
+  /** Returns the value of a cell, or NaN if the cell is empty or the column does not exist. */
   public double value(String column, int row) {
     double[] values = columns.get(column);
     return values == null ? Double.NaN : values[row];
@@ -70,24 +71,24 @@ public final class TimeSeries {
     List<String> heading = new ArrayList<>();
     List<String> phases = new ArrayList<>();
     List<double[]> rows = new ArrayList<>();
-    CsvCells.read(
+    CsvFile.forEachRow(
         file,
         cells -> {
           if (heading.isEmpty()) {
-            cells.forEach(cell -> heading.add(CsvCells.name(cell)));
+            cells.forEach(cell -> heading.add(CsvCells.unescape(cell)));
             return;
           }
           double[] row = new double[heading.size()];
           row[0] = Double.parseDouble(cells.get(0));
-          phases.add(CsvCells.name(cells.get(2)));
-          for (int column = FIXED.size(); column < row.length; column++) {
+          phases.add(CsvCells.unescape(cells.get(2)));
+          for (int column = LEADING_COLUMNS.size(); column < row.length; column++) {
             String cell = cells.get(column);
             row[column] = cell.isEmpty() ? Double.NaN : Double.parseDouble(cell);
           }
           rows.add(row);
         });
     Map<String, double[]> columns = new LinkedHashMap<>();
-    for (int column = FIXED.size(); column < heading.size(); column++) {
+    for (int column = LEADING_COLUMNS.size(); column < heading.size(); column++) {
       columns.put(heading.get(column), column(rows, column));
     }
     return new TimeSeries(column(rows, 0), phases, columns);
@@ -97,32 +98,36 @@ public final class TimeSeries {
     return rows.stream().mapToDouble(row -> row[index]).toArray();
   }
 
-  /** Adds rows. */
+  /** Appends rows to {@code series.csv}. */
   public static final class Appender {
     private final Path file;
     private final List<String> columns;
 
-    /** A file that has its heading already keeps the columns that it has. */
+    /** Writes the heading of a new file. A file that already has one keeps its columns. */
     public Appender(RunDirectory directory, Drill drill) {
       file = directory.series();
-      Set<String> existing = read(file).columns();
-      columns = existing.isEmpty() ? columnsOf(drill) : List.copyOf(existing);
+      List<String> existing =
+          CsvFile.readHeading(file).stream()
+              .skip(LEADING_COLUMNS.size())
+              .map(CsvCells::unescape)
+              .toList();
+      columns = existing.isEmpty() ? columnsOf(drill) : existing;
       if (existing.isEmpty()) {
-        AppendOnlyFile.append(
+        CsvFile.appendRow(
             file,
-            CsvCells.row(
-                Stream.concat(FIXED.stream(), columns.stream()).map(CsvCells::text).toList()),
-            false);
+            Stream.concat(LEADING_COLUMNS.stream(), columns.stream())
+                .map(CsvCells::escape)
+                .toList());
       }
     }
 
     public void add(double elapsed, Instant time, String phase, Map<String, Double> values) {
       List<String> cells = new ArrayList<>();
-      cells.add(CsvCells.number(Math.round(elapsed * 1000) / 1000.0));
+      cells.add(CsvCells.seconds(elapsed));
       cells.add(time.truncatedTo(ChronoUnit.MILLIS).toString());
-      cells.add(CsvCells.text(phase));
+      cells.add(CsvCells.escape(phase));
       columns.forEach(column -> cells.add(CsvCells.number(values.get(column))));
-      AppendOnlyFile.append(file, CsvCells.row(cells), false);
+      CsvFile.appendRow(file, cells);
     }
 
     private static List<String> columnsOf(Drill drill) {

@@ -1,18 +1,16 @@
 package io.lagdrill.journal;
 
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.function.IntToDoubleFunction;
-import java.util.stream.DoubleStream;
+import org.apache.commons.csv.CSVRecord;
 
 /**
- * One row of {@code workers.csv}: a worker's last second. Rates are a second's messages or bytes.
+ * One row of {@code workers.csv}: what a worker did in one second. Rates are in messages or bytes
+ * per second.
  *
- * @param share of the load, as its consumer group had it
- * @param drainRate of all groups together
- * @param cpu the share of its processors that it used
+ * @param share the worker's share of the load, which follows its partitions in the workers' group
+ * @param drainRate the drain rate of all groups together
+ * @param cpu the share of its processors that the worker used
  */
 public record WorkerRow(
     double elapsed,
@@ -35,42 +33,34 @@ public record WorkerRow(
           "client.cpu");
 
   public static void append(RunDirectory directory, List<WorkerRow> rows) {
-    Path file = file(directory);
-    StringBuilder text = new StringBuilder(Files.exists(file) ? "" : CsvCells.row(HEADING));
-    for (WorkerRow row : rows) {
-      List<String> cells = new ArrayList<>();
-      cells.add(CsvCells.number(Math.round(row.elapsed * 1000) / 1000.0));
-      cells.add(CsvCells.text(row.worker));
-      DoubleStream.of(row.share, row.loadRate, row.loadBytes, row.shortfall, row.drainRate, row.cpu)
-          .forEach(value -> cells.add(CsvCells.number(value)));
-      text.append(CsvCells.row(cells));
-    }
-    AppendOnlyFile.append(file, text.toString(), false);
+    CsvFile.appendRows(directory.workers(), HEADING, rows.stream().map(WorkerRow::cells).toList());
   }
 
-  static List<WorkerRow> read(RunDirectory directory) {
-    List<WorkerRow> rows = new ArrayList<>();
-    CsvCells.read(
-        file(directory),
-        cells -> {
-          if (!cells.get(0).equals(HEADING.get(0))) {
-            IntToDoubleFunction at = column -> Double.parseDouble(cells.get(column));
-            rows.add(
-                new WorkerRow(
-                    at.applyAsDouble(0),
-                    CsvCells.name(cells.get(1)),
-                    at.applyAsDouble(2),
-                    at.applyAsDouble(3),
-                    at.applyAsDouble(4),
-                    at.applyAsDouble(5),
-                    at.applyAsDouble(6),
-                    at.applyAsDouble(7)));
-          }
-        });
-    return rows;
+  static List<WorkerRow> read(Path file) {
+    return CsvFile.readRows(file, HEADING, WorkerRow::parse);
   }
 
-  private static Path file(RunDirectory directory) {
-    return directory.path().resolve("workers.csv");
+  private List<String> cells() {
+    return List.of(
+        CsvCells.seconds(elapsed),
+        CsvCells.escape(worker),
+        CsvCells.number(share),
+        CsvCells.number(loadRate),
+        CsvCells.number(loadBytes),
+        CsvCells.number(shortfall),
+        CsvCells.number(drainRate),
+        CsvCells.number(cpu));
+  }
+
+  private static WorkerRow parse(CSVRecord cells) {
+    return new WorkerRow(
+        Double.parseDouble(cells.get(0)),
+        CsvCells.unescape(cells.get(1)),
+        Double.parseDouble(cells.get(2)),
+        Double.parseDouble(cells.get(3)),
+        Double.parseDouble(cells.get(4)),
+        Double.parseDouble(cells.get(5)),
+        Double.parseDouble(cells.get(6)),
+        Double.parseDouble(cells.get(7)));
   }
 }

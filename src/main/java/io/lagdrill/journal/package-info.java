@@ -1,4 +1,7 @@
-/** The run directory: written as the run goes, and readable after a kill. */
+/**
+ * Writes the run directory while a drill runs, and reads it back. Every file stays readable if the
+ * process is killed at any moment.
+ */
 @NullMarked
 package io.lagdrill.journal;
 

@@ -96,7 +96,19 @@ class CutOffTest {
   }
 
   @Test
-  void aFaultIsOwedUntilItsLastLineIsWhole() throws IOException {
+  void appendingToTheSeriesReadsOnlyItsHeading() throws IOException {
+    String earlier = "elapsed,time,phase,\"a\n\"\"b\",lag\nnot a row\n";
+    Files.writeString(directory.series(), earlier);
+
+    new TimeSeries.Appender(directory, drill)
+        .add(2, Instant.EPOCH, "next", Map.of("a\n\"b", 4.0, "lag", 5.0));
+
+    assertThat(Files.readString(directory.series()))
+        .isEqualTo(earlier + "2,1970-01-01T00:00:00Z,next,4,5\n");
+  }
+
+  @Test
+  void aFaultMustBeUndoneUntilItsLastLineIsWhole() throws IOException {
     FaultRecord fault = new FaultRecord(1, 0, null, 3, null).failed("password hunter2 refused");
     journal.add(fault);
     journal.add(fault.undoneAt(4));

@@ -21,7 +21,12 @@ class DamagedFilesTest {
     "series.csv, 7, ',0,', ',oops,'",
     "partitions.csv, 3, ',t,.*', ''",
     "journal.jsonl, 2, ':', ';'",
-    "progress.json, 1, ':', ';'"
+    "journal.jsonl, 3, DONE, OVER",
+    "journal.jsonl, 3, throttled, unknown",
+    "progress.json, 1, ':', ';'",
+    "progress.json, 1, DRAINED, UNKNOWN",
+    "progress.json, 1, HISTF, AAAAA",
+    "progress.json, 1, ',\"changes\":..', ''"
   })
   void aDamagedFileIsNamedWithItsLine(String name, int line, String good, String bad)
       throws IOException {
