@@ -1,55 +1,47 @@
 package io.lagdrill.plan;
 
-import io.lagdrill.core.error.DrillException;
 import io.lagdrill.core.unit.Bytes;
 import io.lagdrill.core.unit.HumanFormat;
 import io.lagdrill.drill.Drill;
 import io.lagdrill.drill.Group;
 import io.lagdrill.drill.Workload;
 import io.lagdrill.drill.file.SpellingSuggester;
-import java.util.HashMap;
+import io.lagdrill.infra.kafka.ClientSettingCatalog;
 import java.util.Map;
-import org.apache.kafka.clients.admin.AdminClientConfig;
-import org.apache.kafka.clients.consumer.ConsumerConfig;
-import org.apache.kafka.clients.producer.ProducerConfig;
-import org.apache.kafka.common.config.ConfigDef;
-import org.apache.kafka.common.config.ConfigException;
+import java.util.Set;
 
-/**
- * lagdrill's own side: the settings that go to Kafka's clients, and the memory that they ask for.
- */
+/** Checks the settings for lagdrill's own Kafka clients, and that their buffers fit in the heap. */
 final class ClientPreflight {
   /** A large message is held by the fetch, the queue and the write at once. */
-  private static final int COPIES = 3;
+  private static final int COPIES_IN_MEMORY = 3;
 
   private ClientPreflight() {}
 
   static Plan.Client check(Drill drill, Plan.Kafka kafka, PlanFindings findings) {
-    Map<String, ConfigDef.ConfigKey> ofProducer = ProducerConfig.configDef().configKeys();
-    Map<String, ConfigDef.ConfigKey> ofConsumer = ConsumerConfig.configDef().configKeys();
-    Map<String, ConfigDef.ConfigKey> ofAny =
-        new HashMap<>(AdminClientConfig.configDef().configKeys());
-    ofAny.putAll(ofProducer);
-    ofAny.putAll(ofConsumer);
+    ClientSettingCatalog consumerSettings = ClientSettingCatalog.ofConsumer();
     Workload workload = drill.workload();
-    settings("kafka.properties", drill.kafka().properties(), ofAny, findings);
-    settings("workload.producer", workload.producer(), ofProducer, findings);
+    checkSettings(
+        "kafka.properties",
+        drill.kafka().properties(),
+        ClientSettingCatalog.ofAnyClient(),
+        findings);
+    checkSettings(
+        "workload.producer", workload.producer(), ClientSettingCatalog.ofProducer(), findings);
     int processes = Math.max(1, drill.workers());
     double heap = (double) Runtime.getRuntime().maxMemory();
-    double each =
+    double producerBuffer =
         number(
-            workload.producer(),
-            ProducerConfig.BUFFER_MEMORY_CONFIG,
-            2.0 * workload.largestBytes());
+            workload.producer(), ClientSettingCatalog.BUFFER_MEMORY, 2.0 * workload.largestBytes());
     double buffers =
-        Math.min((double) kafka.logicalBytes(), each * workload.producers() * processes);
+        Math.min((double) kafka.logicalBytes(), producerBuffer * workload.producers() * processes);
     int consumers = 0;
     for (String name : drill.groups().keySet()) {
       Group group = drill.group(name);
       if (!group.isExternal()) {
-        settings("groups." + name + ".consumer", group.consumer(), ofConsumer, findings);
+        checkSettings("groups." + name + ".consumer", group.consumer(), consumerSettings, findings);
         consumers += group.consumers();
-        buffers += Math.min((double) kafka.logicalBytes(), fetches(drill, name, kafka.brokers()));
+        buffers +=
+            Math.min((double) kafka.logicalBytes(), fetchBytes(drill, name, kafka.brokers()));
       }
     }
     if (buffers > heap && drill.workers() == 0) {
@@ -68,55 +60,50 @@ final class ClientPreflight {
         Math.round(heap * processes));
   }
 
-  /** Fetch sizes that the drill leaves open are sized to the heap, so only its own count here. */
-  private static double fetches(Drill drill, String name, int brokers) {
+  /**
+   * Returns the bytes that a group's fetches can hold. Only fetch sizes that the drill sets count,
+   * because lagdrill fits the others to the heap.
+   */
+  private static double fetchBytes(Drill drill, String name, int brokers) {
     Group group = drill.group(name);
     int partitions = drill.partitionsOf(name);
-    int busy = Math.min(group.consumers(), partitions);
+    int busyConsumers = Math.min(group.consumers(), partitions);
     int largest =
         drill.topicsOf(name).stream()
             .mapToInt(topic -> drill.workload().sizesOf(topic).largestBytes())
             .max()
             .orElse(0);
     double byFetch =
-        number(group.consumer(), ConsumerConfig.FETCH_MAX_BYTES_CONFIG, 0) * brokers * busy;
+        number(group.consumer(), ClientSettingCatalog.FETCH_MAX_BYTES, 0) * brokers * busyConsumers;
     double byPartition =
-        number(group.consumer(), ConsumerConfig.MAX_PARTITION_FETCH_BYTES_CONFIG, (double) Bytes.MB)
+        number(group.consumer(), ClientSettingCatalog.MAX_PARTITION_FETCH_BYTES, (double) Bytes.MB)
             * partitions;
-    // One fetch from each broker, and an earlier one that queued rows still point into.
+    // A consumer holds one fetch from each broker, and an earlier one that queued rows refer to.
     return Math.max(
-        (double) COPIES * largest * busy, Math.min(byFetch, byPartition) * (1 + 1.0 / brokers));
+        (double) COPIES_IN_MEMORY * largest * busyConsumers,
+        Math.min(byFetch, byPartition) * (1 + 1.0 / brokers));
   }
 
-  private static double number(Map<String, String> settings, String name, double otherwise) {
-    return settings.containsKey(name) ? Double.parseDouble(settings.get(name)) : otherwise;
+  private static double number(Map<String, String> settings, String name, double fallback) {
+    return settings.containsKey(name) ? Double.parseDouble(settings.get(name)) : fallback;
   }
 
-  /** Kafka's clients ignore a name that they do not know, which a plug-in may know. */
-  private static void settings(
-      String path,
-      Map<String, String> given,
-      Map<String, ConfigDef.ConfigKey> known,
-      PlanFindings findings) {
+  /** Refuses invalid values and likely typos. Any other unknown name may be a plug-in's. */
+  private static void checkSettings(
+      String path, Map<String, String> given, ClientSettingCatalog catalog, PlanFindings findings) {
+    Set<String> known = catalog.names();
     given.forEach(
         (name, value) -> {
-          ConfigDef.ConfigKey key = known.get(name);
-          if (key == null && SpellingSuggester.nearest(name, known.keySet()).isPresent()) {
-            findings.refuse(
-                "%s: %s", path, SpellingSuggester.unknown("setting", name, known.keySet()));
-          } else if (key == null) {
+          if (known.contains(name)) {
+            catalog
+                .whyInvalid(name, value)
+                .ifPresent(reason -> findings.refuse("%s: %s", path, reason));
+          } else if (SpellingSuggester.nearest(name, known).isPresent()) {
+            findings.refuse("%s: %s", path, SpellingSuggester.unknown("setting", name, known));
+          } else {
             findings.warn(
                 "%s: this Kafka client has no setting %s, so only a plug-in can use it",
                 path, name);
-          } else if (key.type != ConfigDef.Type.PASSWORD) {
-            try {
-              Object parsed = ConfigDef.parseType(name, value, key.type);
-              if (key.validator != null) {
-                key.validator.ensureValid(name, parsed);
-              }
-            } catch (ConfigException e) {
-              findings.refuse("%s: %s", path, DrillException.rootCause(e));
-            }
           }
         });
   }
