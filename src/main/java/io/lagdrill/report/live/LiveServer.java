@@ -18,24 +18,24 @@ import java.util.regex.Pattern;
 import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 
-/** Serves a run's page and its metrics. Nothing that it is sent changes the run. */
+/** Serves a run's live report and its Prometheus metrics over HTTP. No request changes the run. */
 final class LiveServer implements AutoCloseable {
   private static final Pattern ADDRESS = Pattern.compile("(?:(.*):)?(\\d{1,5})");
 
-  /** A web page elsewhere can point a name of its own at loopback, but cannot claim these. */
+  /** Host headers that DNS rebinding cannot produce: {@code localhost} and IP addresses. */
   private static final Pattern LOOPBACK_NAME =
       Pattern.compile("(?i)(localhost|[\\d.]+|\\[[\\da-f:.]+])(:\\d+)?");
 
-  /** A page is kept for this many times what it took to make, so watchers cost the drill little. */
-  private static final int THRIFT = 30;
+  /** The page is cached for this many times its render time, so viewers cost the drill little. */
+  private static final int CACHE_FACTOR = 30;
 
   private final String host;
   private final HttpServer http;
   private final ExecutorService threads = Executors.newFixedThreadPool(4);
   private volatile @Nullable RunDirectory directory;
   private volatile @Nullable LiveStatus status;
-  private String page = "";
-  private long staleAt = System.nanoTime();
+  private String cachedPage = "";
+  private long staleAtNanos = System.nanoTime();
 
   LiveServer(String address) {
     Matcher parts = ADDRESS.matcher(address.strip());
@@ -50,7 +50,7 @@ final class LiveServer implements AutoCloseable {
       throw new UsageException(
           "--serve cannot listen on " + address + ": " + DrillException.rootCause(e), e);
     }
-    http.createContext("/", this::answer);
+    http.createContext("/", this::handle);
     http.setExecutor(threads);
     http.start();
   }
@@ -64,23 +64,24 @@ final class LiveServer implements AutoCloseable {
         + address.getPort();
   }
 
-  void show(RunDirectory begun) {
-    directory = begun;
+  void show(RunDirectory run) {
+    directory = run;
   }
 
   void show(LiveStatus latest) {
     status = latest;
   }
 
-  private void answer(HttpExchange exchange) throws IOException {
+  private void handle(HttpExchange exchange) throws IOException {
     try (exchange) {
-      String asked = Objects.requireNonNullElse(exchange.getRequestHeaders().getFirst("Host"), "");
+      String hostHeader =
+          Objects.requireNonNullElse(exchange.getRequestHeaders().getFirst("Host"), "");
       String path = exchange.getRequestURI().getPath();
-      RunDirectory begun = directory;
+      RunDirectory run = directory;
       LiveStatus latest = status;
       if (http.getAddress().getAddress().isLoopbackAddress()
-          && !LOOPBACK_NAME.matcher(asked).matches()
-          && !asked.replaceFirst(":\\d+$", "").equalsIgnoreCase(host)) {
+          && !LOOPBACK_NAME.matcher(hostHeader).matches()
+          && !hostHeader.replaceFirst(":\\d+$", "").equalsIgnoreCase(host)) {
         send(exchange, 403, "text/plain", "Open this as " + url() + ".\n");
       } else if (!exchange.getRequestMethod().equals("GET")) {
         exchange.getResponseHeaders().set("Allow", "GET");
@@ -94,18 +95,18 @@ final class LiveServer implements AutoCloseable {
       } else if (!path.equals("/")) {
         send(exchange, 404, "text/plain", "There is only / and /metrics.\n");
       } else {
-        send(exchange, 200, "text/html", begun == null ? ReportWriter.starting() : page(begun));
+        send(exchange, 200, "text/html", run == null ? ReportWriter.starting() : page(run));
       }
     }
   }
 
-  private synchronized String page(RunDirectory begun) {
+  private synchronized String page(RunDirectory run) {
     long start = System.nanoTime();
-    if (start - staleAt >= 0) {
-      page = ReportWriter.live(begun);
-      staleAt = start + Math.max(1_000_000_000, THRIFT * (System.nanoTime() - start));
+    if (start - staleAtNanos >= 0) {
+      cachedPage = ReportWriter.live(run);
+      staleAtNanos = start + Math.max(1_000_000_000, CACHE_FACTOR * (System.nanoTime() - start));
     }
-    return page;
+    return cachedPage;
   }
 
   private static void send(HttpExchange exchange, int code, String type, String text)

@@ -22,7 +22,7 @@ import java.util.Locale;
 import java.util.OptionalDouble;
 import java.util.StringJoiner;
 
-/** How a run stands at one tick. */
+/** The status of a run at one tick, in the terms that the live displays show. */
 record LiveStatus(Drill drill, EngineState state, TickSample sample) {
   Phase phase() {
     return drill.phases().get(state.current().index());
@@ -33,11 +33,11 @@ record LiveStatus(Drill drill, EngineState state, TickSample sample) {
     return reading == null ? OptionalDouble.empty() : OptionalDouble.of(reading.value());
   }
 
-  String shown(Signal signal) {
+  String formatted(Signal signal) {
     return format(signal, value(signal.key()));
   }
 
-  String shown(Signal signal, String group) {
+  String formatted(Signal signal, String group) {
     return format(signal, value(signal.key(group)));
   }
 
@@ -45,13 +45,13 @@ record LiveStatus(Drill drill, EngineState state, TickSample sample) {
     return value.isPresent() ? signal.dimension().format(value.getAsDouble()) : "?";
   }
 
-  /** The share of the phase that is behind it. */
-  double done() {
-    PhaseState record = state.current();
-    double lag = value(Signal.LAG.key()).orElse((double) record.peakLag());
-    double share = record.clock() / PhaseSchedule.of(drill, record).length();
+  /** Returns the completed share of the current phase, from 0 to 1. */
+  double progress() {
+    PhaseState phaseState = state.current();
+    double lag = value(Signal.LAG.key()).orElse((double) phaseState.peakLag());
+    double share = phaseState.clock() / PhaseSchedule.of(drill, phaseState).length();
     if (phase() instanceof Phase.Recovery) {
-      share = 1 - lag / Math.max(1, record.peakLag());
+      share = 1 - lag / Math.max(1, phaseState.peakLag());
     } else if (phase() instanceof Phase.Backlog backlog && backlog.until() != null) {
       share =
           Math.max(
@@ -60,7 +60,7 @@ record LiveStatus(Drill drill, EngineState state, TickSample sample) {
     return Math.max(0, Math.min(1, share));
   }
 
-  /** Empty while it cannot be told. */
+  /** Describes the time left in the phase, or returns an empty string while that is unknown. */
   String eta() {
     if (state.steering().paused()) {
       return "paused";
@@ -79,8 +79,8 @@ record LiveStatus(Drill drill, EngineState state, TickSample sample) {
     return "ETA " + HumanFormat.seconds(Math.ceil(seconds)) + (late ? ", over budget" : "");
   }
 
-  /** What holds a group back, or that it is through. */
-  String doing(String group) {
+  /** Describes what limits a group, or says that it has caught up. */
+  String describeGroup(String group) {
     GroupOrder order = state.order().group(group);
     RecoveryState recovery = state.current().recovery();
     if (order.activity() != ConsumerActivity.RUNNING) {
@@ -92,30 +92,30 @@ record LiveStatus(Drill drill, EngineState state, TickSample sample) {
     if (recovery != null && recovery.group(group).caughtUp()) {
       return "caught up";
     }
-    StringJoiner words = new StringJoiner(", ");
+    StringJoiner parts = new StringJoiner(", ");
     if (recovery != null && phase() instanceof Phase.Recovery phase) {
       recovery
           .group(group)
           .step()
           .ifPresent(
               step ->
-                  words.add(
+                  parts.add(
                       "step %d at %s".formatted(step + 1, phase.steps().get(step).speed().text())));
     }
     if (!state.ramped().contains(group) && Double.isFinite(order.cap())) {
-      words.add("capped at " + HumanFormat.rate(order.cap()));
+      parts.add("capped at " + HumanFormat.rate(order.cap()));
     } else if (Double.isFinite(order.cap()) && sample.group(group).paced()) {
-      words.add("allowed " + HumanFormat.rate(order.cap()) + " for now");
+      parts.add("allowed " + HumanFormat.rate(order.cap()) + " for now");
     }
-    return words.toString();
+    return parts.toString();
   }
 
-  /** Those that fire or are blind. */
-  List<String> guards() {
+  /** Describes the guards that are firing, or are blind because their signal has no reading. */
+  List<String> activeGuards() {
     List<String> active = new ArrayList<>();
-    for (int at = 0; at < state.guards().size(); at++) {
-      GuardState guardState = state.guards().get(at);
-      Guard guard = drill.guards().get(at);
+    for (int index = 0; index < state.guards().size(); index++) {
+      GuardState guardState = state.guards().get(index);
+      Guard guard = drill.guards().get(index);
       if (guardState.firing() || guardState.blind()) {
         active.add(
             guard.when().text()

@@ -13,17 +13,17 @@ import java.io.PrintWriter;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Shows a run as it goes: on the terminal, and over HTTP if it is asked to. */
+/** Shows a run's progress on the terminal and, with {@code --serve}, over HTTP. */
 public final class LiveView implements RunObserver, AutoCloseable {
   private final ProgressDisplay display;
   private final @Nullable LiveServer server;
   private @Nullable Drill drill;
 
   /**
-   * Listens at once, so that a port in use refuses the run before anything is created.
+   * Starts listening at once, so that a port in use stops the run before anything is created.
    *
    * @param redraws whether {@code err} is a terminal that can move its cursor
-   * @param serve {@code [HOST:]PORT}
+   * @param serve the {@code [HOST:]PORT} to listen on, or null for no server
    */
   public LiveView(PrintWriter err, boolean redraws, boolean coloured, @Nullable String serve) {
     display = redraws ? new TerminalPanel(err, coloured) : new LogLineDisplay(err);
@@ -39,8 +39,8 @@ public final class LiveView implements RunObserver, AutoCloseable {
   }
 
   @Override
-  public void begin(RunDirectory directory, Drill begun) {
-    drill = begun;
+  public void begin(RunDirectory directory, Drill runningDrill) {
+    drill = runningDrill;
     if (server != null) {
       server.show(directory);
     }

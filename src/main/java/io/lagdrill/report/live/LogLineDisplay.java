@@ -5,10 +5,16 @@ import io.lagdrill.core.unit.HumanFormat;
 import io.lagdrill.report.text.TerminalText;
 import java.io.PrintWriter;
 
-/** Progress for a pipe or a log: a line every few seconds, and fewer as the hours pass. */
+/** Prints progress to a pipe or a log as plain lines, less often once a phase has run a while. */
 final class LogLineDisplay implements ProgressDisplay {
+  private static final double EARLY_PHASE_SECONDS = 120;
+
+  // Both intervals are half a tick short, so that a tick that comes slightly early still counts.
+  private static final double EARLY_INTERVAL_SECONDS = 4.5;
+  private static final double LATER_INTERVAL_SECONDS = 29.5;
+
   private final PrintWriter err;
-  private double next;
+  private double nextLineAt;
 
   LogLineDisplay(PrintWriter err) {
     this.err = err;
@@ -22,19 +28,23 @@ final class LogLineDisplay implements ProgressDisplay {
   @Override
   public void show(LiveStatus status) {
     double elapsed = status.state().elapsed();
-    if (elapsed < next) {
+    if (elapsed < nextLineAt) {
       return;
     }
-    next = elapsed + (status.state().current().clock() < 120 ? 4.5 : 29.5);
+    nextLineAt =
+        elapsed
+            + (status.state().current().clock() < EARLY_PHASE_SECONDS
+                ? EARLY_INTERVAL_SECONDS
+                : LATER_INTERVAL_SECONDS);
     line(
         TerminalText.plain(
                 String.join(
                     "  ",
                     HumanFormat.seconds(Math.rint(elapsed)),
                     status.phase().name(),
-                    "lag " + status.shown(Signal.LAG),
-                    "load " + status.shown(Signal.LOAD_RATE),
-                    "drain " + status.shown(Signal.DRAIN_RATE),
+                    "lag " + status.formatted(Signal.LAG),
+                    "load " + status.formatted(Signal.LOAD_RATE),
+                    "drain " + status.formatted(Signal.DRAIN_RATE),
                     status.eta()))
             .strip());
   }

@@ -1,13 +1,13 @@
 package io.lagdrill.report.live;
 
-/** Where progress goes. */
+/** Shows a run's events and its current status on standard error. */
 interface ProgressDisplay {
-  /** Something that happened. It stays. */
+  /** Prints a line that is never redrawn. */
   void line(String text);
 
-  /** Called at each tick. */
+  /** Shows the status of the latest tick. */
   void show(LiveStatus status);
 
-  /** Takes away whatever would be redrawn. */
+  /** Erases the lines that the next tick would redraw. */
   default void clear() {}
 }

@@ -1,16 +1,18 @@
 package io.lagdrill.report.live;
 
+import static io.lagdrill.core.unit.Dimension.SECONDS;
+
 import io.lagdrill.core.signal.Signal;
 import io.lagdrill.report.text.TerminalText;
 import java.util.OptionalDouble;
 
-/** A tick's signals in Prometheus's text format. One that is unknown has no sample. */
+/** Writes a tick's signals in Prometheus's text format. An unknown signal has no sample. */
 final class PrometheusMetrics {
   private final StringBuilder text = new StringBuilder();
-  private final String drill;
+  private final String drillLabel;
 
   private PrometheusMetrics(LiveStatus status) {
-    drill = label("drill", status.drill().name());
+    drillLabel = label("drill", status.drill().name());
   }
 
   static String of(LiveStatus status) {
@@ -20,7 +22,7 @@ final class PrometheusMetrics {
     out.family("phase", "1 for the phase that is running");
     out.sample("phase", "," + label("phase", status.phase().name()), OptionalDouble.of(1));
     out.family("guards_active", "guards that fire or are blind");
-    out.sample("guards_active", "", OptionalDouble.of(status.guards().size()));
+    out.sample("guards_active", "", OptionalDouble.of(status.activeGuards().size()));
     for (Signal signal : Signal.values()) {
       String name = name(signal);
       out.family(name, signal.meaning());
@@ -33,8 +35,8 @@ final class PrometheusMetrics {
       }
     }
     out.family("own_signal", "one of metrics.signals");
-    for (String own : status.drill().metrics().signals().keySet()) {
-      out.sample("own_signal", "," + label("signal", own), status.value(own));
+    for (String custom : status.drill().metrics().signals().keySet()) {
+      out.sample("own_signal", "," + label("signal", custom), status.value(custom));
     }
     return out.text.toString();
   }
@@ -57,7 +59,8 @@ final class PrometheusMetrics {
 
   private void sample(String name, String labels, OptionalDouble value) {
     if (value.isPresent() && Double.isFinite(value.getAsDouble())) {
-      text.append("lagdrill_%s{%s%s} %s\n".formatted(name, drill, labels, value.getAsDouble()));
+      text.append(
+          "lagdrill_%s{%s%s} %s\n".formatted(name, drillLabel, labels, value.getAsDouble()));
     }
   }
 

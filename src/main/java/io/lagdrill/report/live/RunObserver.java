@@ -7,14 +7,16 @@ import io.lagdrill.engine.protocol.TimelineEvent;
 import io.lagdrill.journal.RunDirectory;
 import java.util.List;
 
-/** Watches a run. Ticks reach it on a thread of their own, and some are skipped if it is slow. */
+/**
+ * Receives a run's progress. Ticks arrive on a separate thread, and a slow observer misses some.
+ */
 public interface RunObserver {
-  /** A step before or after the drill itself, such as "auditing 1.2M messages". */
+  /** Reports a step before or after the drill itself, such as "auditing 1.2M messages". */
   void say(String step);
 
-  /** The run directory exists and can be read; the first tick follows. */
+  /** Reports that the run directory can be read. The first tick follows. */
   void begin(RunDirectory directory, Drill drill);
 
-  /** One tick, with the events that it brought. The last has a state with an ending. */
+  /** Reports one tick and its events. The state of the last tick has an ending. */
   void tick(EngineState state, TickSample sample, List<TimelineEvent> events);
 }

@@ -11,20 +11,23 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
 
-/** Progress for a terminal: a few lines that are redrawn under the events. */
+/** Shows progress on a terminal, as a few lines that are redrawn below the events. */
 final class TerminalPanel implements ProgressDisplay {
   private static final String CSI = "\033[";
-  private static final int BAR = 24;
-  private static final int SPARKS = 48;
+  private static final int BAR_WIDTH = 24;
+  private static final int SPARKLINE_WIDTH = 48;
   private static final String LEVELS = "▁▂▃▄▅▆▇█";
-  private static final int MOST_ROWS = 6;
-  private static final int NAME = 16;
+  private static final int MAX_ROWS = 6;
+  private static final int MAX_NAME_WIDTH = 16;
   private static final double UNKNOWN = -1;
+  private static final String BOLD = "1";
+  private static final String YELLOW = "33";
+  private static final String CYAN = "36";
 
   private final PrintWriter err;
   private final boolean coloured;
   private final List<Double> lags = new ArrayList<>();
-  private int drawn;
+  private int drawnLines;
 
   TerminalPanel(PrintWriter err, boolean coloured) {
     this.err = err;
@@ -37,90 +40,90 @@ final class TerminalPanel implements ProgressDisplay {
     err.println(text);
   }
 
-  /** With wrapping off, so that a narrow window cuts lines and their count stays right. */
+  /** Draws with wrapping off, so that a narrow window cuts lines and their count stays right. */
   @Override
   public synchronized void show(LiveStatus status) {
     lags.add(status.value(Signal.LAG.key()).orElse(UNKNOWN));
     List<String> lines = lines(status);
-    err.print(erasure() + CSI + "?7l" + String.join("\n", lines) + CSI + "?7h\n");
+    err.print(eraseSequence() + CSI + "?7l" + String.join("\n", lines) + CSI + "?7h\n");
     err.flush();
-    drawn = lines.size();
+    drawnLines = lines.size();
   }
 
   @Override
   public synchronized void clear() {
-    err.print(erasure());
+    err.print(eraseSequence());
     err.flush();
-    drawn = 0;
+    drawnLines = 0;
   }
 
-  private String erasure() {
-    return drawn == 0 ? "" : "\r" + CSI + drawn + "A" + CSI + "J";
+  private String eraseSequence() {
+    return drawnLines == 0 ? "" : "\r" + CSI + drawnLines + "A" + CSI + "J";
   }
 
   private List<String> lines(LiveStatus status) {
-    int filled = (int) Math.round(BAR * status.done());
+    int filled = (int) Math.round(BAR_WIDTH * status.progress());
     List<String> lines = new ArrayList<>(List.of(""));
     lines.add(
         "%s %d/%d  %s%s %s  %s"
             .formatted(
-                paint("1", name(status.phase().name())),
+                paint(BOLD, shortName(status.phase().name())),
                 status.state().current().index() + 1,
                 status.drill().phases().size(),
-                paint("36", "█".repeat(filled)),
-                "░".repeat(BAR - filled),
+                paint(CYAN, "█".repeat(filled)),
+                "░".repeat(BAR_WIDTH - filled),
                 HumanFormat.seconds(Math.rint(status.state().current().clock())),
                 status.eta()));
-    lines.add("lag %-7s %s".formatted(status.shown(Signal.LAG), paint("36", sparkline())));
+    lines.add("lag %-7s %s".formatted(status.formatted(Signal.LAG), paint(CYAN, sparkline())));
     lines.add(
         "load %s   drain %s%s"
             .formatted(
-                status.shown(Signal.LOAD_RATE),
-                status.shown(Signal.DRAIN_RATE),
+                status.formatted(Signal.LOAD_RATE),
+                status.formatted(Signal.DRAIN_RATE),
                 status.drill().writesToDatabase()
-                    ? "   db.qps " + status.shown(Signal.DB_QPS)
+                    ? "   db.qps " + status.formatted(Signal.DB_QPS)
                     : ""));
-    lines.addAll(few(groups(status)));
-    few(status.guards())
-        .forEach(guard -> lines.add(paint("33", "guard " + TerminalText.plain(guard))));
+    lines.addAll(truncate(groupRows(status)));
+    truncate(status.activeGuards())
+        .forEach(guard -> lines.add(paint(YELLOW, "guard " + TerminalText.plain(guard))));
     return lines;
   }
 
-  /** Those furthest behind first, when not all of them fit. */
-  private static List<String> groups(LiveStatus status) {
+  /** Returns a row for each group. If they do not all fit, the largest lags come first. */
+  private static List<String> groupRows(LiveStatus status) {
     List<String> names = new ArrayList<>(status.drill().groups().keySet());
-    if (names.size() > MOST_ROWS) {
+    if (names.size() > MAX_ROWS) {
       names.sort(Comparator.comparingDouble(name -> -status.value(Signal.LAG.key(name)).orElse(0)));
     }
-    int width = names.stream().mapToInt(group -> name(group).length()).max().orElseThrow();
+    int width = names.stream().mapToInt(group -> shortName(group).length()).max().orElseThrow();
     return names.stream()
         .map(
             group ->
                 "  %s  lag %-7s %8s  %s"
                     .formatted(
-                        StringUtils.rightPad(name(group), width),
-                        status.shown(Signal.LAG, group),
-                        status.shown(Signal.DRAIN_RATE, group),
-                        status.doing(group)))
+                        StringUtils.rightPad(shortName(group), width),
+                        status.formatted(Signal.LAG, group),
+                        status.formatted(Signal.DRAIN_RATE, group),
+                        status.describeGroup(group)))
         .toList();
   }
 
-  private static List<String> few(List<String> rows) {
-    return rows.size() <= MOST_ROWS
+  private static List<String> truncate(List<String> rows) {
+    return rows.size() <= MAX_ROWS
         ? rows
         : Stream.concat(
-                rows.stream().limit(MOST_ROWS - 1),
-                Stream.of("  and " + (rows.size() - MOST_ROWS + 1) + " more"))
+                rows.stream().limit(MAX_ROWS - 1),
+                Stream.of("  and " + (rows.size() - MAX_ROWS + 1) + " more"))
             .toList();
   }
 
-  /** The whole run so far, each mark at the peak of its stretch. */
+  /** Draws the lag of the whole run so far. Each character shows the peak of its interval. */
   private String sparkline() {
-    double[] peaks = new double[Math.min(SPARKS, lags.size())];
+    double[] peaks = new double[Math.min(SPARKLINE_WIDTH, lags.size())];
     Arrays.fill(peaks, UNKNOWN);
-    for (int at = 0; at < lags.size(); at++) {
-      int mark = (int) ((long) at * peaks.length / lags.size());
-      peaks[mark] = Math.max(peaks[mark], lags.get(at));
+    for (int tick = 0; tick < lags.size(); tick++) {
+      int column = (int) ((long) tick * peaks.length / lags.size());
+      peaks[column] = Math.max(peaks[column], lags.get(tick));
     }
     double top = Math.max(1, Arrays.stream(peaks).max().orElseThrow());
     StringBuilder line = new StringBuilder();
@@ -133,8 +136,8 @@ final class TerminalPanel implements ProgressDisplay {
     return line.toString();
   }
 
-  private static String name(String text) {
-    return StringUtils.abbreviate(TerminalText.plain(text), "…", NAME);
+  private static String shortName(String text) {
+    return StringUtils.abbreviate(TerminalText.plain(text), "…", MAX_NAME_WIDTH);
   }
 
   private String paint(String style, String text) {

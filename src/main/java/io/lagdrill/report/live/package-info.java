@@ -1,4 +1,4 @@
-/** A run as it goes: the terminal view, the live page and /metrics. */
+/** Shows a run while it is in progress: on the terminal, as a live report, and at /metrics. */
 @NullMarked
 package io.lagdrill.report.live;
 

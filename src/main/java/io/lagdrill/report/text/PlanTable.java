@@ -6,28 +6,29 @@ import io.lagdrill.plan.Plan;
 import java.util.StringJoiner;
 import org.jspecify.annotations.Nullable;
 
-/** A {@link Plan} for people. */
+/** Formats a {@link Plan} as the text that {@code lagdrill plan} prints. */
 public final class PlanTable {
   private PlanTable() {}
 
   public static String of(Plan plan) {
     StringJoiner lines = new StringJoiner("\n");
     int width =
-        Math.max(8, plan.phases().stream().mapToInt(leg -> leg.name().length()).max().orElse(0));
+        Math.max(
+            8, plan.phases().stream().mapToInt(phase -> phase.name().length()).max().orElse(0));
     String label = "  %-" + width + "s  ";
     String row = label + "%9s %9s %9s %9s";
     String line = label + "%s";
     lines.add("Plan for " + plan.drill());
     lines.add(row.formatted("phase", "load", "time", "messages", "peak lag"));
-    for (Plan.PlannedPhase leg : plan.phases()) {
+    for (Plan.PlannedPhase phase : plan.phases()) {
       lines.add(
           row.formatted(
-              leg.name(),
-              leg.assumed() ? "max" : HumanFormat.rate(leg.rate()),
-              (leg.assumed() || leg.kind().equals("recovery") ? "~" : "")
-                  + HumanFormat.seconds(leg.seconds()),
-              count(leg.messages()),
-              count(leg.peakLag())));
+              phase.name(),
+              phase.assumed() ? "max" : HumanFormat.rate(phase.rate()),
+              (phase.assumed() || phase.kind().equals("recovery") ? "~" : "")
+                  + HumanFormat.seconds(phase.seconds()),
+              count(phase.messages()),
+              count(phase.peakLag())));
     }
     lines.add("");
     lines.add(
@@ -55,7 +56,7 @@ public final class PlanTable {
         line.formatted(
             "network",
             "at the peak %s into the brokers, and %s out if every group keeps pace"
-                .formatted(wire(kafka.networkIn()), wire(kafka.networkOut()))));
+                .formatted(bandwidth(kafka.networkIn()), bandwidth(kafka.networkOut()))));
     Plan.Postgres postgres = plan.postgres();
     if (postgres != null) {
       lines.add(
@@ -90,7 +91,7 @@ public final class PlanTable {
     return room == null ? "" : " (room for " + bytes(room) + ")";
   }
 
-  private static String wire(long bytesPerSecond) {
+  private static String bandwidth(long bytesPerSecond) {
     return "%s/s (%sbit/s)"
         .formatted(
             bytes(bytesPerSecond),

@@ -53,7 +53,7 @@ class LiveViewTest {
   }
 
   @Test
-  void theEtaKnowsTheSteps() {
+  void theEtaOfARecoveryAllowsForItsSteps() {
     List<Double> ends = new ArrayList<>();
     while (simulation.tick().ending() == null) {
       EngineState state = simulation.state();
@@ -69,7 +69,7 @@ class LiveViewTest {
   }
 
   @Test
-  void aTerminalGetsAPanelThatItIsRidOfAtTheEnd() {
+  void aTerminalGetsAPanelThatIsErasedAtTheEnd() {
     assertThat(shown(true, true))
         .contains("█", "░", "▁", "step 2 at 20%", "guard lag > 90k: warn", "ETA ", "\033[36m")
         .endsWith("A\033[J");
