@@ -12,21 +12,28 @@ import java.util.Map;
 import java.util.stream.Stream;
 
 /**
- * Runs a drill on paper. It reads no clock and touches no server; one thread owns its state.
+ * Decides what a drill does next, as a pure function of its state and the latest sample. It reads
+ * no clock and touches no server.
  *
- * <p>At each tick, in this order: the current phase takes in the sample; guards fire and let go;
- * commands apply; disk protection or a guard may abort; `degrade` may jump to a recovery; a phase
- * that is done, skipped or timed out gives way to the next, except that a recovery's timeout ends
- * the drill; the next order is worked out.
+ * <p>Each tick does the following, in this order:
+ *
+ * <ol>
+ *   <li>The current phase records the sample, and guards fire or clear.
+ *   <li>Commands are applied.
+ *   <li>Disk protection or a guard may abort the drill.
+ *   <li>A {@code degrade} guard may jump to a recovery.
+ *   <li>A phase that is done or has timed out gives way to the next one, except that a recovery's
+ *       timeout ends the drill.
+ *   <li>The next order is built.
+ * </ol>
  */
 public record Engine(Drill drill, DiskProtection disk) {
 
-  /** The state after a tick, whose order is the next one, and what happened. */
+  /** The state after a tick, which holds the next order, and the events of that tick. */
   public record Decision(EngineState state, List<TimelineEvent> events) {}
 
   /** Begins the first phase. */
   public Decision start(TickSample sample) {
-    Phase first = drill.phases().get(0);
     Order none = new Order(new LoadOrder(0, 0, Map.of()), Map.of());
     EngineState blank =
         new EngineState(
@@ -39,15 +46,16 @@ public record Engine(Drill drill, DiskProtection disk) {
             null,
             0,
             null);
-    return new EngineStep(drill, disk, blank, new GuardSet(drill, first, blank.guards()), sample)
+    return new EngineStep(new PhaseSchedule(drill, drill.phases().get(0)), disk, blank, sample)
         .first();
   }
 
   /**
-   * Whether a reading that protects a state's phase has not come yet, and is not overdue either.
+   * Returns whether a reading that protects the current phase has neither arrived nor become
+   * overdue.
    */
   public boolean awaitsReading(EngineState state, TickSample sample) {
-    Phase phase = PhaseSchedule.of(drill, state.current()).phase();
+    Phase phase = drill.phases().get(state.current().index());
     return Stream.concat(
             disk.needs(drill).stream(),
             drill.guards().stream()
@@ -56,9 +64,9 @@ public record Engine(Drill drill, DiskProtection disk) {
         .anyMatch(key -> sample.unread().contains(key) && !sample.blind().contains(key));
   }
 
+  /** Advances the drill by one tick. */
   public Decision step(EngineState state, TickSample sample, List<EngineCommand> commands) {
-    GuardSet guards =
-        new GuardSet(drill, PhaseSchedule.of(drill, state.current()).phase(), state.guards());
-    return new EngineStep(drill, disk, state, guards, sample).next(commands);
+    return new EngineStep(PhaseSchedule.of(drill, state.current()), disk, state, sample)
+        .next(commands);
   }
 }

@@ -22,8 +22,10 @@ import org.jspecify.annotations.Nullable;
 
 /** The working copy of the state during one step of the {@link Engine}. */
 final class EngineStep {
-  /** So that a forgotten pause does not hold a cluster for ever. */
-  private static final double LONGEST_PAUSE = 3600;
+  /**
+   * A longer pause aborts the drill, so that a forgotten one does not occupy a cluster for ever.
+   */
+  private static final double MAX_PAUSE_SECONDS = 3600;
 
   private final Drill drill;
   private final DiskProtection disk;
@@ -31,33 +33,34 @@ final class EngineStep {
   private final TickSample sample;
   private final EventCollector timeline;
   private final List<PhaseState> phases;
+  private PhaseSchedule schedule;
   private GuardSet guards;
   private OperatorOverrides overrides;
-  private double throttled;
+  private double throttledSeconds;
   private long quota;
   private @Nullable Double diskBlindSince;
   private @Nullable DrillEnding ending;
 
-  EngineStep(
-      Drill drill, DiskProtection disk, EngineState before, GuardSet guards, TickSample sample) {
-    this.drill = drill;
+  EngineStep(PhaseSchedule schedule, DiskProtection disk, EngineState before, TickSample sample) {
+    this.schedule = schedule;
     this.disk = disk;
     this.before = before;
-    this.guards = guards;
     this.sample = sample;
+    drill = schedule.drill();
+    guards = new GuardSet(drill, schedule.phase(), before.guards());
     timeline = new EventCollector(sample.elapsed());
     phases = new ArrayList<>(before.phases());
     overrides = before.steering();
-    throttled = before.throttled();
+    throttledSeconds = before.throttled();
     quota = before.order().load().quota();
     diskBlindSince = before.diskBlindSince();
     ending = before.ending();
   }
 
   Engine.Decision first() {
-    begin(0, 0);
+    beginPhase(0, 0);
     guards = guards.started(before, sample, timeline);
-    protect();
+    checkAbortConditions();
     return decision();
   }
 
@@ -65,27 +68,27 @@ final class EngineStep {
     if (ending == null && commands.stream().noneMatch(EngineCommand.Resume.class::isInstance)) {
       observe();
     }
-    commands.forEach(this::obey);
-    protect();
+    commands.forEach(this::apply);
+    checkAbortConditions();
     Double pausedAt = overrides.pausedAt();
-    if (pausedAt != null && sample.elapsed() - pausedAt > LONGEST_PAUSE) {
+    if (pausedAt != null && sample.elapsed() - pausedAt > MAX_PAUSE_SECONDS) {
       abort("paused for over an hour");
     }
     if (ending == null && guards.degrade()) {
       degrade();
     }
     if (ending == null && !overrides.paused() && current().clock() > 0) {
-      close(outcome());
+      endPhase(outcome());
     }
     return decision();
   }
 
-  private void protect() {
-    MissingDiskReading blindness =
+  private void checkAbortConditions() {
+    MissingDiskReading missingReading =
         MissingDiskReading.after(diskBlindSince, disk.blindTo(drill, sample), sample, timeline);
-    diskBlindSince = blindness.since();
+    diskBlindSince = missingReading.since();
     disk.breach(sample)
-        .or(() -> blindness.abort(sample))
+        .or(() -> missingReading.abort(sample))
         .or(() -> guards.abort(sample))
         .ifPresent(this::abort);
   }
@@ -97,26 +100,28 @@ final class EngineStep {
             .collect(toSet());
     boolean loadRamping = ramping.remove(ThrottledFlows.LOAD);
     ramping.removeIf(guards::holdsBack);
-    change(record -> record.after(sample, overrides.paused(), loadRamping, heldForDisk()));
-    PhaseSchedule schedule = schedule();
+    updatePhase(state -> state.after(sample, overrides.paused(), loadRamping, heldForDisk()));
+
     if (schedule.phase() instanceof Phase.Recovery recovery) {
-      RecoveryTracker tick =
+      RecoveryTracker tracker =
           new RecoveryTracker(
               schedule, recovery, before, guards.cappedGroups(), ramping, sample, timeline);
-      change(record -> record.change(tick::after));
+      updatePhase(state -> state.change(tracker::after));
     }
     if (!overrides.paused() && drill.groups().keySet().stream().anyMatch(this::heldBack)) {
-      throttled += sample.seconds();
+      throttledSeconds += sample.seconds();
     }
     guards = guards.after(before, sample, timeline);
   }
 
-  /** Messages a second of the last tick's load that disk protection, and no guard, held back. */
+  /**
+   * Returns the messages a second that disk protection, and no guard, held back in the last tick.
+   */
   private double heldForDisk() {
     PhaseState running = before.current();
     double allowed =
         Math.min(
-            schedule().rate(running.clock(), running.fromRate()),
+            schedule.rate(running.clock(), running.fromRate()),
             Math.min(guards.loadCap(), guards.rampCap(ThrottledFlows.LOAD)));
     return before.ramped().contains(ThrottledFlows.LOAD) && Double.isFinite(allowed)
         ? Math.max(0, allowed - before.order().load().highestRate())
@@ -126,13 +131,13 @@ final class EngineStep {
   private boolean heldBack(String group) {
     RecoveryState recovery = before.current().recovery();
     boolean meantToRun =
-        !(schedule().phase() instanceof Phase.Backlog backlog)
+        !(schedule.phase() instanceof Phase.Backlog backlog)
             || backlog.consumers().activity() == ConsumerActivity.RUNNING;
     return meantToRun
         && (guards.holdsBack(group) || (recovery != null && recovery.waits(drill, group)));
   }
 
-  private void obey(EngineCommand command) {
+  private void apply(EngineCommand command) {
     if (command instanceof EngineCommand.Resume resume) {
       resume(resume);
     } else if (ending != null) {
@@ -148,8 +153,8 @@ final class EngineStep {
       timeline.add(TimelineEvent.Type.NOTE, "continued by ctl");
     } else if (command instanceof EngineCommand.Skip) {
       disturb("ctl skip");
-      timeline.add(TimelineEvent.Type.NOTE, schedule().phase().name() + " skipped by ctl");
-      close(PhaseState.Outcome.SKIPPED);
+      timeline.add(TimelineEvent.Type.NOTE, schedule.phase().name() + " skipped by ctl");
+      endPhase(PhaseState.Outcome.SKIPPED);
     } else if (command instanceof EngineCommand.Tune tune) {
       overrides = overrides.after(tune, sample.elapsed());
       timeline.add(TimelineEvent.Type.NOTE, "ctl set " + tune.text());
@@ -161,16 +166,17 @@ final class EngineStep {
     overrides = overrides.pausedSince(null);
     guards = guards.started(before, sample, timeline);
     diskBlindSince = null;
-    // Sends from the last unrecorded moment are in the lag but in no count, so the old quota is
-    // void.
+    // Messages sent after the last recorded tick are in the lag but not in the count of sends, so
+    // the old quota no longer applies.
     quota = 0;
-    change(PhaseState::reopened);
+    updatePhase(PhaseState::reopened);
     disturb("resume");
     timeline.add(
         TimelineEvent.Type.NOTE,
         "resumed after a gap of " + HumanFormat.seconds(resume.gapSeconds()));
   }
 
+  /** Jumps to the next recovery, unless one is running, and marks it as degraded. */
   private void degrade() {
     if (current().recovery() == null) {
       OptionalInt recovery =
@@ -181,73 +187,73 @@ final class EngineStep {
         abort("a guard called for degrade, and no recovery phase is left to enter");
         return;
       }
-      change(record -> record.with(PhaseState.Outcome.DEGRADED));
-      begin(recovery.getAsInt(), 0);
+      updatePhase(state -> state.with(PhaseState.Outcome.DEGRADED));
+      beginPhase(recovery.getAsInt(), 0);
     }
-    change(record -> record.change(RecoveryState::degrade));
+    updatePhase(state -> state.change(RecoveryState::degrade));
   }
 
   private PhaseState.Outcome outcome() {
-    PhaseState record = current();
-    PhaseSchedule schedule = schedule();
+    PhaseState state = current();
+
     boolean done =
-        record.recovery() != null
-            ? record.recovery().allCaughtUp()
-            : record.clock() + PhaseSchedule.HALF_TICK >= schedule.length()
+        state.recovery() != null
+            ? state.recovery().allCaughtUp()
+            : state.clock() + PhaseSchedule.HALF_TICK >= schedule.length()
                 || BacklogTarget.of(schedule).filter(target -> target.reached(sample)).isPresent();
     if (done) {
       return PhaseState.Outcome.DONE;
     }
-    return record.waited() + PhaseSchedule.HALF_TICK >= schedule.timeout()
+    return state.waited() + PhaseSchedule.HALF_TICK >= schedule.timeout()
         ? PhaseState.Outcome.TIMED_OUT
         : PhaseState.Outcome.RUNNING;
   }
 
-  private void close(PhaseState.Outcome outcome) {
+  private void endPhase(PhaseState.Outcome outcome) {
     if (outcome == PhaseState.Outcome.RUNNING) {
       return;
     }
-    change(record -> record.with(outcome));
-    PhaseState record = current();
-    if (record.ramping() > 0) {
+    updatePhase(state -> state.with(outcome));
+    PhaseState state = current();
+    if (state.ramping() > 0) {
       timeline.add(
           TimelineEvent.Type.STEP,
           "the load of %s was %s for %s"
               .formatted(
-                  schedule().phase().name(),
+                  schedule.phase().name(),
                   disk.slowing(
                       drill,
                       Guard.Action.THROTTLE_LOAD,
                       sample.value(Gauge.KAFKA_WRITTEN.key()).orElse(0.0)),
-                  HumanFormat.seconds(Math.rint(record.ramping()))));
+                  HumanFormat.seconds(Math.rint(state.ramping()))));
     }
     if (outcome == PhaseState.Outcome.TIMED_OUT) {
       String text =
           "%s timed out after %s at %s"
               .formatted(
-                  schedule().phase().name(), HumanFormat.seconds(record.waited()), describeLag());
-      if (record.recovery() != null) {
+                  schedule.phase().name(), HumanFormat.seconds(state.waited()), describeLag());
+      if (state.recovery() != null) {
         end(new DrillEnding(DrillEnding.Kind.TIMED_OUT, text));
         return;
       }
       timeline.add(TimelineEvent.Type.PHASE, text);
     }
-    if (record.index() + 1 == drill.phases().size()) {
+    if (state.index() + 1 == drill.phases().size()) {
       end(new DrillEnding(DrillEnding.Kind.FINISHED, "every phase has run"));
       return;
     }
     double ordered = before.order().load().perSecond();
-    begin(
-        record.index() + 1,
-        Double.isFinite(ordered) ? ordered : record.produced() / Math.max(1, record.clock()));
+    beginPhase(
+        state.index() + 1,
+        Double.isFinite(ordered) ? ordered : state.produced() / Math.max(1, state.clock()));
   }
 
-  private void begin(int index, double fromRate) {
-    PhaseSchedule schedule = new PhaseSchedule(drill, drill.phases().get(index));
+  private void beginPhase(int index, double fromRate) {
+    schedule = new PhaseSchedule(drill, drill.phases().get(index));
     Phase phase = schedule.phase();
     RecoveryState recovery =
         phase instanceof Phase.Recovery ? RecoveryTracker.begin(schedule, sample) : null;
-    phases.add(PhaseState.begin(index, sample.elapsed(), fromRate, recovery).seeing(lag()));
+    phases.add(PhaseState.begin(index, sample.elapsed(), fromRate, recovery).seeing(maxLag()));
     guards = guards.in(phase);
     quota = 0;
     String goal = "for " + HumanFormat.seconds(schedule.length());
@@ -268,23 +274,24 @@ final class EngineStep {
     }
   }
 
-  private void end(DrillEnding how) {
-    ending = how;
-    timeline.add(TimelineEvent.Type.PHASE, "the drill ends: " + how.reason());
+  private void end(DrillEnding drillEnding) {
+    ending = drillEnding;
+    timeline.add(TimelineEvent.Type.PHASE, "the drill ends: " + drillEnding.reason());
   }
 
+  /** Records that the time of the current recovery, if there is one, is no longer meaningful. */
   private void disturb(String by) {
-    change(record -> record.change(recovery -> recovery.disturb(by)));
+    updatePhase(state -> state.change(recovery -> recovery.disturb(by)));
   }
 
   private String describeLag() {
     return sample.groups().values().stream().allMatch(group -> group.lag() != null)
-        ? "a lag of " + HumanFormat.count((double) lag())
+        ? "a lag of " + HumanFormat.count((double) maxLag())
         : "an unknown lag";
   }
 
-  /** The largest that is known. */
-  private long lag() {
+  /** Returns the largest lag that is known. */
+  private long maxLag() {
     return sample.groups().values().stream()
         .mapToLong(group -> requireNonNullElse(group.lag(), 0L))
         .max()
@@ -295,16 +302,12 @@ final class EngineStep {
     return phases.get(phases.size() - 1);
   }
 
-  private PhaseSchedule schedule() {
-    return PhaseSchedule.of(drill, current());
-  }
-
-  private void change(UnaryOperator<PhaseState> change) {
+  private void updatePhase(UnaryOperator<PhaseState> change) {
     phases.set(phases.size() - 1, change.apply(current()));
   }
 
   private Engine.Decision decision() {
-    OrderBuilder builder = new OrderBuilder(schedule(), current(), guards, disk, overrides, sample);
+    OrderBuilder builder = new OrderBuilder(schedule, current(), guards, disk, overrides, sample);
     Order order = builder.order(quota);
     EngineState state =
         new EngineState(
@@ -315,7 +318,7 @@ final class EngineStep {
             ending == null ? order : order.halted(),
             builder.ramped(),
             diskBlindSince,
-            throttled,
+            throttledSeconds,
             ending);
     return new Engine.Decision(state, timeline.events());
   }

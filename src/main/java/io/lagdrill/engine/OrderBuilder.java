@@ -1,5 +1,6 @@
 package io.lagdrill.engine;
 
+import io.lagdrill.core.unit.Rate;
 import io.lagdrill.drill.ConsumerActivity;
 import io.lagdrill.drill.Phase;
 import io.lagdrill.engine.protocol.GroupOrder;
@@ -11,10 +12,10 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
-/** Works out the order for the next tick from the phase, the guards and the steering. */
+/** Builds the order for the next tick from the phase, the guards and the operator's overrides. */
 final class OrderBuilder {
   private final PhaseSchedule schedule;
-  private final PhaseState record;
+  private final PhaseState phaseState;
   private final GuardSet guards;
   private final OperatorOverrides overrides;
   private final TickSample sample;
@@ -23,13 +24,13 @@ final class OrderBuilder {
 
   OrderBuilder(
       PhaseSchedule schedule,
-      PhaseState record,
+      PhaseState phaseState,
       GuardSet guards,
       DiskProtection disk,
       OperatorOverrides overrides,
       TickSample sample) {
     this.schedule = schedule;
-    this.record = record;
+    this.phaseState = phaseState;
     this.guards = guards;
     this.overrides = overrides;
     this.sample = sample;
@@ -37,18 +38,18 @@ final class OrderBuilder {
   }
 
   /**
-   * The order.
+   * Builds the order.
    *
-   * @param lastQuota the quota so far in this phase, which never falls while consumers stand still
+   * @param lastQuota the quota so far in this phase, which never falls unless consumers are running
    */
   Order order(long lastQuota) {
-    RecoveryState recovery = record.recovery();
+    RecoveryState recovery = phaseState.recovery();
     double planned =
         recovery != null && recovery.degraded()
             ? 0
-            : schedule.rate(record.clock(), record.fromRate());
+            : schedule.rate(phaseState.clock(), phaseState.fromRate());
     double wanted = Math.min(planned, guards.loadCap());
-    double rate = underRamps(ThrottledFlows.LOAD, wanted);
+    double rate = applyRampAndDiskCaps(ThrottledFlows.LOAD, wanted);
     long quota =
         BacklogTarget.of(schedule)
             .map(
@@ -70,12 +71,12 @@ final class OrderBuilder {
     return overrides.paused() ? order.halted() : order;
   }
 
-  /** Those whose cap in the order is a ramp's or disk protection's. */
+  /** Returns the flows (groups or the load) that a ramp or disk protection caps in the order. */
   List<String> ramped() {
     return List.copyOf(ramped);
   }
 
-  private double underRamps(String key, double cap) {
+  private double applyRampAndDiskCaps(String key, double cap) {
     double ceiling =
         Math.min(guards.rampCap(key), diskCaps.getOrDefault(key, Double.POSITIVE_INFINITY));
     if (ceiling < cap) {
@@ -85,28 +86,28 @@ final class OrderBuilder {
   }
 
   private GroupOrder group(String name, double load) {
-    GroupSettings groupSettings = overrides.group(name);
+    GroupSettings settings = overrides.group(name);
     ConsumerActivity activity = ConsumerActivity.RUNNING;
-    double cap = Math.min(groupSettings.maxRate(), guards.drainCap(name));
-    RecoveryState recovery = record.recovery();
+    double cap = Math.min(settings.maxRate(), guards.drainCap(name));
+    RecoveryState recovery = phaseState.recovery();
     if (schedule.phase() instanceof Phase.Backlog backlog) {
       activity = backlog.consumers().activity();
-      if (activity == ConsumerActivity.RUNNING) {
+      if (activity == ConsumerActivity.RUNNING && !backlog.consumers().rate().equals(Rate.MAX)) {
         cap =
             Math.min(
                 cap, GroupSettings.perSecond(schedule.drill(), name, backlog.consumers().rate()));
       }
     } else if (schedule.phase() instanceof Phase.Recovery phase && recovery != null) {
-      double stepped =
+      double stepCap =
           recovery.group(name).cap(phase, RecoveryTracker.inflow(schedule, load, sample, name));
-      cap = recovery.waits(schedule.drill(), name) ? 0 : Math.min(cap, stepped);
+      cap = recovery.waits(schedule.drill(), name) ? 0 : Math.min(cap, stepCap);
     }
     GroupOrder order =
         new GroupOrder(
             activity,
-            underRamps(name, cap),
-            groupSettings.consumers(),
-            groupSettings.sink(),
+            applyRampAndDiskCaps(name, cap),
+            settings.consumers(),
+            settings.sink(),
             GroupOrder.ConsumerFaults.NONE);
     return order.cap() > 0 ? order : order.halted();
   }

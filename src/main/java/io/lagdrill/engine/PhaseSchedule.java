@@ -5,118 +5,159 @@ import io.lagdrill.drill.ConsumerActivity;
 import io.lagdrill.drill.Drill;
 import io.lagdrill.drill.Phase;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
-/** The load and the time limit that the drill file gives one phase, before any guard. */
-public record PhaseSchedule(Drill drill, Phase phase) {
-  /** An order lasts a tick, so it is worked out for the middle of that tick. */
-  static final double HALF_TICK = 0.5;
+/**
+ * The load curve and the time limits that the drill file gives one phase, before any guard acts.
+ * Times are seconds on the phase's clock, and rates are messages a second.
+ *
+ * <p>The curve starts from the rate that the previous phase ended at, {@code fromRate}. A taper
+ * cuts that rate and holds it, a ramp then moves in a straight line to the final rate, and the
+ * final rate lasts to the end of the phase.
+ */
+public final class PhaseSchedule {
+  /** An order lasts one tick, so it is computed for the middle of that tick. */
+  public static final double HALF_TICK = 0.5;
 
-  private static final double SHORTEST_TIMEOUT = 10;
+  /** Under live traffic, a group needs this many seconds to show that it has caught up. */
+  public static final double CATCH_UP_CONFIRMATION_SECONDS = 5;
 
-  /** Stands in for `max` where a length has to be planned. */
-  private static final double MODEST_RATE = 1000;
+  private static final double MIN_TIMEOUT_SECONDS = 10;
 
-  public static PhaseSchedule of(Drill drill, PhaseState record) {
-    return new PhaseSchedule(drill, drill.phases().get(record.index()));
+  private final Drill drill;
+  private final Phase phase;
+  private final Map<String, Double> shares;
+  private final double finalRate;
+  private final Phase.@Nullable Taper taper;
+
+  public PhaseSchedule(Drill drill, Phase phase) {
+    this.drill = drill;
+    this.phase = phase;
+    shares = Collections.unmodifiableMap(drill.workload().shares(phase.shares()));
+    finalRate = drill.workload().perSecond(phase.rate(), shares);
+    taper = phase instanceof Phase.Recovery recovery ? recovery.taper() : null;
   }
 
+  public static PhaseSchedule of(Drill drill, PhaseState state) {
+    return new PhaseSchedule(drill, drill.phases().get(state.index()));
+  }
+
+  public Drill drill() {
+    return drill;
+  }
+
+  public Phase phase() {
+    return phase;
+  }
+
+  /** Returns each topic's share of the phase's messages. */
   public Map<String, Double> shares() {
-    return drill.workload().shares(phase.shares());
+    return shares;
   }
 
-  /** Messages a second once taper and ramp are over. */
+  /** Returns the rate after the taper and the ramp, which is infinite for {@code max}. */
   public double finalRate() {
-    return drill.workload().perSecond(phase.rate(), shares());
+    return finalRate;
   }
 
-  /** Messages a second for the tick that begins at a time of the phase's clock. */
-  double rate(double clock, double fromRate) {
-    double at = clock + HALF_TICK;
-    double from = fromRate;
-    if (phase instanceof Phase.Recovery recovery && recovery.taper() != null) {
-      from *= 1 - recovery.taper().by().value();
-      at -= Seconds.of(recovery.taper().length());
-      if (at < 0) {
-        return from;
-      }
-    }
-    double ramp = Seconds.of(phase.ramp());
-    if (at >= ramp) {
-      return finalRate();
-    }
-    double to = Double.isFinite(finalRate()) ? finalRate() : Math.max(from, 2 * normalRate());
-    return from + (to - from) * at / ramp;
+  /** Returns the time at which the taper ends and the ramp begins. */
+  public double rampStart() {
+    return taper == null ? 0 : Seconds.of(taper.length());
   }
 
-  /** The messages that fall due in so many seconds of a phase with no taper; infinite at `max`. */
+  /** Returns the time from which the final rate applies. */
+  public double rampEnd() {
+    return rampStart() + Seconds.of(phase.ramp());
+  }
+
+  /** Returns the rate for the tick that begins at {@code clock}. */
+  public double rate(double clock, double fromRate) {
+    return rateAt(clock + HALF_TICK, fromRate);
+  }
+
+  /** Returns whether the tick that begins at {@code clock} runs at the final rate. */
+  public boolean atFinalRate(double clock) {
+    return clock + HALF_TICK >= rampEnd();
+  }
+
+  private double rateAt(double time, double fromRate) {
+    if (time >= rampEnd()) {
+      return finalRate;
+    }
+    double from = taper == null ? fromRate : fromRate * (1 - taper.by().value());
+    if (time < rampStart()) {
+      return from;
+    }
+    // A line cannot reach `max`, so such a ramp climbs to twice the normal traffic.
+    double to =
+        Double.isFinite(finalRate)
+            ? finalRate
+            : Math.max(from, 2 * AssumedRates.slowLoad(drill.workload(), finalRate));
+    return from + (to - from) * (time - rampStart()) / Seconds.of(phase.ramp());
+  }
+
+  /** Returns the messages that are scheduled up to {@code clock}, or infinity for {@code max}. */
   public double due(double clock, double fromRate) {
-    double ramp = Seconds.of(phase.ramp());
-    double rising = Math.min(clock, ramp);
-    double held = finalRate() * (clock - rising);
-    return rising == 0
-        ? held
-        : held + rising * (fromRate + (finalRate() - fromRate) * rising / ramp / 2);
+    if (Double.isInfinite(finalRate)) {
+      return finalRate;
+    }
+    double tapered = Math.min(clock, rampStart());
+    double ramped = Math.min(clock, rampEnd());
+    return tapered * rateAt(0, fromRate)
+        + (ramped - tapered) * rateAt((tapered + ramped) / 2, fromRate)
+        + (clock - ramped) * finalRate;
   }
 
-  /** Whether the tick that begins at a time of the phase's clock runs at the final rate. */
-  boolean atFinalRate(double clock) {
-    double taper =
-        phase instanceof Phase.Recovery recovery && recovery.taper() != null
-            ? Seconds.of(recovery.taper().length())
-            : 0;
-    return clock + HALF_TICK >= taper + Seconds.of(phase.ramp());
-  }
-
-  /** Its `for`, infinite if it has none. */
+  /** Returns the phase's {@code for}, or infinity if it has none. */
   public double length() {
     Duration length = phase.length();
     return length == null ? Double.POSITIVE_INFINITY : Seconds.of(length);
   }
 
-  /** Seconds after which it is given up. */
+  /** Returns the time after which the engine gives the phase up. */
   public double timeout() {
     if (phase.timeout() != null) {
       return Seconds.of(phase.timeout());
     }
     if (phase instanceof Phase.Recovery recovery) {
-      // Under live traffic, a group that is just within a short budget still needs 5 s to show it.
+      // A group that catches up just within a short budget still needs time to show it.
       double budget = Seconds.of(recovery.budget());
-      return Math.max(2 * budget, finalRate() > 0 ? budget + 6 : 0);
+      return Math.max(2 * budget, finalRate > 0 ? budget + CATCH_UP_CONFIRMATION_SECONDS + 1 : 0);
     }
-    return Math.max(SHORTEST_TIMEOUT, 3 * Math.min(length(), timeToBuild()));
+    return Math.max(MIN_TIMEOUT_SECONDS, 3 * Math.min(length(), backlogAllowance()));
   }
 
-  /** The groups whose lag can end a backlog. */
-  List<String> watchedGroups() {
+  /** Returns the groups whose lag can end a backlog. */
+  public List<String> watchedGroups() {
     return phase instanceof Phase.Backlog backlog && backlog.group() != null
         ? List.of(backlog.group())
         : List.copyOf(drill.groups().keySet());
   }
 
-  private double timeToBuild() {
+  /**
+   * Returns the time that a backlog is allowed for reaching its lag from zero on a slow cluster.
+   * This is a safety limit and no forecast: it depends on the drill file alone, so a resumed run
+   * gets the same limit.
+   */
+  private double backlogAllowance() {
     if (!(phase instanceof Phase.Backlog backlog) || backlog.until() == null) {
       return Double.POSITIVE_INFINITY;
     }
-    double rate = Double.isFinite(finalRate()) ? finalRate() : normalRate();
-    double fastest = 0;
+    double load = AssumedRates.slowLoad(drill.workload(), finalRate);
+    double growth = 0;
     for (String group : watchedGroups()) {
-      double inflow = rate * drill.shareOf(group, shares());
-      double drain =
+      double inflow = load * drill.shareOf(group, shares);
+      double limit =
           backlog.consumers().activity() == ConsumerActivity.RUNNING
               ? Math.min(
                   GroupSettings.perSecond(drill, group, backlog.consumers().rate()),
                   GroupSettings.of(drill, group).maxRate())
               : 0;
-      // Consumers with no limit under the inflow are taken to manage half of it.
-      fastest = Math.max(fastest, drain < inflow ? inflow - drain : inflow / 2);
+      growth = Math.max(growth, inflow - AssumedRates.drainInBacklog(limit, inflow));
     }
-    return Seconds.of(phase.ramp()) / 2 + (fastest > 0 ? backlog.until().value() / fastest : 0);
-  }
-
-  private double normalRate() {
-    double normal = drill.workload().normalPerSecond();
-    return Double.isFinite(normal) ? normal : MODEST_RATE;
+    return Seconds.of(phase.ramp()) / 2 + (growth > 0 ? backlog.until().value() / growth : 0);
   }
 }

@@ -23,23 +23,26 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** What a drill writes, held against the limits at which disk protection would stop it. */
+/** Estimates what a drill writes, and checks it against the limits of disk protection. */
 final class DiskPreflight {
   /** The sandbox's {@code max_wal_size}. */
-  private static final double SANDBOX_WAL = 2.0 * Bytes.GB;
+  private static final double SANDBOX_WAL_BYTES = 2.0 * Bytes.GB;
 
-  /** Estimates are not exact, so a scale that is advised leaves this much of the room in use. */
-  private static final double MARGIN = 0.85;
+  /**
+   * Estimates are not exact, so using more than this share of a limit draws a warning, and an
+   * advised scale aims for this share.
+   */
+  private static final double SAFE_SHARE = 0.85;
 
-  /** A limit, the need that is held against it, and the refusal if the need is larger. */
+  /** The bytes needed and the bytes available under one limit, with the text that explains both. */
   private record Limit(double need, double room, String refusal) {}
 
   private final Drill drill;
-  private final KafkaLimits facts;
+  private final KafkaLimits kafkaLimits;
   private final PhaseEstimator estimator;
   private final Map<String, Double> recordBytes = new HashMap<>();
   private final List<Limit> limits = new ArrayList<>();
-  private double logical;
+  private double logicalBytes;
   private double kafkaDisk;
   private double rows;
   private double postgresDisk;
@@ -47,23 +50,27 @@ final class DiskPreflight {
   private double postgresRoom;
 
   DiskPreflight(
-      Drill drill, KafkaLimits facts, PhaseEstimator estimator, @Nullable Path sandboxVolume) {
+      Drill drill,
+      KafkaLimits kafkaLimits,
+      PhaseEstimator estimator,
+      @Nullable Path sandboxVolume) {
     this.drill = drill;
-    this.facts = facts;
+    this.kafkaLimits = kafkaLimits;
     this.estimator = estimator;
     Map<List<Object>, Double> rowBytes = new HashMap<>();
     RecordSizeEstimator records = new RecordSizeEstimator(drill.workload());
     for (String topic : drill.workload().topicNames()) {
       double messages = estimator.messagesOf(topic);
       SizeMix sizes = drill.workload().sizesOf(topic);
-      double each = records.of(topic, facts.codecOf(drill, topic), estimator.usualRateOf(topic));
-      recordBytes.put(topic, each);
-      logical += messages * sizes.meanBytes();
-      kafkaDisk += messages * each * facts.replicationOf(drill, topic);
+      double bytesPerRecord =
+          records.of(topic, kafkaLimits.codecOf(drill, topic), estimator.usualRateOf(topic));
+      recordBytes.put(topic, bytesPerRecord);
+      logicalBytes += messages * sizes.meanBytes();
+      kafkaDisk += messages * bytesPerRecord * kafkaLimits.replicationOf(drill, topic);
       for (String name : readersOf(topic)) {
         Group group = drill.group(name);
         if (group.writesToDatabase()) {
-          double stored = messages + estimator.keptIn(topic);
+          double stored = messages + estimator.existingMessagesIn(topic);
           rows += stored;
           postgresDisk +=
               stored
@@ -77,9 +84,9 @@ final class DiskPreflight {
       rows += (double) group.sink().prefill();
       postgresDisk += RowSizeEstimator.prefilled(group.sink());
     }
-    limitsOfServers();
+    addServerLimits();
     if (sandboxVolume != null) {
-      limitOfSandbox(sandboxVolume);
+      addSandboxLimit(sandboxVolume);
     }
   }
 
@@ -92,45 +99,46 @@ final class DiskPreflight {
         .toList();
   }
 
-  private void limitsOfServers() {
-    DiskProtection protection = DiskProtection.of(drill, facts.room().isPresent());
+  private void addServerLimits() {
+    DiskProtection protection = DiskProtection.of(drill, kafkaLimits.room().isPresent());
     kafkaRoom = protection.kafkaBudget();
     postgresRoom = protection.postgresBudget();
     limits.add(
         new Limit(
             kafkaDisk,
             kafkaRoom,
-            kafkaSum() + budget("kafka", drill.kafka().diskBudget(), kafkaRoom)));
+            describeKafkaNeed() + describeBudget("kafka", drill.kafka().diskBudget(), kafkaRoom)));
     limits.add(
         new Limit(
             postgresDisk,
             postgresRoom,
-            postgresSum() + budget("postgres", drill.postgres().diskBudget(), postgresRoom)));
-    if (facts.room().isPresent() && !drill.kafka().sandboxed()) {
-      double each = facts.room().getAsDouble();
-      kafkaRoom = Math.min(kafkaRoom, each * facts.brokers());
+            describePostgresNeed()
+                + describeBudget("postgres", drill.postgres().diskBudget(), postgresRoom)));
+    if (kafkaLimits.room().isPresent() && !drill.kafka().sandboxed()) {
+      double brokerRoom = kafkaLimits.room().getAsDouble();
+      kafkaRoom = Math.min(kafkaRoom, brokerRoom * kafkaLimits.brokers());
       limits.add(
           new Limit(
-              kafkaDisk / facts.brokers(),
-              each,
-              "%s, or %s a broker, and the fullest can take %s before its disk is %s full"
+              kafkaDisk / kafkaLimits.brokers(),
+              brokerRoom,
+              "%s, or %s on each broker, and the fullest can take %s before its disk is %s full"
                   .formatted(
-                      kafkaSum(),
-                      bytes(kafkaDisk / facts.brokers()),
-                      bytes(each),
+                      describeKafkaNeed(),
+                      bytes(kafkaDisk / kafkaLimits.brokers()),
+                      bytes(brokerRoom),
                       HumanFormat.share(DiskProtection.FULL))));
     }
   }
 
-  private static String budget(String section, @Nullable Bytes declared, double budget) {
+  private static String describeBudget(String section, @Nullable Bytes declared, double budget) {
     return declared != null
         ? ", and %s.disk_budget is %s".formatted(section, bytes(budget))
         : "; its free space cannot be read, so %s.disk_budget is %s until you set it"
             .formatted(section, bytes(budget));
   }
 
-  /** The sandbox's servers share one volume, and its database's log is on it too. */
-  private void limitOfSandbox(Path volume) {
+  /** The sandbox's servers share one volume, which also holds the write-ahead log. */
+  private void addSandboxLimit(Path volume) {
     double free;
     try {
       free = (double) Files.getFileStore(volume).getUsableSpace();
@@ -138,46 +146,46 @@ final class DiskPreflight {
       throw new DrillException("cannot read the free space of " + volume, e);
     }
     double room = Math.max(0, free - DiskProtection.SANDBOX_RESERVE);
-    List<String> sums = new ArrayList<>();
+    List<String> needs = new ArrayList<>();
     double need = 0;
-    double log = 0;
+    double wal = 0;
     if (drill.kafka().sandboxed()) {
       kafkaRoom = Math.min(kafkaRoom, room);
       need += kafkaDisk;
-      sums.add(kafkaSum());
+      needs.add(describeKafkaNeed());
     }
     if (drill.postgres().sandboxed() && rows > 0) {
       postgresRoom = Math.min(postgresRoom, room);
       need += postgresDisk;
-      log = Math.min(SANDBOX_WAL, postgresDisk);
-      sums.add(postgresSum() + " and " + bytes(log) + " of log");
+      wal = Math.min(SANDBOX_WAL_BYTES, postgresDisk);
+      needs.add(describePostgresNeed() + " and " + bytes(wal) + " of write-ahead log");
     }
     // At a smaller scale the log is either as large as now, or shrinks with the tables.
     double roomForData =
-        log == 0 ? room : Math.max(room - log, room * need / (need + postgresDisk));
+        wal == 0 ? room : Math.max(room - wal, room * need / (need + postgresDisk));
     limits.add(
         new Limit(
             need,
             roomForData,
-            "the sandbox needs %s, and its disk has %s free, of which %s must stay: %s"
+            "the sandbox needs %s, and its disk has %s free, of which %s must stay free: %s"
                 .formatted(
-                    bytes(need + log),
+                    bytes(need + wal),
                     bytes(free),
                     bytes(DiskProtection.SANDBOX_RESERVE),
-                    String.join("; ", sums))));
+                    String.join("; ", needs))));
   }
 
-  private String kafkaSum() {
+  private String describeKafkaNeed() {
     double messages = estimator.sum(PhaseEstimator.PhaseEstimate::messages);
     return "Kafka gets %s messages x %s = %s, which is %s on disk after compression and replication"
         .formatted(
             HumanFormat.count(messages),
-            bytes(messages == 0 ? 0 : logical / messages),
-            bytes(logical),
+            bytes(messages == 0 ? 0 : logicalBytes / messages),
+            bytes(logicalBytes),
             bytes(kafkaDisk));
   }
 
-  private String postgresSum() {
+  private String describePostgresNeed() {
     return "Postgres gets %s rows x %s = %s"
         .formatted(
             HumanFormat.count(rows),
@@ -185,20 +193,23 @@ final class DiskPreflight {
             bytes(postgresDisk));
   }
 
-  /** Takes the {@code --scale} that the drill has already, to advise one in its place. */
+  /**
+   * Refuses a drill that does not fit, and advises a {@code --scale} to replace the current one.
+   */
   void check(double scale, PlanFindings findings) {
-    double fits = 1;
+    double fittingShare = 1;
     for (Limit limit : limits) {
       if (limit.need > limit.room) {
         findings.refuse("%s", limit.refusal);
-        fits = Math.min(fits, limit.room / limit.need);
-      } else if (limit.need > limit.room * MARGIN) {
+        fittingShare = Math.min(fittingShare, limit.room / limit.need);
+      } else if (limit.need > limit.room * SAFE_SHARE) {
         findings.warn("disk protection may stop the run: %s", limit.refusal);
       }
     }
-    if (fits > 0 && fits < 1) {
+    if (fittingShare > 0 && fittingShare < 1) {
       BigDecimal advised =
-          BigDecimal.valueOf(scale * fits * MARGIN).round(new MathContext(2, RoundingMode.DOWN));
+          BigDecimal.valueOf(scale * fittingShare * SAFE_SHARE)
+              .round(new MathContext(2, RoundingMode.DOWN));
       findings.refuse("it would fit with --scale %s", advised.stripTrailingZeros().toPlainString());
     }
   }
@@ -208,29 +219,29 @@ final class DiskPreflight {
     double out = 0;
     Map<String, Integer> readers = new HashMap<>();
     for (PhaseEstimator.PhaseEstimate estimate : estimator.phases()) {
-      double legIn = 0;
-      double legOut = 0;
+      double phaseIn = 0;
+      double phaseOut = 0;
       for (Map.Entry<String, Double> share : estimate.shares().entrySet()) {
-        double wire =
+        double bytesPerSecond =
             estimate.rate() * share.getValue() * recordBytes.getOrDefault(share.getKey(), 0.0);
-        int replicas = facts.replicationOf(drill, share.getKey());
-        legIn += wire * replicas;
-        legOut +=
-            wire
+        int replicas = kafkaLimits.replicationOf(drill, share.getKey());
+        phaseIn += bytesPerSecond * replicas;
+        phaseOut +=
+            bytesPerSecond
                 * (replicas
                     - 1
                     + readers.computeIfAbsent(share.getKey(), topic -> readersOf(topic).size()));
       }
-      in = Math.max(in, legIn);
-      out = Math.max(out, legOut);
+      in = Math.max(in, phaseIn);
+      out = Math.max(out, phaseOut);
     }
     return new Plan.Kafka(
-        facts.brokers(),
+        kafkaLimits.brokers(),
         drill.workload().topics().values().stream().mapToInt(Topic::partitions).sum(),
         Math.round(estimator.sum(PhaseEstimator.PhaseEstimate::messages)),
-        Math.round(logical),
+        Math.round(logicalBytes),
         Math.round(kafkaDisk),
-        Math.round(kafkaDisk / facts.brokers()),
+        Math.round(kafkaDisk / kafkaLimits.brokers()),
         ifLimited(kafkaRoom),
         Math.round(in),
         Math.round(out));

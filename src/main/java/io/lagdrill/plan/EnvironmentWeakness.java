@@ -18,10 +18,10 @@ public enum EnvironmentWeakness {
   POSTGRES_NOT_DURABLE,
   SHARED_MACHINE;
 
-  private static final int SOUND_BROKERS = 3;
+  private static final int MIN_PRODUCTION_BROKERS = 3;
 
   /**
-   * What the plan knows before a run, and the analysis after it.
+   * The facts that decide the weaknesses. The plan and the analysis of a run both supply them.
    *
    * @param fewestReplicas the replication factor of the topic that has the lowest
    * @param sharedMachine whether a server runs on the same machine as lagdrill's clients
@@ -38,7 +38,7 @@ public enum EnvironmentWeakness {
 
     private boolean has(EnvironmentWeakness weakness) {
       return switch (weakness) {
-        case FEW_BROKERS -> brokers < SOUND_BROKERS;
+        case FEW_BROKERS -> brokers < MIN_PRODUCTION_BROKERS;
         case SINGLE_REPLICA -> fewestReplicas == 1;
         case LEADER_ONLY_ACKS ->
             workload.producer().getOrDefault("acks", "all").strip().equals("1");

@@ -19,47 +19,51 @@ import java.util.function.Predicate;
 import java.util.stream.DoubleStream;
 import java.util.stream.Stream;
 
-/** Whether guards and expectations have a source, and whether the drill itself settles them. */
+/**
+ * Checks that the signals of guards and expectations have a source, and warns of a guard that can
+ * have no effect or is certain to fire.
+ */
 final class GuardPreflight {
   private GuardPreflight() {}
 
-  /** Whether lagdrill's own producers, consumers and sinks measure a signal. */
-  static boolean ofClients(String signal) {
+  /** Returns whether lagdrill's own producers, consumers and sinks measure a signal. */
+  static boolean measuredByClients(String signal) {
     return Signal.named(signal).filter(known -> known.source().alwaysAvailable()).isPresent();
   }
 
-  /** The signals that guards and expectations name. */
+  /** Returns the signals that guards and expectations name. */
   static Stream<String> signalsOf(Drill drill) {
     return Stream.concat(
         drill.guards().stream().map(guard -> guard.when().signal()),
         drill.expect().stream()
             .map(Expectation::that)
             .filter(Expectation.OfSignal.class::isInstance)
-            .map(claim -> ((Expectation.OfSignal) claim).signal()));
+            .map(condition -> ((Expectation.OfSignal) condition).signal()));
   }
 
   static void check(
-      Drill drill, PhaseEstimator estimator, Predicate<String> sourced, PlanFindings findings) {
-    Predicate<String> missing = signal -> !ofClients(signal) && !sourced.test(signal);
+      Drill drill, PhaseEstimator estimator, Predicate<String> hasSource, PlanFindings findings) {
+    Predicate<String> missing = signal -> !measuredByClients(signal) && !hasSource.test(signal);
     for (Guard guard : drill.guards()) {
       String signal = guard.when().signal();
       if (missing.test(signal)) {
         findings.refuse(
-            "a guard watches %s, which has no source; %s", signal, sourceOf(drill, signal));
+            "a guard watches %s, which has no source; %s", signal, whyNoSource(drill, signal));
       }
       List<PhaseEstimate> watched =
           estimator.phases().stream().filter(estimate -> guard.watches(estimate.phase())).toList();
-      whyIdle(drill, guard, watched, estimator)
+      whyIneffective(drill, guard, watched, estimator)
           .ifPresent(
               why ->
-                  findings.warn("the guard \"%s\" can do nothing: %s", guard.when().text(), why));
+                  findings.warn(
+                      "the guard \"%s\" can have no effect: %s", guard.when().text(), why));
       for (PhaseEstimate estimate : watched) {
-        OptionalDouble value = byDesign(drill, signal, estimate, guard.when().upper());
+        OptionalDouble value = certainValue(drill, signal, estimate, guard.when().upper());
         if (value.isPresent()
             && guard.when().threshold().holds(value.getAsDouble())
             && Seconds.of(guard.held()) < estimate.seconds()) {
           findings.warn(
-              "the guard \"%s\" must fire: in %s the drill itself takes it to %s",
+              "the guard \"%s\" must fire: in %s the drill's own settings take the signal to %s",
               guard.when().text(),
               estimate.phase().name(),
               guard.when().threshold().dimension().format(value.getAsDouble()));
@@ -68,32 +72,32 @@ final class GuardPreflight {
       }
     }
     for (Expectation expectation : drill.expect()) {
-      if (expectation.that() instanceof Expectation.OfSignal claim
-          && missing.test(claim.signal())) {
+      if (expectation.that() instanceof Expectation.OfSignal condition
+          && missing.test(condition.signal())) {
         findings.warn(
             "\"%s\" will leave the drill inconclusive, since %s has no source; %s",
-            claim.text(), claim.signal(), sourceOf(drill, claim.signal()));
+            condition.text(), condition.signal(), whyNoSource(drill, condition.signal()));
       }
     }
   }
 
-  private static String sourceOf(Drill drill, String name) {
+  private static String whyNoSource(Drill drill, String name) {
     Signal signal = Signal.named(name).orElse(null);
     if (signal == null) {
       return "its entry in metrics.signals gave no value";
     }
     if (signal.ofDatabase()) {
       return drill.writesToDatabase()
-          ? "the database does not show it to this user, as it would to a member of pg_monitor"
+          ? "this Postgres user cannot read it; a member of pg_monitor can"
           : "no group writes to a database";
     }
-    return "it takes metrics.node_exporters, metrics.prometheus or metrics.jmx, answering for every"
+    return "it needs metrics.node_exporters, metrics.prometheus or metrics.jmx to cover every"
         + " broker";
   }
 
-  private static Optional<String> whyIdle(
+  private static Optional<String> whyIneffective(
       Drill drill, Guard guard, List<PhaseEstimate> watched, PhaseEstimator estimator) {
-    double longest =
+    double watchedSeconds =
         watched.stream()
             .mapToDouble(
                 estimate ->
@@ -101,10 +105,11 @@ final class GuardPreflight {
                         ? estimate.schedule().timeout()
                         : estimate.seconds())
             .sum();
-    if (Seconds.of(guard.held()) > longest && watched.stream().noneMatch(PhaseEstimate::assumed)) {
+    if (Seconds.of(guard.held()) > watchedSeconds
+        && watched.stream().noneMatch(PhaseEstimate::assumed)) {
       return Optional.of(
-          "it must hold for %s, and its phases last %s"
-              .formatted(HumanFormat.duration(guard.held()), HumanFormat.seconds(longest)));
+          "its condition must hold for %s, and its phases last %s"
+              .formatted(HumanFormat.duration(guard.held()), HumanFormat.seconds(watchedSeconds)));
     }
     double messages = estimator.sum(PhaseEstimate::messages);
     if (Signal.named(guard.when().signal()).equals(Optional.of(Signal.LAG))
@@ -122,7 +127,7 @@ final class GuardPreflight {
           case THROTTLE_DRAIN ->
               drill.groups().values().stream().allMatch(Group::isExternal)
                   ? "lagdrill runs none of the groups"
-                  : watched.stream().allMatch(GuardPreflight::standsStill)
+                  : watched.stream().allMatch(GuardPreflight::consumersHalted)
                       ? "no consumer runs in its phases"
                       : null;
           case DEGRADE ->
@@ -133,15 +138,13 @@ final class GuardPreflight {
         });
   }
 
-  private static boolean standsStill(PhaseEstimate estimate) {
+  private static boolean consumersHalted(PhaseEstimate estimate) {
     return estimate.phase() instanceof Phase.Backlog backlog
         && backlog.consumers().activity() != ConsumerActivity.RUNNING;
   }
 
-  /**
-   * A value that the signal must reach in a phase, upwards or downwards, whatever the servers do.
-   */
-  private static OptionalDouble byDesign(
+  /** Returns a value that a signal must rise or fall to in a phase, whatever the servers do. */
+  private static OptionalDouble certainValue(
       Drill drill, String name, PhaseEstimate estimate, boolean upwards) {
     Signal signal = Signal.named(name).orElse(null);
     if (signal == null || (estimate.assumed() && signal != Signal.LAG)) {
@@ -152,28 +155,30 @@ final class GuardPreflight {
         Signal.groupOf(name).<Collection<String>>map(List::of).orElse(drill.groups().keySet());
     DoubleStream inflows =
         groups.stream().mapToDouble(group -> estimate.rate() * drill.shareOf(group, shares));
-    boolean still = standsStill(estimate);
+    boolean halted = consumersHalted(estimate);
     return switch (signal) {
       case LOAD_RATE -> OptionalDouble.of(estimate.rate());
       case LOAD_BYTES -> OptionalDouble.of(estimate.rate() * drill.workload().meanBytes(shares));
       case LAG ->
           upwards
-              ? groups.stream().mapToDouble(group -> estimate.lags().getOrDefault(group, 0.0)).max()
+              ? groups.stream().mapToDouble(group -> estimate.lags().getOrDefault(group, 0L)).max()
               : OptionalDouble.empty();
-      case LAG_GROWTH -> still ? inflows.max() : OptionalDouble.empty();
+      case LAG_GROWTH -> halted ? inflows.max() : OptionalDouble.empty();
       case LAG_AGE ->
-          still && upwards ? OptionalDouble.of(estimate.seconds()) : OptionalDouble.empty();
-      case DRAIN_RATE, DRAIN_BYTES -> still ? OptionalDouble.of(0) : OptionalDouble.empty();
+          halted && upwards ? OptionalDouble.of(estimate.seconds()) : OptionalDouble.empty();
+      case DRAIN_RATE, DRAIN_BYTES -> halted ? OptionalDouble.of(0) : OptionalDouble.empty();
       case DB_ROWS, DB_QPS ->
           upwards && !(estimate.phase() instanceof Phase.Backlog)
-              ? OptionalDouble.of(estimate.rate() * writes(drill, shares, signal == Signal.DB_QPS))
+              ? OptionalDouble.of(
+                  estimate.rate() * writesPerMessage(drill, shares, signal == Signal.DB_QPS))
               : OptionalDouble.empty();
       default -> OptionalDouble.empty();
     };
   }
 
-  /** Rows, or statements, for each message produced. */
-  private static double writes(Drill drill, Map<String, Double> shares, boolean statements) {
+  /** Returns the rows, or the statements, that the database gets for each message produced. */
+  private static double writesPerMessage(
+      Drill drill, Map<String, Double> shares, boolean statements) {
     return drill.groups().keySet().stream()
         .filter(name -> drill.group(name).writesToDatabase())
         .filter(name -> !statements || drill.group(name).sink().mode().sendsStatementPerMessage())

@@ -19,10 +19,10 @@ import org.apache.kafka.common.Node;
 import org.apache.kafka.common.config.ConfigResource;
 
 /**
- * What the plan knows of a cluster. What the cluster forbids is left unknown.
+ * The size, free space and broker settings of a cluster. Whatever the user may not read is empty.
  *
- * @param room what the fullest broker can take before disk protection stops the run
- * @param defaults a broker's settings
+ * @param room the bytes that the fullest broker can take before disk protection stops the run
+ * @param defaults the settings of one broker
  */
 record KafkaLimits(int brokers, OptionalDouble room, Map<String, String> defaults) {
   static KafkaLimits ofSandbox(Drill drill) {
@@ -78,9 +78,9 @@ record KafkaLimits(int brokers, OptionalDouble room, Map<String, String> default
         .min();
   }
 
-  private static <K, V> Map<K, V> ifAllowed(KafkaFuture<Map<K, V>> answer) {
+  private static <K, V> Map<K, V> ifAllowed(KafkaFuture<Map<K, V>> future) {
     try {
-      return KafkaAccess.await(answer, "describe the brokers");
+      return KafkaAccess.await(future, "describe the brokers");
     } catch (UsageException | DrillException forbiddenOrUnsupported) {
       return Map.of();
     }
@@ -95,7 +95,7 @@ record KafkaLimits(int brokers, OptionalDouble room, Map<String, String> default
     return drill.replicationOf(topic, brokers);
   }
 
-  /** The codec of a topic's log: its own, the brokers', or else the producer's. */
+  /** Returns the codec of a topic's log: the topic's own, the brokers', or else the producer's. */
   String codecOf(Drill drill, String topic) {
     String key = "compression.type";
     String codec =

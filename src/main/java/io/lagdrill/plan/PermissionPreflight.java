@@ -22,7 +22,7 @@ import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 final class PermissionPreflight {
   private PermissionPreflight() {}
 
-  static void check(Drill drill, Admin admin, KafkaLimits facts, PlanFindings findings) {
+  static void check(Drill drill, Admin admin, KafkaLimits kafkaLimits, PlanFindings findings) {
     String id = RunNames.newId();
     RunNames names = RunNames.of(drill, id, id);
     List<NewTopic> topics = new ArrayList<>();
@@ -31,18 +31,19 @@ final class PermissionPreflight {
         .topics()
         .forEach(
             (name, topic) -> {
-              int replication = Math.min(facts.brokers(), facts.replicationOf(drill, name));
+              int replication =
+                  Math.min(kafkaLimits.brokers(), kafkaLimits.replicationOf(drill, name));
               topics.add(
                   new NewTopic(names.topic(name), topic.partitions(), (short) replication)
                       .configs(topic.config()));
             });
-    Map<String, KafkaFuture<Void>> answers =
+    Map<String, KafkaFuture<Void>> results =
         admin.createTopics(topics, new CreateTopicsOptions().validateOnly(true)).values();
     String prefix = requireNonNullElse(drill.topicPrefix(), "lagdrill-");
     for (String name : drill.workload().topicNames()) {
       try {
         KafkaAccess.await(
-            requireNonNull(answers.get(names.topic(name))), "create the topic " + name);
+            requireNonNull(results.get(names.topic(name))), "create the topic " + name);
       } catch (UsageException forbidden) {
         findings.refuse(
             "this Kafka user lacks an ACL to create topics; it needs Create, Write, Read and Delete"
@@ -60,12 +61,12 @@ final class PermissionPreflight {
         }
       }
     }
-    if (!drill.kafka().sandboxed() && hasHadGroups(admin)) {
+    if (!drill.kafka().sandboxed() && hasOffsetsTopic(admin)) {
       names
           .groups()
           .forEach(
               (name, group) ->
-                  group(
+                  checkGroupAccess(
                       admin,
                       drill.group(name).isExternal() ? group : "lagdrill-",
                       group,
@@ -73,8 +74,8 @@ final class PermissionPreflight {
     }
   }
 
-  /** Asking a new cluster about a group would make it create its offsets topic. */
-  private static boolean hasHadGroups(Admin admin) {
+  /** Returns whether the offsets topic exists. Without it, a query for a group would create it. */
+  private static boolean hasOffsetsTopic(Admin admin) {
     try {
       KafkaAccess.await(
           admin.describeTopics(List.of("__consumer_offsets")).allTopicNames(), "look for groups");
@@ -84,14 +85,17 @@ final class PermissionPreflight {
     }
   }
 
-  private static void group(Admin admin, String shown, String id, PlanFindings findings) {
+  private static void checkGroupAccess(
+      Admin admin, String aclName, String id, PlanFindings findings) {
     try {
       KafkaAccess.await(admin.listConsumerGroupOffsets(id).all(), "read the offsets of " + id);
     } catch (UsageException forbidden) {
       findings.refuse(
           "this Kafka user lacks an ACL for groups; it needs %s %s",
-          shown.equals(id) ? "Describe on the group" : "Read and Delete on groups that start with",
-          shown);
+          aclName.equals(id)
+              ? "Describe on the group"
+              : "Read and Delete on groups that start with",
+          aclName);
     }
   }
 }

@@ -1,10 +1,7 @@
 package io.lagdrill.plan;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import io.lagdrill.core.unit.Bytes;
-import io.lagdrill.core.unit.Count;
 import io.lagdrill.core.unit.HumanFormat;
 import io.lagdrill.core.unit.Rate;
 import io.lagdrill.core.unit.Seconds;
@@ -12,89 +9,95 @@ import io.lagdrill.drill.ConsumerActivity;
 import io.lagdrill.drill.Drill;
 import io.lagdrill.drill.Group;
 import io.lagdrill.drill.Phase;
+import io.lagdrill.drill.Workload;
+import io.lagdrill.engine.AssumedRates;
 import io.lagdrill.engine.GroupSettings;
 import io.lagdrill.engine.PhaseSchedule;
+import io.lagdrill.engine.PhaseState;
+import io.lagdrill.engine.simulation.FastForward;
+import io.lagdrill.engine.simulation.SimulatedCluster;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.DoublePredicate;
-import java.util.function.DoubleUnaryOperator;
 import java.util.function.ToDoubleFunction;
 
 /**
- * How a drill is likely to go if no guard steps in: each phase's length, messages and lag. Two
- * things cannot be known beforehand and are assumed: how fast {@code max} is, and how fast a group
- * with no limit drains.
+ * Estimates each phase's length, messages and lag, by running the engine on a simulated cluster
+ * with the {@link AssumedRates}. The estimate leaves out guards, faults and a recovery's steps.
  */
 final class PhaseEstimator {
-  private static final double MAX_BYTES_PER_SECOND = 100.0 * Bytes.MB;
-  private static final double MAX_MESSAGES_PER_SECOND = 200_000;
-
-  /** A group with no limit is taken to drain this many times its share of normal traffic. */
-  private static final double BRISK = 3;
-
-  /** Under live traffic, a group has to show for this long that it has caught up. */
-  private static final double PROOF_SECONDS = 5;
+  /** Replaces a timeout that the estimate ignores. It is about 30 years. */
+  private static final Duration NO_TIMEOUT = Duration.ofSeconds(1_000_000_000);
 
   /**
-   * One phase.
+   * The estimate for one phase.
    *
-   * @param lags each group's at its highest
+   * @param rate messages a second after the taper and the ramp, with a figure assumed for {@code
+   *     max}
+   * @param lags each group's lag at the start or the end of the phase, whichever is higher
    */
   record PhaseEstimate(
       PhaseSchedule schedule,
-      Map<String, Double> shares,
       double rate,
       double seconds,
       double messages,
-      Map<String, Double> lags) {
+      Map<String, Long> lags) {
     Phase phase() {
       return schedule.phase();
     }
 
+    Map<String, Double> shares() {
+      return schedule.shares();
+    }
+
+    /** Returns whether the phase runs at {@code max}, so that its rate is an assumption. */
     boolean assumed() {
       return Double.isInfinite(schedule.finalRate());
     }
 
-    double peakLag() {
+    long peakLag() {
       return Collections.max(lags.values());
     }
 
+    /** Returns the length of the phase if a recovery takes its whole budget. */
     double budgetSeconds() {
-      return phase() instanceof Phase.Recovery recovery ? Seconds.of(recovery.budget()) : seconds;
-    }
-  }
-
-  /** A rate that is held for a while, then moves in a straight line to another. */
-  private record Load(double from, double held, double ramp, double to) {
-    double sent(double seconds) {
-      double after = Math.max(0, seconds - held);
-      double ramping = Math.min(after, ramp);
-      double gained = ramp == 0 ? 0 : (to - from) * ramping * ramping / (2 * ramp);
-      return from * (Math.min(seconds, held) + ramping) + gained + to * (after - ramping);
+      return phase() instanceof Phase.Recovery recovery
+          ? Math.max(seconds, Seconds.of(recovery.budget()))
+          : seconds;
     }
   }
 
   private final Drill drill;
-  private final Map<String, Long> kept;
+  private final Map<String, Long> existingMessages;
   private final PlanFindings findings;
-  private final Map<String, Double> lags = new LinkedHashMap<>();
+  private final Map<String, Double> drainLimits = new LinkedHashMap<>();
+  private final Map<String, Double> normalInflows = new HashMap<>();
   private final List<PhaseEstimate> phases = new ArrayList<>();
 
-  /** {@code kept} has the messages that are in each topic before the drill begins. */
-  PhaseEstimator(Drill drill, Map<String, Long> kept, PlanFindings findings) {
-    this.kept = kept;
+  /** Runs the estimate. {@code existingMessages} is what each topic holds before the drill. */
+  PhaseEstimator(Drill drill, Map<String, Long> existingMessages, PlanFindings findings) {
     this.drill = drill;
+    this.existingMessages = existingMessages;
     this.findings = findings;
-    drill
-        .groups()
-        .keySet()
-        .forEach(
-            group ->
-                lags.put(group, drill.topicsOf(group).stream().mapToDouble(this::keptIn).sum()));
-    drill.phases().forEach(phase -> phases.add(estimate(new PhaseSchedule(drill, phase))));
+    Workload workload = drill.workload();
+    Map<String, Double> shares = workload.shares();
+    double normalLoad = AssumedRates.typicalLoad(workload, workload.normalPerSecond(), shares);
+    Map<String, Long> lags = new HashMap<>();
+    for (String group : drill.groups().keySet()) {
+      drainLimits.put(group, drainLimit(group));
+      normalInflows.put(group, normalLoad * drill.shareOf(group, shares));
+      lags.put(group, drill.topicsOf(group).stream().mapToLong(this::existingMessagesIn).sum());
+    }
+    List<PhaseSchedule> schedules =
+        drill.phases().stream().map(phase -> new PhaseSchedule(drill, phase)).toList();
+    FastForward run =
+        FastForward.start(
+            drill, schedules.stream().map(PhaseEstimator::asSimulated).toList(), lags);
+    schedules.forEach(schedule -> phases.add(estimate(schedule, run)));
   }
 
   List<PhaseEstimate> phases() {
@@ -105,155 +108,153 @@ final class PhaseEstimator {
     return phases.stream().mapToDouble(figure).sum();
   }
 
-  double keptIn(String topic) {
-    return (double) kept.getOrDefault(topic, 0L);
+  long existingMessagesIn(String topic) {
+    return existingMessages.getOrDefault(topic, 0L);
   }
 
   double messagesOf(String topic) {
-    return sum(estimate -> estimate.messages * estimate.shares.getOrDefault(topic, 0.0));
+    return sum(estimate -> estimate.messages * estimate.shares().getOrDefault(topic, 0.0));
   }
 
-  /** The rate at which the typical message of a topic is sent. */
+  /** Returns a topic's rate, averaged over its messages rather than over time. */
   double usualRateOf(String topic) {
     double weighted =
         sum(
             estimate ->
                 estimate.messages
                     * estimate.rate
-                    * Math.pow(estimate.shares.getOrDefault(topic, 0.0), 2));
+                    * Math.pow(estimate.shares().getOrDefault(topic, 0.0), 2));
     return weighted / Math.max(1, messagesOf(topic));
   }
 
-  private PhaseEstimate estimate(PhaseSchedule schedule) {
-    Phase phase = schedule.phase();
-    Map<String, Double> shares = schedule.shares();
-    double to = finite(schedule.finalRate(), shares);
-    double from = phases.isEmpty() ? 0 : phases.get(phases.size() - 1).rate;
-    Phase.Taper taper = phase instanceof Phase.Recovery recovery ? recovery.taper() : null;
-    Load load =
-        taper == null
-            ? new Load(from, 0, Seconds.of(phase.ramp()), to)
-            : new Load(
-                from * (1 - taper.by().value()),
-                Seconds.of(taper.length()),
-                Seconds.of(phase.ramp()),
-                to);
-    Map<String, DoubleUnaryOperator> lagAt = new LinkedHashMap<>();
-    lags.forEach(
-        (group, lag) -> {
-          double share = drill.shareOf(group, shares);
-          double drain = drain(phase, group, to * share);
-          // Lag counts offsets, and aborted messages take those too.
-          double offsets = drill.workload().writtenPerCommitted();
-          lagAt.put(group, at -> lag + offsets * (share * load.sent(at) - drain * at));
-        });
-    double seconds = schedule.length();
-    if (phase instanceof Phase.Backlog backlog) {
-      seconds = building(schedule, backlog, lagAt);
-    } else if (phase instanceof Phase.Recovery recovery) {
-      double budget = Seconds.of(recovery.budget());
-      checkLimits(recovery, load, shares);
-      seconds =
-          first(at -> lagAt.values().stream().allMatch(lag -> lag.applyAsDouble(at) <= 0), budget);
-      seconds = to == 0 ? seconds : Math.max(seconds, load.held + load.ramp) + PROOF_SECONDS;
+  /**
+   * Returns the phase as it is simulated. A recovery loses its steps and its timeout, which would
+   * end the drill. A backlog at {@code max} loses its timeout, because the cluster may be faster
+   * than assumed.
+   */
+  private static Phase asSimulated(PhaseSchedule schedule) {
+    if (schedule.phase() instanceof Phase.Recovery phase) {
+      return new Phase.Recovery(
+          phase.name(),
+          phase.rate(),
+          phase.ramp(),
+          phase.shares(),
+          NO_TIMEOUT,
+          phase.budget(),
+          phase.taper(),
+          List.of());
     }
-    Map<String, Double> peaks = new LinkedHashMap<>();
-    for (Map.Entry<String, DoubleUnaryOperator> lag : lagAt.entrySet()) {
-      double end =
-          phase instanceof Phase.Recovery ? 0 : Math.max(0, lag.getValue().applyAsDouble(seconds));
-      peaks.put(lag.getKey(), Math.max(end, requireNonNull(lags.put(lag.getKey(), end))));
+    if (schedule.phase() instanceof Phase.Backlog phase) {
+      // With many groups, the default timeout and the consumers' rate are costly to resolve at
+      // every
+      // tick. The timeout is resolved here, and the rate is a limit of the simulated cluster.
+      Duration timeout =
+          Double.isInfinite(schedule.finalRate())
+              ? NO_TIMEOUT
+              : Seconds.duration(schedule.timeout());
+      return new Phase.Backlog(
+          phase.name(),
+          phase.rate(),
+          phase.ramp(),
+          phase.shares(),
+          timeout,
+          phase.length(),
+          phase.until(),
+          phase.group(),
+          new Phase.Consumers(phase.consumers().activity(), Rate.MAX));
     }
-    return new PhaseEstimate(schedule, shares, to, seconds, load.sent(seconds), peaks);
+    return schedule.phase();
   }
 
-  private double building(
-      PhaseSchedule schedule, Phase.Backlog backlog, Map<String, DoubleUnaryOperator> lagAt) {
-    Count until = backlog.until();
-    if (until == null) {
-      return schedule.length();
+  private PhaseEstimate estimate(PhaseSchedule schedule, FastForward run) {
+    double load =
+        AssumedRates.typicalLoad(drill.workload(), schedule.finalRate(), schedule.shares());
+    SimulatedCluster cluster = assumedCluster(schedule, load);
+    Map<String, Long> lags = new HashMap<>(run.lags());
+    PhaseState result;
+    if (schedule.phase() instanceof Phase.Recovery recovery) {
+      double budget = Seconds.of(recovery.budget());
+      // A recovery that overruns is cut off at its budget, so that the later phases are counted.
+      result =
+          run.finishPhase(
+              cluster,
+              load == 0
+                  ? budget
+                  : Math.max(budget, schedule.rampEnd())
+                      + PhaseSchedule.CATCH_UP_CONFIRMATION_SECONDS);
+      double messages = schedule.due(budget, result.fromRate());
+      checkDrainLimits(
+          schedule, budget, lags, Double.isFinite(messages) ? messages : load * budget);
+    } else {
+      result = run.finishPhase(cluster);
+      run.lags().forEach((group, lag) -> lags.merge(group, lag, Math::max));
     }
-    List<DoubleUnaryOperator> watched =
-        lagAt.entrySet().stream()
-            .filter(lag -> backlog.group() == null || lag.getKey().equals(backlog.group()))
-            .map(Map.Entry::getValue)
-            .toList();
-    DoublePredicate reached =
-        at -> watched.stream().anyMatch(lag -> lag.applyAsDouble(at) >= until.value());
-    boolean guessed = Double.isInfinite(schedule.finalRate());
-    double limit = Math.min(schedule.length(), guessed ? 1e9 : schedule.timeout());
-    if (!reached.test(limit) && limit < schedule.length()) {
+    if (result.outcome() == PhaseState.Outcome.TIMED_OUT
+        && schedule.phase() instanceof Phase.Backlog backlog
+        && backlog.until() != null) {
       findings.warn(
           "%s times out after %s, before its lag can reach %s",
-          backlog.name(), HumanFormat.seconds(limit), HumanFormat.count((double) until.value()));
+          backlog.name(),
+          HumanFormat.seconds(result.clock()),
+          HumanFormat.count((double) backlog.until().value()));
     }
-    return first(reached, limit);
+    return new PhaseEstimate(schedule, load, result.clock(), (double) result.produced(), lags);
   }
 
-  private void checkLimits(Phase.Recovery recovery, Load load, Map<String, Double> shares) {
-    double budget = Seconds.of(recovery.budget());
-    lags.forEach(
-        (group, lag) -> {
-          double due = lag + drill.shareOf(group, shares) * load.sent(budget);
-          if (limit(group) * budget < due) {
+  /** Returns the cluster that is assumed for one phase, given the phase's final load. */
+  private SimulatedCluster assumedCluster(PhaseSchedule schedule, double load) {
+    Map<String, Double> drainRates = new HashMap<>();
+    drainLimits.forEach(
+        (group, limit) -> {
+          double inflow = load * drill.shareOf(group, schedule.shares());
+          drainRates.put(
+              group,
+              schedule.phase() instanceof Phase.Backlog backlog
+                  ? drainInBacklog(backlog, group, limit, inflow)
+                  : AssumedRates.drain(
+                      limit, Math.max(inflow, normalInflows.getOrDefault(group, 0.0))));
+        });
+    return SimulatedCluster.ofRates(
+        Double.isInfinite(schedule.finalRate()) ? load : Double.POSITIVE_INFINITY,
+        drainRates,
+        drill.workload().writtenPerCommitted());
+  }
+
+  private double drainInBacklog(Phase.Backlog backlog, String group, double limit, double inflow) {
+    return backlog.consumers().activity() == ConsumerActivity.RUNNING
+        ? AssumedRates.drainInBacklog(
+            Math.min(limit, GroupSettings.perSecond(drill, group, backlog.consumers().rate())),
+            inflow)
+        : 0;
+  }
+
+  /** Returns the most that a group's {@code work} and {@code max_rate} let it drain. */
+  private double drainLimit(String name) {
+    Group group = drill.group(name);
+    double workLimit =
+        Math.min(group.consumers(), drill.partitionsOf(name)) / Seconds.of(group.work());
+    return Math.min(
+        workLimit,
+        GroupSettings.perSecond(drill, name, requireNonNullElse(group.maxRate(), Rate.MAX)));
+  }
+
+  /** Warns of each group whose own limit keeps it from reading its lag and the new messages. */
+  private void checkDrainLimits(
+      PhaseSchedule recovery, double budget, Map<String, Long> lags, double newMessages) {
+    drainLimits.forEach(
+        (group, limit) -> {
+          double toRead =
+              lags.getOrDefault(group, 0L) + drill.shareOf(group, recovery.shares()) * newMessages;
+          if (limit * budget < toRead) {
             findings.warn(
                 "%s cannot meet the budget of %s in %s: it has %s messages to read, and its"
                     + " max_rate or work allows %s",
                 group,
                 HumanFormat.seconds(budget),
-                recovery.name(),
-                HumanFormat.count(due),
-                HumanFormat.rate(limit(group)));
+                recovery.phase().name(),
+                HumanFormat.count(toRead),
+                HumanFormat.rate(limit));
           }
         });
-  }
-
-  /** Messages a second that a group drains in a phase, while it has a lag. */
-  private double drain(Phase phase, String group, double inflow) {
-    if (phase instanceof Phase.Backlog backlog) {
-      if (backlog.consumers().activity() != ConsumerActivity.RUNNING) {
-        return 0;
-      }
-      double limit =
-          Math.min(limit(group), GroupSettings.perSecond(drill, group, backlog.consumers().rate()));
-      return limit < inflow ? limit : inflow / 2;
-    }
-    Map<String, Double> shares = drill.workload().shares();
-    double normal =
-        finite(drill.workload().normalPerSecond(), shares) * drill.shareOf(group, shares);
-    return Double.isFinite(limit(group))
-        ? limit(group)
-        : BRISK * Math.max(1, Math.max(normal, inflow));
-  }
-
-  /** The most that the drill itself lets a group drain. */
-  private double limit(String name) {
-    Group group = drill.group(name);
-    double working =
-        Math.min(group.consumers(), drill.partitionsOf(name)) / Seconds.of(group.work());
-    return Math.min(
-        working,
-        GroupSettings.perSecond(drill, name, requireNonNullElse(group.maxRate(), Rate.MAX)));
-  }
-
-  private double finite(double rate, Map<String, Double> shares) {
-    return Double.isFinite(rate)
-        ? rate
-        : Math.min(
-            MAX_MESSAGES_PER_SECOND, MAX_BYTES_PER_SECOND / drill.workload().meanBytes(shares));
-  }
-
-  /** The time from which a condition holds, or the limit. */
-  private static double first(DoublePredicate holds, double limit) {
-    double low = 0;
-    double high = limit;
-    for (int halving = 0; halving < 60; halving++) {
-      double middle = (low + high) / 2;
-      if (holds.test(middle)) {
-        high = middle;
-      } else {
-        low = middle;
-      }
-    }
-    return high;
   }
 }

@@ -5,12 +5,15 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a drill needs, and what stands in its way. Sizes are bytes and rates are a second.
+ * The resources and time that a drill needs, and the problems found before it starts. Sizes are
+ * bytes, and rates are per second. The component names are the keys of {@code plan --json}, so they
+ * are a public format.
  *
- * @param likelySeconds its length if the groups drain at their limits, or else briskly
- * @param budgetSeconds its length if every recovery takes its whole budget
- * @param postgres absent when nothing is written there
- * @param refusals why it must not start; empty if it may
+ * @param likelySeconds the drill's length if each group drains at its limit, or at an assumed rate
+ *     if it has none
+ * @param budgetSeconds the drill's length if every recovery takes its whole budget
+ * @param postgres null if no group writes to the database
+ * @param refusals the reasons why the drill must not start; empty if it may
  */
 public record Plan(
     String drill,
@@ -24,11 +27,11 @@ public record Plan(
     List<String> warnings) {
 
   /**
-   * One phase.
+   * The estimate for one phase.
    *
-   * @param rate messages, once taper and ramp are over
-   * @param assumed whether the rate is {@code max}, and so a guess
-   * @param peakLag of the group furthest behind
+   * @param rate messages a second after the taper and the ramp
+   * @param assumed whether the phase runs at {@code max}, so that its rate is an assumption
+   * @param peakLag the lag of the group that is furthest behind
    */
   public record PlannedPhase(
       String name,
@@ -40,13 +43,13 @@ public record Plan(
       long peakLag) {}
 
   /**
-   * The run's topics.
+   * What the run needs of Kafka.
    *
-   * @param logicalBytes of the values, before compression and replication
-   * @param diskBytes on all brokers together
-   * @param roomBytes what the run may write in all, if anything limits it
-   * @param networkIn into all brokers at the peak, replication included
-   * @param networkOut from all brokers while every group keeps pace with that peak
+   * @param logicalBytes the size of all values, before compression and replication
+   * @param diskBytes the disk space on all brokers together
+   * @param roomBytes the most that the run may write, or null if nothing limits it
+   * @param networkIn the traffic into all brokers at the peak load, including replication
+   * @param networkOut the traffic out of all brokers while every group keeps up with that load
    */
   public record Kafka(
       int brokers,
@@ -60,11 +63,11 @@ public record Plan(
       long networkOut) {}
 
   /**
-   * The run's tables.
+   * What the run needs of Postgres.
    *
-   * @param diskBytes tables and indexes, without the write-ahead log
-   * @param roomBytes what the run may write, if anything limits it
-   * @param freeConnections those that the server has left for this user, if it is known
+   * @param diskBytes the size of tables and indexes, without the write-ahead log
+   * @param roomBytes the most that the run may write, or null if nothing limits it
+   * @param freeConnections the connections that this user can still open, or null if unknown
    */
   public record Postgres(
       long rows,
@@ -74,13 +77,13 @@ public record Plan(
       @Nullable Integer freeConnections) {}
 
   /**
-   * lagdrill's own processes together.
+   * What lagdrill's own processes need together.
    *
-   * @param bufferBytes the most that the drill's own client settings and messages can hold
+   * @param bufferBytes the most memory that the drill's client settings and messages can take
    */
   public record Client(int producers, int consumers, long bufferBytes, long heapBytes) {}
 
-  /** How long to allow for: every phase, and each recovery's whole budget. */
+  /** Returns the time to allow for the drill, with each recovery taking its whole budget. */
   public Duration expectedDuration() {
     return Duration.ofSeconds((long) Math.ceil(budgetSeconds));
   }

@@ -5,7 +5,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Set;
 
-/** What the checks have to say, each thing once. */
+/** Collects the refusals and warnings of the preflight checks, without duplicates. */
 final class PlanFindings {
   private final Set<String> refusals = new LinkedHashSet<>();
   private final Set<String> warnings = new LinkedHashSet<>();

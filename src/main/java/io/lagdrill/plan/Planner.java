@@ -23,50 +23,52 @@ import java.util.function.Predicate;
 import org.apache.kafka.clients.admin.Admin;
 import org.jspecify.annotations.Nullable;
 
-/** Makes a {@link Plan}. */
+/**
+ * Builds a {@link Plan}: it reads the servers' limits, estimates the phases and runs the checks.
+ */
 public final class Planner {
   private final Drill drill;
   private final double scale;
   private final Instant now;
   private final PlanFindings findings = new PlanFindings();
-  private Map<String, Long> kept = Map.of();
+  private final Map<String, Long> existingMessages;
 
-  private Planner(Drill drill, double scale, Instant now) {
+  private Planner(Drill drill, double scale, Map<String, Long> existingMessages, Instant now) {
+    this.existingMessages = existingMessages;
     this.drill = drill;
     this.scale = scale;
     this.now = now;
   }
 
-  /** The plan, which also says why a source is silent and allows for a {@code --scale} given. */
+  /** Plans a drill against its servers, and warns of each signal source that does not answer. */
   public static Plan plan(
       LoadedDrill loaded, Servers servers, List<SignalSource> sources, Instant now) {
     return plan(loaded, servers, sources, Map.of(), now);
   }
 
-  /** The same, for a drill that starts with so many messages in topics that exist. */
+  /** Plans a drill whose topics already exist, and hold the given numbers of messages. */
   public static Plan plan(
       LoadedDrill loaded,
       Servers servers,
       List<SignalSource> sources,
-      Map<String, Long> kept,
+      Map<String, Long> existingMessages,
       Instant now) {
-    Planner planner = new Planner(loaded.drill(), loaded.origin().scale(), now);
-    planner.kept = kept;
+    Planner planner = new Planner(loaded.drill(), loaded.origin().scale(), existingMessages, now);
     sources.forEach(
         source -> source.problem().ifPresent(problem -> planner.findings.warn("%s", problem)));
-    return planner.against(
+    return planner.planAgainst(
         servers, sources.stream().flatMap(source -> source.signals().stream()).collect(toSet()));
   }
 
-  /** The plan. Signals that lagdrill's own clients measure need not be among those given. */
+  /** Plans a drill given the signals that have a source, apart from those its clients measure. */
   public static Plan plan(
       Drill drill, Servers servers, Set<String> signalsWithSource, Instant now) {
-    return new Planner(drill, 1, now).against(servers, signalsWithSource);
+    return new Planner(drill, 1, Map.of(), now).planAgainst(servers, signalsWithSource);
   }
 
   /**
-   * The plan of a drill that runs wholly on the sandbox, where that can be had without starting
-   * one: because it is refused already, or has nothing to ask of the servers.
+   * Plans a drill that runs wholly on the sandbox, without starting the sandbox. The result is
+   * empty if the servers must be asked, unless the drill is refused anyway.
    *
    * @param volume where the sandbox would keep its data
    */
@@ -76,16 +78,16 @@ public final class Planner {
       return Optional.empty();
     }
     Plan plan =
-        new Planner(drill, loaded.origin().scale(), now)
+        new Planner(drill, loaded.origin().scale(), Map.of(), now)
             .plan(KafkaLimits.ofSandbox(drill), null, volume, signal -> true);
-    boolean nothingToAsk =
-        GuardPreflight.signalsOf(drill).allMatch(GuardPreflight::ofClients)
+    boolean needsNoServer =
+        GuardPreflight.signalsOf(drill).allMatch(GuardPreflight::measuredByClients)
             && drill.workload().topics().values().stream()
                 .allMatch(topic -> topic.config().isEmpty());
-    return nothingToAsk || !plan.refusals().isEmpty() ? Optional.of(plan) : Optional.empty();
+    return needsNoServer || !plan.refusals().isEmpty() ? Optional.of(plan) : Optional.empty();
   }
 
-  private Plan against(Servers servers, Set<String> signalsWithSource) {
+  private Plan planAgainst(Servers servers, Set<String> signalsWithSource) {
     servers.kafka().ignoredSettings().ifPresent(text -> findings.warn("%s", text));
     if (drill.control() != null) {
       KafkaAccess.of(drill.control())
@@ -95,7 +97,7 @@ public final class Planner {
     KafkaLimits kafka;
     try (Admin admin = servers.kafka().admin()) {
       kafka = KafkaLimits.read(admin);
-      if (kept.isEmpty()) {
+      if (existingMessages.isEmpty()) {
         PermissionPreflight.check(drill, admin, kafka, findings);
       }
     }
@@ -108,42 +110,41 @@ public final class Planner {
   }
 
   static Plan plan(Drill drill, KafkaLimits kafka, @Nullable PostgresLimits postgres, Instant now) {
-    return new Planner(drill, 1, now).plan(kafka, postgres, null, signal -> true);
+    return new Planner(drill, 1, Map.of(), now).plan(kafka, postgres, null, signal -> true);
   }
 
   private Plan plan(
       KafkaLimits kafka,
       @Nullable PostgresLimits postgres,
       @Nullable Path sandboxVolume,
-      Predicate<String> sourced) {
-    PhaseEstimator estimator = new PhaseEstimator(drill, kept, findings);
-    double budgetSeconds =
-        estimator.sum(estimate -> Math.max(estimate.seconds(), estimate.budgetSeconds()));
+      Predicate<String> hasSource) {
+    PhaseEstimator estimator = new PhaseEstimator(drill, existingMessages, findings);
+    double budgetSeconds = estimator.sum(PhaseEstimator.PhaseEstimate::budgetSeconds);
     ServerPreflight preflight = new ServerPreflight(drill, findings);
-    preflight.window(now, budgetSeconds);
-    preflight.topics(kafka, estimator);
-    preflight.groups();
+    preflight.checkWindow(now, budgetSeconds);
+    preflight.checkTopics(kafka, estimator);
+    preflight.checkGroups();
     if (postgres != null) {
-      preflight.database(postgres);
+      preflight.checkDatabase(postgres);
     }
-    preflight.rig(kafka, postgres);
-    GuardPreflight.check(drill, estimator, sourced, findings);
+    preflight.checkEnvironment(kafka, postgres);
+    GuardPreflight.check(drill, estimator, hasSource, findings);
     if (DiskProtection.of(drill, true).needs(drill).contains(Gauge.POSTGRES_WRITTEN.key())
-        && !sourced.test(Gauge.POSTGRES_WRITTEN.key())) {
+        && !hasSource.test(Gauge.POSTGRES_WRITTEN.key())) {
       findings.refuse(
-          "the size of the run's tables cannot be read, so nothing would hold a sql sink to"
-              + " postgres.disk_budget");
+          "the size of the run's tables cannot be read, so postgres.disk_budget cannot be enforced"
+              + " for a sql sink");
     }
     DiskPreflight disk = new DiskPreflight(drill, kafka, estimator, sandboxVolume);
-    Plan.Kafka volume = disk.kafka();
-    Plan.Client client = ClientPreflight.check(drill, volume, findings);
+    Plan.Kafka kafkaNeeds = disk.kafka();
+    Plan.Client client = ClientPreflight.check(drill, kafkaNeeds, findings);
     disk.check(scale, findings);
     return new Plan(
         drill.name(),
         estimator.sum(PhaseEstimator.PhaseEstimate::seconds),
         budgetSeconds,
-        estimator.phases().stream().map(this::leg).toList(),
-        volume,
+        estimator.phases().stream().map(this::plannedPhase).toList(),
+        kafkaNeeds,
         drill.writesToDatabase()
             ? disk.postgres(
                 preflight.connections(),
@@ -154,7 +155,7 @@ public final class Planner {
         findings.warnings());
   }
 
-  private Plan.PlannedPhase leg(PhaseEstimator.PhaseEstimate estimate) {
+  private Plan.PlannedPhase plannedPhase(PhaseEstimator.PhaseEstimate estimate) {
     if (estimate.assumed()
         && !(estimate.phase() instanceof Phase.Backlog backlog && backlog.until() != null)) {
       findings.warn(
@@ -168,6 +169,6 @@ public final class Planner {
         estimate.assumed(),
         estimate.seconds(),
         Math.round(estimate.messages()),
-        Math.round(estimate.peakLag()));
+        estimate.peakLag());
   }
 }

@@ -16,68 +16,74 @@ import java.util.List;
 import java.util.Set;
 
 /**
- * What a message takes in a topic's log, and on the wire. Some of the drill's own messages are put
- * into batches as large as its rate would make them, and compressed.
+ * Estimates the bytes that a message takes in a topic's log and on the wire. It generates a sample
+ * of the drill's messages, batches them as the drill's rate would, and compresses the batches.
  */
 final class RecordSizeEstimator {
 
-  /** The record that ends a transaction in a partition. */
-  private static final int MARKER = 78;
+  /** The size of the control record that ends a transaction in a partition. */
+  private static final int TRANSACTION_MARKER_BYTES = 78;
 
-  private static final double SAMPLED_BYTES = 4.0 * Bytes.MB;
-  private static final int MOST_SAMPLED = 2000;
+  private static final double MAX_SAMPLED_BYTES = 4.0 * Bytes.MB;
+  private static final int MAX_SAMPLED_MESSAGES = 2000;
   private static final Set<String> CODECS = Set.of("none", "gzip", "snappy", "lz4", "zstd");
 
   private final Workload workload;
   private final MessageGenerators generators;
   private final double batchBytes;
-  private final double linger;
+  private final double lingerSeconds;
 
   RecordSizeEstimator(Workload workload) {
     this.workload = workload;
     generators = new MessageGenerators(workload, 0);
     batchBytes = ProducerSettings.batchBytes(workload);
-    linger = ProducerSettings.lingerSeconds(workload);
+    lingerSeconds = ProducerSettings.lingerSeconds(workload);
   }
 
-  /** For a topic that gets so many messages a second. */
+  /**
+   * Returns the bytes for each message of a topic that gets {@code perSecond} messages a second.
+   */
   double of(String topic, String codec, double perSecond) {
-    double mean = workload.sizesOf(topic).meanBytes();
-    double ofOneProducer = perSecond / workload.producers();
-    double perBatch = messagesInABatch(workload.topic(topic), ofOneProducer);
+    double meanBytes = workload.sizesOf(topic).meanBytes();
+    double producerRate = perSecond / workload.producers();
+    double perBatch = messagesPerBatch(workload.topic(topic), producerRate);
     int count =
         (int)
             Math.max(
                 2,
-                Math.min(MOST_SAMPLED, SAMPLED_BYTES / mean) / Math.sqrt(workload.topics().size()));
+                Math.min(MAX_SAMPLED_MESSAGES, MAX_SAMPLED_BYTES / meanBytes)
+                    / Math.sqrt(workload.topics().size()));
     MessageGenerator generator = generators.of(topic, 0);
     List<Message> batch = new ArrayList<>();
-    double plain = 0;
-    double stored = 0;
-    double filled = 0;
-    double owed = 0;
+    double uncompressedBytes = 0;
+    double storedBytes = 0;
+    double openBatchBytes = 0;
+    double batchedMessages = 0;
     for (int i = 1; i <= count; i++) {
       Message message = generator.next(System.currentTimeMillis());
       batch.add(message);
-      filled += message.value().length + RecordOverhead.IN_SHARED_BATCH;
-      if (++owed >= perBatch || filled + mean > batchBytes || i == count) {
+      openBatchBytes += message.value().length + RecordOverhead.IN_SHARED_BATCH;
+      if (++batchedMessages >= perBatch || openBatchBytes + meanBytes > batchBytes || i == count) {
         // A codec that Kafka does not know is refused by another check.
-        stored += CompressedBatchSize.ofBatch(batch, CODECS.contains(codec) ? codec : "none");
-        plain += filled;
-        filled = 0;
-        owed = Math.max(0, owed - perBatch);
+        storedBytes += CompressedBatchSize.ofBatch(batch, CODECS.contains(codec) ? codec : "none");
+        uncompressedBytes += openBatchBytes;
+        openBatchBytes = 0;
+        batchedMessages = Math.max(0, batchedMessages - perBatch);
         batch.clear();
       }
     }
-    double each =
-        stored / plain * (mean + RecordOverhead.IN_SHARED_BATCH)
-            + markers(workload.topic(topic), ofOneProducer, perBatch);
-    return each * workload.writtenPerCommitted();
+    double bytesPerRecord =
+        storedBytes / uncompressedBytes * (meanBytes + RecordOverhead.IN_SHARED_BATCH)
+            + markerBytesPerMessage(workload.topic(topic), producerRate, perBatch);
+    return bytesPerRecord * workload.writtenPerCommitted();
   }
 
-  /** A batch stays open for the linger. Keys spread what comes meanwhile over all partitions. */
-  private double messagesInABatch(Topic topic, double perSecond) {
-    double arriving = perSecond * linger;
+  /**
+   * A batch stays open for {@code linger.ms}. Keyed messages that arrive in that time are spread
+   * over all partitions.
+   */
+  private double messagesPerBatch(Topic topic, double perSecond) {
+    double arriving = perSecond * lingerSeconds;
     double messages =
         1
             + (topic.keys() == null
@@ -88,13 +94,15 @@ final class RecordSizeEstimator {
         : Math.min(messages, workload.transactions().size());
   }
 
-  private double markers(Topic topic, double perSecond, double perBatch) {
+  private double markerBytesPerMessage(Topic topic, double perSecond, double perBatch) {
     TransactionSpec transactions = workload.transactions();
     if (transactions == null) {
       return 0;
     }
     double messages =
         Math.min(transactions.size(), 1 + perSecond * Seconds.of(transactions.interval()));
-    return MARKER * Math.min(topic.partitions(), Math.ceil(messages / perBatch)) / messages;
+    return TRANSACTION_MARKER_BYTES
+        * Math.min(topic.partitions(), Math.ceil(messages / perBatch))
+        / messages;
   }
 }

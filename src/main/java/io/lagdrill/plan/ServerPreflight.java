@@ -17,10 +17,12 @@ import java.time.Instant;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** Whether the servers, the groups and the window suit the drill. */
+/** Checks that the brokers, the database, the groups and the change window suit the drill. */
 final class ServerPreflight {
 
-  /** The probes, the audit and the clean-up connect too. */
+  /**
+   * The connections that the probes, the audit and the clean-up need besides those of the sinks.
+   */
   private static final int OWN_CONNECTIONS = 4;
 
   private final Drill drill;
@@ -31,40 +33,41 @@ final class ServerPreflight {
     this.findings = findings;
   }
 
-  void window(Instant now, double seconds) {
+  void checkWindow(Instant now, double seconds) {
     ChangeWindow window = drill.window();
     if (window == null) {
       return;
     }
-    double left = Seconds.of(Duration.between(now, window.to()));
+    double secondsLeft = Seconds.of(Duration.between(now, window.to()));
     if (now.isBefore(window.from())) {
       findings.refuse(
           "the window opens at %s, in %s",
           window.from(), HumanFormat.duration(Duration.between(now, window.from())));
-    } else if (left <= 0) {
+    } else if (secondsLeft <= 0) {
       findings.refuse("the window closed at %s", window.to());
-    } else if (seconds > left) {
+    } else if (seconds > secondsLeft) {
       findings.refuse(
           "the drill takes up to %s within its budgets, and the window closes in %s, at %s",
-          HumanFormat.seconds(seconds), HumanFormat.seconds(left), window.to());
+          HumanFormat.seconds(seconds), HumanFormat.seconds(secondsLeft), window.to());
     }
   }
 
-  void topics(KafkaLimits facts, PhaseEstimator estimator) {
+  void checkTopics(KafkaLimits limits, PhaseEstimator estimator) {
     double seconds = estimator.sum(PhaseEstimator.PhaseEstimate::seconds);
     drill
         .workload()
         .topics()
         .forEach(
             (name, topic) -> {
-              int replication = facts.replicationOf(drill, name);
-              if (replication > facts.brokers()) {
+              int replication = limits.replicationOf(drill, name);
+              if (replication > limits.brokers()) {
                 findings.refuse(
-                    "a replication of %d needs as many brokers, and the cluster has %d",
-                    replication, facts.brokers());
+                    "a replication factor of %d needs that many brokers, and the cluster has %d",
+                    replication, limits.brokers());
               }
               int largest = drill.workload().largestBytes(name);
-              long accepted = limit(topic, "max.message.bytes").orElse(facts.largestMessage());
+              long accepted =
+                  numericConfig(topic, "max.message.bytes").orElse(limits.largestMessage());
               if (largest + RecordOverhead.IN_OWN_BATCH > accepted) {
                 findings.refuse(
                     "%s has messages of %s, and the brokers accept %s; set its config"
@@ -74,14 +77,14 @@ final class ServerPreflight {
                     HumanFormat.exact(accepted) + " bytes",
                     largest + RecordOverhead.IN_OWN_BATCH);
               }
-              limit(topic, "min.insync.replicas")
+              numericConfig(topic, "min.insync.replicas")
                   .filter(inSync -> inSync > replication)
                   .ifPresent(
                       inSync ->
                           findings.refuse(
                               "%s has %d replicas, and its min.insync.replicas is %d",
                               name, replication, inSync));
-              limit(topic, "retention.ms")
+              numericConfig(topic, "retention.ms")
                   .filter(millis -> millis / 1000.0 < seconds)
                   .ifPresent(
                       millis ->
@@ -91,12 +94,12 @@ final class ServerPreflight {
                               name,
                               HumanFormat.seconds(millis / 1000.0),
                               HumanFormat.seconds(seconds)));
-              double partition =
+              double partitionBytes =
                   estimator.messagesOf(name)
                       * drill.workload().sizesOf(name).meanBytes()
                       / topic.partitions();
-              limit(topic, "retention.bytes")
-                  .filter(bytes -> bytes < partition)
+              numericConfig(topic, "retention.bytes")
+                  .filter(bytes -> bytes < partitionBytes)
                   .ifPresent(
                       bytes ->
                           findings.warn(
@@ -104,18 +107,18 @@ final class ServerPreflight {
                                   + " is deleted unread counts as lost",
                               name,
                               HumanFormat.bytes((double) bytes),
-                              HumanFormat.bytes(partition)));
+                              HumanFormat.bytes(partitionBytes)));
             });
   }
 
-  private static Optional<Long> limit(Topic topic, String name) {
+  private static Optional<Long> numericConfig(Topic topic, String name) {
     return Optional.ofNullable(topic.config().get(name))
         .map(String::strip)
         .filter(value -> value.matches("\\d{1,18}"))
         .map(Long::valueOf);
   }
 
-  void groups() {
+  void checkGroups() {
     boolean steps =
         drill.phases().stream()
             .anyMatch(
@@ -151,25 +154,27 @@ final class ServerPreflight {
     return pools
         + OWN_CONNECTIONS
         + (int)
-            drill.metrics().signals().values().stream().filter(own -> own.sql() != null).count();
+            drill.metrics().signals().values().stream()
+                .filter(signal -> signal.sql() != null)
+                .count();
   }
 
-  void database(PostgresLimits facts) {
-    if (facts.readOnly()) {
+  void checkDatabase(PostgresLimits limits) {
+    if (limits.readOnly()) {
       findings.refuse("the database is read-only; point postgres.url at the primary");
-    } else if (!facts.mayCreate()) {
+    } else if (!limits.mayCreate()) {
       findings.refuse(
           "this Postgres user may not create the run's schema; it needs CREATE on the database");
     }
-    if (connections() > facts.freeConnections() && !facts.pooled()) {
+    if (connections() > limits.freeConnections() && !limits.pooled()) {
       findings.refuse(
           "the drill needs %d connections to Postgres, and max_connections or this user's limit"
               + " leaves %d; lower sink.pool",
-          connections(), facts.freeConnections());
+          connections(), limits.freeConnections());
     }
   }
 
-  void rig(KafkaLimits kafka, @Nullable PostgresLimits postgres) {
+  void checkEnvironment(KafkaLimits kafka, @Nullable PostgresLimits postgres) {
     EnvironmentWeakness.Facts environment =
         new EnvironmentWeakness.Facts(
             kafka.brokers(),
@@ -183,7 +188,7 @@ final class ServerPreflight {
                 || (drill.postgres().sandboxed() && drill.writesToDatabase()));
     if (!environment.weaknesses().isEmpty()) {
       findings.warn(
-          "this is a weak rig, so its figures will not carry over to production: it has %s",
+          "figures from this environment will not carry over to production: it has %s",
           environment.describe());
     }
   }

@@ -1,4 +1,7 @@
-/** Works out what a drill needs and holds that against the servers. It changes nothing on them. */
+/**
+ * Estimates what a drill needs and checks that against the servers before the drill starts. It
+ * changes nothing on them.
+ */
 @NullMarked
 package io.lagdrill.plan;
 

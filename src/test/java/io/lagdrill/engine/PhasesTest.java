@@ -22,10 +22,20 @@ class PhasesTest {
   }
 
   @Test
-  void aBacklogStopsOnItsNumberBetweenTicks() {
+  void aBacklogStopsExactlyAtItsTargetBetweenTicks() {
     EngineState end = simulate(5000, "phases: [{backlog: {rate: 3k/s, until: 10001}}]").finish();
 
     assertThat(end.current().produced()).isEqualTo(10_001);
+  }
+
+  @Test
+  void aBacklogAtMaxDoesNotTimeOutOnAClusterThatAcceptsLessThanNormalTraffic() {
+    SimulatedCluster slow = SimulatedCluster.ofRates(400, Map.of("g", 400.0), 1);
+
+    EngineState end =
+        new Simulation(drill("phases: [{backlog: {rate: max, until: 100k}}]"), slow).finish();
+
+    assertThat(end.current().outcome()).isEqualTo(PhaseState.Outcome.DONE);
   }
 
   @Test

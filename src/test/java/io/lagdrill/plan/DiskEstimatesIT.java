@@ -24,13 +24,13 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** What {@code plan} says that a drill writes, against what the servers hold after it. */
+/** Compares the disk use that {@code plan} estimates with what the servers hold after the run. */
 class DiskEstimatesIT {
   @TempDir Path dir;
 
   @Test
   void plainValuesInAMixOfSizes() throws Exception {
-    holds(
+    assertEstimateMatches(
         "5k/s",
         "12k",
         "sizes: {200B: 70%, 2KB: 25%, 20KB: 5%}, producer: {compression.type: lz4}",
@@ -55,11 +55,11 @@ class DiskEstimatesIT {
           """)
   void otherMessagesCodecsAndSinks(
       String rate, String until, String workload, String topic, String sink) throws Exception {
-    holds(rate, until, workload, topic, sink);
+    assertEstimateMatches(rate, until, workload, topic, sink);
   }
 
-  private void holds(String rate, String until, String workload, String topic, String sink)
-      throws Exception {
+  private void assertEstimateMatches(
+      String rate, String until, String workload, String topic, String sink) throws Exception {
     Path drill =
         Lagdrill.drill(
             dir,

@@ -49,7 +49,7 @@ class PlannerTest {
   }
 
   @Test
-  void doesTheSumsOfTheReferenceDrill() {
+  void estimatesTheReferenceDrill() {
     Plan plan = plan();
 
     assertThat(plan.refusals()).isEmpty();
@@ -69,7 +69,7 @@ class PlannerTest {
   }
 
   @Test
-  void theItineraryIsWhatTheEngineDoes() {
+  void theEstimateMatchesATickByTickSimulation() {
     Drill drill =
         reference(
             0.1,
@@ -94,6 +94,18 @@ class PlannerTest {
     assertThat(plan.likelySeconds()).isCloseTo(seconds, withinPercentage(2));
     assertThat(plan.kafka().messages())
         .isCloseTo(simulation.sample().load().settledBeforeLag(), withinPercentage(2));
+  }
+
+  @Test
+  void abortedTransactionsAddToTheLag() {
+    Drill drill = reference(1, "workload.transactions={size: 100, abort: 25%}");
+
+    Plan.PlannedPhase backlog = Planner.plan(drill, ROOMY, SOUND, NOW).phases().get(1);
+
+    assertThat(backlog.peakLag()).isEqualTo(120_000_000L);
+    assertThat(backlog.messages() * drill.workload().writtenPerCommitted())
+        .isCloseTo(120e6, within(2.0));
+    assertThat(backlog.messages()).isLessThan(100_000_000L);
   }
 
   @Test

@@ -1,31 +1,55 @@
 package io.lagdrill.engine.simulation;
 
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
 /**
- * What a simulated cluster can do. Rates are messages a second, infinite for no limit.
+ * The limits of a simulated cluster. Rates are messages a second, and infinite for no limit.
  *
- * @param loadLimit the most that it takes in
- * @param drainLimit the most that it serves to all groups together
- * @param databaseLimit the most that the groups which write to the database manage together
+ * @param loadLimit the most that the brokers accept
+ * @param drainLimit the most that the brokers serve to all groups together
+ * @param databaseLimit the most that all groups together can write to the database
+ * @param offsetsPerMessage the offsets that each committed message takes. Lag counts offsets, so
+ *     aborted transactions raise this above 1.
  */
 public record SimulatedCluster(
     double loadLimit,
     double drainLimit,
     double databaseLimit,
     Map<String, Consumers> groups,
-    Signals signals) {
+    Signals signals,
+    double offsetsPerMessage) {
+
+  /** Creates a cluster on which no transaction is aborted. */
+  public SimulatedCluster(
+      double loadLimit,
+      double drainLimit,
+      double databaseLimit,
+      Map<String, Consumers> groups,
+      Signals signals) {
+    this(loadLimit, drainLimit, databaseLimit, groups, signals, 1);
+  }
+
+  /** Creates a cluster without signals on which each group drains at a fixed rate of its own. */
+  public static SimulatedCluster ofRates(
+      double loadLimit, Map<String, Double> drainRates, double offsetsPerMessage) {
+    Map<String, Consumers> groups = new HashMap<>();
+    drainRates.forEach((name, rate) -> groups.put(name, Consumers.draining(rate)));
+    double noLimit = Double.POSITIVE_INFINITY;
+    return new SimulatedCluster(
+        loadLimit, noLimit, noLimit, groups, Signals.NONE, offsetsPerMessage);
+  }
 
   /**
-   * One group.
+   * The consumers of one group.
    *
-   * @param lanes each consumer's share of the group's messages; the largest sets the time
+   * @param lanes each consumer's share of the group's messages; the busiest one finishes last
    * @param each the most that one consumer drains
-   * @param together the most that they drain between them
-   * @param joinSeconds time taken to form the group after it was stopped
-   * @param crowding what {@code together} falls by for each message that other groups drain
-   * @param least what is left of it however much they drain
+   * @param together the most that all of them drain
+   * @param joinSeconds the time that the group takes to form after it was stopped
+   * @param crowding how far {@code together} falls for each message that other groups drain
+   * @param least the rate below which crowding cannot push {@code together}
    */
   public record Consumers(
       List<Double> lanes,
@@ -34,25 +58,26 @@ public record SimulatedCluster(
       double joinSeconds,
       double crowding,
       double least) {
-    /** A group that others do not slow. */
+    /** Creates a group that other groups do not slow down. */
     public Consumers(List<Double> lanes, double each, double together, double joinSeconds) {
       this(lanes, each, together, joinSeconds, 0, together);
     }
 
-    double beside(double others) {
-      return Math.max(least, together - crowding * others);
+    /** Returns the most that the group drains while the other groups drain at a rate. */
+    double capacity(double otherGroupsRate) {
+      return Math.max(least, together - crowding * otherGroupsRate);
     }
 
-    /** Consumers with equal shares that are only limited together. */
+    /** Creates a group whose only limit is its total rate. */
     public static Consumers draining(double perSecond) {
       return new Consumers(List.of(1.0), perSecond, perSecond, 0);
     }
   }
 
   /**
-   * What moved in one second.
+   * The rates of one tick.
    *
-   * @param drain by group
+   * @param drain each group's rate
    * @param database the part of the drain that was written to the database
    */
   public record Flow(double elapsed, double load, Map<String, Double> drain, double database) {
@@ -61,7 +86,7 @@ public record SimulatedCluster(
     }
   }
 
-  /** The signals that are not lag or a client's rate. NaN stands for a source gone quiet. */
+  /** Computes the signals other than lag and client rates. NaN means that a source is silent. */
   @FunctionalInterface
   public interface Signals {
     Signals NONE = flow -> Map.of();

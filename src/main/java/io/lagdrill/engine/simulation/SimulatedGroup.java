@@ -1,26 +1,27 @@
 package io.lagdrill.engine.simulation;
 
-import static java.util.stream.Collectors.joining;
-
 import io.lagdrill.drill.ConsumerActivity;
 import io.lagdrill.engine.protocol.GroupOrder;
 import io.lagdrill.engine.protocol.TickSample;
 import java.util.Arrays;
 
-/** One group's backlog as a fluid, in a lane for each consumer. */
+/** Models one group's backlog as a continuous quantity, with a queue (a lane) for each consumer. */
 final class SimulatedGroup {
   private final SimulatedCluster.Consumers consumers;
   private final double[] lanes;
-  private double joining;
+  private final double offsetsPerMessage;
+  private double joinSecondsLeft;
   private double drained;
   private double inflow;
   private double lastCommit;
   private double rate;
   private boolean paced;
 
-  SimulatedGroup(SimulatedCluster.Consumers consumers, double lag) {
+  SimulatedGroup(SimulatedCluster.Consumers consumers, double lag, double offsetsPerMessage) {
+    this.offsetsPerMessage = offsetsPerMessage;
     this.consumers = consumers;
-    lanes = consumers.lanes().stream().mapToDouble(share -> share * lag).toArray();
+    lanes =
+        consumers.lanes().stream().mapToDouble(share -> share * lag / offsetsPerMessage).toArray();
   }
 
   void receive(double messages) {
@@ -30,16 +31,16 @@ final class SimulatedGroup {
     }
   }
 
-  /** What it would drain in a slice of time beside other groups that drain at a rate. */
-  double demand(GroupOrder order, double seconds, double others) {
-    joining =
+  /** Returns the messages that the group would drain in a time slice if no shared limit applied. */
+  double demand(GroupOrder order, double seconds, double otherGroupsRate) {
+    joinSecondsLeft =
         order.activity() == ConsumerActivity.STOPPED
             ? consumers.joinSeconds()
-            : Math.max(0, joining - seconds);
-    if (order.activity() != ConsumerActivity.RUNNING || joining > 0) {
+            : Math.max(0, joinSecondsLeft - seconds);
+    if (order.activity() != ConsumerActivity.RUNNING || joinSecondsLeft > 0) {
       return 0;
     }
-    double uncapped = Math.min(available(seconds), consumers.beside(others) * seconds);
+    double uncapped = Math.min(available(seconds), consumers.capacity(otherGroupsRate) * seconds);
     paced |= order.cap() * seconds < uncapped;
     return Math.min(uncapped, order.cap() * seconds);
   }
@@ -64,20 +65,26 @@ final class SimulatedGroup {
     return sum;
   }
 
-  /** In the latest slice. */
+  /** Returns the drain rate in the latest time slice. */
   double rate() {
     return rate;
   }
 
   long lag() {
-    return Math.round(Arrays.stream(lanes).sum());
+    return Math.round(Arrays.stream(lanes).sum() * offsetsPerMessage);
   }
 
-  /** What happened since it was last asked. */
+  /** Returns what happened since the previous call. Fractions of a message carry over. */
   TickSample.GroupSample sample() {
     TickSample.GroupSample sample =
         new TickSample.GroupSample(
-            lag(), Math.round(drained), Math.round(inflow), joining == 0, false, paced, lastCommit);
+            lag(),
+            Math.round(drained),
+            Math.round(inflow),
+            joinSecondsLeft == 0,
+            false,
+            paced,
+            lastCommit);
     paced = false;
     drained -= sample.drained();
     inflow -= sample.inflow();

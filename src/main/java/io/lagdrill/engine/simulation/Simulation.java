@@ -25,42 +25,64 @@ import java.util.Set;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** Runs the engine against a {@link SimulatedCluster}, a second at a time. */
+/** Runs the engine against a {@link SimulatedCluster}, tick by tick. */
 public final class Simulation {
-  private static final int SLICES = 10;
-  private static final double STRIDE = 0.04;
+  /** A tick of one second is split up, so that load and drain interleave within it. */
+  private static final int SLICES_PER_TICK = 10;
+
+  /** A tick of {@link #recover} lasts this share of the time gone by, or of the time left. */
+  private static final double RECOVERY_TICK_SHARE = 0.04;
 
   private final Engine engine;
   private final SimulatedCluster cluster;
-  private final Map<String, SimulatedGroup> queues = new LinkedHashMap<>();
+  private final Map<String, SimulatedGroup> simulatedGroups = new LinkedHashMap<>();
   private final Map<String, Long> lastLags = new HashMap<>();
   private final List<TimelineEvent> events = new ArrayList<>();
+
+  /** The committed messages that this simulation has produced. */
+  private double produced;
+
+  /** The offsets written since the drill began, which is what a quota counts. */
   private double sent;
+
   private TickSample sample;
   private EngineState state;
 
   /**
-   * A drill about to begin.
+   * Creates a simulation of a drill from its start.
    *
-   * @param lags what groups are behind by already
+   * @param lags the lag that groups already have
    */
   public Simulation(Engine engine, SimulatedCluster cluster, Map<String, Long> lags) {
     this(engine, cluster, lags, null);
   }
 
-  /** A drill that carries on from a state, or that begins if there is none. */
+  /** Creates a simulation that continues from a state, or starts the drill if that is null. */
   public Simulation(
       Engine engine, SimulatedCluster cluster, Map<String, Long> lags, @Nullable EngineState from) {
+    this(engine, cluster, lags, from, 0);
+  }
+
+  /** Continues from a state whose quota counts {@code sent} earlier messages. */
+  Simulation(
+      Engine engine,
+      SimulatedCluster cluster,
+      Map<String, Long> lags,
+      @Nullable EngineState from,
+      long sent) {
+    this.sent = (double) sent;
     this.engine = engine;
     this.cluster = cluster;
     for (String name : engine.drill().groups().keySet()) {
-      queues.put(
+      simulatedGroups.put(
           name,
           new SimulatedGroup(
-              requireNonNull(cluster.groups().get(name), name), lags.getOrDefault(name, 0L)));
+              requireNonNull(cluster.groups().get(name), name),
+              lags.getOrDefault(name, 0L),
+              cluster.offsetsPerMessage()));
     }
     sample = observe(from == null ? 0 : from.elapsed(), 0, 0, 0);
-    state = from == null ? note(engine.start(sample)) : from;
+    state = from == null ? recordEvents(engine.start(sample)) : from;
   }
 
   public Simulation(Drill drill, SimulatedCluster cluster) {
@@ -76,46 +98,47 @@ public final class Simulation {
   }
 
   /**
-   * Runs to the end of the recovery that is under way. A tick lasts a small part of the time gone
-   * by and of the time that any group has left, so a recovery of any length takes a few hundred.
+   * Runs to the end of the current recovery. A tick lasts a small share of the time gone by and of
+   * the time that any group has left, so guards and steps still act in time, and a recovery of any
+   * length takes a few hundred ticks.
    */
   public RecoveryState recover() {
     int position = state.phases().size() - 1;
-    double begun = state.elapsed();
+    double start = state.elapsed();
     while (state.ending() == null && state.phases().size() - 1 == position) {
-      double near = state.elapsed() - begun;
+      double horizon = state.elapsed() - start;
       for (TickSample.GroupSample group : sample.groups().values()) {
         double falling = sample.perSecond(group.drained() - group.inflow());
         if (falling > 0) {
-          near = Math.min(near, requireNonNullElse(group.lag(), 0L) / falling);
+          horizon = Math.min(horizon, requireNonNullElse(group.lag(), 0L) / falling);
         }
       }
-      run(Math.max(1, Math.floor(near * STRIDE)));
+      double seconds = Math.max(1, Math.floor(horizon * RECOVERY_TICK_SHARE));
+      advance(seconds, seconds > 1 ? 1 : SLICES_PER_TICK, state.order().load());
     }
     return requireNonNull(state.phases().get(position).recovery());
   }
 
   /** Runs one second, at the end of which the engine is given the commands. */
   public EngineState tick(EngineCommand... commands) {
-    return run(1, commands);
+    return advance(1, SLICES_PER_TICK, state.order().load(), commands);
   }
 
-  private EngineState run(double seconds, EngineCommand... commands) {
-    int slices = seconds > 1 ? 1 : SLICES;
-    Order order = state.order();
-    long sentBefore = Math.round(sent);
+  /** Runs one tick of any length, with the given load and the current order's drain. */
+  EngineState advance(double seconds, int slices, LoadOrder load, EngineCommand... commands) {
+    long producedBefore = Math.round(produced);
     double shortfall = 0;
     for (int slice = 1; slice <= slices; slice++) {
-      shortfall += produce(order.load(), seconds / slices);
-      drain(order, seconds / slices, state.elapsed() + seconds * slice / slices);
+      shortfall += produce(load, seconds / slices);
+      drain(state.order(), seconds / slices, state.elapsed() + seconds * slice / slices);
     }
     sample =
         observe(
             state.elapsed() + seconds,
             seconds,
-            Math.round(sent) - sentBefore,
+            Math.round(produced) - producedBefore,
             Math.round(shortfall));
-    state = note(engine.step(state, sample, List.of(commands)));
+    state = recordEvents(engine.step(state, sample, List.of(commands)));
     return state;
   }
 
@@ -123,7 +146,7 @@ public final class Simulation {
     return state;
   }
 
-  /** What the engine was last told. */
+  /** Returns the latest sample that the engine was given. */
   public TickSample sample() {
     return sample;
   }
@@ -132,52 +155,59 @@ public final class Simulation {
     return List.copyOf(events);
   }
 
-  private EngineState note(Engine.Decision decision) {
+  private EngineState recordEvents(Engine.Decision decision) {
     events.addAll(decision.events());
     return decision.state();
   }
 
-  /** Gives the shortfall. */
+  /** Produces for one time slice, and returns the messages that were due but not accepted. */
   private double produce(LoadOrder order, double seconds) {
-    double due = Math.min(order.highestRate() * seconds, Math.max(0, order.quota() - sent));
+    double quotaLeft = Math.max(0, order.quota() - sent) / cluster.offsetsPerMessage();
+    double due = Math.min(order.highestRate() * seconds, quotaLeft);
     double messages = Math.min(due, cluster.loadLimit() * seconds);
-    sent += messages;
-    queues.forEach(
-        (name, queue) -> queue.receive(messages * engine.drill().shareOf(name, order.shares())));
+    produced += messages;
+    sent += messages * cluster.offsetsPerMessage();
+    simulatedGroups.forEach(
+        (name, group) -> group.receive(messages * engine.drill().shareOf(name, order.shares())));
     return Double.isFinite(order.perSecond()) ? due - messages : 0;
   }
 
   private void drain(Order order, double seconds, double now) {
     Map<String, Double> demands = new HashMap<>();
-    double all = 0;
-    for (SimulatedGroup queue : queues.values()) {
-      all += queue.rate();
+    double totalRate = 0;
+    for (SimulatedGroup group : simulatedGroups.values()) {
+      totalRate += group.rate();
     }
-    for (Map.Entry<String, SimulatedGroup> entry : queues.entrySet()) {
-      SimulatedGroup queue = entry.getValue();
+    for (Map.Entry<String, SimulatedGroup> entry : simulatedGroups.entrySet()) {
+      SimulatedGroup group = entry.getValue();
       demands.put(
-          entry.getKey(), queue.demand(order.group(entry.getKey()), seconds, all - queue.rate()));
+          entry.getKey(),
+          group.demand(order.group(entry.getKey()), seconds, totalRate - group.rate()));
     }
-    limit(demands, this::writes, cluster.databaseLimit() * seconds);
+    limit(demands, this::writesToDatabase, cluster.databaseLimit() * seconds);
     limit(demands, name -> true, cluster.drainLimit() * seconds);
-    queues.forEach((name, queue) -> queue.drain(demands.getOrDefault(name, 0.0), seconds, now));
+    simulatedGroups.forEach(
+        (name, group) -> group.drain(demands.getOrDefault(name, 0.0), seconds, now));
   }
 
-  private static void limit(Map<String, Double> demands, Predicate<String> shares, double limit) {
+  /** Scales down the demands of the groups that share a limit, in proportion, to fit it. */
+  private static void limit(
+      Map<String, Double> demands, Predicate<String> sharesLimit, double limit) {
     if (Double.isInfinite(limit)) {
       return;
     }
     double total =
         demands.entrySet().stream()
-            .filter(demand -> shares.test(demand.getKey()))
+            .filter(demand -> sharesLimit.test(demand.getKey()))
             .mapToDouble(Map.Entry::getValue)
             .sum();
     if (total > limit) {
-      demands.replaceAll((name, demand) -> shares.test(name) ? demand * limit / total : demand);
+      demands.replaceAll(
+          (name, demand) -> sharesLimit.test(name) ? demand * limit / total : demand);
     }
   }
 
-  private boolean writes(String group) {
+  private boolean writesToDatabase(String group) {
     return engine.drill().group(group).writesToDatabase();
   }
 
@@ -186,9 +216,9 @@ public final class Simulation {
     Map<String, TickSample.GroupSample> groups = new LinkedHashMap<>();
     Map<String, Double> drain = new LinkedHashMap<>();
     double database = 0;
-    long worst = 0;
+    long maxLag = 0;
     double span = Math.max(1, seconds);
-    for (Map.Entry<String, SimulatedGroup> entry : queues.entrySet()) {
+    for (Map.Entry<String, SimulatedGroup> entry : simulatedGroups.entrySet()) {
       String name = entry.getKey();
       long lag = entry.getValue().lag();
       TickSample.GroupSample group = entry.getValue().sample();
@@ -196,12 +226,12 @@ public final class Simulation {
       double rate = group.drained() / span;
       groups.put(name, group);
       drain.put(name, rate);
-      database += writes(name) ? rate : 0;
+      database += writesToDatabase(name) ? rate : 0;
       values.put(Signal.LAG.key(name), (double) lag);
       values.put(Signal.LAG_GROWTH.key(name), growth);
       values.put(Signal.DRAIN_RATE.key(name), rate);
-      if (lag >= worst) {
-        worst = lag;
+      if (lag >= maxLag) {
+        maxLag = lag;
         values.put(Signal.LAG.key(), (double) lag);
         values.put(Signal.LAG_GROWTH.key(), growth);
       }

@@ -1,4 +1,7 @@
-/** A simulated cluster, against which hours of drill run in moments. */
+/**
+ * Runs the engine against a simulated cluster, so that hours of a drill take moments. The plan, the
+ * live ETA and the capacity forecasts all read their times from it.
+ */
 @NullMarked
 package io.lagdrill.engine.simulation;
 
