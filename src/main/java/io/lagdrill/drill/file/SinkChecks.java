@@ -1,16 +1,10 @@
 package io.lagdrill.drill.file;
 
-import com.fasterxml.jackson.core.JsonProcessingException;
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.ObjectMapper;
 import io.lagdrill.drill.Drill;
 import io.lagdrill.drill.Group;
 import io.lagdrill.drill.NamedStatement;
 import io.lagdrill.drill.SinkSpec;
-import io.lagdrill.drill.Template;
 import io.lagdrill.drill.Topic;
-import java.util.HashMap;
-import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 
@@ -73,7 +67,7 @@ final class SinkChecks {
         return;
       }
       if (topic.template() != null) {
-        addFields(example(topic.template()), "", known);
+        known.addAll(TemplateJson.fieldPaths(topic.template()));
       }
     }
     for (String parameter : statement.parameters()) {
@@ -87,30 +81,5 @@ final class SinkChecks {
                 : SpellingSuggester.unknown("field", field, known));
       }
     }
-  }
-
-  private static JsonNode example(Template template) {
-    StringBuilder json = new StringBuilder();
-    for (Template.Part part : template.parts()) {
-      json.append(part instanceof Template.Literal literal ? literal.json() : "0");
-    }
-    try {
-      return new ObjectMapper().readTree(json.toString());
-    } catch (JsonProcessingException e) {
-      throw new IllegalArgumentException("the fields of a template cannot be read", e);
-    }
-  }
-
-  private static void addFields(JsonNode node, String prefix, Set<String> fields) {
-    Map<String, JsonNode> children = new HashMap<>();
-    node.forEachEntry(children::put);
-    for (int i = 0; node.isArray() && i < node.size(); i++) {
-      children.put(Integer.toString(i), node.get(i));
-    }
-    children.forEach(
-        (name, child) -> {
-          fields.add(prefix + name);
-          addFields(child, prefix + name + ".", fields);
-        });
   }
 }

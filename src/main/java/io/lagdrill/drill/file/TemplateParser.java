@@ -16,17 +16,10 @@ import java.util.regex.Pattern;
 /** Reads a {@link Template}, or throws {@link IllegalArgumentException}. */
 final class TemplateParser {
   private static final int LONGEST = 64 * 1024;
-  private static final int DEEPEST = 100;
+
   private static final int MOST_DIGITS = 18;
   private static final Pattern FIELD = Pattern.compile("\\{\\{\\s*+(\\w++)([^{}]*+)}}");
   private static final Pattern WEIGHTED = Pattern.compile("(?s)(.*)=\\s*+([\\d.]++)\\s*+%?");
-  private static final String STRING =
-      "\"(?:[^\"\\\\\\x00-\\x1f]++|\\\\[\"\\\\/bfnrt]|\\\\u\\p{XDigit}{4})*+\"";
-  private static final String BARE =
-      "-?(?:0|[1-9]\\d*+)(?:\\.\\d++)?(?:[eE][+-]?\\d++)?|true|false|null";
-  private static final Pattern TOKEN = Pattern.compile("(" + STRING + ")|" + BARE);
-  private static final Pattern INNERMOST =
-      Pattern.compile("\\[(?:[\1\2](?:,[\1\2])*+)?]|\\{(?:\1:[\1\2](?:,\1:[\1\2])*+)?}");
   private static final List<String> NAMES =
       List.of("sequence", "uuid", "time", "millis", "number", "choice", "text", "key", "padding");
 
@@ -55,7 +48,7 @@ final class TemplateParser {
     }
     parser.json(text.substring(end));
     parser.endLiteral();
-    if (!isJson(parser.example.toString())) {
+    if (!TemplateJson.isValid(parser.example.toString())) {
       throw new IllegalArgumentException(
           "it is not JSON; check its quotes, commas and brackets, and that each field reads"
               + " {{NAME}}");
@@ -102,14 +95,14 @@ final class TemplateParser {
       throw new IllegalArgumentException("{{" + name + "}} takes no arguments");
     }
     // Text that stands outside a string gets its quotes here.
-    String quote = inString || name.matches("number|choice|sequence|millis") ? "" : "\"";
+    boolean unquoted = name.matches("number|choice|sequence|millis");
+    String quote = inString || unquoted ? "" : "\"";
     literal.append(quote);
     endLiteral();
     parts.add(part);
     literal.append(quote);
     // Neither stand-in can join its neighbours into a longer number or an escape.
-    example.append(
-        inString ? "_" : name.matches("number|choice|sequence|millis") ? "null" : "\"\"");
+    example.append(inString ? "_" : unquoted ? "null" : "\"\"");
   }
 
   private static Part range(String arguments) {
@@ -158,7 +151,7 @@ final class TemplateParser {
         throw new IllegalArgumentException(
             "a choice is written without quotes or backslashes, on one line");
       }
-      options.add(inString || option.matches(BARE) ? option : '"' + option + '"');
+      options.add(inString || TemplateJson.isLiteral(option) ? option : '"' + option + '"');
     }
     if (weights.isEmpty()) {
       weights.addAll(Collections.nCopies(options.size(), 1.0));
@@ -169,21 +162,5 @@ final class TemplateParser {
               + " open=20}}");
     }
     return new Template.Choice(List.copyOf(options), List.copyOf(weights));
-  }
-
-  /** Reduces strings to one mark and other values to another, then brackets from the inside out. */
-  private static boolean isJson(String text) {
-    if (text.contains("\1") || text.contains("\2")) {
-      return false;
-    }
-    String rest =
-        TOKEN
-            .matcher(text)
-            .replaceAll(token -> token.group(1) != null ? "\1" : "\2")
-            .replaceAll("\\s+", "");
-    for (int depth = 0; depth < DEEPEST && rest.length() > 1; depth++) {
-      rest = INNERMOST.matcher(rest).replaceAll("\2");
-    }
-    return rest.matches("[\1\2]");
   }
 }
