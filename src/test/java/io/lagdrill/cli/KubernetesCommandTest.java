@@ -128,6 +128,29 @@ class KubernetesCommandTest {
         .doesNotContain("hunter2");
   }
 
+  /** SnakeYAML reads the last four as text anyway, but the parser of Kubernetes does not. */
+  @ParameterizedTest
+  @ValueSource(strings = {"on", "no", "null", "010", "1e3", "y", "n", "0o17", "09"})
+  void textThatLooksLikeABooleanOrANumberStaysText(String word) throws IOException {
+    Path drill = drill("kafka: {bootstrap: '${NO}'}\npostgres: {url: 'postgresql://db/shop'}\n");
+    String yaml =
+        Lagdrill.run("kubernetes", drill, "--namespace", word, "--secret", word, "--image", word)
+            .exits(0)
+            .out();
+    assertThat(yaml).doesNotContain(": " + word + "\n");
+    JsonNode job = objects(yaml).get(2);
+    JsonNode container = job.at("/spec/template/spec/containers/0");
+    assertThat(
+            List.of(
+                job.at("/metadata/namespace"),
+                container.get("image"),
+                container.at("/env/0/valueFrom/secretKeyRef/name")))
+        .map(JsonNode::textValue)
+        .containsOnly(word);
+    assertThat(container.at("/env/0/name").textValue()).isEqualTo("NO");
+    assertThat(container.at("/resources/requests/cpu").textValue()).isEqualTo("1");
+  }
+
   @Test
   void theReferenceDrillNeedsNoEnvironment() {
     assertThat(objects(Lagdrill.run("kubernetes", "drills/quarterly.yaml").exits(0).out()))

@@ -1,5 +1,7 @@
 package io.lagdrill.drill.file;
 
+import static io.lagdrill.core.OrderedMaps.object;
+
 import io.lagdrill.core.unit.Rate;
 import io.lagdrill.drill.Drill;
 import io.lagdrill.drill.Expectation;
@@ -8,7 +10,6 @@ import io.lagdrill.drill.Phase;
 import io.lagdrill.drill.SizeMix;
 import java.lang.reflect.Type;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
@@ -112,13 +113,5 @@ public final class DrillJsonSchema {
 
   private static Map<String, Object> plain() {
     return object("type", List.of("string", "number", "boolean", "null"));
-  }
-
-  private static Map<String, Object> object(Object... keysAndValues) {
-    Map<String, Object> object = new LinkedHashMap<>();
-    for (int i = 0; i < keysAndValues.length; i += 2) {
-      object.put((String) keysAndValues[i], keysAndValues[i + 1]);
-    }
-    return object;
   }
 }

@@ -1,13 +1,14 @@
 package io.lagdrill.workflow.kubernetes;
 
+import static io.lagdrill.core.OrderedMaps.object;
 import static java.util.Objects.requireNonNullElse;
 
-import io.lagdrill.core.Json;
 import io.lagdrill.drill.file.ExportedDrill;
 import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -22,7 +23,15 @@ public record KubernetesManifests(
   /** Where the Secret's keys appear as files. */
   public static final String SECRET_FOLDER = "/etc/lagdrill/secret";
 
-  private static final String DRILL = "/etc/lagdrill/drill/drill.yaml";
+  private static final String DRILL_FOLDER = "/etc/lagdrill/drill";
+  private static final String DRILL_FILE = "drill.yaml";
+  private static final String DRILL_PATH = DRILL_FOLDER + "/" + DRILL_FILE;
+  private static final String RUNS_FOLDER = "/runs";
+  private static final String WORKER = "worker";
+  private static final int USER_ID = 10001;
+
+  /** This is 0440 in octal, so the pod's user and group may read the Secret's files. */
+  private static final int SECRET_FILE_MODE = 288;
 
   /**
    * Where and on what the pods run.
@@ -70,178 +79,221 @@ public record KubernetesManifests(
   }
 
   public String yaml() {
-    List<String> objects = new ArrayList<>();
-    objects.add(
-        head("v1", "ConfigMap", "") + "data:\n  drill.yaml: |\n" + exported.text().indent(4));
-    objects.add(
-        head("v1", "PersistentVolumeClaim", "-runs")
-            + """
-            spec:
-              accessModes: [ReadWriteOnce]
-              resources:
-                requests: {storage: %s}
-            """
-                .formatted(Json.write(placement.storage())));
-    objects.add(coordinator());
+    List<Map<String, Object>> objects = new ArrayList<>();
+    objects.add(resource("v1", "ConfigMap", name(), "data", object(DRILL_FILE, exported.text())));
+    objects.add(runsVolumeClaim());
+    objects.add(coordinatorJob());
     if (exported.drill().workers() > 0) {
-      objects.add(workers());
+      objects.add(workerJob());
     }
-    objects.add(shell());
-    return String.join("---\n", objects);
+    objects.add(shellJob());
+    return ManifestWriter.write(objects);
   }
 
-  private String scaled() {
+  private String runsClaimName() {
+    return name() + "-runs";
+  }
+
+  private Map<String, Object> runsVolumeClaim() {
+    Map<String, Object> spec =
+        object(
+            "accessModes", List.of("ReadWriteOnce"),
+            "resources", object("requests", object("storage", placement.storage())));
+    return resource("v1", "PersistentVolumeClaim", runsClaimName(), "spec", spec);
+  }
+
+  private String scaleOption() {
     return scale == 1 ? "" : " --scale " + BigDecimal.valueOf(scale).toPlainString();
   }
 
   /** A verdict ends the Job. Only a pod that was killed or evicted is followed by a resume. */
-  private String coordinator() {
+  private Map<String, Object> coordinatorJob() {
     String script =
         ("if [ -s %1$s/journal.jsonl ]; then exec lagdrill resume %1$s;"
                 + " else exec lagdrill run %2$s --out %1$s --yes%3$s; fi")
-            .formatted("/runs/" + run, DRILL, scaled());
+            .formatted(RUNS_FOLDER + "/" + run, DRILL_PATH, scaleOption());
+    Map<String, Object> failOnVerdict =
+        object(
+            "action",
+            "FailJob",
+            "onExitCodes",
+            object("operator", "In", "values", List.of(1, 2, 3, 4, 5)));
+    Map<String, Object> spec =
+        object(
+            "backoffLimit",
+            3,
+            "podReplacementPolicy",
+            "Failed",
+            "podFailurePolicy",
+            object("rules", List.of(failOnVerdict)));
     boolean alone = exported.drill().workers() == 0;
-    return head("batch/v1", "Job", "-coordinator")
-        + """
-        spec:
-          backoffLimit: 3
-          podReplacementPolicy: Failed
-          podFailurePolicy:
-            rules:
-              - action: FailJob
-                onExitCodes: {operator: In, values: [1, 2, 3, 4, 5]}
-        """
-        + pod(
-            "coordinator",
-            List.of("sh", "-c", script),
-            alone ? placement.cpu() : "1",
-            alone ? placement.memory() : "2Gi");
+    return job(
+        "coordinator",
+        spec,
+        List.of("sh", "-c", script),
+        alone ? placement.cpu() : "1",
+        alone ? placement.memory() : "2Gi");
   }
 
-  private String workers() {
+  private Map<String, Object> workerJob() {
     int workers = exported.drill().workers();
     String command =
-        "lagdrill worker " + DRILL + " --name worker-$(JOB_COMPLETION_INDEX) --log /dev/stderr";
-    return head("batch/v1", "Job", "-worker")
-        + """
-        spec:
-          completionMode: Indexed
-          completions: %1$d
-          parallelism: %1$d
-          backoffLimitPerIndex: 6
-        """
-            .formatted(workers)
-        + pod(
-            "worker", List.of((command + scaled()).split(" ")), placement.cpu(), placement.memory())
-        + """
-        topologySpreadConstraints:
-          - maxSkew: 1
-            topologyKey: kubernetes.io/hostname
-            whenUnsatisfiable: ScheduleAnyway
-            labelSelector:
-              matchLabels: %s
-        """
-            .formatted(labels("worker"))
-            .indent(6);
+        "lagdrill worker %s --name worker-$(JOB_COMPLETION_INDEX) --log /dev/stderr%s"
+            .formatted(DRILL_PATH, scaleOption());
+    Map<String, Object> spec =
+        object(
+            "completionMode",
+            "Indexed",
+            "completions",
+            workers,
+            "parallelism",
+            workers,
+            "backoffLimitPerIndex",
+            6);
+    return job(WORKER, spec, List.of(command.split(" ")), placement.cpu(), placement.memory());
   }
 
-  /** Nothing can be copied out of a pod that has ended, so this one can be started afterwards. */
-  private String shell() {
-    return head("batch/v1", "Job", "-shell")
-        + "spec:\n  suspend: true\n  backoffLimit: 0\n"
-        + pod("shell", List.of("sleep", "4h"), "250m", "2Gi");
+  /** Nothing can be copied out of a pod that has ended, so this Job can be started afterwards. */
+  private Map<String, Object> shellJob() {
+    return job(
+        "shell", object("suspend", true, "backoffLimit", 0), List.of("sleep", "4h"), "250m", "2Gi");
   }
 
-  private String head(String version, String kind, String suffix) {
-    return """
-    apiVersion: %s
-    kind: %s
-    metadata:
-      name: %s
-    %s  labels: {app.kubernetes.io/name: lagdrill, app.kubernetes.io/instance: %s}
-    """
-        .formatted(
-            version,
-            kind,
-            name() + suffix,
-            placement.namespace() == null
-                ? ""
-                : "  namespace: " + Json.write(placement.namespace()) + "\n",
-            name());
+  private Map<String, Object> resource(
+      String apiVersion, String kind, String name, String bodyKey, Map<String, Object> body) {
+    Map<String, Object> metadata = object("name", name);
+    if (placement.namespace() != null) {
+      metadata.put("namespace", placement.namespace());
+    }
+    metadata.put(
+        "labels",
+        object("app.kubernetes.io/name", "lagdrill", "app.kubernetes.io/instance", name()));
+    return object("apiVersion", apiVersion, "kind", kind, "metadata", metadata, bodyKey, body);
   }
 
-  private String labels(String component) {
-    return "{app.kubernetes.io/instance: %s, app.kubernetes.io/component: %s}"
-        .formatted(name(), component);
+  /** Adds the pod template to a Job's spec, and returns the Job. */
+  private Map<String, Object> job(
+      String component, Map<String, Object> spec, List<String> command, String cpu, String memory) {
+    Map<String, Object> metadata =
+        object(
+            "labels", podLabels(component),
+            "annotations", object("cluster-autoscaler.kubernetes.io/safe-to-evict", "false"));
+    spec.put(
+        "template",
+        object(
+            "metadata",
+            metadata,
+            "spec",
+            podSpec(component, container(component, command, cpu, memory))));
+    return resource("batch/v1", "Job", name() + "-" + component, "spec", spec);
   }
 
-  private String pod(String component, List<String> command, String cpu, String memory) {
-    boolean worker = component.equals("worker");
-    StringBuilder env = new StringBuilder();
+  private Map<String, Object> podLabels(String component) {
+    return object("app.kubernetes.io/instance", name(), "app.kubernetes.io/component", component);
+  }
+
+  private Map<String, Object> podSpec(String component, Map<String, Object> container) {
+    Map<String, Object> securityContext =
+        object(
+            "runAsNonRoot", true,
+            "runAsUser", USER_ID,
+            "runAsGroup", USER_ID,
+            "fsGroup", USER_ID,
+            "seccompProfile", object("type", "RuntimeDefault"));
+    Map<String, Object> spec =
+        object(
+            "restartPolicy",
+            "Never",
+            "automountServiceAccountToken",
+            false,
+            "enableServiceLinks",
+            false,
+            "terminationGracePeriodSeconds",
+            90,
+            "securityContext",
+            securityContext,
+            "containers",
+            List.of(container),
+            "volumes",
+            volumes(component));
+    if (component.equals(WORKER)) {
+      Map<String, Object> acrossNodes =
+          object(
+              "maxSkew",
+              1,
+              "topologyKey",
+              "kubernetes.io/hostname",
+              "whenUnsatisfiable",
+              "ScheduleAnyway",
+              "labelSelector",
+              object("matchLabels", podLabels(WORKER)));
+      spec.put("topologySpreadConstraints", List.of(acrossNodes));
+    }
+    return spec;
+  }
+
+  private Map<String, Object> container(
+      String component, List<String> command, String cpu, String memory) {
+    Map<String, Object> container =
+        object("name", "lagdrill", "image", placement.image(), "command", command);
+    if (!exported.variables().isEmpty()) {
+      container.put("env", environment());
+    }
+    container.put(
+        "resources",
+        object(
+            "requests", object("cpu", cpu, "memory", memory), "limits", object("memory", memory)));
+    container.put(
+        "securityContext",
+        object(
+            "allowPrivilegeEscalation", false,
+            "readOnlyRootFilesystem", true,
+            "capabilities", object("drop", List.of("ALL"))));
+    container.put("volumeMounts", volumeMounts(component));
+    return container;
+  }
+
+  private List<Map<String, Object>> environment() {
+    List<Map<String, Object>> environment = new ArrayList<>();
     exported
         .variables()
         .forEach(
-            (name, required) ->
-                env.append(
-                    """
-                    - name: %1$s
-                      valueFrom: {secretKeyRef: {name: %2$s, key: %1$s, optional: %3$s}}
-                    """
-                        .formatted(Json.write(name), Json.write(secret()), !required)));
-    return """
-    template:
-      metadata:
-        labels: %1$s
-        annotations: {cluster-autoscaler.kubernetes.io/safe-to-evict: "false"}
-      spec:
-        restartPolicy: Never
-        automountServiceAccountToken: false
-        enableServiceLinks: false
-        terminationGracePeriodSeconds: 90
-        securityContext:
-          runAsNonRoot: true
-          runAsUser: 10001
-          runAsGroup: 10001
-          fsGroup: 10001
-          seccompProfile: {type: RuntimeDefault}
-        containers:
-          - name: lagdrill
-            image: %2$s
-            command: %3$s
-    %4$s        resources:
-              requests: {cpu: %5$s, memory: %6$s}
-              limits: {memory: %6$s}
-            securityContext:
-              allowPrivilegeEscalation: false
-              readOnlyRootFilesystem: true
-              capabilities: {drop: [ALL]}
-            volumeMounts:
-              - {name: drill, mountPath: /etc/lagdrill/drill, readOnly: true}
-              - {name: secret, mountPath: %7$s, readOnly: true}
-              - {name: tmp, mountPath: /tmp}
-    %8$s    volumes:
-          - {name: drill, configMap: {name: %9$s}}
-          - {name: secret, secret: {secretName: %10$s, optional: %11$s, defaultMode: 288}}
-          - {name: tmp, emptyDir: {}}
-    %12$s\
-    """
-        .formatted(
-            labels(component),
-            Json.write(placement.image()),
-            Json.write(command),
-            env.isEmpty() ? "" : ("env:\n" + env.toString().indent(2)).indent(8),
-            Json.write(cpu),
-            Json.write(memory),
-            SECRET_FOLDER,
-            worker ? "" : "- {name: runs, mountPath: /runs}".indent(10),
-            name(),
-            Json.write(secret()),
+            (name, required) -> {
+              Map<String, Object> key =
+                  object("name", secret(), "key", name, "optional", !required);
+              environment.add(object("name", name, "valueFrom", object("secretKeyRef", key)));
+            });
+    return environment;
+  }
+
+  private static List<Map<String, Object>> volumeMounts(String component) {
+    List<Map<String, Object>> mounts = new ArrayList<>();
+    mounts.add(object("name", "drill", "mountPath", DRILL_FOLDER, "readOnly", true));
+    mounts.add(object("name", "secret", "mountPath", SECRET_FOLDER, "readOnly", true));
+    mounts.add(object("name", "tmp", "mountPath", "/tmp"));
+    if (!component.equals(WORKER)) {
+      mounts.add(object("name", "runs", "mountPath", RUNS_FOLDER));
+    }
+    return mounts;
+  }
+
+  private List<Map<String, Object>> volumes(String component) {
+    Map<String, Object> secret =
+        object(
+            "secretName",
+            secret(),
+            "optional",
             exported.files().isEmpty(),
-            worker
-                ? ""
-                : "- {name: runs, persistentVolumeClaim: {claimName: %s-runs}}"
-                    .formatted(name())
-                    .indent(6))
-        .indent(2);
+            "defaultMode",
+            SECRET_FILE_MODE);
+    List<Map<String, Object>> volumes = new ArrayList<>();
+    volumes.add(object("name", "drill", "configMap", object("name", name())));
+    volumes.add(object("name", "secret", "secret", secret));
+    volumes.add(object("name", "tmp", "emptyDir", object()));
+    if (!component.equals(WORKER)) {
+      volumes.add(
+          object("name", "runs", "persistentVolumeClaim", object("claimName", runsClaimName())));
+    }
+    return volumes;
   }
 }
