@@ -162,7 +162,7 @@ public final class DrillLoader {
     try (InputStream in = Files.newInputStream(file)) {
       Properties settings = new Properties();
       settings.load(new java.io.ByteArrayInputStream(in.readNBytes(YamlReader.MOST_BYTES)));
-      secrets.gather(settings);
+      secrets.collect(settings);
     } catch (IOException | IllegalArgumentException e) {
       errors.at(
           section + ".properties_file",

@@ -3,6 +3,7 @@ package io.lagdrill.drill.file;
 import io.lagdrill.core.error.UsageException;
 import io.lagdrill.drill.Drill;
 import io.lagdrill.drill.KeySpec;
+import io.lagdrill.drill.SecretRedactor;
 import io.lagdrill.drill.SizeMix;
 import io.lagdrill.drill.Template;
 import io.lagdrill.drill.Topic;
@@ -67,7 +68,7 @@ final class MessageChecks {
     Template template = topic.template();
     if (template == null
         || errors.isBroken(path + ".template")
-        || template.text().equals(SecretCollector.HIDDEN)) {
+        || template.text().equals(SecretRedactor.HIDDEN)) {
       return;
     }
     errors.require(

@@ -8,6 +8,7 @@ import io.lagdrill.core.unit.Share;
 import io.lagdrill.core.unit.UnitParser;
 import io.lagdrill.drill.Expectation;
 import io.lagdrill.drill.Guard;
+import io.lagdrill.drill.SecretRedactor;
 import io.lagdrill.drill.Setting;
 import io.lagdrill.drill.SizeMix;
 import io.lagdrill.drill.Template;
@@ -96,7 +97,7 @@ final class ScalarBinder {
       return expressions.claim(typed);
     }
     if (type == Template.class) {
-      return typed.equals(SecretCollector.HIDDEN) ? standIn(type) : TemplateParser.parse(typed);
+      return typed.equals(SecretRedactor.HIDDEN) ? standIn(type) : TemplateParser.parse(typed);
     }
     if (type == SizeMix.class) {
       return new SizeMix(List.of(new SizeMix.Entry(messageSize(typed), 1)));
@@ -165,7 +166,7 @@ final class ScalarBinder {
       return expressions.claim("rebalances == 0");
     }
     if (type == Template.class) {
-      return new Template(SecretCollector.HIDDEN, List.of(new Template.Literal("{}")));
+      return new Template(SecretRedactor.HIDDEN, List.of(new Template.Literal("{}")));
     }
     if (type == SizeMix.class) {
       return new SizeMix(List.of(new SizeMix.Entry(1, 1)));

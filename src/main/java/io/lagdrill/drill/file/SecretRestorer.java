@@ -1,6 +1,7 @@
 package io.lagdrill.drill.file;
 
 import io.lagdrill.core.error.UsageException;
+import io.lagdrill.drill.SecretRedactor;
 import io.lagdrill.drill.file.YamlNode.Mapping;
 import io.lagdrill.drill.file.YamlNode.Scalar;
 import io.lagdrill.drill.file.YamlNode.Sequence;
@@ -43,7 +44,7 @@ final class SecretRestorer {
       for (int i = 0; i < list.items().size(); i++) {
         list.items().set(i, restore(list.items().get(i), with(path, Integer.toString(i))));
       }
-    } else if (tree instanceof Scalar text && text.orEmpty().contains(SecretCollector.HIDDEN)) {
+    } else if (tree instanceof Scalar text && text.orEmpty().contains(SecretRedactor.HIDDEN)) {
       return secret(text, path);
     }
     return tree;
@@ -70,9 +71,9 @@ final class SecretRestorer {
       why = trouble.isEmpty() ? origin.file() + " no longer gives it" : trouble;
     } else if (text.unresolved() != null) {
       why = text.unresolved();
-    } else if (text.orEmpty().equals(SecretCollector.HIDDEN)) {
+    } else if (text.orEmpty().equals(SecretRedactor.HIDDEN)) {
       why = "it was given with --set";
-    } else if (!hidden.orEmpty().equals(SecretCollector.HIDDEN)
+    } else if (!hidden.orEmpty().equals(SecretRedactor.HIDDEN)
         && !place(text).equals(place(hidden))) {
       why =
           "the run used "

@@ -8,6 +8,7 @@ import io.lagdrill.drill.Drill;
 import io.lagdrill.drill.KafkaSpec;
 import io.lagdrill.drill.MetricsSpec;
 import io.lagdrill.drill.Secret;
+import io.lagdrill.drill.SecretRedactor;
 import java.util.Arrays;
 import java.util.Objects;
 import java.util.stream.Stream;
@@ -120,7 +121,7 @@ final class ServerChecks {
 
   private static void url(
       String path, @Nullable Secret url, String scheme, String form, ValidationErrors errors) {
-    if (url != null && url.reveal().contains(SecretCollector.HIDDEN)) {
+    if (url != null && url.reveal().contains(SecretRedactor.HIDDEN)) {
       errors.at(path, path + " was a secret and is not recorded here; give it again");
     } else {
       errors.require(

@@ -7,6 +7,7 @@ import io.lagdrill.core.unit.UnitParser;
 import io.lagdrill.drill.Drill;
 import io.lagdrill.drill.Expectation;
 import io.lagdrill.drill.Phase;
+import io.lagdrill.drill.SecretRedactor;
 import io.lagdrill.drill.SizeMix;
 import io.lagdrill.drill.Template;
 import io.lagdrill.drill.file.YamlNode.Mapping;
@@ -59,7 +60,7 @@ final class SetOptions {
   static String withoutValue(String assignment) {
     int value = assignment.indexOf('=') + 1;
     return assignment.substring(0, value)
-        + (value == assignment.length() ? "" : SecretCollector.HIDDEN);
+        + (value == assignment.length() ? "" : SecretRedactor.HIDDEN);
   }
 
   /** Returns what takes the place of {@code tree}; null drops it. */

@@ -8,6 +8,7 @@ import io.lagdrill.core.error.DrillException;
 import io.lagdrill.core.error.UsageException;
 import io.lagdrill.drill.ControlSpec;
 import io.lagdrill.drill.KafkaSpec;
+import io.lagdrill.drill.SecretDetector;
 import io.lagdrill.drill.SecretRedactor;
 import java.io.IOException;
 import java.io.StringReader;
@@ -19,16 +20,12 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Properties;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeoutException;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
-import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.AdminClientConfig;
 import org.apache.kafka.clients.admin.DescribeClusterOptions;
@@ -48,13 +45,6 @@ public final class KafkaAccess {
   private static final Duration CHECK_TIMEOUT = Duration.ofSeconds(8);
   private static final Duration REQUEST_TIMEOUT = Duration.ofSeconds(15);
   private static final Duration CALL_TIMEOUT = Duration.ofSeconds(30);
-  private static final Pattern SECRET_KEY =
-      Pattern.compile(
-          "(?i).*(password|secret|token|credentials?|jaas\\.config|keystore\\.key|user\\.info)");
-  private static final Pattern JAAS_SECRET =
-      Pattern.compile(
-          "(?i)(?:password|secret|token|key)\\w*\\s*=\\s*"
-              + "(?:\"((?:\\\\.|[^\"\\\\])*+)\"|'([^']*)'|([^\\s;]+))");
 
   private final String bootstrap;
   private final Map<String, String> settings;
@@ -249,17 +239,10 @@ public final class KafkaAccess {
     Set<String> secrets = new HashSet<>();
     settings.forEach(
         (key, value) -> {
-          if (SECRET_KEY.matcher(key).matches()) {
-            secrets.add(value.strip());
-            for (Matcher option = JAAS_SECRET.matcher(value); option.find(); ) {
-              Stream.of(option.group(1), option.group(2), option.group(3))
-                  .filter(Objects::nonNull)
-                  .flatMap(secret -> Stream.of(secret, secret.replaceAll("\\\\(.)", "$1")))
-                  .forEach(secrets::add);
-            }
+          if (SecretDetector.namesSecret(key)) {
+            secrets.addAll(SecretDetector.withParts(value));
           }
         });
-    secrets.remove("");
     return secrets;
   }
 }

@@ -65,6 +65,13 @@ class KafkaAccessTest {
   }
 
   @Test
+  void harmlessSettingsAreNoSecrets() {
+    Map<String, String> properties =
+        Map.of("ssl.keystore.type", "PKCS12", "sasl.oauthbearer.sub.claim.name", "sub");
+    assertThat(access(null, properties).secrets()).isEmpty();
+  }
+
+  @Test
   void aBrokenJaasLineIsNotQuoted() {
     Map<String, String> properties =
         Map.of(
