@@ -15,14 +15,15 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
+/** Prints the Kubernetes manifests for a drill, and the command that creates their Secret. */
 @Command(
     description = {
-      "Prints the manifests that run a drill on Kubernetes. Applying them starts it unasked.",
+      "Prints the manifests that run a drill on Kubernetes. Applying them starts it at once.",
       "The drill's variables and files come from a Secret; standard error says how to create it."
     })
 final class KubernetesCommand implements Callable<Integer> {
-  private static final String LABEL = "[a-z0-9]([a-z0-9.-]{0,61}[a-z0-9])?";
-  private static final String SIZE = "[1-9]\\d{0,6}[MGT]i?";
+  private static final String NAME_PATTERN = "[a-z0-9]([a-z0-9.-]{0,61}[a-z0-9])?";
+  private static final String SIZE_PATTERN = "[1-9]\\d{0,6}[MGT]i?";
 
   private final Terminal terminal;
 
@@ -73,11 +74,11 @@ final class KubernetesCommand implements Callable<Integer> {
   @Override
   public Integer call() {
     require("--image", image, "[\\w][\\w./:@-]*", "registry.example/lagdrill:1.0");
-    require("--namespace", namespace, "(?!.*\\.)" + LABEL, "drills");
-    require("--secret", secret, LABEL, "lagdrill-servers");
+    require("--namespace", namespace, "(?!.*\\.)" + NAME_PATTERN, "drills");
+    require("--secret", secret, NAME_PATTERN, "lagdrill-servers");
     require("--cpu", cpu, "(?=.*[1-9])(\\d{1,4}(\\.\\d{1,3})?|\\d{1,7}m)", "4 or 500m");
-    require("--memory", memory, SIZE, "8Gi");
-    require("--storage", storage, SIZE, "5Gi");
+    require("--memory", memory, SIZE_PATTERN, "8Gi");
+    require("--storage", storage, SIZE_PATTERN, "5Gi");
     require("--run", run, "\\w[\\w.-]{0,99}", "2027-q1");
     DrillOverrides overrides = arguments.overrides(List.of());
     if (overrides.smoke()) {
@@ -101,8 +102,9 @@ final class KubernetesCommand implements Callable<Integer> {
     return ExitCode.PASS.code;
   }
 
-  private static void require(String option, @Nullable String value, String form, String example) {
-    if (value != null && !value.matches(form)) {
+  private static void require(
+      String option, @Nullable String value, String pattern, String example) {
+    if (value != null && !value.matches(pattern)) {
       throw new UsageException(option + " takes a value such as " + example);
     }
   }

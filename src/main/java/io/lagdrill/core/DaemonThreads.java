@@ -7,7 +7,10 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 
-/** The threads that keep slow work away from the run loop. None of them keeps the process alive. */
+/**
+ * Creates and stops the background threads that keep slow work off the run loop. They are daemons,
+ * so none keeps the process alive.
+ */
 public final class DaemonThreads {
   private DaemonThreads() {}
 
@@ -20,11 +23,13 @@ public final class DaemonThreads {
         });
   }
 
-  /** Waits for the tasks that are left, and says whether they ended in time. */
-  public static boolean finish(ExecutorService thread, Duration patience) {
+  /**
+   * Shuts an executor down, waits for its remaining tasks, and returns whether they ended in time.
+   */
+  public static boolean finish(ExecutorService thread, Duration timeout) {
     thread.shutdown();
     try {
-      return thread.awaitTermination(patience.toMillis(), MILLISECONDS);
+      return thread.awaitTermination(timeout.toMillis(), MILLISECONDS);
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
       return false;

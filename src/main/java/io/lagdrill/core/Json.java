@@ -6,7 +6,10 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.PropertyNamingStrategies;
 import java.io.UncheckedIOException;
 
-/** The JSON of the run directory and the control topic: snake case, nulls left out. */
+/**
+ * Reads and writes the JSON of the run directory and the control topic. Names are in snake case,
+ * and nulls are left out.
+ */
 public final class Json {
   private static final ObjectMapper MAPPER =
       new ObjectMapper()

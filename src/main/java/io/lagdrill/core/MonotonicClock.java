@@ -2,23 +2,23 @@ package io.lagdrill.core;
 
 import java.util.concurrent.atomic.AtomicLong;
 
-/** The time of day as it would be had the clock not been set since this process began. */
+/** Gives epoch time that ignores any change to the system clock since this process began. */
 public final class MonotonicClock {
-  private static final long FIRST_MILLIS = System.currentTimeMillis();
-  private static final long FIRST_NANOS = System.nanoTime();
+  private static final long START_MILLIS = System.currentTimeMillis();
+  private static final long START_NANOS = System.nanoTime();
 
-  private static final AtomicLong ADVANCED_MILLIS = new AtomicLong();
+  private static final AtomicLong OFFSET_MILLIS = new AtomicLong();
 
   private MonotonicClock() {}
 
-  /** Sets it forward or back, as a worker does to agree with its coordinator. */
+  /** Moves the clock forward or back, as a worker does to agree with its coordinator. */
   public static void advance(long millis) {
-    ADVANCED_MILLIS.addAndGet(millis);
+    OFFSET_MILLIS.addAndGet(millis);
   }
 
-  /** The epoch time of a reading of {@link System#nanoTime}. */
+  /** Converts a reading of {@link System#nanoTime} to epoch milliseconds. */
   public static long millis(long nanoTime) {
-    return FIRST_MILLIS + ADVANCED_MILLIS.get() + (nanoTime - FIRST_NANOS) / 1_000_000;
+    return START_MILLIS + OFFSET_MILLIS.get() + (nanoTime - START_NANOS) / 1_000_000;
   }
 
   public static long millis() {

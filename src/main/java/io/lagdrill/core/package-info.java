@@ -1,4 +1,4 @@
-/** Small utilities that every other package uses: JSON, clocks and threads. */
+/** Holds the small utilities that other packages share: JSON, maps, clocks and threads. */
 @NullMarked
 package io.lagdrill.core;
 

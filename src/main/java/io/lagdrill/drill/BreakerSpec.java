@@ -3,7 +3,7 @@ package io.lagdrill.drill;
 import io.lagdrill.core.unit.Share;
 import java.time.Duration;
 
-/** The {@code breaker} section. */
+/** The {@code breaker} section, which configures the circuit breaker in front of each sink. */
 public record BreakerSpec(
     @Setting(min = "250ms", defaultValue = "500ms", value = "The longest wait for a connection.")
         Duration connectionWait,

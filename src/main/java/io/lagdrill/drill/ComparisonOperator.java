@@ -1,6 +1,6 @@
 package io.lagdrill.drill;
 
-/** How a value is held against a line. */
+/** The operator that compares a value with a threshold. */
 public enum ComparisonOperator {
   AT_MOST("<="),
   AT_LEAST(">="),
@@ -19,14 +19,14 @@ public enum ComparisonOperator {
     return symbol;
   }
 
-  public boolean holds(double value, double line) {
+  public boolean holds(double value, double threshold) {
     return switch (this) {
-      case AT_MOST -> value <= line;
-      case AT_LEAST -> value >= line;
-      case EQUAL -> value == line;
-      case UNEQUAL -> value != line;
-      case BELOW -> value < line;
-      case ABOVE -> value > line;
+      case AT_MOST -> value <= threshold;
+      case AT_LEAST -> value >= threshold;
+      case EQUAL -> value == threshold;
+      case UNEQUAL -> value != threshold;
+      case BELOW -> value < threshold;
+      case ABOVE -> value > threshold;
     };
   }
 }

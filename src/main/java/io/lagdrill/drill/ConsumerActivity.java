@@ -1,10 +1,10 @@
 package io.lagdrill.drill;
 
-/** What a group's consumers do. */
+/** The state that a group's consumers are told to be in. */
 public enum ConsumerActivity {
   RUNNING,
-  /** In the group, reading nothing. */
+  /** The consumers stay in the group but read nothing. */
   PAUSED,
-  /** Out of the group. */
+  /** The consumers have left the group. */
   STOPPED
 }

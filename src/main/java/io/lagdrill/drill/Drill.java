@@ -8,7 +8,7 @@ import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** A checked drill file. Maps keep the order of the file. */
+/** A validated drill file. Maps keep the order of the file. */
 public record Drill(
     @Setting("Names the report and the run directory.") String name,
     @Setting(
@@ -67,13 +67,13 @@ public record Drill(
     return requireNonNull(groups.get(name), name);
   }
 
-  /** The topics that a group reads. */
+  /** Returns the topics that a group reads. */
   public List<String> topicsOf(String group) {
     List<String> named = group(group).topics();
     return named.isEmpty() ? workload.topicNames() : named;
   }
 
-  /** On a cluster of so many brokers. */
+  /** Returns a topic's replication factor on a cluster with the given number of brokers. */
   public int replicationOf(String topic, int brokers) {
     return Objects.requireNonNullElse(
         workload.topic(topic).replication(),
@@ -84,7 +84,7 @@ public record Drill(
     return topicsOf(group).stream().mapToInt(topic -> workload.topic(topic).partitions()).sum();
   }
 
-  /** The part of all messages that a group reads, under a mix of topics. */
+  /** Returns the share of all messages that a group reads, given each topic's share. */
   public double shareOf(String group, Map<String, Double> shares) {
     return topicsOf(group).stream().mapToDouble(topic -> shares.getOrDefault(topic, 0.0)).sum();
   }
@@ -93,7 +93,7 @@ public record Drill(
     return guards.stream().anyMatch(guard -> guard.then() == action);
   }
 
-  /** Whether any group needs Postgres. */
+  /** Returns whether any group needs Postgres. */
   public boolean writesToDatabase() {
     return groups.values().stream().anyMatch(Group::writesToDatabase);
   }

@@ -4,7 +4,7 @@ import io.lagdrill.core.unit.Dimension;
 import java.util.List;
 import java.util.Locale;
 
-/** One entry of {@code expect}; the bare claim is short for {@code {that: CLAIM}}. */
+/** One entry of {@code expect}. A bare claim is short for {@code {that: CLAIM}}. */
 public record Expectation(
     @Setting("The claim.") Claim that,
     @Setting("The phases it covers, by name or kind. Left out, all but warm-up.")
@@ -14,22 +14,22 @@ public record Expectation(
     return that instanceof OfResult claim && claim.result() == Result.REJECTED;
   }
 
-  /** What is expected, with the text as it was typed. */
+  /** A claim about the run, which keeps its text as it was typed. */
   public sealed interface Claim {
     String text();
   }
 
-  /** Such as {@code max(db.qps) <= 70%}. */
+  /** A claim about a signal, such as {@code max(db.qps) <= 70%}. */
   public record OfSignal(String text, Statistic statistic, String signal, Threshold threshold)
       implements Claim {}
 
-  /** Such as {@code rebalances <= 2}. */
+  /** A claim about a result, such as {@code rebalances <= 2}. */
   public record OfResult(String text, Result result, Threshold threshold) implements Claim {}
 
-  /** Such as {@code no_risk(hot_partition)}. */
+  /** A claim that a risk is not raised, such as {@code no_risk(hot_partition)}. */
   public record NoRisk(String text, RiskId risk) implements Claim {}
 
-  /** How a signal's samples become one number. */
+  /** The function that reduces a signal's samples to one number. */
   public enum Statistic {
     MAX,
     MIN,
@@ -44,7 +44,7 @@ public record Expectation(
     REBALANCES(Dimension.COUNT),
     BREAKER_OPENS(Dimension.COUNT),
     THROTTLED(Dimension.SECONDS),
-    /** It may be given as a share too. */
+    /** Its threshold may also be a share of all messages. */
     REJECTED(Dimension.COUNT);
 
     private final Dimension dimension;

@@ -6,7 +6,7 @@ import java.time.Duration;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** One entry of {@code faults}. */
+/** One entry of {@code faults}, which says what to break, when and for how long. */
 public record Fault(
     @Setting("The phase, by name or kind.") String during,
     @Setting(scaled = true, defaultValue = "0", value = "Time from the start of that phase.")

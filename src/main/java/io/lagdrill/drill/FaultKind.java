@@ -3,8 +3,8 @@ package io.lagdrill.drill;
 import java.util.Locale;
 
 /**
- * What a fault does. Each constant names the class in {@code runtime.fault} that carries it out,
- * and declares what it hits. The checks of a drill file and the analysis go by that target.
+ * A kind of fault. Each constant names the class in {@code runtime.fault} that carries it out, and
+ * declares what it hits. The checks of a drill file and the analysis go by that target.
  */
 public enum FaultKind {
   KILL_CONSUMER("KillConsumerFault", Target.CONSUMER),
@@ -18,17 +18,17 @@ public enum FaultKind {
   KILL_POSTGRES("KillPostgresFault", Target.SANDBOX_POSTGRES),
   COMMAND("CommandFault", Target.USER_DEFINED);
 
-  /** What a fault hits, and so what the drill must have. */
+  /** The part of the system that a fault hits, which the drill must therefore have. */
   public enum Target {
-    /** The consumers of a group that lagdrill runs. */
+    /** The fault hits the consumers of a group that lagdrill runs. */
     CONSUMER,
-    /** One such consumer, which stops polling for longer than its group allows. */
+    /** The fault stops one such consumer from polling for longer than its group allows. */
     POLL_LOOP,
-    /** The table or the connections of a group that writes to the database. */
+    /** The fault hits the table or the connections of a group that writes to the database. */
     SINK,
     SANDBOX_BROKER,
     SANDBOX_POSTGRES,
-    /** Whatever the drill's own {@code command} touches. */
+    /** The fault hits whatever the drill's own {@code command} touches. */
     USER_DEFINED
   }
 

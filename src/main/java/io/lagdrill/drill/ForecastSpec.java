@@ -3,12 +3,12 @@ package io.lagdrill.drill;
 import io.lagdrill.core.unit.Share;
 import org.jspecify.annotations.Nullable;
 
-/** The {@code forecast} section. */
+/** The {@code forecast} section, which says how to extrapolate the capacity figures. */
 public record ForecastSpec(
     @Setting(defaultValue = "0%", value = "Growth of traffic to plan for.") Share growth,
     @Setting("The cluster that the figures are carried over to.") @Nullable Production production) {
 
-  /** Production, measured in this rig's brokers. */
+  /** The size of the production cluster, relative to the brokers that the drill ran on. */
   public record Production(
       @Setting(min = "1", value = "Its brokers.") int brokers,
       @Setting(

@@ -8,7 +8,7 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** One entry of {@code groups}. */
+/** One entry of {@code groups}, which describes a consumer group and its sink. */
 public record Group(
     @Setting("The topics it reads. Left out, all of them.") List<String> topics,
     @Setting(min = "1", max = "2000", defaultValue = "1", value = "Consumers.") int consumers,
@@ -45,12 +45,12 @@ public record Group(
     return external != null;
   }
 
-  /** Whether lagdrill writes this group's messages to Postgres. */
+  /** Returns whether lagdrill writes this group's messages to Postgres. */
   public boolean writesToDatabase() {
     return external == null && sink.mode().writesToDatabase();
   }
 
-  /** Whether lagdrill runs the team's own statement for each of this group's messages. */
+  /** Returns whether lagdrill runs the user's SQL statement for each of this group's messages. */
   public boolean runsUserSql() {
     return writesToDatabase() && sink.mode().runsUserSql();
   }

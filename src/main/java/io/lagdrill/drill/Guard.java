@@ -3,7 +3,7 @@ package io.lagdrill.drill;
 import java.time.Duration;
 import java.util.List;
 
-/** One entry of {@code guards}. */
+/** One entry of {@code guards}, which takes an action while a signal is past a threshold. */
 public record Guard(
     @Setting("`SIGNAL > VALUE` or `SIGNAL < VALUE`.") Condition when,
     @Setting(
@@ -15,15 +15,15 @@ public record Guard(
     @Setting("The phases it watches, by name or kind. Left out, all.") List<String> during,
     @Setting("What it does.") Action then) {
 
-  /** A signal against a line, with the text as it was typed. */
+  /** A comparison of a signal with a threshold, which keeps its text as it was typed. */
   public record Condition(String text, String signal, Threshold threshold) {
-    /** Whether the trouble lies above the line. */
+    /** Returns whether the guard fires above its threshold rather than below it. */
     public boolean upper() {
       return threshold.holds(Double.POSITIVE_INFINITY);
     }
   }
 
-  /** What a firing guard does. */
+  /** The action that a guard takes when it fires. */
   public enum Action {
     WARN,
     HOLD_LOAD,

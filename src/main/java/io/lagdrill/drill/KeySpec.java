@@ -4,7 +4,7 @@ import io.lagdrill.core.unit.Count;
 import io.lagdrill.core.unit.Share;
 import org.jspecify.annotations.Nullable;
 
-/** A topic's {@code keys}. With neither {@code zipf} nor {@code hot}, all are as likely. */
+/** A topic's {@code keys}. Without {@code zipf} or {@code hot}, all keys are equally likely. */
 public record KeySpec(
     @Setting(min = "1", max = "1G", value = "Distinct keys.") Count count,
     @Setting(
@@ -16,7 +16,7 @@ public record KeySpec(
         @Nullable Share hot) {
   private static final String PREFIX = "key-";
 
-  /** The key of a rank, from 0. */
+  /** Returns the key with the given rank, where 0 is the most frequent. */
   public static String name(long rank) {
     return PREFIX + rank;
   }

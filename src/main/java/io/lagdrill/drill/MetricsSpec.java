@@ -6,7 +6,7 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** The {@code metrics} section. */
+/** The {@code metrics} section, which says where broker signals and custom signals come from. */
 public record MetricsSpec(
     @Setting(
             content = Content.HOST_AND_PORT,
@@ -22,7 +22,7 @@ public record MetricsSpec(
             value = "How old a reading may be before a guard on it is blind.")
         Duration maxAge) {
 
-  /** A Prometheus server. */
+  /** The address and login of a Prometheus server. */
   public record Prometheus(
       @Setting(content = Content.SERVER_URL, value = "Its base URL.") Secret url,
       @Setting("Label matchers that pick the brokers' hosts, such as `job=\"kafka\"`.")
@@ -34,7 +34,7 @@ public record MetricsSpec(
       @Setting(min = "1s", defaultValue = "90s", value = "How old its newest sample may be.")
           Duration maxAge) {}
 
-  /** The brokers' JMX. */
+  /** The addresses and login of the brokers' JMX ports. */
   public record Jmx(
       @Setting(content = Content.HOST_AND_PORT, value = "Each broker's HOST:PORT.")
           List<String> brokers,
@@ -42,7 +42,7 @@ public record MetricsSpec(
       @Setting("That user's password.") @Nullable Secret password,
       @Setting(min = "1s", value = "Overrides `metrics.max_age`.") @Nullable Duration maxAge) {}
 
-  /** A signal of the team's own; exactly one of its three sources is set. */
+  /** A signal that the user defines. Exactly one of its three sources is set. */
   public record CustomSignal(
       @Setting("A query for `metrics.prometheus`; its largest value counts.")
           @Nullable String promql,

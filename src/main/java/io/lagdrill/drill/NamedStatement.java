@@ -8,19 +8,19 @@ import java.util.regex.Pattern;
 /**
  * A SQL statement whose parameters have names, such as {@code :customer.id}.
  *
- * @param sql as JDBC takes it
+ * @param sql the statement with JDBC's placeholders
  * @param parameters the name behind each placeholder, in order
  */
 public record NamedStatement(String sql, List<String> parameters) {
-  /** Parameters that are not fields of the value. */
+  /** These parameters come from the Kafka record itself, and not from a field of its value. */
   public static final List<String> OF_THE_RECORD =
       List.of("key", "value", "topic", "partition", "offset", "timestamp");
 
-  private static final String CHANGES = "\\s*(?:insert|update|merge|delete)\\b";
+  private static final String DML_KEYWORD = "\\s*(?:insert|update|merge|delete)\\b";
 
-  /** A statement that changes rows, after any WITH queries that only read. */
+  /** This matches a statement that changes rows, after any WITH queries that only read. */
   private static final Pattern COUNTS_ROWS =
-      Pattern.compile("(?is)(?:with\\b(?!.*\\(" + CHANGES + ").*\\))?" + CHANGES);
+      Pattern.compile("(?is)(?:with\\b(?!.*\\(" + DML_KEYWORD + ").*\\))?" + DML_KEYWORD);
 
   /** Quoted text, comments and casts come first, so that nothing inside them is a parameter. */
   private static final Pattern TOKEN =
@@ -30,7 +30,7 @@ public record NamedStatement(String sql, List<String> parameters) {
               + "|(?<comment>--[^\\n]*+|/\\*.*?\\*/)"
               + "|:(?<name>[\\p{L}_][\\p{L}\\p{N}_]*+(?:\\.[\\p{L}\\p{N}_]++)*+)|(?<mark>[?;])");
 
-  private static final Pattern WRITES =
+  private static final Pattern ALLOWED_START =
       Pattern.compile("(?i)\\s*(?:insert|update|merge|delete|with|call|select)\\b");
 
   /**
@@ -57,7 +57,7 @@ public record NamedStatement(String sql, List<String> parameters) {
       end = end < 0 && ";".equals(token.group("mark")) ? sql.length() : end;
     }
     token.appendTail(sql);
-    if (!WRITES.matcher(sql).lookingAt() || (end >= 0 && !sql.substring(end).isBlank())) {
+    if (!ALLOWED_START.matcher(sql).lookingAt() || (end >= 0 && !sql.substring(end).isBlank())) {
       throw new IllegalArgumentException(
           "statement takes one INSERT, UPDATE, MERGE, DELETE, WITH, CALL or SELECT; lagdrill"
               + " commits it, and WITH can write several tables");
@@ -65,12 +65,17 @@ public record NamedStatement(String sql, List<String> parameters) {
     return new NamedStatement(sql.toString().strip(), List.copyOf(parameters));
   }
 
-  /** Whether Postgres's answer counts all the rows that it changed. */
+  /**
+   * Returns whether the update count from Postgres includes every row that the statement changed.
+   */
   public boolean countsRows() {
     return COUNTS_ROWS.matcher(sql).lookingAt();
   }
 
-  /** The way to a parameter's field in a JSON value; empty for one that is of the record. */
+  /**
+   * Returns the path of a parameter's field in a JSON value. It is empty for a parameter that comes
+   * from the record itself.
+   */
   public static List<String> fieldOf(String parameter) {
     return OF_THE_RECORD.contains(parameter)
         ? List.of()

@@ -10,9 +10,9 @@ import java.util.Locale;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** One entry of {@code phases}. The parser fills in a name left out with the kind's. */
+/** One entry of {@code phases}. A phase without a name is named after its kind. */
 public sealed interface Phase {
-  /** The key that the phase stands under. */
+  /** The kind of a phase, which is its key in a drill file. */
   enum Kind {
     WARMUP,
     STEADY,
@@ -36,17 +36,17 @@ public sealed interface Phase {
 
   @Nullable Duration timeout();
 
-  /** Whether a `during` picks it. */
+  /** Returns whether an entry of {@code during} selects this phase. */
   default boolean is(String nameOrKind) {
     return nameOrKind.equals(name()) || nameOrKind.equals(kind().key());
   }
 
-  /** Its `for`, if it has one. */
+  /** Returns the phase's {@code for}, if it has one. */
   default @Nullable Duration length() {
     return null;
   }
 
-  /** Light load with consumers running, left out of capacity figures. */
+  /** A phase of light load with consumers running, which the capacity figures leave out. */
   record Warmup(
       @Setting(defaultValue = "warmup", value = "Tells a repeat of this kind apart.") String name,
       @Setting(defaultValue = "60%", value = "A share of `workload.rate`, a rate, or `max`.")
@@ -64,7 +64,7 @@ public sealed interface Phase {
     }
   }
 
-  /** Normal traffic with consumers running. */
+  /** A phase of normal traffic with consumers running. */
   record Steady(
       @Setting(defaultValue = "steady", value = "Tells a repeat of this kind apart.") String name,
       @Setting(defaultValue = "100%", value = "A share of `workload.rate`, a rate, or `max`.")
@@ -82,7 +82,9 @@ public sealed interface Phase {
     }
   }
 
-  /** Builds lag. At least one of {@code until} and {@code length} is set; the first ends it. */
+  /**
+   * A phase that builds lag. It has {@code until}, {@code length} or both, and ends at the first.
+   */
   record Backlog(
       @Setting(defaultValue = "backlog", value = "Tells a repeat of this kind apart.") String name,
       @Setting(defaultValue = "200%", value = "A share of `workload.rate`, a rate, or `max`.")
@@ -108,7 +110,7 @@ public sealed interface Phase {
     }
   }
 
-  /** Drains the backlog against a budget. */
+  /** A phase that drains the backlog against a budget. */
   record Recovery(
       @Setting(defaultValue = "recovery", value = "Tells a repeat of this kind apart.") String name,
       @Setting(defaultValue = "0", value = "Live traffic: a share of `workload.rate`, or a rate.")
@@ -132,15 +134,15 @@ public sealed interface Phase {
     }
   }
 
-  /** What consumers do while a backlog builds. The rate counts only while they run. */
+  /** The consumers' activity while a backlog builds. The rate applies only if they are running. */
   record Consumers(ConsumerActivity activity, Rate rate) {}
 
-  /** The first stretch of a recovery. */
+  /** The start of a recovery, during which the previous rate is reduced. */
   record Taper(
       @Setting(max = "100%", value = "The share by which the previous rate is cut.") Share by,
       @Setting(min = "1ms", scaled = true, key = "for", value = "For how long.") Duration length) {}
 
-  /** One step of the soft landing. */
+  /** A step that slows a group down once its lag is below a threshold. */
   record Step(
       @Setting(scaled = true, value = "A lag, or a share of the group's lag when recovery began.")
           CountOrShare below,

@@ -23,7 +23,7 @@ public record PostgresSpec(
     @Setting(min = "1KB", value = "The most that the drill may write. Outside the sandbox, 5GB.")
         @Nullable Bytes diskBudget) {
 
-  /** Declared limits, each a second. */
+  /** The database's declared limits, each per second. */
   public record Capacity(
       @Setting(min = "1", value = "Statements a second.") @Nullable Count qps,
       @Setting(min = "1", value = "Transactions a second.") @Nullable Count tps,

@@ -2,7 +2,7 @@ package io.lagdrill.drill;
 
 import java.util.Locale;
 
-/** The risks that a report can raise. */
+/** Identifies a risk that a report can raise. */
 public enum RiskId {
   DATABASE_BOUND,
   POOL_EXHAUSTED,

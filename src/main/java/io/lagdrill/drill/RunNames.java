@@ -14,8 +14,8 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * What a run's objects are called on the servers. A backlog (topics and ledger) is named apart from
- * a drain (groups and schema), so that one backlog can be drained many times.
+ * The names that a run's objects have on the servers. A backlog (topics and ledger) is named apart
+ * from a drain (groups and schema), so that one backlog can be drained many times.
  *
  * @param backlog the id of the run that produced the messages
  * @param drain the id of this run
@@ -29,12 +29,13 @@ public record RunNames(
     Map<String, String> topics,
     Map<String, String> groups,
     Map<String, String> tables) {
-  private static final DateTimeFormatter STAMP =
+  private static final DateTimeFormatter ID_TIME =
       DateTimeFormatter.ofPattern("yyMMddHHmm").withZone(ZoneOffset.UTC);
-  private static final Pattern OWN = Pattern.compile("lagdrill[-_](\\d{10}[0-9a-f]{6})(?:-.*)?");
+  private static final Pattern GENERATED_NAME =
+      Pattern.compile("lagdrill[-_](\\d{10}[0-9a-f]{6})(?:-.*)?");
 
   public static String newId() {
-    return STAMP.format(Instant.now()) + UUID.randomUUID().toString().substring(0, 6);
+    return ID_TIME.format(Instant.now()) + UUID.randomUUID().toString().substring(0, 6);
   }
 
   public static RunNames of(Drill drill, String backlog, String drain) {
@@ -47,7 +48,7 @@ public record RunNames(
           prefix
               + (legal && drill.topicPrefix() != null
                   ? topic
-                  : plain(topic, topics.size(), "[^A-Za-z0-9-]")));
+                  : sanitize(topic, topics.size(), "[^A-Za-z0-9-]")));
     }
     Map<String, String> groups = new LinkedHashMap<>();
     Map<String, String> tables = new LinkedHashMap<>();
@@ -56,34 +57,36 @@ public record RunNames(
         .forEach(
             (name, group) -> {
               if (group.writesToDatabase()) {
-                // The team's setup may well want the group's name for a table of its own.
+                // The user's setup script may need the group's name for a table of its own.
                 String suffix = group.runsUserSql() ? "_receipts" : "";
-                tables.put(name, plain(name, groups.size(), "[^a-z0-9]") + suffix);
+                tables.put(name, sanitize(name, groups.size(), "[^a-z0-9]") + suffix);
               }
               Group.External external = group.external();
               groups.put(
                   name,
                   external != null
                       ? external.id()
-                      : "lagdrill-" + drain + "-" + plain(name, groups.size(), "[^A-Za-z0-9-]"));
+                      : "lagdrill-" + drain + "-" + sanitize(name, groups.size(), "[^A-Za-z0-9-]"));
             });
     return new RunNames(backlog, drain, topics, groups, tables);
   }
 
   /**
-   * A name that the server takes. One that had to change gets its position after an underscore,
-   * which no unchanged name holds, so two names never meet.
+   * Returns a name that the server accepts. A name that had to change gets its position after an
+   * underscore. No unchanged name has an underscore, so two names never collide.
    */
-  private static String plain(String name, int position, String illegal) {
-    String plain = name.replaceAll(illegal, "_");
-    boolean unchanged = !plain.contains("_") && plain.length() <= 40;
-    return unchanged ? name : plain.substring(0, Math.min(40, plain.length())) + "_" + position;
+  private static String sanitize(String name, int position, String illegal) {
+    String sanitized = name.replaceAll(illegal, "_");
+    boolean unchanged = !sanitized.contains("_") && sanitized.length() <= 40;
+    return unchanged
+        ? name
+        : sanitized.substring(0, Math.min(40, sanitized.length())) + "_" + position;
   }
 
-  /** The run that a topic, group or schema belongs to, if lagdrill named it. */
+  /** Returns the id of the run that a topic, group or schema belongs to, if lagdrill named it. */
   public static Optional<String> runOf(String name) {
-    Matcher own = OWN.matcher(name);
-    return own.matches() ? Optional.of(own.group(1)) : Optional.empty();
+    Matcher generated = GENERATED_NAME.matcher(name);
+    return generated.matches() ? Optional.of(generated.group(1)) : Optional.empty();
   }
 
   public String topic(String name) {
@@ -98,14 +101,14 @@ public record RunNames(
     return "lagdrill_" + drain;
   }
 
-  /** A group's table, quoted for use in a statement. */
+  /** Returns a group's table, quoted for use in a statement. */
   public String table(String group) {
     return schema() + ".\"" + requireNonNull(tables.get(group), group) + '"';
   }
 
   /**
-   * What the sinks' connections call themselves, so that a fault can find them and no others.
-   * Postgres keeps 63 bytes of it.
+   * Returns the {@code application_name} of a group's sink connections, by which a fault finds them
+   * and no others. Postgres keeps 63 bytes of it.
    */
   public String application(String group) {
     String table = requireNonNull(tables.get(group), group);
@@ -115,7 +118,10 @@ public record RunNames(
         : name.substring(0, 54) + "-" + Integer.toHexString(table.hashCode());
   }
 
-  /** What the connection calls itself that asks for the size of the tables, about once a second. */
+  /**
+   * Returns the {@code application_name} of the connection that reads the tables' size every
+   * second.
+   */
   public String heartbeat() {
     return "lagdrill-" + drain + "-_probe";
   }

@@ -14,9 +14,9 @@ import java.util.regex.Pattern;
 import org.apache.commons.lang3.StringUtils;
 
 /**
- * Takes secrets out of text. Every URL follows one rule, wherever it stands: its password, a token
- * in place of its user, and each parameter that is not known to be harmless are secret. If it is
- * not certain where those are, all of it is.
+ * Removes secrets from text. One rule applies to every URL: its password, a token in place of its
+ * user, and each parameter that is not known to be harmless are secret. If those parts cannot be
+ * told apart, the whole URL is secret.
  */
 public final class SecretRedactor {
   public static final String HIDDEN = "(secret)";
@@ -33,12 +33,13 @@ public final class SecretRedactor {
               + "|currentSchema|targetServerType|prepareThreshold|reWriteBatchedInserts|collect(?:\\[]|%5B%5D))=[\\w./-]*");
 
   /** A parameter's value that is shorter than this is too common to blank out on its own. */
-  private static final int SHORTEST_TOKEN = 8;
+  private static final int MIN_TOKEN_LENGTH = 8;
 
   private SecretRedactor() {}
 
   /**
-   * Text that a library, a server or a command wrote, without these secrets or those of any URL.
+   * Removes the given secrets, and those of any URL, from the output of a library, server or
+   * command.
    */
   public static String of(String text, Collection<String> secrets) {
     List<String> longestFirst = new ArrayList<>(secrets);
@@ -69,9 +70,9 @@ public final class SecretRedactor {
   }
 
   /**
-   * What may be shown of a URL.
+   * Returns the part of a URL that may be shown.
    *
-   * @param hidden told each part that is left out
+   * @param hidden receives each part that is left out
    */
   public static String url(String url, Consumer<String> hidden) {
     Matcher parts = PLAIN_URL.matcher(url);
@@ -83,7 +84,7 @@ public final class SecretRedactor {
     String user = parts.group("user");
     if (user != null) {
       String password = requireNonNullElse(parts.group("password"), ":").substring(1);
-      // Only a database has users without a password; elsewhere such a name is a token.
+      // Only a database has users without a password. Elsewhere such a name is a token.
       boolean token = password.isEmpty() && !parts.group("scheme").contains("postgres");
       hidden.accept(token ? user : password);
       shown.append(token ? HIDDEN : user).append(password.isEmpty() ? "@" : ":" + HIDDEN + "@");
@@ -106,7 +107,7 @@ public final class SecretRedactor {
     if (parameter.contains("=")) {
       hidden.accept(parameter);
     }
-    if (value.length() >= SHORTEST_TOKEN) {
+    if (value.length() >= MIN_TOKEN_LENGTH) {
       hidden.accept(value);
     }
     return HIDDEN;

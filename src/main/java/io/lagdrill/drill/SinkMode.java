@@ -3,8 +3,9 @@ package io.lagdrill.drill;
 import java.util.Locale;
 
 /**
- * How a group writes its messages. Each constant names the class in {@code infra.postgres} that
- * does the writing, and declares all that other packages need to know about it.
+ * The way in which a group writes its messages. Each constant names the class in {@code
+ * infra.postgres} that does the writing, and declares all that other packages need to know about
+ * it.
  */
 public enum SinkMode {
   ROW("InsertSink", Storage.KEYED_TABLE, Batching.ONE_MESSAGE, Statements.PER_MESSAGE),
@@ -13,28 +14,34 @@ public enum SinkMode {
   SQL("SqlSink", Storage.USER_TABLES, Batching.CONFIGURED, Statements.PER_MESSAGE),
   NONE("", Storage.NOWHERE, Batching.BULK, Statements.PER_TRANSACTION);
 
-  /** Where the messages go. */
+  /** The place where the messages are stored. */
   public enum Storage {
-    /** lagdrill's own table, with a primary key on each message's identity. */
+    /** The sink writes lagdrill's own table, with a primary key on each message's identity. */
     KEYED_TABLE,
-    /** lagdrill's own table, without an index. */
+    /** The sink writes lagdrill's own table, without an index. */
     UNKEYED_TABLE,
-    /** The tables of the drill's {@code setup}. lagdrill adds a table of receipts for the audit. */
+    /**
+     * The sink writes the tables of the drill's {@code setup}. lagdrill adds a table of receipts
+     * for the audit.
+     */
     USER_TABLES,
     /** The messages are verified and then dropped. */
     NOWHERE
   }
 
-  /** How many messages one transaction holds. */
+  /** The number of messages that one transaction holds. */
   public enum Batching {
     ONE_MESSAGE,
-    /** As many as {@code sink.batch} says. */
+    /** A transaction holds as many as {@code sink.batch} says. */
     CONFIGURED,
-    /** As many as is fastest. Such a sink does not stand for an ordinary consumer. */
+    /**
+     * A transaction holds as many as is fastest. Such a sink does not stand for an ordinary
+     * consumer.
+     */
     BULK
   }
 
-  /** How many statements the database counts for the writes of one transaction. */
+  /** The number of statements that the database counts for the writes of one transaction. */
   public enum Statements {
     PER_MESSAGE,
     PER_TRANSACTION

@@ -2,7 +2,7 @@ package io.lagdrill.drill;
 
 import org.jspecify.annotations.Nullable;
 
-/** A group's {@code sink}. */
+/** A group's {@code sink}, which says how its messages are written to Postgres. */
 public record SinkSpec(
     @Setting(defaultValue = "batch", value = "How messages are written.") SinkMode mode,
     @Setting(
@@ -29,14 +29,14 @@ public record SinkSpec(
     @Setting("In `sql` mode, what is run for each message, with parameters such as `:key`.")
         @Nullable String statement) {
 
-  private static final double LONGEST_BATCH_SECONDS = 0.05;
+  private static final double MAX_BATCH_SECONDS = 0.05;
 
-  /** With the settings that `ctl set` can change. */
+  /** Returns a copy with new values for the settings that {@code ctl set} can change. */
   public SinkSpec tuned(SinkMode newMode, int newBatch, @Nullable Integer newPool) {
     return new SinkSpec(newMode, newBatch, newPool, payload, prefill, setup, statement);
   }
 
-  /** The most messages in one transaction. */
+  /** Returns the maximum number of messages in one transaction. */
   public int transactionRows() {
     return switch (mode.batching()) {
       case ONE_MESSAGE -> 1;
@@ -45,9 +45,11 @@ public record SinkSpec(
     };
   }
 
-  /** The same under a cap on the group's rate, which large batches would meet only in jerks. */
+  /**
+   * Returns that maximum under a cap on the group's rate. Large batches would make the rate bursty.
+   */
   public int transactionRows(double cap) {
-    return (int) Math.max(1, Math.min(transactionRows(), cap * LONGEST_BATCH_SECONDS));
+    return (int) Math.max(1, Math.min(transactionRows(), cap * MAX_BATCH_SECONDS));
   }
 
   /** A transaction takes no more messages once their values come to so many bytes. */
@@ -55,12 +57,12 @@ public record SinkSpec(
     return (bulk() ? 4 : 8) * 1024 * 1024;
   }
 
-  /** Whether it goes as fast as it can, and does not stand for an ordinary consumer. */
+  /** Returns whether the sink writes as fast as it can, and so models no ordinary consumer. */
   public boolean bulk() {
     return mode.batching() == SinkMode.Batching.BULK;
   }
 
-  /** What a row holds of the value. */
+  /** The form in which a row stores the message's value. */
   public enum Payload {
     FULL,
     DIGEST

@@ -7,14 +7,14 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 
-/** Sizes of values and their shares by message count, which add up to 1. */
+/** A distribution of value sizes. The shares are by message count and add up to 1. */
 public record SizeMix(List<Entry> entries) {
   /** One size of the mix. */
   public record Entry(int bytes, double share) {}
 
   /**
-   * Sums up real sizes: those within a factor of two become one entry at their mean, and the
-   * largest stays as it is.
+   * Summarises measured sizes. Those within a factor of two become one entry at their mean, and the
+   * largest is kept exactly.
    */
   public static SizeMix of(int[] sizes) {
     int largest = Arrays.stream(sizes).max().orElseThrow();
@@ -23,15 +23,15 @@ public record SizeMix(List<Entry> entries) {
       int band = size == largest ? Integer.SIZE : Integer.SIZE - Integer.numberOfLeadingZeros(size);
       bands.computeIfAbsent(band, first -> new IntSummaryStatistics()).accept(size);
     }
-    // In millionths that add up exactly, so that a recorded drill reads back the same.
+    // The shares are millionths that add up exactly, so a recorded drill reads back the same.
     List<Entry> entries = new ArrayList<>();
     long counted = 0;
-    long given = 0;
+    long assigned = 0;
     for (IntSummaryStatistics band : bands.values()) {
       counted += band.getCount();
       long upTo = entries.size() + 1 + (1_000_000L - bands.size()) * counted / sizes.length;
-      entries.add(new Entry((int) Math.round(band.getAverage()), (upTo - given) / 1e6));
-      given = upTo;
+      entries.add(new Entry((int) Math.round(band.getAverage()), (upTo - assigned) / 1e6));
+      assigned = upTo;
     }
     return new SizeMix(List.copyOf(entries));
   }

@@ -8,22 +8,22 @@ import java.util.List;
 import java.util.UUID;
 
 /**
- * A topic's {@code template}: JSON with fields that are generated for each message.
+ * A topic's {@code template}, which is JSON with fields that are generated for each message.
  *
- * @param text as it was typed
- * @param parts which make valid JSON, one after another
+ * @param text the template as it was typed
+ * @param parts the pieces that make valid JSON when they are joined
  */
 public record Template(String text, List<Part> parts) {
   private static final int UUID_BYTES = 36;
   private static final int TIME_BYTES = 24;
   private static final int MILLIS_BYTES = 13;
-  private static final int USUAL_COUNTER_BYTES = 8;
-  private static final int LONGEST_COUNTER_BYTES = 19;
+  private static final int TYPICAL_COUNTER_BYTES = 8;
+  private static final int MAX_COUNTER_BYTES = 19;
 
-  /** A stretch of a message. */
+  /** One piece of a message. */
   public sealed interface Part {}
 
-  /** The same in every message. */
+  /** JSON text that is the same in every message. */
   public record Literal(String json) implements Part {}
 
   /** A field that takes no arguments. */
@@ -36,28 +36,31 @@ public record Template(String text, List<Part> parts) {
     PADDING
   }
 
-  /** A number between two bounds, which count units of its last decimal place. */
-  public record Range(long least, long most, int decimals) implements Part {}
+  /** A random number between two bounds, which are in units of its last decimal place. */
+  public record Range(long min, long max, int decimals) implements Part {}
 
-  /** Words, with a length in bytes between two bounds. */
-  public record Words(int least, int most) implements Part {}
+  /** Random words whose length in bytes is between two bounds. */
+  public record Words(int min, int max) implements Part {}
 
-  /** One of some pieces of JSON, by their weights. */
+  /** A weighted random choice among pieces of JSON. */
   public record Choice(List<String> options, List<Double> weights) implements Part {}
 
   public boolean has(Field field) {
     return parts.contains(field);
   }
 
-  /** The most that a message takes without its padding. */
+  /** Returns the maximum size of a message without its padding. */
   public int longestBytes() {
     return (int)
         Math.min(Integer.MAX_VALUE / 2, parts.stream().mapToLong(part -> bytes(part, true)).sum());
   }
 
-  /** The sizes that result when padding fills messages up to a mix; without padding, its own. */
+  /**
+   * Returns the sizes of the messages once they are padded up to a mix. A template without padding
+   * ignores the mix.
+   */
   public SizeMix sizes(SizeMix padded) {
-    int usual =
+    int typical =
         (int) Math.min(longestBytes(), parts.stream().mapToLong(part -> bytes(part, false)).sum());
     List<SizeMix.Entry> entries = new ArrayList<>();
     if (has(Field.PADDING)) {
@@ -65,9 +68,9 @@ public record Template(String text, List<Part> parts) {
           .entries()
           .forEach(
               entry ->
-                  entries.add(new SizeMix.Entry(Math.max(usual, entry.bytes()), entry.share())));
+                  entries.add(new SizeMix.Entry(Math.max(typical, entry.bytes()), entry.share())));
     } else {
-      entries.add(new SizeMix.Entry(usual, 1));
+      entries.add(new SizeMix.Entry(typical, 1));
     }
     entries.add(new SizeMix.Entry(longestBytes(), 0));
     return new SizeMix(entries);
@@ -78,11 +81,10 @@ public record Template(String text, List<Part> parts) {
       return literal.json.getBytes(UTF_8).length;
     }
     if (part instanceof Words words) {
-      return longest ? words.most : (words.least + words.most) / 2;
+      return longest ? words.max : (words.min + words.max) / 2;
     }
     if (part instanceof Range range) {
-      int digits =
-          Math.max(Long.toString(range.least).length(), Long.toString(range.most).length());
+      int digits = Math.max(Long.toString(range.min).length(), Long.toString(range.max).length());
       return range.decimals == 0 ? digits : Math.max(digits, range.decimals + 2) + 1;
     }
     if (part instanceof Choice choice) {
@@ -93,7 +95,7 @@ public record Template(String text, List<Part> parts) {
       return longest ? lengths.getMax() : Math.round(lengths.getAverage());
     }
     return switch ((Field) part) {
-      case SEQUENCE, KEY -> longest ? LONGEST_COUNTER_BYTES : USUAL_COUNTER_BYTES;
+      case SEQUENCE, KEY -> longest ? MAX_COUNTER_BYTES : TYPICAL_COUNTER_BYTES;
       case UUID -> UUID_BYTES;
       case TIME -> TIME_BYTES;
       case MILLIS -> MILLIS_BYTES;

@@ -5,7 +5,7 @@ import io.lagdrill.core.unit.Dimension;
 /**
  * The right-hand side of a guard or an expectation.
  *
- * @param line in base units, a percentage of a declared capacity already worked out
+ * @param line the limit in base units; a percentage of a declared capacity is already converted
  */
 public record Threshold(ComparisonOperator comparison, double line, Dimension dimension) {
   public boolean holds(double value) {

@@ -7,7 +7,7 @@ import java.nio.file.Path;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** One entry of {@code workload.topics}. */
+/** One entry of {@code workload.topics}, which describes a topic and its messages. */
 public record Topic(
     @Setting(max = "100%", value = "Its share of messages. Topics without one divide what is left.")
         @Nullable Share share,
@@ -28,6 +28,6 @@ public record Topic(
     @Setting(content = Content.TOPIC_SETTINGS, value = "Topic settings passed to Kafka.")
         Map<String, String> config) {
 
-  /** Kafka's default for {@code max.message.bytes}. */
+  /** This is Kafka's default for {@code max.message.bytes}. */
   public static final int USUAL_LIMIT = 1_048_588;
 }

@@ -3,7 +3,7 @@ package io.lagdrill.drill;
 import io.lagdrill.core.unit.Share;
 import java.time.Duration;
 
-/** The workload's {@code transactions}. */
+/** The workload's {@code transactions}, which makes the producers transactional. */
 public record TransactionSpec(
     @Setting(min = "1", max = "1M", defaultValue = "1000", value = "The most messages in one.")
         int size,
@@ -19,7 +19,7 @@ public record TransactionSpec(
             value = "The share that is aborted. Their messages come on top of the rate.")
         Share abort) {
 
-  /** Aborted transactions for each one committed. */
+  /** Returns the number of aborted transactions for each committed one. */
   public double abortsPerCommit() {
     return abort.value() / (1 - abort.value());
   }

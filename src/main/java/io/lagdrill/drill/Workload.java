@@ -13,7 +13,7 @@ import java.util.Objects;
 import java.util.function.ToDoubleFunction;
 import org.jspecify.annotations.Nullable;
 
-/** The {@code workload} section. */
+/** The {@code workload} section, which describes the topics and the traffic produced to them. */
 public record Workload(
     @Setting("Normal traffic; phase rates are relative to it.") Rate rate,
     @Setting(
@@ -33,7 +33,7 @@ public record Workload(
     @Setting("The topics, by name.") Map<String, Topic> topics,
     @Setting(defaultValue = "1", value = "Seeds the generated values and keys.") long seed) {
 
-  /** In the file's order, which gives each topic its number in the ledger and the sink. */
+  /** Returns the names in the file's order, which numbers the topics in the ledger and the sink. */
   public List<String> topicNames() {
     return List.copyOf(topics.keySet());
   }
@@ -48,18 +48,18 @@ public record Workload(
     return template == null ? mix : template.sizes(mix);
   }
 
-  /** The most that a topic's key and value take together. */
+  /** Returns the maximum size of a topic's key and value together. */
   public int largestBytes(String topic) {
     KeySpec keys = topic(topic).keys();
     return sizesOf(topic).largestBytes() + (keys == null ? 0 : keys.longestBytes());
   }
 
-  /** Messages written for each that counts: aborted ones come on top. */
+  /** Returns the number of messages written for each committed one, aborted messages included. */
   public double writtenPerCommitted() {
     return transactions == null ? 1 : 1 + transactions.abortsPerCommit();
   }
 
-  /** Each topic's share of messages. Topics without one divide what the others leave. */
+  /** Returns each topic's share of messages. Topics without one divide what the others leave. */
   public Map<String, Double> shares() {
     Map<String, Share> given = new HashMap<>();
     topics.forEach(
@@ -68,23 +68,27 @@ public record Workload(
             given.put(name, topic.share());
           }
         });
-    return complete(given, name -> 1);
+    return completeShares(given, name -> 1);
   }
 
-  /** The mix under a phase's {@code shares}: topics it does not name keep their proportions. */
+  /**
+   * Returns the mix under a phase's {@code shares}. Topics that it does not name keep their
+   * proportions.
+   */
   public Map<String, Double> shares(Map<String, Share> shifted) {
     Map<String, Double> normal = shares();
-    return complete(shifted, name -> normal.getOrDefault(name, 0.0));
+    return completeShares(shifted, name -> normal.getOrDefault(name, 0.0));
   }
 
-  private Map<String, Double> complete(Map<String, Share> given, ToDoubleFunction<String> weight) {
-    double left = Math.max(0, 1 - given.values().stream().mapToDouble(Share::value).sum());
+  private Map<String, Double> completeShares(
+      Map<String, Share> given, ToDoubleFunction<String> weight) {
+    double remaining = Math.max(0, 1 - given.values().stream().mapToDouble(Share::value).sum());
     double weights =
         topics.keySet().stream().filter(name -> !given.containsKey(name)).mapToDouble(weight).sum();
     Map<String, Double> shares = new LinkedHashMap<>();
     for (String name : topics.keySet()) {
       Share share = given.get(name);
-      double rest = weights == 0 ? 0 : left * weight.applyAsDouble(name) / weights;
+      double rest = weights == 0 ? 0 : remaining * weight.applyAsDouble(name) / weights;
       shares.put(name, share == null ? rest : share.value());
     }
     return shares;
@@ -100,12 +104,12 @@ public record Workload(
     return topics.keySet().stream().mapToInt(this::largestBytes).max().orElse(0);
   }
 
-  /** Normal traffic in messages a second. */
+  /** Returns normal traffic in messages a second. */
   public double normalPerSecond() {
     return rate.perSecond(0, meanBytes(shares()));
   }
 
-  /** Any rate of the file in messages a second, under a mix of topics. */
+  /** Converts a rate of the drill file to messages a second, given each topic's share. */
   public double perSecond(Rate any, Map<String, Double> shares) {
     return any.perSecond(normalPerSecond(), meanBytes(shares));
   }

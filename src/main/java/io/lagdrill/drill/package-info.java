@@ -1,4 +1,7 @@
-/** The drill file as records. */
+/**
+ * Models a drill file as immutable records, whose {@link io.lagdrill.drill.Setting} annotations
+ * declare its keys. It also names a run's objects, and detects and redacts secrets.
+ */
 @NullMarked
 package io.lagdrill.drill;
 

@@ -8,8 +8,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * The servers that a drill runs against.
  *
- * @param postgres absent when no group writes to a database
- * @param sandboxDir where the sandbox keeps its data, if either server is the sandbox's
+ * @param postgres the database, or null if no group writes to one
+ * @param sandboxDir the sandbox's data directory, or null if neither server is the sandbox's
  */
 public record Servers(
     KafkaAccess kafka, @Nullable PostgresAccess postgres, @Nullable Path sandboxDir) {}

@@ -1,5 +1,6 @@
 /**
- * The servers that a drill runs against. Its subpackages hold all code that is specific to them.
+ * Gives access to the servers that a drill runs against. The subpackages hold all code that is
+ * specific to them.
  */
 @NullMarked
 package io.lagdrill.infra;

@@ -22,7 +22,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** Whole drills with the least that a team may be given. */
+/** Runs whole drills with the fewest permissions that a team may be given. */
 class SecuredDrillIT {
   private static final String DRILL =
       """
@@ -83,7 +83,7 @@ class SecuredDrillIT {
     return Lagdrill.start(Map.of("POSTGRES_URL", pooledUrl), args);
   }
 
-  private static void isCleanAndDiscreet(ObservedRun run, Lagdrill.Result result)
+  private static void assertCleanWithoutSecrets(ObservedRun run, Lagdrill.Result result)
       throws IOException {
     for (String group : List.of("billing", "single", "warehouse")) {
       assertThat(run.storedAll(group).stored()).isEqualTo(1500);
@@ -100,10 +100,10 @@ class SecuredDrillIT {
   void withAclsOverSaslSslAndThroughPgBouncerAsAUserWhoMayOnlyCreate() throws IOException {
     ObservedRun run = new ObservedRun(dir.resolve("run"));
 
-    isCleanAndDiscreet(
+    assertCleanWithoutSecrets(
         run, start("run", drill, "-y", "--keep", "--out", run.path()).finish().exits(0));
 
-    isCleanAndDiscreet(run, start("audit", run.path()).finish().exits(0));
+    assertCleanWithoutSecrets(run, start("audit", run.path()).finish().exits(0));
     assertThat(start("clean", run.path()).finish().exits(0).out()).contains("1 topic", "1 schema");
   }
 
@@ -127,8 +127,8 @@ class SecuredDrillIT {
             .finish()
             .exits(0);
 
-    isCleanAndDiscreet(run, result);
-    isCleanAndDiscreet(run, worker.finish().exits(0));
+    assertCleanWithoutSecrets(run, result);
+    assertCleanWithoutSecrets(run, worker.finish().exits(0));
     assertThat(run.record().cleaned()).as(result.err()).isTrue();
   }
 

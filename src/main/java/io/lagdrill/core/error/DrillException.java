@@ -1,6 +1,6 @@
 package io.lagdrill.core.error;
 
-/** lagdrill could not go on, and can say why in one line. */
+/** Reports, in one line, a failure that stops lagdrill after it has started work. */
 public final class DrillException extends RuntimeException {
   private static final long serialVersionUID = 1;
 
@@ -12,7 +12,7 @@ public final class DrillException extends RuntimeException {
     super(what + ": " + rootCause(cause), cause);
   }
 
-  /** Why a thread of lagdrill's own died, and what to do if that is known. */
+  /** Describes why one of lagdrill's threads died, with advice if the cause is a known one. */
   public static String explain(String what, Throwable error) {
     for (Throwable cause = error; cause != null; cause = cause.getCause()) {
       if (cause instanceof OutOfMemoryError) {
@@ -24,7 +24,7 @@ public final class DrillException extends RuntimeException {
     return what + ": " + (error instanceof DrillException ? error.getMessage() : rootCause(error));
   }
 
-  /** The innermost cause in one line, which is usually the one that names the trouble. */
+  /** Returns the first line of the innermost cause, which usually names the real problem. */
   public static String rootCause(Throwable error) {
     Throwable root = error;
     while (root.getCause() != null) {

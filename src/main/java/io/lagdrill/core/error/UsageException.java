@@ -1,6 +1,9 @@
 package io.lagdrill.core.error;
 
-/** Nothing was started, for a reason that the user can put right. The message is shown as it is. */
+/**
+ * Reports a mistake that the user can fix, found before anything was started. The message is shown
+ * as it is.
+ */
 public class UsageException extends RuntimeException {
   private static final long serialVersionUID = 1;
 

@@ -1,4 +1,4 @@
-/** The two ways in which a command ends early without a stack trace. */
+/** Defines the two exceptions that end a command with a message instead of a stack trace. */
 @NullMarked
 package io.lagdrill.core.error;
 

@@ -2,29 +2,32 @@ package io.lagdrill.core.signal;
 
 import java.util.Locale;
 
-/** Readings that are no signals for guards, but that disk protection and the analysis need. */
+/** A measurement that disk protection and the analysis need, but that guards cannot use. */
 public enum Gauge {
-  /** Bytes of the run's topics on all brokers, replicas included. */
+  /** Counts the bytes of the run's topics on all brokers, replicas included. */
   KAFKA_WRITTEN,
-  /** Bytes of the run's tables and indexes. */
+  /** Counts the bytes of the run's tables and indexes. */
   POSTGRES_WRITTEN,
-  /** What the messages since the reading of {@link #KAFKA_WRITTEN} are expected to have added. */
+  /** Estimates the bytes added since {@link #KAFKA_WRITTEN} was last read. */
   KAFKA_SINCE_READ,
-  /** The same for {@link #POSTGRES_WRITTEN}. */
+  /** Estimates the bytes added since {@link #POSTGRES_WRITTEN} was last read. */
   POSTGRES_SINCE_READ,
-  /** What one more message is expected to add to {@link #KAFKA_WRITTEN}. */
+  /** Estimates the bytes that one more message adds to {@link #KAFKA_WRITTEN}. */
   KAFKA_PER_MESSAGE,
-  /** What one more message that a group stores is expected to add to {@link #POSTGRES_WRITTEN}. */
+  /** Estimates the bytes that one more stored message adds to {@link #POSTGRES_WRITTEN}. */
   POSTGRES_PER_MESSAGE,
-  /** Seconds for which lagdrill's own process stood still; there is no reading if it did not. */
+  /**
+   * Counts the seconds for which lagdrill's process was paused. Without a pause there is no
+   * reading.
+   */
   STALL,
-  /** Free bytes on the volume under the sandbox. */
+  /** Counts the free bytes on the sandbox's volume. */
   SANDBOX_FREE,
-  /** Free bytes on the fullest broker volume. */
+  /** Counts the free bytes on the fullest broker volume. */
   BROKER_FREE,
-  /** Mean compressed bytes of a batch that the producers sent. */
+  /** Gives the mean compressed size of the producers' batches, in bytes. */
   BATCH_BYTES,
-  /** Time that consumers with partitions spend in the database, as a share. */
+  /** Gives the share of time that consumers with partitions spend in the database. */
   WRITE_BUSY;
 
   public String key() {

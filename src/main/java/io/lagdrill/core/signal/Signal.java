@@ -14,7 +14,7 @@ import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** The built-in signals. {@code DB_POOL_USED} is written {@code db.pool_used}. */
+/** A built-in signal. In a drill file, {@code DB_POOL_USED} is written {@code db.pool_used}. */
 public enum Signal {
   LAG(
       Source.OFFSETS,
@@ -81,7 +81,7 @@ public enum Signal {
   DB_SIZE(Source.DATABASE, Scope.DRILL, BYTES, "size of the database"),
   DB_WAL_RATE(Source.DATABASE, Scope.DRILL, BYTE_RATE, "write-ahead log written");
 
-  /** Who measures a signal. */
+  /** The component that measures a signal. */
   public enum Source {
     /** lagdrill reads the groups' committed offsets and the logs' ends from the brokers. */
     OFFSETS,
@@ -102,7 +102,9 @@ public enum Signal {
     }
   }
 
-  /** Whether each group has its own value of a signal, and how those give the drill's value. */
+  /**
+   * Says whether each group has its own value of a signal, and how those give the drill's value.
+   */
   public enum Scope {
     /** The signal has one value for the whole drill. */
     DRILL,
@@ -112,7 +114,7 @@ public enum Signal {
     GROUP_SUM
   }
 
-  private static final Pattern OF_GROUP =
+  private static final Pattern GROUP_SIGNAL =
       Pattern.compile("group\\.(.+?)\\.((?:lag|drain|db)(?:\\.[a-z_]+)?)");
 
   private final String key = name().toLowerCase(Locale.ROOT).replaceFirst("_", ".");
@@ -128,7 +130,7 @@ public enum Signal {
     this.meaning = meaning;
   }
 
-  /** The name in a drill file and in {@code series.csv}. */
+  /** Returns the name in a drill file and in {@code series.csv}. */
   public String key() {
     return key;
   }
@@ -153,7 +155,7 @@ public enum Signal {
     return meaning;
   }
 
-  /** Whether {@code group.NAME.} may go before it. */
+  /** Returns whether the signal also exists for each group, as {@code group.NAME.SIGNAL}. */
   public boolean perGroup() {
     return scope != Scope.DRILL;
   }
@@ -162,19 +164,19 @@ public enum Signal {
     return source == Source.SINKS || source == Source.DATABASE;
   }
 
-  /** The built-in signal behind a name, with or without its group. */
+  /** Finds the built-in signal for a name, which may have a group prefix. */
   public static Optional<Signal> named(String name) {
-    Matcher grouped = OF_GROUP.matcher(name);
-    boolean ofGroup = grouped.matches();
-    String bare = ofGroup ? grouped.group(2) : name;
+    Matcher grouped = GROUP_SIGNAL.matcher(name);
+    boolean hasGroup = grouped.matches();
+    String bare = hasGroup ? grouped.group(2) : name;
     return Arrays.stream(values())
-        .filter(signal -> signal.key.equals(bare) && (!ofGroup || signal.perGroup()))
+        .filter(signal -> signal.key.equals(bare) && (!hasGroup || signal.perGroup()))
         .findFirst();
   }
 
-  /** The group that a name picks, if it picks one. */
+  /** Returns the group in a name's {@code group.NAME.} prefix, if it has one. */
   public static Optional<String> groupOf(String name) {
-    Matcher grouped = OF_GROUP.matcher(name);
+    Matcher grouped = GROUP_SIGNAL.matcher(name);
     return grouped.matches() ? Optional.of(grouped.group(1)) : Optional.empty();
   }
 }

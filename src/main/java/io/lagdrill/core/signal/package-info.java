@@ -1,4 +1,4 @@
-/** What can be measured. */
+/** Declares the signals and gauges that a drill measures, and the readings taken of them. */
 @NullMarked
 package io.lagdrill.core.signal;
 

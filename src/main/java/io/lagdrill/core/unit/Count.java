@@ -11,14 +11,14 @@ public record Count(long value) {
   /** Reads {@code 120M}, {@code 1.2e8}, {@code 120_000_000} or {@code 120,000,000}. */
   public static Count parse(String text) {
     UnitParser parser = new UnitParser(text, "a count", "24, 100k or 120M");
-    BigDecimal count = parser.times(UNITS);
+    BigDecimal count = parser.toBaseUnits(UNITS);
     if (count.stripTrailingZeros().scale() > 0) {
-      throw parser.wrong("it is not whole");
+      throw parser.invalid("it is not whole");
     }
     return new Count(count.longValue());
   }
 
-  /** The exact text that {@link #parse} reads back. */
+  /** Returns the exact text that {@link #parse} reads back. */
   public String text() {
     if (value == 0 || value % 1000 != 0) {
       return Long.toString(value);

@@ -1,6 +1,6 @@
 package io.lagdrill.core.unit;
 
-/** What a signal or a result measures. Values are kept in base units. */
+/** The kind of quantity that a signal or a result measures. Values are kept in base units. */
 public enum Dimension {
   COUNT,
   RATE,
@@ -8,7 +8,7 @@ public enum Dimension {
   BYTE_RATE,
   SECONDS,
   SHARE,
-  /** A signal of the team's own, whose unit lagdrill does not know. */
+  /** This is for custom signals, whose unit lagdrill does not know. */
   NUMBER;
 
   public String format(double value) {

@@ -5,7 +5,7 @@ import java.math.MathContext;
 import java.time.Duration;
 import java.util.Locale;
 
-/** Figures to three digits, for people to read. */
+/** Formats figures for people to read, usually to three significant digits. */
 public final class HumanFormat {
   private static final MathContext THREE_DIGITS = new MathContext(3);
 
@@ -15,7 +15,7 @@ public final class HumanFormat {
     return scaled(count, 1000, "", "k", "M", "G", "T");
   }
 
-  /** Every digit, for counts that an audit stands on. */
+  /** Formats a count with every digit, as an audit needs. */
   public static String exact(long count) {
     return String.format(Locale.ROOT, "%,d", count);
   }
@@ -32,12 +32,12 @@ public final class HumanFormat {
     return digits(share * 100) + "%";
   }
 
-  /** To the whole percent. */
+  /** Formats a share to the nearest whole percent. */
   public static String percent(double share) {
     return Math.round(share * 100) + "%";
   }
 
-  /** Such as "1 broker" or "3 brokers". */
+  /** Formats a count with its noun, such as "1 broker" or "3 brokers". */
   public static String many(long count, String noun) {
     return exact(count) + " " + noun + (count == 1 ? "" : "s");
   }

@@ -2,11 +2,13 @@ package io.lagdrill.core.unit;
 
 import java.math.BigDecimal;
 
-/** A speed as the drill file gives it. */
+/**
+ * A rate as a drill file gives it: messages a second, bytes a second, or a share of normal traffic.
+ */
 public record Rate(double value, Kind kind) {
   public static final Rate MAX = new Rate(Double.POSITIVE_INFINITY, Kind.MESSAGES);
 
-  /** What the value counts each second. A share is one of normal traffic. */
+  /** The unit of a rate's value. */
   public enum Kind {
     MESSAGES,
     BYTES,
@@ -26,23 +28,24 @@ public record Rate(double value, Kind kind) {
     int slash = plain.indexOf('/');
     if (slash < 0) {
       if (parser.term().number().signum() != 0) {
-        throw parser.wrong("it needs a unit of time");
+        throw parser.invalid("it needs a unit of time");
       }
       return new Rate(0, Kind.MESSAGES);
     }
     BigDecimal seconds = Seconds.UNITS.get(plain.substring(slash + 1).strip());
     if (seconds == null) {
-      throw parser.wrong("what follows the slash is no unit of time");
+      throw parser.invalid("the slash must be followed by a unit of time");
     }
     UnitParser amount =
         parser.part(plain.substring(0, slash).replaceFirst("(msgs?|messages)\\s*$", ""));
     UnitParser.Term term = amount.term();
     boolean bytes = Bytes.UNITS.containsKey(term.unit());
-    BigDecimal each = amount.times(bytes ? Bytes.UNITS : Count.UNITS);
-    return new Rate(each.doubleValue() / seconds.doubleValue(), bytes ? Kind.BYTES : Kind.MESSAGES);
+    BigDecimal quantity = amount.toBaseUnits(bytes ? Bytes.UNITS : Count.UNITS);
+    return new Rate(
+        quantity.doubleValue() / seconds.doubleValue(), bytes ? Kind.BYTES : Kind.MESSAGES);
   }
 
-  /** The text that {@link #parse} reads back. */
+  /** Returns the text that {@link #parse} reads back. */
   public String text() {
     if (Double.isInfinite(value)) {
       return "max";
@@ -56,7 +59,7 @@ public record Rate(double value, Kind kind) {
     };
   }
 
-  /** Messages a second, infinite for {@code max}. */
+  /** Converts the rate to messages a second, which is infinite for {@code max}. */
   public double perSecond(double normalPerSecond, double meanBytes) {
     return switch (kind) {
       case MESSAGES -> value;

@@ -4,9 +4,9 @@ import java.math.BigDecimal;
 import java.time.Duration;
 import java.util.Map;
 
-/** Between durations and the plain seconds in which a drill's clock runs. */
+/** Parses and writes durations, and converts them to and from the seconds of a drill's clock. */
 public final class Seconds {
-  private static final Duration LONGEST = Duration.ofDays(365);
+  private static final Duration MAX_DURATION = Duration.ofDays(365);
   static final Map<String, BigDecimal> UNITS =
       UnitParser.units(
           "0.000001 us μs",
@@ -26,18 +26,18 @@ public final class Seconds {
     for (UnitParser.Term term : parser.terms()) {
       BigDecimal unit = parser.unit(term, UNITS);
       if (previous != null && unit.compareTo(previous) >= 0) {
-        throw parser.wrong("its parts must go from the largest unit to the smallest");
+        throw parser.invalid("its parts must go from the largest unit to the smallest");
       }
       previous = unit;
       seconds = seconds.add(term.number().multiply(unit));
     }
-    if (seconds.doubleValue() > of(LONGEST)) {
-      throw parser.wrong("the limit is " + LONGEST.toDays() + "d");
+    if (seconds.doubleValue() > of(MAX_DURATION)) {
+      throw parser.invalid("the limit is " + MAX_DURATION.toDays() + "d");
     }
     return Duration.ofNanos(seconds.movePointRight(9).longValue());
   }
 
-  /** The exact text that {@link #parse} reads back. */
+  /** Returns the exact text that {@link #parse} reads back. */
   public static String text(Duration duration) {
     BigDecimal rest = BigDecimal.valueOf(duration.toNanos() % 60_000_000_000L, 9);
     String seconds =

@@ -9,10 +9,10 @@ public record Share(double value) {
 
   /** Reads {@code 70%}. */
   public static Share parse(String text) {
-    return new Share(new UnitParser(text, "a share", "70%").times(UNITS).doubleValue());
+    return new Share(new UnitParser(text, "a share", "70%").toBaseUnits(UNITS).doubleValue());
   }
 
-  /** The exact text that {@link #parse} reads back. */
+  /** Returns the exact text that {@link #parse} reads back. */
   public String text() {
     return UnitParser.digits(BigDecimal.valueOf(value).movePointRight(2)) + "%";
   }

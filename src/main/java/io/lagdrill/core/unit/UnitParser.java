@@ -13,19 +13,22 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * A value as somebody typed it, read as numbers with units. Letter case, spaces, the script of the
- * digits and marks between thousands make no difference; what could mean two things is refused.
+ * Parses typed text as numbers with units. Letter case, spaces, the script of the digits and
+ * thousands separators make no difference. Ambiguous text is refused.
  */
 public final class UnitParser {
-  private static final int LONGEST = 100;
-  private static final BigDecimal LARGEST = new BigDecimal("1e18");
+  private static final int MAX_LENGTH = 100;
+  private static final BigDecimal MAX_VALUE = new BigDecimal("1e18");
   private static final Pattern TERM =
       Pattern.compile(
           "\\G\\+?([1-9]\\d{0,2}(?:[, '’]\\d{3})++(?!\\d)|\\d++(?:_\\d++)*+|(?=\\.\\d))"
               + "(\\.\\d++)?(e[+-]?\\d{1,2}(?!\\d))? *+([\\p{L}%]*+) *+");
 
-  /** A number and the unit after it, which may be empty. */
-  record Term(BigDecimal number, String unit, boolean pointMayGroup) {}
+  /**
+   * A number and the unit after it, which may be empty. The point is ambiguous in {@code 15.000},
+   * where it could be a thousands separator.
+   */
+  record Term(BigDecimal number, String unit, boolean ambiguousPoint) {}
 
   private final String text;
   private final String plain;
@@ -34,8 +37,8 @@ public final class UnitParser {
 
   UnitParser(String text, String what, String examples) {
     this(text, plain(text), what, examples);
-    if (text.length() > LONGEST) {
-      throw wrong("it is too long");
+    if (text.length() > MAX_LENGTH) {
+      throw invalid("it is too long");
     }
   }
 
@@ -46,7 +49,9 @@ public final class UnitParser {
     this.examples = examples;
   }
 
-  /** Lower case, ASCII digits and single plain spaces, with nothing invisible. */
+  /**
+   * Normalises text to lower case, ASCII digits and single spaces, without invisible characters.
+   */
   public static String plain(String text) {
     StringBuilder plain = new StringBuilder();
     for (int i = 0; i < text.length(); i++) {
@@ -67,7 +72,9 @@ public final class UnitParser {
         .strip();
   }
 
-  /** A user's text for a message: in quotes, short, and unable to steer a terminal. */
+  /**
+   * Quotes a user's text for a message. It is shortened, and its control characters are replaced.
+   */
   public static String quote(String text) {
     String shown = text.length() > 60 ? text.substring(0, 60) + "…" : text;
     return '"' + shown.replaceAll("[\\p{Cc}\\p{Cf}]", "?") + '"';
@@ -75,16 +82,16 @@ public final class UnitParser {
 
   /** Reads a number that has no unit, such as {@code 2.5} or {@code 10k}. */
   public static double number(String text) {
-    return new UnitParser(text, "a number", "3 or 2.5").times(Count.UNITS).doubleValue();
+    return new UnitParser(text, "a number", "3 or 2.5").toBaseUnits(Count.UNITS).doubleValue();
   }
 
-  /** Every digit, in a form that is read back as the same number. */
+  /** Writes every digit of a number, in a form that is not ambiguous when it is read back. */
   public static String digits(BigDecimal number) {
     String digits = number.stripTrailingZeros().toPlainString();
     return digits.matches("[1-9]\\d{0,2}\\.\\d{3}") ? digits + "0" : digits;
   }
 
-  /** Each row is a factor and the words for it. */
+  /** Builds a table of units. Each row is a factor followed by the words for it. */
   static Map<String, BigDecimal> units(String... rows) {
     Map<String, BigDecimal> units = new HashMap<>();
     for (String row : rows) {
@@ -119,27 +126,27 @@ public final class UnitParser {
       end = term.end();
     }
     if (terms.isEmpty() || end < plain.length()) {
-      throw wrong(unreadable());
+      throw invalid(whyUnreadable());
     }
     return terms;
   }
 
-  private String unreadable() {
+  private String whyUnreadable() {
     if (plain.startsWith("-")) {
       return "it cannot be negative";
     }
     if (plain.matches("[\\d:]+:\\d+")) {
-      return "a colon could part hours or minutes";
+      return "a colon could mean hours:minutes or minutes:seconds";
     }
     return plain.matches(".*\\d,\\d.*")
-        ? "a comma only parts thousands, and decimals take a point"
+        ? "a comma only separates thousands, and decimals take a point"
         : "";
   }
 
   Term term() {
     List<Term> terms = terms();
     if (terms.size() > 1) {
-      throw wrong("");
+      throw invalid("");
     }
     return terms.get(0);
   }
@@ -152,24 +159,24 @@ public final class UnitParser {
     if (term.unit.isEmpty() && term.number.signum() == 0) {
       return BigDecimal.ZERO;
     }
-    throw wrong(term.unit.isEmpty() ? "it needs a unit" : "its unit is unknown");
+    throw invalid(term.unit.isEmpty() ? "it needs a unit" : "its unit is unknown");
   }
 
-  /** The one term in base units. */
-  BigDecimal times(Map<String, BigDecimal> units) {
+  /** Returns the value of the text's only term in base units. */
+  BigDecimal toBaseUnits(Map<String, BigDecimal> units) {
     Term term = term();
     BigDecimal unit = unit(term, units);
-    if (term.pointMayGroup && unit.compareTo(BigDecimal.ONE) == 0) {
-      throw wrong("its point could part thousands or decimals");
+    if (term.ambiguousPoint && unit.compareTo(BigDecimal.ONE) == 0) {
+      throw invalid("its point could separate thousands or decimals");
     }
     BigDecimal value = term.number.multiply(unit);
-    if (value.compareTo(LARGEST) > 0) {
-      throw wrong("it is too large");
+    if (value.compareTo(MAX_VALUE) > 0) {
+      throw invalid("it is too large");
     }
     return value;
   }
 
-  IllegalArgumentException wrong(String why) {
+  IllegalArgumentException invalid(String why) {
     return new IllegalArgumentException(
         "%s is not %s%s; write it like %s"
             .formatted(quote(text), what, why.isEmpty() ? "" : ": " + why, examples));

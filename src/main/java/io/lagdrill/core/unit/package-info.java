@@ -1,4 +1,4 @@
-/** Counts, sizes, rates, shares and durations, as people type and read them. */
+/** Parses and formats counts, sizes, rates, shares and durations as people type and read them. */
 @NullMarked
 package io.lagdrill.core.unit;
 

@@ -14,7 +14,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** The drills that ship inside the jar. */
+/** Lists and reads the drills that ship inside the jar. */
 public final class BundledDrills {
   private static final String SUFFIX = ".yaml";
 

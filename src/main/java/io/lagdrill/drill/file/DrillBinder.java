@@ -20,9 +20,8 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Turns a {@link YamlNode} into the records that declare its {@link Setting}s. It never stops at a
- * mistake: it reports it and carries on with a stand-in, so the result is fit for use only when
- * there are no problems.
+ * Binds a {@link YamlNode} to the records that declare its {@link Setting}s. It reports each
+ * mistake and carries on with a placeholder, so the result is usable only if there were no errors.
  */
 final class DrillBinder {
   /** A setting's place in the drill and its declaration. */
@@ -66,7 +65,7 @@ final class DrillBinder {
       if (!keys.containsKey(word)) {
         errors.add(fields.whereIs(word), unknown(word, fields, keys.keySet()));
         SpellingSuggester.nearest(word.split("[:= ]", -1)[0], keys.keySet())
-            .ifPresent(meant -> errors.markBroken(path.dottedChild(meant)));
+            .ifPresent(intended -> errors.markBroken(path.dottedChild(intended)));
       }
     }
     List<@Nullable Object> values = new ArrayList<>();
@@ -91,8 +90,10 @@ final class DrillBinder {
           }
           errors.markBroken(slot.path());
         }
-        String or = key.setting().defaultValue();
-        value = bind(key.type(), new Scalar(or.isEmpty() ? null : or, at), slot, at);
+        String defaultValue = key.setting().defaultValue();
+        value =
+            bind(
+                key.type(), new Scalar(defaultValue.isEmpty() ? null : defaultValue, at), slot, at);
       }
       if (value != null) {
         symbols.put(slot.path(), value);
@@ -102,17 +103,20 @@ final class DrillBinder {
     return SettingKey.construct(type, values);
   }
 
-  /** A key without a value may be the rest of a password, so it is shown only as far as is safe. */
+  /**
+   * Describes an unknown key. One without a value may be the rest of a password, so it is shown
+   * only as far as is safe.
+   */
   private static String unknown(String word, Mapping fields, Set<String> known) {
     String head = word.split("[:= ]", -1)[0];
     if (!head.equals(word) && known.contains(head)) {
       return UnitParser.quote(head) + " needs a colon and a space after it";
     }
-    boolean stray = requireNonNull(fields.values().get(word)).absent();
-    if (stray && SpellingSuggester.nearest(head, known).isEmpty()) {
+    boolean valueless = requireNonNull(fields.values().get(word)).absent();
+    if (valueless && SpellingSuggester.nearest(head, known).isEmpty()) {
       return "an unknown key without a value; inside {...}, a value with a comma needs quotes";
     }
-    return SpellingSuggester.unknown("key", stray ? head : word, known);
+    return SpellingSuggester.unknown("key", valueless ? head : word, known);
   }
 
   private Object bind(Type type, YamlNode tree, Slot slot, SourcePosition at) {

@@ -5,51 +5,50 @@ import io.lagdrill.core.unit.Rate;
 import io.lagdrill.drill.Drill;
 import org.jspecify.annotations.Nullable;
 
-/** Holds the settings of a drill against each other. */
+/** Runs the checks that compare a drill's settings with each other. */
 final class DrillChecks {
-  private static final int LONGEST_NAME = 200;
+  private static final int MAX_NAME_LENGTH = 200;
 
   private DrillChecks() {}
 
-  static void all(Drill drill, ValidationErrors errors) {
-    name("name", drill.name(), errors);
+  static void checkAll(Drill drill, ValidationErrors errors) {
+    checkName("name", drill.name(), errors);
     WorkloadChecks.check(drill, errors);
     SinkChecks.check(drill, errors);
-    changeable(drill, errors);
+    checkChangeable(drill, errors);
   }
 
-  /** Those that a setting can break which may still change once a run has begun. */
-  static void changeable(Drill drill, ValidationErrors errors) {
+  /** Runs the checks that can fail on a setting that may change after a run has begun. */
+  static void checkChangeable(Drill drill, ValidationErrors errors) {
     ServerChecks.check(drill, errors);
     KafkaSettingChecks.check(drill, errors);
     PhaseChecks.check(drill, errors);
     FaultChecks.check(drill, errors);
   }
 
-  static void name(String path, String name, ValidationErrors errors) {
+  static void checkName(String path, String name, ValidationErrors errors) {
     errors.require(
         !name.isBlank()
-            && name.length() <= LONGEST_NAME
+            && name.length() <= MAX_NAME_LENGTH
             && name.chars().noneMatch(Character::isISOControl),
         path,
-        "a name is one line of 1 to " + LONGEST_NAME + " characters");
+        "a name is one line of 1 to " + MAX_NAME_LENGTH + " characters");
     errors.require(
         !name.matches("(?s)\\w+:\\S.*"),
         path,
         "a colon needs a space after it, and a name holds none");
   }
 
-  static void count(String path, String what, int count, int most, ValidationErrors errors) {
+  static void checkCount(String path, String what, int count, int max, ValidationErrors errors) {
     errors.require(count > 0, path, "a drill needs at least one entry in " + path);
     errors.require(
-        count <= most,
+        count <= max,
         path,
-        "%s %s; the limit is %s"
-            .formatted(HumanFormat.exact(count), what, HumanFormat.exact(most)));
+        "%s %s; the limit is %s".formatted(HumanFormat.exact(count), what, HumanFormat.exact(max)));
   }
 
-  /** A rate that stands on its own: neither a share nor zero. */
-  static void absolute(String path, @Nullable Rate rate, ValidationErrors errors) {
+  /** Requires an absolute rate above zero, and not a share. */
+  static void requireAbsoluteRate(String path, @Nullable Rate rate, ValidationErrors errors) {
     errors.require(
         rate == null || (rate.kind() != Rate.Kind.SHARE && rate.value() > 0),
         path,

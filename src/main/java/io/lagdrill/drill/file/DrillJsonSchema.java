@@ -14,8 +14,8 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * The JSON Schema of a drill file, as maps and lists, for editors. It knows keys and shapes; units
- * and contradictions are left to {@code validate}.
+ * Builds the JSON Schema of a drill file for editors, as maps and lists. The schema covers keys and
+ * shapes, and leaves units and contradictions to {@code validate}.
  */
 public final class DrillJsonSchema {
   private static final Map<String, Object> VARIABLE = object("type", "string", "pattern", "\\$\\{");
@@ -36,7 +36,8 @@ public final class DrillJsonSchema {
     List<String> required = new ArrayList<>();
     for (SettingKey key : SettingKey.of(type).values()) {
       Map<String, Object> property = object("description", key.setting().value());
-      property.putAll(key.isCommand() ? object("type", "array", "items", plain()) : of(key.type()));
+      property.putAll(
+          key.isCommand() ? object("type", "array", "items", anyScalar()) : of(key.type()));
       if (type == KafkaSpec.class && key.name().equals("bootstrap")) {
         property.put("type", List.of("string", "array"));
       }
@@ -95,7 +96,8 @@ public final class DrillJsonSchema {
       return object("anyOf", List.of(object("type", "string"), section(raw)));
     }
     if (raw == SizeMix.class) {
-      return object("type", List.of("string", "object", "null"), "additionalProperties", plain());
+      return object(
+          "type", List.of("string", "object", "null"), "additionalProperties", anyScalar());
     }
     if (raw.isEnum()) {
       return object("anyOf", List.of(object("enum", ScalarType.words(raw)), VARIABLE));
@@ -103,15 +105,15 @@ public final class DrillJsonSchema {
     if (!SettingKey.of(raw).isEmpty()) {
       return section(raw);
     }
-    Map<String, Object> plain = plain();
+    Map<String, Object> schema = anyScalar();
     ScalarType scalar = ScalarType.of(raw);
     if (scalar != null && raw.getPackageName().equals(Rate.class.getPackageName())) {
-      plain.put("examples", List.of(scalar.example));
+      schema.put("examples", List.of(scalar.example));
     }
-    return plain;
+    return schema;
   }
 
-  private static Map<String, Object> plain() {
+  private static Map<String, Object> anyScalar() {
     return object("type", List.of("string", "number", "boolean", "null"));
   }
 }

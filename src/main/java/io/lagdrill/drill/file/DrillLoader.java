@@ -2,6 +2,7 @@ package io.lagdrill.drill.file;
 
 import io.lagdrill.drill.Drill;
 import io.lagdrill.drill.file.YamlNode.Mapping;
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -13,12 +14,12 @@ import java.util.Properties;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The ways to get a {@link Drill}. Text becomes a tree; {@code --set} and the environment edit the
- * tree; the tree is bound to records; the records are checked against each other. Whatever is wrong
- * comes as one {@link Refusal}, a problem a line.
+ * Loads a {@link Drill}. The text is parsed into a tree, {@code --set} and the environment edit the
+ * tree, the tree is bound to records, and the records are checked against each other. All errors
+ * are thrown as one {@link UsageException}, with one on each line.
  */
 public final class DrillLoader {
-  private static final Path HERE = Path.of("");
+  private static final Path WORKING_DIRECTORY = Path.of("");
 
   private final ValidationErrors errors = new ValidationErrors();
   private final SymbolTable symbols = new SymbolTable(errors);
@@ -42,7 +43,7 @@ public final class DrillLoader {
 
   public static LoadedDrill bundled(
       String name, DrillOverrides overrides, Map<String, String> environment) {
-    return new DrillLoader(HERE, overrides)
+    return new DrillLoader(WORKING_DIRECTORY, overrides)
         .read(
             BundledDrills.text(name),
             name + ".yaml",
@@ -51,9 +52,9 @@ public final class DrillLoader {
             environment);
   }
 
-  /** A drill from its text, with no environment. */
+  /** Parses a drill from its text, with no environment variables. */
   public static Drill parse(String yaml) {
-    return new DrillLoader(HERE, DrillOverrides.NONE)
+    return new DrillLoader(WORKING_DIRECTORY, DrillOverrides.NONE)
         .read(
             yaml,
             "drill.yaml",
@@ -63,25 +64,26 @@ public final class DrillLoader {
         .drill();
   }
 
-  /** The drill of a run directory, from that file alone. Its secrets read {@code (secret)}. */
+  /** Loads the drill of a run directory from that file alone. Its secrets read {@code (secret)}. */
   public static Drill recorded(Path drillYaml) {
-    DrillLoader file = new DrillLoader(HERE, DrillOverrides.NONE);
-    return file.trusted(file.record(drillYaml));
+    DrillLoader loader = new DrillLoader(WORKING_DIRECTORY, DrillOverrides.NONE);
+    return loader.bindUnchecked(loader.readRecorded(drillYaml));
   }
 
-  /** The drill of a run directory with its secrets, read again from where it got them. */
+  /** Loads the drill of a run directory, and reads its secrets again from their original source. */
   public static LoadedDrill reopen(
       Path drillYaml, DrillOrigin origin, List<String> set, Map<String, String> environment) {
-    DrillLoader file = new DrillLoader(HERE, DrillOverrides.NONE);
-    Mapping root = YamlReader.drill(YamlReader.text(drillYaml), drillYaml.toString(), file.errors);
-    SetOptions.apply(set, root, file.errors);
+    DrillLoader loader = new DrillLoader(WORKING_DIRECTORY, DrillOverrides.NONE);
+    Mapping root =
+        YamlReader.drill(YamlReader.text(drillYaml), drillYaml.toString(), loader.errors);
+    SetOptions.apply(set, root, loader.errors);
     VariableSubstitution.substitute(root, environment);
-    SecretRestorer.restoreSecrets(root, origin, environment, file.errors);
-    Drill drill = file.bind(root);
+    SecretRestorer.restoreSecrets(root, origin, environment, loader.errors);
+    Drill drill = loader.bind(root);
     if (!set.isEmpty()) {
-      DrillChecks.changeable(drill, file.errors);
+      DrillChecks.checkChangeable(drill, loader.errors);
     }
-    return file.loaded(drill, origin);
+    return loader.loaded(drill, origin);
   }
 
   /** Returns whether {@code resume} accepts a {@code --set KEY=VALUE} option. */
@@ -98,7 +100,7 @@ public final class DrillLoader {
         .toList();
   }
 
-  /** Every setting by its dotted key, in the order of the reference, without secrets. */
+  /** Returns every setting by its dotted key, in the order of the reference, without secrets. */
   public static Map<String, String> flat(Drill drill) {
     return DrillSerializer.flat(drill);
   }
@@ -118,18 +120,19 @@ public final class DrillLoader {
     SetOptions.apply(overrides.set(), root, errors);
     VariableSubstitution.substitute(root, environment);
     Drill drill = MessageChecks.withSizesOfSamples(bind(root), errors);
-    DrillChecks.all(drill, errors);
+    DrillChecks.checkAll(drill, errors);
     if (!overrides.smoke()) {
       return loaded(drill, origin);
     }
-    errors.refuseIfAny();
-    DrillLoader small = new DrillLoader(HERE, DrillOverrides.NONE);
-    return small.loaded(
-        small.trusted(SmokeShrinker.shrink(drill, new SecretCollector(scalars.variables()))),
+    errors.throwIfAny();
+    DrillLoader smokeLoader = new DrillLoader(WORKING_DIRECTORY, DrillOverrides.NONE);
+    return smokeLoader.loaded(
+        smokeLoader.bindUnchecked(
+            SmokeShrinker.shrink(drill, new SecretCollector(scalars.variables()))),
         origin);
   }
 
-  private Mapping record(Path drillYaml) {
+  private Mapping readRecorded(Path drillYaml) {
     Mapping root = YamlReader.drill(YamlReader.text(drillYaml), drillYaml.toString(), errors);
     VariableSubstitution.substitute(root, Map.of());
     return root;
@@ -140,28 +143,29 @@ public final class DrillLoader {
   }
 
   /** Binds a drill that has passed its checks before. */
-  private Drill trusted(Mapping root) {
+  private Drill bindUnchecked(Mapping root) {
     Drill drill = bind(root);
-    errors.refuseIfAny();
+    errors.throwIfAny();
     return drill;
   }
 
   private LoadedDrill loaded(Drill drill, DrillOrigin origin) {
     SecretCollector secrets = new SecretCollector(scalars.variables());
-    gather("kafka", drill.kafka().propertiesFile(), secrets);
-    gather("control", drill.control() == null ? null : drill.control().propertiesFile(), secrets);
-    errors.refuseIfAny();
+    collectSecrets("kafka", drill.kafka().propertiesFile(), secrets);
+    collectSecrets(
+        "control", drill.control() == null ? null : drill.control().propertiesFile(), secrets);
+    errors.throwIfAny();
     String recorded = YamlWriter.write(DrillSerializer.tree(drill, secrets));
     return new LoadedDrill(drill, recorded, origin, secrets.found());
   }
 
-  private void gather(String section, @Nullable Path file, SecretCollector secrets) {
+  private void collectSecrets(String section, @Nullable Path file, SecretCollector secrets) {
     if (file == null) {
       return;
     }
     try (InputStream in = Files.newInputStream(file)) {
       Properties settings = new Properties();
-      settings.load(new java.io.ByteArrayInputStream(in.readNBytes(YamlReader.MOST_BYTES)));
+      settings.load(new ByteArrayInputStream(in.readNBytes(YamlReader.MAX_BYTES)));
       secrets.collect(settings);
     } catch (IOException | IllegalArgumentException e) {
       errors.at(

@@ -3,7 +3,7 @@ package io.lagdrill.drill.file;
 import java.util.List;
 
 /**
- * Where a drill came from, which is where its secrets are read again. It holds none itself.
+ * Records where a drill came from, so that its secrets can be read again. It holds no secret.
  *
  * @param file the drill file's absolute path, or the name of a bundled drill
  * @param set the {@code --set} options, without their values

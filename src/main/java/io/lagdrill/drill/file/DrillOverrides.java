@@ -4,9 +4,9 @@ import io.lagdrill.core.error.UsageException;
 import java.util.List;
 
 /**
- * What the command line changes in a drill.
+ * The changes that the command line makes to a drill.
  *
- * @param set each as {@code KEY=VALUE}; applied first, in order
+ * @param set the {@code KEY=VALUE} options, which are applied first and in order
  */
 public record DrillOverrides(List<String> set, double scale, boolean smoke) {
   public static final DrillOverrides NONE = new DrillOverrides(List.of(), 1, false);
@@ -20,6 +20,6 @@ public record DrillOverrides(List<String> set, double scale, boolean smoke) {
 
   @Override
   public String toString() {
-    return "Overrides" + set.stream().map(SetOptions::withoutValue).toList();
+    return "DrillOverrides" + set.stream().map(SetOptions::withoutValue).toList();
   }
 }

@@ -23,7 +23,8 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * The reverse of {@link DrillBinder}: a drill as a tree, with its defaults and without its secrets.
+ * Turns a drill back into a YAML tree, with its defaults and without its secrets. It is the reverse
+ * of {@link DrillBinder}.
  */
 final class DrillSerializer {
   private final SecretCollector secrets;
@@ -34,12 +35,12 @@ final class DrillSerializer {
 
   static Mapping tree(Drill drill, SecretCollector secrets) {
     Mapping root = new DrillSerializer(secrets).section(drill, SettingPath.ROOT);
-    ServerAddresses.spellOut(root);
+    ServerAddresses.writeSandboxAddresses(root);
     root.values().values().removeIf(DrillSerializer::isEmpty);
     return root;
   }
 
-  /** Each value under the key that {@code --set} takes for it. */
+  /** Returns each value under the key that {@code --set} takes for it. */
   static Map<String, String> flat(Drill drill) {
     Map<String, String> flat = new LinkedHashMap<>();
     Mapping root = tree(drill, new SecretCollector(Map.of()));
@@ -96,7 +97,8 @@ final class DrillSerializer {
       Object value = key.valueIn(section);
       if (value != null) {
         YamlNode tree = value(key.type(), value, path.child(key));
-        // At the top, the sections of the servers hold their place until they get an address.
+        // Empty top-level sections stay for now, so the servers keep their order once they get an
+        // address.
         if (!isEmpty(tree) || section instanceof Drill || key.nullable()) {
           fields.values().put(key.name(), tree);
         }
@@ -168,8 +170,8 @@ final class DrillSerializer {
       return secrets.text(path.dotted(), text);
     }
     if (value instanceof Template template) {
-      // Any JSON with a URL and an address in it looks like a URL with a password, so only
-      // variables count.
+      // JSON with a URL and an email address looks like a URL with a password, so only variables
+      // count.
       return secrets.text(path.dotted(), "").isEmpty()
           ? template.text()
           : secrets.hide(template.text());

@@ -14,11 +14,13 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.UnaryOperator;
 
-/** A drill cut in two, so that one backlog can be built once and drained many times. */
+/**
+ * Splits a drill into its backlog and its recovery, so that one backlog can be drained many times.
+ */
 public final class DrillSplitter {
   private DrillSplitter() {}
 
-  /** Why the drill's recovery is more than draining what is in its topics, if it is. */
+  /** Returns why the drill's recovery cannot run on an existing backlog, or empty if it can. */
   public static Optional<String> whyNotDrainOnly(Drill drill) {
     List<Phase> recoveries = recoveries(drill);
     if (recoveries.size() != 1) {
@@ -39,7 +41,7 @@ public final class DrillSplitter {
         : Optional.of("it has faults outside its recovery");
   }
 
-  /** Why it cannot be cut in two and still recover from the same lag, if it cannot. */
+  /** Returns why the split drill would not recover from the same lag, or empty if it would. */
   public static Optional<String> whyNotSplittable(Drill drill) {
     List<Phase.Backlog> backlogs = backlogs(drill);
     if (backlogs.isEmpty()) {
@@ -60,14 +62,16 @@ public final class DrillSplitter {
                     : Optional.of("its backlog does not lead straight into its recovery"));
   }
 
-  /** Its backlog phases alone. */
+  /** Returns the drill with only its backlog phases. */
   public static LoadedDrill backlog(LoadedDrill whole) {
-    Drill drill = only(whole.drill(), List.copyOf(backlogs(whole.drill())));
+    Drill drill = withPhases(whole.drill(), List.copyOf(backlogs(whole.drill())));
     drill = SettingKey.with(Drill.class, drill, "expect", List.of());
-    return recorded(whole, SettingKey.with(Drill.class, drill, "faults", List.of()));
+    return withRecordedYaml(whole, SettingKey.with(Drill.class, drill, "faults", List.of()));
   }
 
-  /** Its recovery alone, without a taper, since there is no traffic to cut. */
+  /**
+   * Returns the drill with only its recovery. That has no taper, since there is no traffic to cut.
+   */
   public static LoadedDrill drain(LoadedDrill whole) {
     whyNotDrainOnly(whole.drill())
         .ifPresent(
@@ -77,7 +81,7 @@ public final class DrillSplitter {
     Phase.Recovery recovery = (Phase.Recovery) recoveries(whole.drill()).get(0);
     recovery = SettingKey.with(Phase.Recovery.class, recovery, "taper", null);
     recovery = SettingKey.with(Phase.Recovery.class, recovery, "ramp", Duration.ZERO);
-    return recorded(whole, only(whole.drill(), List.of(recovery)));
+    return withRecordedYaml(whole, withPhases(whole.drill(), List.of(recovery)));
   }
 
   private static List<Phase> recoveries(Drill drill) {
@@ -91,8 +95,10 @@ public final class DrillSplitter {
         .toList();
   }
 
-  /** With these phases, and the guards and expectations that they give something to watch. */
-  private static Drill only(Drill drill, List<Phase> phases) {
+  /**
+   * Returns the drill with only these phases, and the guards and expectations that apply to them.
+   */
+  private static Drill withPhases(Drill drill, List<Phase> phases) {
     UnaryOperator<List<String>> narrow =
         during ->
             during.stream()
@@ -107,32 +113,36 @@ public final class DrillSplitter {
             .toList();
     List<Expectation> expect =
         drill.expect().stream()
-            .filter(one -> one.during().isEmpty() || !narrow.apply(one.during()).isEmpty())
             .filter(
-                one ->
-                    !(one.that() instanceof Expectation.OfSignal claim
+                expectation ->
+                    expectation.during().isEmpty() || !narrow.apply(expectation.during()).isEmpty())
+            .filter(
+                expectation ->
+                    !(expectation.that() instanceof Expectation.OfSignal claim
                         && Signal.named(claim.signal())
                             .filter(signal -> signal.source() == Signal.Source.PRODUCERS)
                             .isPresent()))
-            .map(one -> new Expectation(one.that(), narrow.apply(one.during())))
+            .map(
+                expectation ->
+                    new Expectation(expectation.that(), narrow.apply(expectation.during())))
             .toList();
-    Drill cut = SettingKey.with(Drill.class, drill, "phases", phases);
+    Drill trimmed = SettingKey.with(Drill.class, drill, "phases", phases);
     return SettingKey.with(
-        Drill.class, SettingKey.with(Drill.class, cut, "guards", guards), "expect", expect);
+        Drill.class, SettingKey.with(Drill.class, trimmed, "guards", guards), "expect", expect);
   }
 
-  /** The record of the whole drill knows which values are secret, so only the cut lists change. */
-  private static LoadedDrill recorded(LoadedDrill whole, Drill half) {
+  /** Edits the whole drill's recorded YAML, because only that knows which values are secret. */
+  private static LoadedDrill withRecordedYaml(LoadedDrill whole, Drill part) {
     YamlNode.Mapping root =
         YamlReader.drill(whole.recorded(), "drill.yaml", new ValidationErrors());
     VariableSubstitution.substitute(root, Map.of());
-    YamlNode.Mapping cut = DrillSerializer.tree(half, new SecretCollector(Map.of()));
+    YamlNode.Mapping trimmed = DrillSerializer.tree(part, new SecretCollector(Map.of()));
     for (String key : List.of("phases", "guards", "expect")) {
-      root.values().compute(key, (same, was) -> cut.values().get(key));
+      root.values().compute(key, (unusedKey, unusedValue) -> trimmed.values().get(key));
     }
-    if (half.faults().isEmpty()) {
+    if (part.faults().isEmpty()) {
       root.remove("faults");
     }
-    return new LoadedDrill(half, YamlWriter.write(root), whole.origin(), whole.secrets());
+    return new LoadedDrill(part, YamlWriter.write(root), whole.origin(), whole.secrets());
   }
 }

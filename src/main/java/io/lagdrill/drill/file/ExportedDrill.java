@@ -8,12 +8,13 @@ import java.util.Map;
 import java.util.stream.Stream;
 
 /**
- * A drill file made fit to run on other machines: {@code --set} applied, comments dropped, no value
- * taken from this environment, and the files that it names looked for in one folder.
+ * A drill file prepared for other machines. It has {@code --set} applied, has no comments, takes no
+ * value from this environment, and expects the files that it names in one folder.
  *
- * @param drill for its figures only, since stand-ins replace addresses that are not known here
- * @param variables those that the text uses, and whether each must be set
- * @param files the local files that must travel, by their names in the folder
+ * @param drill the parsed drill, in which placeholders replace the addresses that are not known
+ *     here
+ * @param variables the variables that the text uses, and whether each must be set
+ * @param files the local files to copy, by their names in the folder
  */
 public record ExportedDrill(
     Drill drill, String text, Map<String, Boolean> variables, Map<String, String> files) {
@@ -23,7 +24,7 @@ public record ExportedDrill(
     ValidationErrors errors = new ValidationErrors();
     Mapping root = YamlReader.drill(YamlReader.text(file), file.toString(), errors);
     SetOptions.apply(overrides.set(), root, errors);
-    errors.refuseIfAny();
+    errors.throwIfAny();
     DrillExporter exporter =
         new DrillExporter(file.toAbsolutePath().resolveSibling(""), folder, environment, errors);
     exporter.visit(Drill.class, root, SettingPath.ROOT);
@@ -32,7 +33,7 @@ public record ExportedDrill(
     Drill drill =
         DrillLoader.load(file, new DrillOverrides(set, overrides.scale(), false), environment)
             .drill();
-    errors.refuseIfAny();
+    errors.throwIfAny();
     return new ExportedDrill(
         drill, YamlWriter.writeWithVariables(root), exporter.variables, exporter.files);
   }

@@ -32,8 +32,8 @@ import java.util.regex.Pattern;
  * Reads a guard's condition and an expectation's claim, or throws {@link IllegalArgumentException}.
  */
 final class ExpressionParser {
-  private static final int LONGEST = 500;
-  private static final Pattern COMPARED =
+  private static final int MAX_LENGTH = 500;
+  private static final Pattern COMPARISON =
       Pattern.compile("([^<>=!≤≥≠]++)(<=|>=|==|!=|[<>=≤≥≠])([^<>=!≤≥≠]++)");
   private static final Pattern CALL = Pattern.compile("(\\w++)\\s*+\\(([^()]*+)\\)");
   private static final Map<String, String> CAPACITIES =
@@ -43,19 +43,19 @@ final class ExpressionParser {
           "db.rows", "postgres.capacity.rows",
           "recovery.rate", "kafka.capacity");
 
-  /** What the rest of the drill declares. */
+  /** The declarations elsewhere in the drill that an expression may refer to. */
   interface Scope {
-    /** The capacity at a path, a second. */
+    /** Returns the per-second capacity that is declared at a path. */
     OptionalDouble capacity(String path);
 
-    Map<String, Dimension> ownSignals();
+    Map<String, Dimension> customSignals();
 
     Set<String> groups();
   }
 
   private record Parts(String left, ComparisonOperator comparison, String right) {}
 
-  private record Line(String text, Threshold threshold) {}
+  private record ParsedThreshold(String text, Threshold threshold) {}
 
   private final Scope scope;
   private final double scale;
@@ -66,19 +66,19 @@ final class ExpressionParser {
   }
 
   Condition condition(String typed) {
-    String text = tidy(typed);
+    String text = normalize(typed);
     Parts parts = split(text, "broker.io_util > 85%");
     if (parts.comparison == ComparisonOperator.EQUAL
         || parts.comparison == ComparisonOperator.UNEQUAL) {
       throw new IllegalArgumentException("a guard compares with > or <");
     }
     String signal = signal(parts.left);
-    Line line = line(text, parts, signal, dimension(signal));
-    return new Condition(line.text, signal, line.threshold);
+    ParsedThreshold parsed = threshold(text, parts, signal, dimension(signal));
+    return new Condition(parsed.text, signal, parsed.threshold);
   }
 
   Claim claim(String typed) {
-    String text = tidy(typed);
+    String text = normalize(typed);
     Matcher whole = CALL.matcher(text);
     if (whole.matches() && whole.group(1).equalsIgnoreCase("no_risk")) {
       return new Expectation.NoRisk(text, ScalarType.choice(RiskId.class, "risk", whole.group(2)));
@@ -88,27 +88,28 @@ final class ExpressionParser {
     if (call.matches()) {
       Statistic statistic = ScalarType.choice(Statistic.class, "statistic", call.group(1));
       String signal = signal(call.group(2).strip());
-      Line line = line(text, parts, signal, dimension(signal));
-      return new Expectation.OfSignal(line.text, statistic, signal, line.threshold);
+      ParsedThreshold parsed = threshold(text, parts, signal, dimension(signal));
+      return new Expectation.OfSignal(parsed.text, statistic, signal, parsed.threshold);
     }
     String name = UnitParser.plain(parts.left);
     for (Result result : Result.values()) {
       if (result.key().equals(name)) {
         boolean share = result == Result.REJECTED && UnitParser.plain(parts.right).endsWith("%");
-        Line line = line(text, parts, name, share ? Dimension.SHARE : result.dimension());
-        return new Expectation.OfResult(line.text, result, line.threshold);
+        ParsedThreshold parsed =
+            threshold(text, parts, name, share ? Dimension.SHARE : result.dimension());
+        return new Expectation.OfResult(parsed.text, result, parsed.threshold);
       }
     }
     throw new IllegalArgumentException(
-        Signal.named(name).isPresent() || scope.ownSignals().containsKey(parts.left)
+        Signal.named(name).isPresent() || scope.customSignals().containsKey(parts.left)
             ? "a signal needs max, min, mean or p95 around it, such as max(" + parts.left + ")"
             : SpellingSuggester.unknown(
                 "result", parts.left, Arrays.stream(Result.values()).map(Result::key).toList()));
   }
 
-  private static String tidy(String text) {
-    if (text.length() > LONGEST) {
-      throw new IllegalArgumentException("it is longer than " + LONGEST + " characters");
+  private static String normalize(String text) {
+    if (text.length() > MAX_LENGTH) {
+      throw new IllegalArgumentException("it is longer than " + MAX_LENGTH + " characters");
     }
     return Normalizer.normalize(text, Normalizer.Form.NFC)
         .replaceAll("[\\s\\p{Z}]+", " ")
@@ -118,7 +119,7 @@ final class ExpressionParser {
   }
 
   private static Parts split(String text, String example) {
-    Matcher parts = COMPARED.matcher(text);
+    Matcher parts = COMPARISON.matcher(text);
     if (!parts.matches()) {
       throw new IllegalArgumentException(
           UnitParser.quote(text) + " is not one comparison; write it like " + example);
@@ -136,11 +137,11 @@ final class ExpressionParser {
   }
 
   private String signal(String typed) {
-    if (scope.ownSignals().containsKey(typed)) {
+    if (scope.customSignals().containsKey(typed)) {
       return typed;
     }
     String plain = UnitParser.plain(typed);
-    List<String> known = new ArrayList<>(scope.ownSignals().keySet());
+    List<String> known = new ArrayList<>(scope.customSignals().keySet());
     for (Signal signal : Signal.values()) {
       known.add(signal.key());
       if (signal.perGroup() && plain.startsWith("group")) {
@@ -160,10 +161,10 @@ final class ExpressionParser {
   private Dimension dimension(String signal) {
     return Signal.named(signal)
         .map(Signal::dimension)
-        .orElseGet(() -> scope.ownSignals().getOrDefault(signal, Dimension.NUMBER));
+        .orElseGet(() -> scope.customSignals().getOrDefault(signal, Dimension.NUMBER));
   }
 
-  private Line line(String text, Parts parts, String subject, Dimension dimension) {
+  private ParsedThreshold threshold(String text, Parts parts, String subject, Dimension dimension) {
     Signal signal = Signal.named(subject).orElse(null);
     boolean signed = signal == Signal.LAG_GROWTH || dimension == Dimension.NUMBER;
     boolean negative = signed && UnitParser.plain(parts.right).startsWith("-");
@@ -174,14 +175,15 @@ final class ExpressionParser {
             || subject.equals(Result.RECOVERY_TIME.key())
             || subject.equals(Result.THROTTLED.key());
     if (scaled && scale != 1) {
-      // The text is what gets recorded and shown, so it takes the new figure too.
+      // The text is recorded and shown, so it gets the scaled figure too.
       ScalarType unit = dimension == Dimension.COUNT ? ScalarType.COUNT : ScalarType.DURATION;
-      Object line = unit.scale(unit.parse(parts.right), scale);
-      return new Line(
-          parts.left + " " + parts.comparison.symbol() + " " + unit.text(line),
-          new Threshold(parts.comparison, unit.magnitude(line), dimension));
+      Object parsed = unit.scale(unit.parse(parts.right), scale);
+      return new ParsedThreshold(
+          parts.left + " " + parts.comparison.symbol() + " " + unit.text(parsed),
+          new Threshold(parts.comparison, unit.magnitude(parsed), dimension));
     }
-    return new Line(text, new Threshold(parts.comparison, negative ? -size : size, dimension));
+    return new ParsedThreshold(
+        text, new Threshold(parts.comparison, negative ? -size : size, dimension));
   }
 
   private double value(String text, String subject, Dimension dimension) {
@@ -202,7 +204,7 @@ final class ExpressionParser {
       case BYTES -> (double) Bytes.parse(text).value();
       case SECONDS -> Seconds.of(Seconds.parse(text));
       case SHARE -> share(text, subject);
-      // These three are declared without "/s" too.
+      // Database rates may be written without "/s", as their capacities are.
       case RATE ->
           Signal.named(subject).filter(Signal::ofDatabase).isPresent() && !plain.contains("/")
               ? UnitParser.number(text)
@@ -220,15 +222,17 @@ final class ExpressionParser {
     return share;
   }
 
-  private static double rate(String text, Rate.Kind kind, String otherwise) {
+  private static double rate(String text, Rate.Kind kind, String errorMessage) {
     Rate rate = Rate.parse(text);
     if (rate.value() != 0 && (rate.kind() != kind || rate.equals(Rate.MAX))) {
-      throw new IllegalArgumentException(otherwise);
+      throw new IllegalArgumentException(errorMessage);
     }
     return rate.value();
   }
 
-  /** For a signal whose unit only the team knows: whichever unit was typed, in base units. */
+  /**
+   * Parses the threshold of a custom signal in whichever unit was typed, and returns base units.
+   */
   private static double anyUnit(String text, String plain) {
     if (plain.matches("[\\d. ]+m")) {
       throw new IllegalArgumentException(

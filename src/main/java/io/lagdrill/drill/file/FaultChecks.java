@@ -4,7 +4,7 @@ import io.lagdrill.core.unit.HumanFormat;
 import io.lagdrill.drill.Drill;
 import io.lagdrill.drill.Fault;
 
-/** Whether each fault has what it breaks. */
+/** Checks that the drill has the group or server that each fault breaks. */
 final class FaultChecks {
   private FaultChecks() {}
 
@@ -12,7 +12,7 @@ final class FaultChecks {
     for (int i = 0; i < drill.faults().size(); i++) {
       Fault fault = drill.faults().get(i);
       String path = "faults." + i;
-      PhaseChecks.during(drill, path + ".during", fault.during(), errors);
+      PhaseChecks.checkDuring(drill, path + ".during", fault.during(), errors);
       if (!errors.isBroken(path + ".do")) {
         fault(drill, path, fault, errors);
       }
@@ -68,16 +68,17 @@ final class FaultChecks {
   }
 
   private static void group(
-      Drill drill, String path, Fault fault, String otherwise, ValidationErrors errors) {
+      Drill drill, String path, Fault fault, String errorMessage, ValidationErrors errors) {
 
     if (fault.group() == null) {
       errors.require(
           drill.groups().isEmpty()
               || drill.groups().values().stream().anyMatch(fault.kind()::canHit),
           path + ".do",
-          otherwise);
+          errorMessage);
     } else if (drill.groups().containsKey(fault.group())) {
-      errors.require(fault.kind().canHit(drill.group(fault.group())), path + ".group", otherwise);
+      errors.require(
+          fault.kind().canHit(drill.group(fault.group())), path + ".group", errorMessage);
     } else {
       errors.requireKnown(path + ".group", "group", fault.group(), drill.groups().keySet());
     }

@@ -12,41 +12,46 @@ import java.util.Map;
 import java.util.OptionalLong;
 
 /**
- * The settings that pass through to Kafka, as far as they can be judged without Kafka's classes.
+ * Checks the settings that are passed to Kafka, as far as that is possible without Kafka's classes.
  */
 final class KafkaSettingChecks {
-  /** A setting that lagdrill decides, and the only values that agree with it. */
-  private record Fixed(String name, String reason, List<String> allowed) {
-    Fixed(String name, String reason, String... allowed) {
+  /** A setting that lagdrill manages, with the only values that a drill may give it. */
+  private record ManagedSetting(String name, String reason, List<String> allowed) {
+    ManagedSetting(String name, String reason, String... allowed) {
       this(name, reason, List.of(allowed));
     }
   }
 
-  private static final String BYTES = "the audit checks the bytes as lagdrill sent them";
-  private static final List<Fixed> ANY_CLIENT =
+  private static final String BYTES_ARE_AUDITED =
+      "the audit checks the bytes as lagdrill sent them";
+  private static final List<ManagedSetting> MANAGED =
       List.of(
-          new Fixed("bootstrap.servers", "the brokers are those of kafka.bootstrap"),
-          new Fixed("interceptor.classes", BYTES),
-          new Fixed("key.serializer", BYTES),
-          new Fixed("value.serializer", BYTES),
-          new Fixed("key.deserializer", BYTES),
-          new Fixed("value.deserializer", BYTES),
-          new Fixed(
+          new ManagedSetting("bootstrap.servers", "the brokers are those of kafka.bootstrap"),
+          new ManagedSetting("interceptor.classes", BYTES_ARE_AUDITED),
+          new ManagedSetting("key.serializer", BYTES_ARE_AUDITED),
+          new ManagedSetting("value.serializer", BYTES_ARE_AUDITED),
+          new ManagedSetting("key.deserializer", BYTES_ARE_AUDITED),
+          new ManagedSetting("value.deserializer", BYTES_ARE_AUDITED),
+          new ManagedSetting(
               "acks",
               "without acknowledgements there is nothing to audit; use all or 1",
               "all",
               "-1",
               "1"),
-          new Fixed("transactional.id", "each producer gets its own under workload.transactions"),
-          new Fixed(
+          new ManagedSetting(
+              "transactional.id", "each producer gets its own under workload.transactions"),
+          new ManagedSetting(
               "partitioner.class",
               "lagdrill picks each partition; a topic's keys shape the spread"),
-          new Fixed(
+          new ManagedSetting(
               "group.id", "each run has groups of its own; for the team's group, use external"),
-          new Fixed("group.instance.id", "consumers that share it would fence each other"),
-          new Fixed("enable.auto.commit", "offsets are committed only after their rows", "false"),
-          new Fixed("auto.offset.reset", "a reset would skip lost messages unseen", "none"),
-          new Fixed("allow.auto.create.topics", "a run creates only its own topics", "false"));
+          new ManagedSetting("group.instance.id", "consumers that share it would fence each other"),
+          new ManagedSetting(
+              "enable.auto.commit", "offsets are committed only after their rows", "false"),
+          new ManagedSetting(
+              "auto.offset.reset", "a reset would skip lost messages unseen", "none"),
+          new ManagedSetting(
+              "allow.auto.create.topics", "a run creates only its own topics", "false"));
   private static final List<String> CLASSIC_ONLY =
       List.of("session.timeout.ms", "heartbeat.interval.ms", "partition.assignment.strategy");
 
@@ -54,15 +59,15 @@ final class KafkaSettingChecks {
 
   static void check(Drill drill, ValidationErrors errors) {
     Workload workload = drill.workload();
-    fixed("kafka.properties", drill.kafka().properties(), errors);
-    fixed("workload.producer", workload.producer(), errors);
+    checkManaged("kafka.properties", drill.kafka().properties(), errors);
+    checkManaged("workload.producer", workload.producer(), errors);
     idempotence(workload.producer(), drill.kafka().properties(), errors);
     errors.require(
         workload.transactions() == null || !value(workload.producer(), "acks").equals("1"),
         "workload.producer.acks",
         "transactions need acks: all");
     for (String limit : List.of("max.request.size", "buffer.memory")) {
-      fits(workload.largestBytes(), workload.producer(), "workload.producer", limit, errors);
+      requireFits(workload.largestBytes(), workload.producer(), "workload.producer", limit, errors);
     }
     drill
         .groups()
@@ -87,11 +92,12 @@ final class KafkaSettingChecks {
     return settings.getOrDefault(name, "").strip().toLowerCase(Locale.ROOT);
   }
 
-  private static void fixed(String path, Map<String, String> settings, ValidationErrors errors) {
-    for (Fixed fixed : ANY_CLIENT) {
-      if (settings.containsKey(fixed.name)
-          && !fixed.allowed.contains(value(settings, fixed.name))) {
-        errors.at(path + "." + fixed.name, fixed.name + " is refused: " + fixed.reason);
+  private static void checkManaged(
+      String path, Map<String, String> settings, ValidationErrors errors) {
+    for (ManagedSetting managed : MANAGED) {
+      if (settings.containsKey(managed.name)
+          && !managed.allowed.contains(value(settings, managed.name))) {
+        errors.at(path + "." + managed.name, managed.name + " is refused: " + managed.reason);
       }
     }
     settings.forEach(
@@ -120,12 +126,12 @@ final class KafkaSettingChecks {
       Map<String, String> own, Map<String, String> shared, ValidationErrors errors) {
     Merged merged = new Merged("workload.producer", own, shared);
     Map<String, String> producer = merged.settings();
-    String switched = "enable.idempotence";
+    String idempotenceKey = "enable.idempotence";
     // lagdrill sets acks itself, so only workload.producer can change it.
     if (value(own, "acks").equals("1")) {
       errors.require(
-          !value(producer, switched).equals("true"),
-          merged.pathOf(switched),
+          !value(producer, idempotenceKey).equals("true"),
+          merged.pathOf(idempotenceKey),
           "enable.idempotence needs acks: all");
       return;
     }
@@ -133,7 +139,9 @@ final class KafkaSettingChecks {
         " switches idempotence off, and retries could then double or reorder messages; to rehearse"
             + " that, set acks: 1";
     errors.require(
-        !value(producer, switched).equals("false"), merged.pathOf(switched), "this" + why);
+        !value(producer, idempotenceKey).equals("false"),
+        merged.pathOf(idempotenceKey),
+        "this" + why);
     errors.require(
         number(producer, "retries").orElse(1) > 0, merged.pathOf("retries"), "retries: 0" + why);
     String inFlight = "max.in.flight.requests.per.connection";
@@ -145,7 +153,7 @@ final class KafkaSettingChecks {
 
   private static void consumer(
       String path, Map<String, String> own, Map<String, String> shared, ValidationErrors errors) {
-    fixed(path, own, errors);
+    checkManaged(path, own, errors);
     Merged merged = new Merged(path, own, shared);
     Map<String, String> consumer = merged.settings();
     if (value(consumer, "group.protocol").equals("consumer")) {
@@ -165,7 +173,7 @@ final class KafkaSettingChecks {
 
   private static void topic(Drill drill, String name, Topic topic, ValidationErrors errors) {
     String path = "workload.topics." + name + ".config";
-    fixed(path, topic.config(), errors);
+    checkManaged(path, topic.config(), errors);
     errors.require(
         !value(topic.config(), "cleanup.policy").contains("compact"),
         path + ".cleanup.policy",
@@ -175,21 +183,21 @@ final class KafkaSettingChecks {
     if (drill.kafka().sandboxed() && !errors.isBroken("kafka")) {
       config.putIfAbsent("max.message.bytes", Integer.toString(Topic.USUAL_LIMIT));
     }
-    fits(drill.workload().largestBytes(name), config, path, "max.message.bytes", errors);
+    requireFits(drill.workload().largestBytes(name), config, path, "max.message.bytes", errors);
   }
 
-  private static void fits(
+  private static void requireFits(
       int largest,
       Map<String, String> settings,
       String path,
       String limit,
       ValidationErrors errors) {
-    long most = number(settings, limit).orElse(Long.MAX_VALUE);
+    long max = number(settings, limit).orElse(Long.MAX_VALUE);
     errors.require(
-        largest + RecordOverhead.IN_OWN_BATCH <= most,
+        largest + RecordOverhead.IN_OWN_BATCH <= max,
         path + "." + limit,
         "messages of %s do not fit %s, which is %d; it needs %d or more"
             .formatted(
-                HumanFormat.bytes(largest), limit, most, largest + RecordOverhead.IN_OWN_BATCH));
+                HumanFormat.bytes(largest), limit, max, largest + RecordOverhead.IN_OWN_BATCH));
   }
 }

@@ -4,7 +4,7 @@ import io.lagdrill.drill.Drill;
 import java.util.Set;
 
 /**
- * A checked drill, ready to run.
+ * A validated drill, ready to run.
  *
  * @param recorded the run directory's {@code drill.yaml}: the drill as it runs, without secrets
  * @param secrets text that must not reach the terminal, a log or the run directory

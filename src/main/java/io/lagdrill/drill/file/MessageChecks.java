@@ -14,13 +14,13 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
 
-/** A topic's template, samples and keys. */
+/** Checks a topic's template, samples and keys. */
 final class MessageChecks {
   private MessageChecks() {}
 
   /**
-   * Gives each topic with samples the sizes that they have. The recorded drill then holds those,
-   * and can be read without the samples.
+   * Sets the sizes of each topic that has samples to those of its samples. The recorded drill then
+   * holds them, and can be read without the samples.
    */
   static Drill withSizesOfSamples(Drill drill, ValidationErrors errors) {
     Map<String, Topic> topics = new LinkedHashMap<>(drill.workload().topics());

@@ -16,9 +16,9 @@ import java.util.LinkedHashSet;
 import java.util.Map;
 import java.util.Set;
 
-/** Phases, and the guards and expectations that refer to them. */
+/** Checks the phases, and the guards and expectations that refer to them. */
 final class PhaseChecks {
-  private static final int MOST_PHASES = 1000;
+  private static final int MAX_PHASES = 1000;
 
   private final Drill drill;
   private final ValidationErrors errors;
@@ -30,12 +30,12 @@ final class PhaseChecks {
 
   static void check(Drill drill, ValidationErrors errors) {
     PhaseChecks checks = new PhaseChecks(drill, errors);
-    DrillChecks.count("phases", "phases", drill.phases().size(), MOST_PHASES, errors);
+    DrillChecks.checkCount("phases", "phases", drill.phases().size(), MAX_PHASES, errors);
     Set<String> names = new HashSet<>();
-    for (int i = 0; i < Math.min(MOST_PHASES, drill.phases().size()); i++) {
+    for (int i = 0; i < Math.min(MAX_PHASES, drill.phases().size()); i++) {
       Phase phase = drill.phases().get(i);
       String path = "phases." + i;
-      DrillChecks.name(path + ".name", phase.name(), errors);
+      DrillChecks.checkName(path + ".name", phase.name(), errors);
       errors.require(
           errors.isBroken(path + ".name") || names.add(phase.name()),
           path + ".name",
@@ -53,7 +53,7 @@ final class PhaseChecks {
   }
 
   /** Reports a {@code during} that is neither a phase's name nor the kind of one. */
-  static void during(Drill drill, String path, String phase, ValidationErrors errors) {
+  static void checkDuring(Drill drill, String path, String phase, ValidationErrors errors) {
     Set<String> known = new LinkedHashSet<>();
     for (Phase each : drill.phases()) {
       known.add(each.name());
@@ -160,12 +160,12 @@ final class PhaseChecks {
   }
 
   private void guard(String path, Guard guard) {
-    guard.during().forEach(phase -> during(drill, path + ".during", phase, errors));
+    guard.during().forEach(phase -> checkDuring(drill, path + ".during", phase, errors));
     signal(path + ".when", guard.when().signal());
   }
 
   private void expectation(String path, Expectation expectation) {
-    expectation.during().forEach(phase -> during(drill, path + ".during", phase, errors));
+    expectation.during().forEach(phase -> checkDuring(drill, path + ".during", phase, errors));
     if (expectation.that() instanceof Expectation.OfSignal claim) {
       signal(path + ".that", claim.signal());
     } else if (expectation.isOnRejected()) {
@@ -185,9 +185,9 @@ final class PhaseChecks {
 
   /** The sinks measure some signals themselves, so a drill without sinks never has them. */
   private void signal(String path, String name) {
-    boolean ofSink =
+    boolean measuredBySink =
         Signal.named(name).filter(signal -> signal.source() == Signal.Source.SINKS).isPresent();
-    if (ofSink && !errors.isBroken("groups")) {
+    if (measuredBySink && !errors.isBroken("groups")) {
       errors.require(
           Signal.groupOf(name)
               .map(drill.groups()::get)

@@ -15,18 +15,18 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /**
- * A topic's {@code samples}: a file with a message on each line, or a folder with one in each file.
- * A line that starts with {@code base64:} holds bytes of any kind.
+ * Reads and writes a topic's {@code samples}: a file with a message on each line, or a folder with
+ * one in each file. A line that starts with {@code base64:} holds bytes of any kind.
  */
 public final class SampleFile {
-  public static final int MOST_BYTES = 64 * 1024 * 1024;
+  public static final int MAX_BYTES = 64 * 1024 * 1024;
 
-  private static final String BINARY = "base64:";
+  private static final String BASE64_PREFIX = "base64:";
   private static final String BYTE_ORDER_MARK = "\u00ef\u00bb\u00bf";
 
   private SampleFile() {}
 
-  /** The messages, of which there is at least one. */
+  /** Reads the messages, and refuses a file or folder that has none. */
   public static List<byte[]> read(Path samples) {
     try {
       List<byte[]> messages = Files.isDirectory(samples) ? folder(samples) : lines(samples);
@@ -41,21 +41,23 @@ public final class SampleFile {
     }
   }
 
-  /** The line, without its end, that reads back as this message. */
+  /** Encodes a message as one line, without the line break. */
   public static byte[] line(byte[] message) {
     String text = new String(message, ISO_8859_1);
     boolean plain = text.matches("[{\\[][^\\x00-\\x1f]++");
-    return plain ? message : (BINARY + Base64.getEncoder().encodeToString(message)).getBytes(UTF_8);
+    return plain
+        ? message
+        : (BASE64_PREFIX + Base64.getEncoder().encodeToString(message)).getBytes(UTF_8);
   }
 
   private static List<byte[]> folder(Path folder) throws IOException {
     List<byte[]> messages = new ArrayList<>();
-    int left = MOST_BYTES;
+    int remainingBytes = MAX_BYTES;
     try (Stream<Path> files = Files.list(folder)) {
       for (Path file : files.filter(Files::isRegularFile).sorted().toList()) {
         if (!file.getFileName().toString().startsWith(".")) {
-          messages.add(bytes(file, left, folder));
-          left -= messages.get(messages.size() - 1).length;
+          messages.add(bytes(file, remainingBytes, folder));
+          remainingBytes -= messages.get(messages.size() - 1).length;
         }
       }
     }
@@ -64,7 +66,7 @@ public final class SampleFile {
 
   /** ISO 8859-1 maps each byte to one character and back, so a message keeps its bytes. */
   private static List<byte[]> lines(Path file) throws IOException {
-    String text = new String(bytes(file, MOST_BYTES, file), ISO_8859_1);
+    String text = new String(bytes(file, MAX_BYTES, file), ISO_8859_1);
     if (text.startsWith("\u00ff\u00fe") || text.startsWith("\u00fe\u00ff")) {
       throw new UsageException(file + " is UTF-16; save it as UTF-8");
     }
@@ -82,8 +84,8 @@ public final class SampleFile {
       }
       try {
         messages.add(
-            line.startsWith(BINARY)
-                ? Base64.getDecoder().decode(line.substring(BINARY.length()).strip())
+            line.startsWith(BASE64_PREFIX)
+                ? Base64.getDecoder().decode(line.substring(BASE64_PREFIX.length()).strip())
                 : (line.isBlank() ? "" : line).getBytes(ISO_8859_1));
       } catch (IllegalArgumentException e) {
         throw new UsageException(where + ": what follows base64: is not Base64", e);
@@ -92,12 +94,11 @@ public final class SampleFile {
     return messages;
   }
 
-  private static byte[] bytes(Path file, int most, Path samples) throws IOException {
+  private static byte[] bytes(Path file, int maxBytes, Path samples) throws IOException {
     try (InputStream in = Files.newInputStream(file)) {
-      byte[] bytes = in.readNBytes(most + 1);
-      if (bytes.length > most) {
-        throw new UsageException(
-            samples + " is over the limit of " + HumanFormat.bytes(MOST_BYTES));
+      byte[] bytes = in.readNBytes(maxBytes + 1);
+      if (bytes.length > maxBytes) {
+        throw new UsageException(samples + " is over the limit of " + HumanFormat.bytes(MAX_BYTES));
       }
       return bytes;
     }

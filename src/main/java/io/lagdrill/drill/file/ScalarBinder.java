@@ -21,9 +21,9 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
-/** Reads the values that have no settings inside them. */
+/** Parses the value of each setting that is not a section, a list or a map of settings. */
 final class ScalarBinder {
-  private static final long LARGEST_MESSAGE = 64 * Bytes.MB;
+  private static final long MAX_MESSAGE_BYTES = 64 * Bytes.MB;
 
   private final ValidationErrors errors;
   private final ExpressionParser expressions;
@@ -31,7 +31,7 @@ final class ScalarBinder {
   private final DrillOverrides overrides;
   private final Map<String, List<String>> variables = new HashMap<>();
 
-  /** Reads with relative paths of the file starting at {@code folder}. */
+  /** Creates a binder that resolves the drill file's relative paths against {@code folder}. */
   ScalarBinder(
       ValidationErrors errors, SymbolTable symbols, Path folder, DrillOverrides overrides) {
     this.errors = errors;
@@ -40,7 +40,7 @@ final class ScalarBinder {
     this.overrides = overrides;
   }
 
-  /** The environment variables that went into each setting, by its path. */
+  /** Returns the environment variables that went into each setting, by its path. */
   Map<String, List<String>> variables() {
     return variables;
   }
@@ -65,7 +65,7 @@ final class ScalarBinder {
         fail(text.position(), slot, withoutEnvironment(String.valueOf(e.getMessage()), text));
       }
     }
-    return standIn(type);
+    return placeholder(type);
   }
 
   /** A variable in the wrong place may hold a secret, so its name is shown for its value. */
@@ -97,7 +97,7 @@ final class ScalarBinder {
       return expressions.claim(typed);
     }
     if (type == Template.class) {
-      return typed.equals(SecretRedactor.HIDDEN) ? standIn(type) : TemplateParser.parse(typed);
+      return typed.equals(SecretRedactor.HIDDEN) ? placeholder(type) : TemplateParser.parse(typed);
     }
     if (type == SizeMix.class) {
       return new SizeMix(List.of(new SizeMix.Entry(messageSize(typed), 1)));
@@ -106,9 +106,9 @@ final class ScalarBinder {
     Setting setting = key.setting();
     Object value = SettingValues.parse(scalar, setting, typed);
     if (value instanceof Path path) {
-      // What the shell supplied starts where the shell is.
-      boolean ofFile = text.position().inFile() && text.variables().isEmpty();
-      return (ofFile ? folder.resolve(path) : path).toAbsolutePath().normalize();
+      // A path from --set or from a variable is relative to the working directory.
+      boolean relativeToDrill = text.position().inFile() && text.variables().isEmpty();
+      return (relativeToDrill ? folder.resolve(path) : path).toAbsolutePath().normalize();
     }
     return setting.scaled() && overrides.scale() != 1
         ? scalar.scale(value, overrides.scale())
@@ -135,27 +135,27 @@ final class ScalarBinder {
       errors.at(
           slot.path(),
           "the shares of the sizes add up to " + HumanFormat.share(sum) + ", not 100%");
-      return (SizeMix) standIn(SizeMix.class);
+      return (SizeMix) placeholder(SizeMix.class);
     }
-    double whole = Math.abs(sum - 1) < 1e-9 ? 1 : sum;
+    double total = Math.abs(sum - 1) < 1e-9 ? 1 : sum;
     return new SizeMix(
         shares.entrySet().stream()
             .filter(share -> share.getValue() > 0)
-            .map(share -> new SizeMix.Entry(share.getKey(), share.getValue() / whole))
+            .map(share -> new SizeMix.Entry(share.getKey(), share.getValue() / total))
             .toList());
   }
 
   private static int messageSize(String text) {
     long bytes = Bytes.parse(text).value();
-    if (bytes < 1 || bytes > LARGEST_MESSAGE) {
+    if (bytes < 1 || bytes > MAX_MESSAGE_BYTES) {
       throw new IllegalArgumentException(
-          "%s is no size for a message; the limits are 1B and %s"
-              .formatted(UnitParser.quote(text), HumanFormat.bytes((double) LARGEST_MESSAGE)));
+          "%s is not a valid message size; the limits are 1B and %s"
+              .formatted(UnitParser.quote(text), HumanFormat.bytes((double) MAX_MESSAGE_BYTES)));
     }
     return (int) bytes;
   }
 
-  private Object standIn(Class<?> type) {
+  private Object placeholder(Class<?> type) {
     if (type.isEnum()) {
       return type.getEnumConstants()[0];
     }

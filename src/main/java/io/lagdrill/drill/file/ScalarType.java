@@ -23,7 +23,8 @@ import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The kinds of value that are one piece of text: how each is read, written, measured and scaled.
+ * A type of value that is written as one piece of text. It knows how to parse, write, compare and
+ * scale such a value.
  */
 enum ScalarType {
   TEXT("text", "text", String.class),
@@ -44,7 +45,7 @@ enum ScalarType {
 
   final String label;
 
-  /** A valid value, which also stands in for one that could not be read. */
+  /** This valid value is also the placeholder for one that could not be read. */
   final String example;
 
   @SuppressWarnings("ImmutableEnumChecker")
@@ -65,7 +66,7 @@ enum ScalarType {
     return null;
   }
 
-  /** Throws {@link IllegalArgumentException} with a message for the user. */
+  /** Parses text, or throws {@link IllegalArgumentException} with a message for the user. */
   Object parse(String text) {
     return switch (this) {
       case TEXT -> text;
@@ -106,7 +107,7 @@ enum ScalarType {
     };
   }
 
-  /** What {@link Setting#min} and {@link Setting#max} compare. */
+  /** Returns the number that is compared with {@link Setting#min} and {@link Setting#max}. */
   double magnitude(Object value) {
     return switch (this) {
       case COUNT -> (double) ((Count) value).value();
@@ -117,25 +118,25 @@ enum ScalarType {
     };
   }
 
-  /** The value under {@code --scale}. What was above zero stays above zero. */
+  /** Multiplies a value for {@code --scale}. A value above zero stays above zero. */
   Object scale(Object value, double factor) {
     return switch (this) {
-      case LONG -> times((Long) value, factor, 1e18);
-      case COUNT -> new Count(times(((Count) value).value(), factor, 1e18));
+      case LONG -> multiply((Long) value, factor, 1e18);
+      case COUNT -> new Count(multiply(((Count) value).value(), factor, 1e18));
       case DURATION ->
-          Duration.ofMillis(times(((Duration) value).toMillis(), factor, 365 * 86_400e3));
+          Duration.ofMillis(multiply(((Duration) value).toMillis(), factor, 365 * 86_400e3));
       case AMOUNT -> {
         CountOrShare amount = (CountOrShare) value;
         yield amount.share()
             ? amount
-            : new CountOrShare((double) times((long) amount.value(), factor, 1e18), false);
+            : new CountOrShare((double) multiply((long) amount.value(), factor, 1e18), false);
       }
       default -> throw new IllegalStateException("a " + label + " does not scale");
     };
   }
 
-  private static long times(long value, double factor, double most) {
-    return value == 0 ? 0 : Math.max(1, Math.round(Math.min(most, value * factor)));
+  private static long multiply(long value, double factor, double max) {
+    return value == 0 ? 0 : Math.max(1, Math.round(Math.min(max, value * factor)));
   }
 
   static String word(Object constant) {

@@ -13,14 +13,14 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Fills the hidden values of a recorded drill from the same places in the file that it came from.
+ * Restores the secrets of a recorded drill from the same settings of the file that it came from.
  */
 final class SecretRestorer {
   private final DrillOrigin origin;
   private final Map<String, String> environment;
   private final ValidationErrors errors;
   private @Nullable YamlNode source;
-  private String trouble = "";
+  private String sourceError = "";
 
   private SecretRestorer(
       DrillOrigin origin, Map<String, String> environment, ValidationErrors errors) {
@@ -39,10 +39,10 @@ final class SecretRestorer {
 
   private YamlNode restore(YamlNode tree, List<String> path) {
     if (tree instanceof Mapping fields) {
-      fields.values().replaceAll((key, value) -> restore(value, with(path, key)));
+      fields.values().replaceAll((key, value) -> restore(value, append(path, key)));
     } else if (tree instanceof Sequence list) {
       for (int i = 0; i < list.items().size(); i++) {
-        list.items().set(i, restore(list.items().get(i), with(path, Integer.toString(i))));
+        list.items().set(i, restore(list.items().get(i), append(path, Integer.toString(i))));
       }
     } else if (tree instanceof Scalar text && text.orEmpty().contains(SecretRedactor.HIDDEN)) {
       return secret(text, path);
@@ -68,13 +68,13 @@ final class SecretRestorer {
     }
     String why;
     if (!(found instanceof Scalar text) || text.absent()) {
-      why = trouble.isEmpty() ? origin.file() + " no longer gives it" : trouble;
+      why = sourceError.isEmpty() ? origin.file() + " no longer gives it" : sourceError;
     } else if (text.unresolved() != null) {
       why = text.unresolved();
     } else if (text.orEmpty().equals(SecretRedactor.HIDDEN)) {
       why = "it was given with --set";
     } else if (!hidden.orEmpty().equals(SecretRedactor.HIDDEN)
-        && !place(text).equals(place(hidden))) {
+        && !withoutCredentials(text).equals(withoutCredentials(hidden))) {
       why =
           "the run used "
               + hidden.value()
@@ -93,8 +93,8 @@ final class SecretRestorer {
     return hidden;
   }
 
-  /** A URL without its login and its parameters. */
-  private static String place(Scalar url) {
+  /** Returns a URL without its login and its parameters. */
+  private static String withoutCredentials(Scalar url) {
     return url.orEmpty().replaceFirst("//[^/?]*@", "//").replaceFirst("\\?.*", "");
   }
 
@@ -102,13 +102,13 @@ final class SecretRestorer {
     if (source == null) {
       source = new Mapping(SourcePosition.NOWHERE);
       try {
-        // Whatever else is wrong with that file by now does not concern this run.
+        // Any other error that the file has by now does not concern this run.
         ValidationErrors ignored = new ValidationErrors();
         Mapping root = YamlReader.drill(text(), origin.file(), ignored);
         SetOptions.apply(origin.set(), root, ignored);
         source = VariableSubstitution.substitute(root, environment);
       } catch (UsageException e) {
-        trouble = origin.file() + " can no longer be read";
+        sourceError = origin.file() + " can no longer be read";
       }
     }
     return source;
@@ -122,7 +122,7 @@ final class SecretRestorer {
     return Files.isRegularFile(file) ? YamlReader.text(file) : "";
   }
 
-  private static List<String> with(List<String> path, String step) {
+  private static List<String> append(List<String> path, String step) {
     return Stream.concat(path.stream(), Stream.of(step)).toList();
   }
 }

@@ -25,7 +25,7 @@ final class ServerAddresses {
     return (section == KafkaSpec.class || section == PostgresSpec.class) && KEYS.containsValue(key);
   }
 
-  /** Leaves an address out where it stands for the sandbox. */
+  /** Removes each address that is the word {@code sandbox}, and reports a missing one. */
   static void resolve(Mapping root, ValidationErrors errors) {
     KEYS.forEach(
         (name, key) -> {
@@ -56,8 +56,8 @@ final class ServerAddresses {
         });
   }
 
-  /** The reverse of {@link #resolve}. */
-  static void spellOut(Mapping root) {
+  /** Writes {@code sandbox} for each missing address, which reverses {@link #resolve}. */
+  static void writeSandboxAddresses(Mapping root) {
     KEYS.forEach(
         (name, key) -> {
           Mapping section = new Mapping(root.position());

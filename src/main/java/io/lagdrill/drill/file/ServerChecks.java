@@ -14,7 +14,10 @@ import java.util.Objects;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The addresses of servers and of the sources of signals. No message repeats one. */
+/**
+ * Checks the addresses of servers and signal sources. No message repeats an address, since it may
+ * hold a secret.
+ */
 final class ServerChecks {
   private static final String HOST_PORT = "(?:[\\p{L}\\d._-]++|\\[[\\w:.%]++]):\\d{1,5}";
 
@@ -23,7 +26,7 @@ final class ServerChecks {
   static void check(Drill drill, ValidationErrors errors) {
     KafkaSpec kafka = drill.kafka();
     bootstrap("kafka.bootstrap", kafka.bootstrap(), errors);
-    DrillChecks.absolute("kafka.capacity", kafka.capacity(), errors);
+    DrillChecks.requireAbsoluteRate("kafka.capacity", kafka.capacity(), errors);
     errors.require(
         !Rate.MAX.equals(kafka.capacity()), "kafka.capacity", "a capacity is a figure, not max");
     if (drill.control() != null) {
@@ -37,7 +40,7 @@ final class ServerChecks {
         "(?:jdbc:postgresql|postgres(?:ql)?)",
         "postgresql://USER:PASSWORD@HOST:5432/DATABASE",
         errors);
-    web("notify", drill.webhook(), errors);
+    webUrl("notify", drill.webhook(), errors);
     ChangeWindow window = drill.window();
     errors.require(
         window == null || window.to().isAfter(window.from()),
@@ -75,7 +78,7 @@ final class ServerChecks {
     }
     MetricsSpec.Prometheus prometheus = metrics.prometheus();
     if (prometheus != null) {
-      web("metrics.prometheus.url", prometheus.url(), errors);
+      webUrl("metrics.prometheus.url", prometheus.url(), errors);
       errors.require(
           prometheus.bearer() == null || prometheus.user() == null,
           "metrics.prometheus",
@@ -88,11 +91,13 @@ final class ServerChecks {
                 && jmx.brokers().stream().allMatch(ServerChecks::isHostAndPort)),
         "metrics.jmx.brokers",
         "jmx needs \"brokers\", each as HOST:PORT");
-    metrics.signals().forEach((name, own) -> ownSignal(name, own, prometheus != null, errors));
+    metrics
+        .signals()
+        .forEach((name, signal) -> customSignal(name, signal, prometheus != null, errors));
   }
 
-  private static void ownSignal(
-      String name, MetricsSpec.CustomSignal own, boolean prometheus, ValidationErrors errors) {
+  private static void customSignal(
+      String name, MetricsSpec.CustomSignal signal, boolean prometheus, ValidationErrors errors) {
     String path = "metrics.signals." + name;
     errors.require(
         name.matches("\\p{L}[\\p{L}\\p{M}\\d_.-]{0,99}"),
@@ -105,17 +110,18 @@ final class ServerChecks {
         path,
         UnitParser.quote(name) + " is the name of one of lagdrill's own figures");
     errors.require(
-        Stream.of(own.promql(), own.sql(), own.http()).filter(Objects::nonNull).count() == 1,
+        Stream.of(signal.promql(), signal.sql(), signal.http()).filter(Objects::nonNull).count()
+            == 1,
         path,
         "a signal takes exactly one of promql, sql and http");
     errors.require(
-        own.promql() == null || prometheus || errors.isBroken("metrics.prometheus"),
+        signal.promql() == null || prometheus || errors.isBroken("metrics.prometheus"),
         path + ".promql",
         "promql needs metrics.prometheus");
-    web(path + ".http", own.http(), errors);
+    webUrl(path + ".http", signal.http(), errors);
   }
 
-  private static void web(String path, @Nullable Secret url, ValidationErrors errors) {
+  private static void webUrl(String path, @Nullable Secret url, ValidationErrors errors) {
     url(path, url, "https?", "https://HOST/PATH", errors);
   }
 

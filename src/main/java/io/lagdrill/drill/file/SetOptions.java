@@ -21,9 +21,9 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Applies {@code --set KEY=VALUE} to a tree. The declarations guide the way down, since names and
- * Kafka's settings hold dots of their own. A group, topic or phase must exist to be changed, so a
- * slip of the hand never adds one.
+ * Applies {@code --set KEY=VALUE} to a YAML tree. The declarations decide where a key is split,
+ * since names and Kafka's settings hold dots of their own. A group, topic or phase must exist to be
+ * changed, so a typo never adds one.
  */
 final class SetOptions {
   private final String value;
@@ -56,14 +56,14 @@ final class SetOptions {
     }
   }
 
-  /** The assignment with nothing of its value but whether it is empty. */
+  /** Redacts an assignment's value, but keeps an empty one empty. */
   static String withoutValue(String assignment) {
     int value = assignment.indexOf('=') + 1;
     return assignment.substring(0, value)
         + (value == assignment.length() ? "" : SecretRedactor.HIDDEN);
   }
 
-  /** Returns what takes the place of {@code tree}; null drops it. */
+  /** Returns the node that replaces {@code tree}, or null to remove it. */
   private @Nullable YamlNode descend(Type type, @Nullable YamlNode tree, String path) {
     Class<?> raw = SettingKey.raw(type);
     if (path.isEmpty()) {
@@ -158,13 +158,13 @@ final class SetOptions {
     }
     boolean found = false;
     for (int i = items.size() - 1; i >= 0; i--) {
-      boolean picked =
+      boolean selected =
           named != null
               ? names.get(i).equals(named)
               : head.equals("*")
                   || head.equals(Integer.toString(i))
                   || (i < kinds.size() && kinds.get(i).equals(head));
-      if (picked) {
+      if (selected) {
         found = true;
         YamlNode changed = descend(element, items.get(i), rest);
         if (changed == null) {

@@ -33,7 +33,7 @@ record SettingKey(String name, Setting setting, RecordComponent component) {
         }
       };
 
-  /** The keys of a section, in order; none for any other type. */
+  /** Returns the keys of a section in order, or none for any other type. */
   static Map<String, SettingKey> of(Type type) {
     return DECLARED.get(raw(type));
   }
@@ -42,7 +42,7 @@ record SettingKey(String name, Setting setting, RecordComponent component) {
     return (Class<?>) (type instanceof ParameterizedType generic ? generic.getRawType() : type);
   }
 
-  /** What a list or a map holds. */
+  /** Returns the type of a list's elements or a map's values. */
   static Type element(Type type) {
     Type[] arguments = ((ParameterizedType) type).getActualTypeArguments();
     return arguments[arguments.length - 1];
@@ -85,7 +85,7 @@ record SettingKey(String name, Setting setting, RecordComponent component) {
     return component.getAnnotatedType().isAnnotationPresent(Nullable.class);
   }
 
-  /** Whether a file must give it. A section must be given if any of its own keys must. */
+  /** Returns whether a file must give this key. A section is required if any of its keys is. */
   boolean required() {
     Class<?> type = component.getType();
     if (nullable()
@@ -105,7 +105,7 @@ record SettingKey(String name, Setting setting, RecordComponent component) {
     }
   }
 
-  /** A copy of a section with another value for one key. */
+  /** Returns a copy of a section with another value for one key. */
   static <T> T with(Class<T> type, T section, String name, @Nullable Object value) {
     List<@Nullable Object> values = new ArrayList<>();
     of(type).forEach((each, key) -> values.add(each.equals(name) ? value : key.valueIn(section)));

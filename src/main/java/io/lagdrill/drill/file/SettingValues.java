@@ -5,7 +5,9 @@ import static java.util.Objects.requireNonNull;
 import io.lagdrill.core.unit.UnitParser;
 import io.lagdrill.drill.Setting;
 
-/** Reads the value of a single setting, and holds it to the bounds that the setting declares. */
+/**
+ * Parses the value of a single setting, and checks it against the bounds that the setting declares.
+ */
 public final class SettingValues {
   private SettingValues() {}
 

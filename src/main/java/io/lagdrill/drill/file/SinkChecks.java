@@ -8,7 +8,7 @@ import io.lagdrill.drill.Topic;
 import java.util.Set;
 import java.util.TreeSet;
 
-/** A sink's settings against its mode. */
+/** Checks that each sink's settings suit its mode. */
 final class SinkChecks {
   private SinkChecks() {}
 

@@ -28,21 +28,21 @@ import java.util.Set;
 
 /**
  * Shrinks a drill for {@code --smoke}. It keeps the shape (topics, sizes, groups, sinks, client
- * settings, phases and the ratios of their rates) and drops all that reaches beyond the sandbox or
+ * settings, phases and the ratios of their rates), and drops whatever reaches beyond the sandbox or
  * could fail on a slow machine.
  */
 final class SmokeShrinker {
 
-  private static final double MESSAGES_PER_SECOND = 1000;
-  private static final double SLOW_MESSAGES_PER_SECOND = 200;
-  private static final double BYTES_PER_SECOND = 8.0 * Bytes.MB;
-  private static final int CONSUMERS = 2;
-  private static final int PARTITIONS = 4;
+  private static final double MAX_MESSAGES_PER_SECOND = 1000;
+  private static final double MAX_SLOW_MESSAGES_PER_SECOND = 200;
+  private static final double MAX_BYTES_PER_SECOND = 8.0 * Bytes.MB;
+  private static final int MAX_CONSUMERS = 2;
+  private static final int MAX_PARTITIONS = 4;
 
   private final Drill drill;
   private final Mapping root;
   private final Duration phaseLength;
-  private final double ceiling;
+  private final double maxRate;
   private final double rateFactor;
 
   private SmokeShrinker(Drill drill, Mapping root) {
@@ -61,19 +61,19 @@ final class SmokeShrinker {
             .mapToDouble(phase -> workload.meanBytes(workload.shares(phase.shares())))
             .max()
             .orElseThrow();
-    ceiling =
+    maxRate =
         Math.max(
             1,
             Math.min(
-                slow ? SLOW_MESSAGES_PER_SECOND : MESSAGES_PER_SECOND,
-                BYTES_PER_SECOND / largestMean));
+                slow ? MAX_SLOW_MESSAGES_PER_SECOND : MAX_MESSAGES_PER_SECOND,
+                MAX_BYTES_PER_SECOND / largestMean));
     double peak =
         drill.phases().stream()
             .mapToDouble(phase -> perSecond(phase.rate(), phase))
             .filter(Double::isFinite)
             .max()
             .orElse(0);
-    rateFactor = Math.min(1, ceiling / peak);
+    rateFactor = Math.min(1, maxRate / peak);
   }
 
   /** Returns whether a smoke run can do without the variables that a setting uses. */
@@ -141,7 +141,7 @@ final class SmokeShrinker {
   }
 
   private void servers() {
-    ServerAddresses.spellOut(root);
+    ServerAddresses.writeSandboxAddresses(root);
     if (drill.faults().stream().noneMatch(fault -> fault.kind().hitsBroker())) {
       root.section("sandbox").remove("brokers");
     }
@@ -150,11 +150,11 @@ final class SmokeShrinker {
   private void workload() {
     Mapping workload = root.section("workload");
     workload.put("rate", shrunk(drill.workload().normalPerSecond()).text());
-    atMost(workload, "producers", 2);
+    cap(workload, "producers", 2);
 
     for (String name : drill.workload().topicNames()) {
       Mapping topic = workload.section("topics").section(name);
-      atMost(topic, "partitions", drill.workload().topics().size() > 20 ? 1 : PARTITIONS);
+      cap(topic, "partitions", drill.workload().topics().size() > 20 ? 1 : MAX_PARTITIONS);
 
       topic.section("config").values().keySet().retainAll(Set.of("compression.type"));
       int largest = drill.workload().largestBytes(name) + RecordOverhead.IN_OWN_BATCH;
@@ -173,18 +173,18 @@ final class SmokeShrinker {
     if (group.isExternal()) {
       sink.put("mode", "none");
     }
-    atMost(fields, "consumers", drill.groups().size() > 8 ? 1 : CONSUMERS);
-    atMost(fields, "work", Duration.ofMillis(1));
-    atMost(sink, "pool", CONSUMERS);
-    atMost(sink, "prefill", 1000);
+    cap(fields, "consumers", drill.groups().size() > 8 ? 1 : MAX_CONSUMERS);
+    cap(fields, "work", Duration.ofMillis(1));
+    cap(sink, "pool", MAX_CONSUMERS);
+    cap(sink, "prefill", 1000);
   }
 
   private void phase(Phase phase, Mapping fields) {
     Rate rate = shrunk(perSecond(phase.rate(), phase));
     fields.put("rate", rate.text());
     fields.put("timeout", "2m");
-    atMost(fields, "for", phaseLength);
-    atMost(fields, "ramp", phaseLength.dividedBy(3));
+    cap(fields, "for", phaseLength);
+    cap(fields, "ramp", phaseLength.dividedBy(3));
     if (phase instanceof Phase.Backlog backlog) {
       Map<String, Double> shares = drill.workload().shares(phase.shares());
       double share =
@@ -194,21 +194,21 @@ final class SmokeShrinker {
                   .mapToDouble(group -> drill.shareOf(group, shares))
                   .max()
                   .orElseThrow();
-      atMost(fields, "until", (long) Math.ceil(rate.value() * Seconds.of(phaseLength) * share));
+      cap(fields, "until", (long) Math.ceil(rate.value() * Seconds.of(phaseLength) * share));
       if (backlog.consumers().activity() == ConsumerActivity.RUNNING) {
         // At these rates, running consumers would let no lag build.
         fields.put("consumers", "paused");
       }
     } else if (phase instanceof Phase.Recovery recovery) {
       fields.put("budget", "2m");
-      atMost(fields.section("taper"), "for", phaseLength.dividedBy(3));
+      cap(fields.section("taper"), "for", phaseLength.dividedBy(3));
       for (int i = 0; i < recovery.steps().size(); i++) {
         ((Mapping) fields.list("steps").get(i)).put("below", new Share(0.5 / (i + 1)).text());
       }
     }
   }
 
-  /** Guards on what the sandbox can measure stay, but only warn. */
+  /** Keeps the guards on signals that the sandbox can measure, but makes them only warn. */
   private void guards() {
     List<YamlNode> guards = root.list("guards");
     for (int i = guards.size() - 1; i >= 0; i--) {
@@ -221,7 +221,7 @@ final class SmokeShrinker {
               .isPresent();
       if (applies) {
         ((Mapping) guards.get(i)).put("then", "warn");
-        atMost((Mapping) guards.get(i), "for", phaseLength.dividedBy(3));
+        cap((Mapping) guards.get(i), "for", phaseLength.dividedBy(3));
       } else {
         guards.remove(i);
       }
@@ -234,8 +234,8 @@ final class SmokeShrinker {
       if (drill.faults().get(i).kind().runsCommand()) {
         faults.remove(i);
       } else {
-        atMost((Mapping) faults.get(i), "after", phaseLength.dividedBy(6));
-        atMost((Mapping) faults.get(i), "for", Duration.ofSeconds(2));
+        cap((Mapping) faults.get(i), "after", phaseLength.dividedBy(6));
+        cap((Mapping) faults.get(i), "for", Duration.ofSeconds(2));
       }
     }
   }
@@ -245,18 +245,18 @@ final class SmokeShrinker {
   }
 
   private Rate shrunk(double perSecond) {
-    return new Rate(Math.ceil(Math.min(ceiling, perSecond * rateFactor)), Rate.Kind.MESSAGES);
+    return new Rate(Math.ceil(Math.min(maxRate, perSecond * rateFactor)), Rate.Kind.MESSAGES);
   }
 
-  private static void atMost(Mapping fields, String key, long most) {
-    if (fields.values().containsKey(key) && Count.parse(fields.text(key)).value() > most) {
-      fields.put(key, Long.toString(Math.max(1, most)));
+  private static void cap(Mapping fields, String key, long max) {
+    if (fields.values().containsKey(key) && Count.parse(fields.text(key)).value() > max) {
+      fields.put(key, Long.toString(Math.max(1, max)));
     }
   }
 
-  private static void atMost(Mapping fields, String key, Duration most) {
-    if (fields.values().containsKey(key) && Seconds.parse(fields.text(key)).compareTo(most) > 0) {
-      fields.put(key, Seconds.text(most));
+  private static void cap(Mapping fields, String key, Duration max) {
+    if (fields.values().containsKey(key) && Seconds.parse(fields.text(key)).compareTo(max) > 0) {
+      fields.put(key, Seconds.text(max));
     }
   }
 }

@@ -1,10 +1,10 @@
 package io.lagdrill.drill.file;
 
 /**
- * A place in a drill file, or a {@code --set} option, which has line 0.
+ * A position in a drill file, with lines and columns counted from 1. A {@code --set} option has
+ * line 0.
  *
- * @param line from 1
- * @param column from 1
+ * @param source the name of the file or the option
  */
 record SourcePosition(String source, int line, int column) {
   static final SourcePosition NOWHERE = new SourcePosition("drill", 0, 0);

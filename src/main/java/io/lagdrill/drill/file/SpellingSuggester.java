@@ -7,36 +7,36 @@ import java.util.Optional;
 import java.util.function.ToIntFunction;
 import org.apache.commons.text.similarity.LevenshteinDistance;
 
-/** What to say about a word that is none of the known ones. */
+/** Suggests the known word that a misspelt one was meant to be. */
 public final class SpellingSuggester {
-  private static final int LISTED = 20;
+  private static final int MAX_LISTED = 20;
 
   private SpellingSuggester() {}
 
-  /** Such as {@code unknown key "partitons"; did you mean "partitions"?}. */
+  /** Returns a message such as {@code unknown key "partitons"; did you mean "partitions"?}. */
   public static String unknown(String what, String word, Collection<String> known) {
     String hint =
         nearest(word, known)
             .map(near -> "; did you mean " + UnitParser.quote(near) + "?")
             .orElse(
-                known.isEmpty() || known.size() > LISTED
+                known.isEmpty() || known.size() > MAX_LISTED
                     ? ""
                     : "; the choices are " + String.join(", ", known));
     return "unknown " + what + " " + UnitParser.quote(word) + hint;
   }
 
-  /** The known word that is a slip of the hand away, if there is one. */
+  /** Returns the closest known word, if one is within a typo's edit distance. */
   public static Optional<String> nearest(String word, Collection<String> known) {
-    String plain = bare(word);
+    String plain = normalize(word);
     LevenshteinDistance distance =
         new LevenshteinDistance(plain.length() < 4 ? 1 : plain.length() < 10 ? 2 : 3);
-    ToIntFunction<String> from = candidate -> distance.apply(plain, bare(candidate));
+    ToIntFunction<String> distanceTo = candidate -> distance.apply(plain, normalize(candidate));
     return known.stream()
-        .filter(candidate -> from.applyAsInt(candidate) >= 0)
-        .min(Comparator.comparingInt(from));
+        .filter(candidate -> distanceTo.applyAsInt(candidate) >= 0)
+        .min(Comparator.comparingInt(distanceTo));
   }
 
-  private static String bare(String word) {
+  private static String normalize(String word) {
     return UnitParser.plain(word).replaceAll("[-_. ]", "");
   }
 }

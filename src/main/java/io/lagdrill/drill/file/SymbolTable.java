@@ -13,7 +13,7 @@ import java.util.Map;
 import java.util.OptionalDouble;
 import java.util.Set;
 
-/** The values that are bound so far, by path: what a guard or an expectation may refer to. */
+/** Holds the values that are bound so far, by path, for guards and expectations to refer to. */
 final class SymbolTable implements ExpressionParser.Scope {
   private final Map<String, Object> values = new HashMap<>();
   private final ValidationErrors errors;
@@ -39,14 +39,14 @@ final class SymbolTable implements ExpressionParser.Scope {
   }
 
   @Override
-  public Map<String, Dimension> ownSignals() {
+  public Map<String, Dimension> customSignals() {
     Map<String, Dimension> signals = new LinkedHashMap<>();
     if (values.get("metrics") instanceof MetricsSpec metrics) {
       metrics
           .signals()
           .forEach(
-              (name, own) ->
-                  signals.put(name, own.http() == null ? Dimension.NUMBER : Dimension.SECONDS));
+              (name, signal) ->
+                  signals.put(name, signal.http() == null ? Dimension.NUMBER : Dimension.SECONDS));
     }
     return signals;
   }

@@ -15,17 +15,17 @@ import java.util.regex.Pattern;
 
 /** Reads a {@link Template}, or throws {@link IllegalArgumentException}. */
 final class TemplateParser {
-  private static final int LONGEST = 64 * 1024;
+  private static final int MAX_LENGTH = 64 * 1024;
 
-  private static final int MOST_DIGITS = 18;
+  private static final int MAX_DIGITS = 18;
   private static final Pattern FIELD = Pattern.compile("\\{\\{\\s*+(\\w++)([^{}]*+)}}");
   private static final Pattern WEIGHTED = Pattern.compile("(?s)(.*)=\\s*+([\\d.]++)\\s*+%?");
-  private static final List<String> NAMES =
+  private static final List<String> FIELD_NAMES =
       List.of("sequence", "uuid", "time", "millis", "number", "choice", "text", "key", "padding");
 
   private final List<Part> parts = new ArrayList<>();
 
-  /** The template with something of the right kind in place of each field. */
+  /** This is the template with a placeholder for each field, which must be valid JSON. */
   private final StringBuilder example = new StringBuilder();
 
   private final StringBuilder literal = new StringBuilder();
@@ -34,7 +34,7 @@ final class TemplateParser {
   private TemplateParser() {}
 
   static Template parse(String text) {
-    if (text.length() > LONGEST) {
+    if (text.length() > MAX_LENGTH) {
       throw new IllegalArgumentException(
           "it is over 64KB; {{padding}} or samples make larger messages");
     }
@@ -42,11 +42,11 @@ final class TemplateParser {
     Matcher field = FIELD.matcher(text);
     int end = 0;
     while (field.find()) {
-      parser.json(text.substring(end, field.start()));
+      parser.appendJson(text.substring(end, field.start()));
       parser.field(field.group(1).toLowerCase(Locale.ROOT), field.group(2).strip());
       end = field.end();
     }
-    parser.json(text.substring(end));
+    parser.appendJson(text.substring(end));
     parser.endLiteral();
     if (!TemplateJson.isValid(parser.example.toString())) {
       throw new IllegalArgumentException(
@@ -59,13 +59,13 @@ final class TemplateParser {
     return new Template(text, List.copyOf(parser.parts));
   }
 
-  /** Takes a stretch of JSON, less the spaces and line breaks that lay it out. */
-  private void json(String stretch) {
-    example.append(stretch);
-    for (int i = 0; i < stretch.length(); i++) {
-      char letter = stretch.charAt(i);
-      if (letter == '\\' && i + 1 < stretch.length()) {
-        literal.append(letter).append(stretch.charAt(++i));
+  /** Appends literal JSON without the whitespace between its tokens. */
+  private void appendJson(String text) {
+    example.append(text);
+    for (int i = 0; i < text.length(); i++) {
+      char letter = text.charAt(i);
+      if (letter == '\\' && i + 1 < text.length()) {
+        literal.append(letter).append(text.charAt(++i));
       } else if (inString || !Character.isWhitespace(letter)) {
         literal.append(letter);
         inString ^= letter == '"';
@@ -81,8 +81,8 @@ final class TemplateParser {
   }
 
   private void field(String name, String arguments) {
-    if (!NAMES.contains(name)) {
-      throw new IllegalArgumentException(SpellingSuggester.unknown("field", name, NAMES));
+    if (!FIELD_NAMES.contains(name)) {
+      throw new IllegalArgumentException(SpellingSuggester.unknown("field", name, FIELD_NAMES));
     }
     Part part =
         switch (name) {
@@ -101,7 +101,7 @@ final class TemplateParser {
     endLiteral();
     parts.add(part);
     literal.append(quote);
-    // Neither stand-in can join its neighbours into a longer number or an escape.
+    // No placeholder can merge with its neighbours into a longer number or an escape.
     example.append(inString ? "_" : unquoted ? "null" : "\"\"");
   }
 
@@ -109,14 +109,14 @@ final class TemplateParser {
     String[] bounds = arguments.split("\\s*\\.\\.\\s*", -1);
     if (bounds.length == 2
         && Arrays.stream(bounds).allMatch(bound -> bound.matches("-?\\d{1,18}(\\.\\d{1,9})?"))) {
-      BigDecimal least = new BigDecimal(bounds[0]);
-      BigDecimal most = new BigDecimal(bounds[1]);
-      int decimals = Math.max(least.scale(), most.scale());
-      if (least.compareTo(most) <= 0
-          && least.abs().max(most.abs()).setScale(decimals).precision() <= MOST_DIGITS) {
+      BigDecimal min = new BigDecimal(bounds[0]);
+      BigDecimal max = new BigDecimal(bounds[1]);
+      int decimals = Math.max(min.scale(), max.scale());
+      if (min.compareTo(max) <= 0
+          && min.abs().max(max.abs()).setScale(decimals).precision() <= MAX_DIGITS) {
         return new Template.Range(
-            least.movePointRight(decimals).longValue(),
-            most.movePointRight(decimals).longValue(),
+            min.movePointRight(decimals).longValue(),
+            max.movePointRight(decimals).longValue(),
             decimals);
       }
     }
@@ -130,7 +130,7 @@ final class TemplateParser {
       Template.Words words =
           new Template.Words(
               Integer.parseInt(bounds[0]), Integer.parseInt(bounds[bounds.length - 1]));
-      if (words.least() <= words.most()) {
+      if (words.min() <= words.max()) {
         return words;
       }
     }

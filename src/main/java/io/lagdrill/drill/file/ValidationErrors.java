@@ -14,32 +14,32 @@ import java.util.Set;
 import java.util.TreeSet;
 
 /**
- * All that is wrong with a drill, gathered so that it is reported at once. Settings are known by
- * their dotted paths. One that could not be read is broken: a stand-in takes its place, and no
- * contradiction is reported around it.
+ * Collects a drill's errors so that they are reported together. Settings are identified by their
+ * dotted paths. A setting that could not be read is marked as broken: a placeholder replaces it,
+ * and errors that might follow from it are suppressed.
  */
 final class ValidationErrors {
-  private static final int SHOWN = 50;
+  private static final int MAX_SHOWN = 50;
 
-  private record Problem(SourcePosition where, String text) {}
+  private record Problem(SourcePosition position, String text) {}
 
-  private final Set<Problem> found = new LinkedHashSet<>();
-  private final Map<String, SourcePosition> places = new HashMap<>();
+  private final Set<Problem> problems = new LinkedHashSet<>();
+  private final Map<String, SourcePosition> positions = new HashMap<>();
   private final NavigableSet<String> broken = new TreeSet<>();
 
   void add(SourcePosition position, String text) {
-    found.add(new Problem(position, text));
+    problems.add(new Problem(position, text));
   }
 
   void locate(String path, SourcePosition position) {
-    places.put(path, position);
+    positions.put(path, position);
   }
 
   void markBroken(String path) {
     broken.add(path);
   }
 
-  /** Whether the setting, a section around it or anything inside it could not be read. */
+  /** Returns whether the setting, a section around it or anything inside it could not be read. */
   boolean isBroken(String path) {
     for (String outer = path; !outer.isEmpty(); outer = parent(outer)) {
       if (broken.contains(outer)) {
@@ -49,16 +49,16 @@ final class ValidationErrors {
     return requireNonNullElse(broken.ceiling(path + "."), "").startsWith(path + ".");
   }
 
-  /** Reports a contradiction at the setting, or at the nearest section that the file has. */
+  /** Reports an error at a setting, or at the nearest enclosing section that the file has. */
   void at(String path, String text) {
     if (isBroken(path)) {
       return;
     }
     String nearest = path;
-    while (!nearest.isEmpty() && !places.containsKey(nearest)) {
+    while (!nearest.isEmpty() && !positions.containsKey(nearest)) {
       nearest = parent(nearest);
     }
-    add(places.getOrDefault(nearest, SourcePosition.NOWHERE), text);
+    add(positions.getOrDefault(nearest, SourcePosition.NOWHERE), text);
   }
 
   void require(boolean holds, String path, String text) {
@@ -74,20 +74,22 @@ final class ValidationErrors {
     }
   }
 
-  void refuseIfAny() {
-    if (found.isEmpty()) {
+  void throwIfAny() {
+    if (problems.isEmpty()) {
       return;
     }
     String lines =
-        found.stream()
+        problems.stream()
             .sorted(
-                Comparator.comparingInt((Problem problem) -> problem.where.line())
-                    .thenComparingInt(problem -> problem.where.column()))
-            .limit(SHOWN)
-            .map(problem -> problem.where + ": " + problem.text.replaceAll("\\p{Cc}", "?"))
+                Comparator.comparingInt((Problem problem) -> problem.position.line())
+                    .thenComparingInt(problem -> problem.position.column()))
+            .limit(MAX_SHOWN)
+            .map(problem -> problem.position + ": " + problem.text.replaceAll("\\p{Cc}", "?"))
             .collect(joining("\n"));
     throw new UsageException(
-        found.size() > SHOWN ? lines + "\nand " + (found.size() - SHOWN) + " more" : lines);
+        problems.size() > MAX_SHOWN
+            ? lines + "\nand " + (problems.size() - MAX_SHOWN) + " more"
+            : lines);
   }
 
   private static String parent(String path) {

@@ -10,9 +10,9 @@ import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Puts the environment into scalars that are already parsed, so that a value stays text. */
+/** Substitutes environment variables into parsed scalars, so a value is never read as YAML. */
 final class VariableSubstitution {
-  private static final Pattern USE =
+  private static final Pattern REFERENCE =
       Pattern.compile("\\$\\$\\{|\\$\\{(?:([A-Za-z_]\\w*+)(?::-([^{}]*+))?})?");
 
   private VariableSubstitution() {}
@@ -21,13 +21,16 @@ final class VariableSubstitution {
     return text.replace("${", "$${");
   }
 
-  /** The variables in a text, and whether each lacks a default. */
+  /** Returns the variables in a text, and whether each lacks a default. */
   static Map<String, Boolean> used(String text) {
     Map<String, Boolean> used = new HashMap<>();
-    USE.matcher(text)
+    REFERENCE
+        .matcher(text)
         .results()
-        .filter(use -> use.group(1) != null)
-        .forEach(use -> used.merge(use.group(1), use.group(2) == null, Boolean::logicalOr));
+        .filter(reference -> reference.group(1) != null)
+        .forEach(
+            reference ->
+                used.merge(reference.group(1), reference.group(2) == null, Boolean::logicalOr));
     return used;
   }
 
@@ -46,29 +49,29 @@ final class VariableSubstitution {
   private static Scalar resolve(Scalar text, Map<String, String> environment) {
     StringBuilder result = new StringBuilder();
     List<String> used = new ArrayList<>();
-    Matcher use = USE.matcher(text.orEmpty());
-    while (use.find()) {
-      String name = use.group(1);
+    Matcher reference = REFERENCE.matcher(text.orEmpty());
+    while (reference.find()) {
+      String name = reference.group(1);
       String value = "${";
       if (name != null) {
         value = environment.get(name);
         if (value != null && !value.isEmpty()) {
           used.add(name);
-        } else if (use.group(2) != null) {
-          value = use.group(2);
+        } else if (reference.group(2) != null) {
+          value = reference.group(2);
         } else if (value == null) {
           return unresolved(text, "the environment variable " + name + " is not set");
         }
-      } else if (use.group().equals("${")) {
+      } else if (reference.group().equals("${")) {
         return unresolved(
             text, "write a variable as ${NAME} or ${NAME:-default}, and $${ for a plain ${");
       }
-      use.appendReplacement(result, Matcher.quoteReplacement(value));
-      if (result.length() > YamlReader.MOST_BYTES) {
+      reference.appendReplacement(result, Matcher.quoteReplacement(value));
+      if (result.length() > YamlReader.MAX_BYTES) {
         return unresolved(text, "it is over 1MB with its variables");
       }
     }
-    use.appendTail(result);
+    reference.appendTail(result);
     return new Scalar(result.isEmpty() ? null : result.toString(), text.position(), used, null);
   }
 

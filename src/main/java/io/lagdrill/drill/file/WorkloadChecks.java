@@ -11,27 +11,28 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Objects;
 
-/** Topics, and the groups that read them. */
+/** Checks the topics and the groups that read them. */
 final class WorkloadChecks {
-  /** Three shares of 33.3% count as the whole. */
+  /** This tolerance lets three shares of 33.3% count as 100%. */
   static final double ROUNDING = 0.0011;
 
-  private static final int MOST_TOPICS = 1000;
-  private static final int MOST_PARTITIONS = 100_000;
-  private static final int MOST_GROUPS = 200;
+  private static final int MAX_TOPICS = 1000;
+  private static final int MAX_PARTITIONS = 100_000;
+  private static final int MAX_GROUPS = 200;
 
   private WorkloadChecks() {}
 
   static void check(Drill drill, ValidationErrors errors) {
     Workload workload = drill.workload();
-    DrillChecks.absolute("workload.rate", workload.rate(), errors);
-    DrillChecks.count("workload.topics", "topics", workload.topics().size(), MOST_TOPICS, errors);
+    DrillChecks.requireAbsoluteRate("workload.rate", workload.rate(), errors);
+    DrillChecks.checkCount(
+        "workload.topics", "topics", workload.topics().size(), MAX_TOPICS, errors);
     long partitions = workload.topics().values().stream().mapToLong(Topic::partitions).sum();
     errors.require(
-        partitions <= MOST_PARTITIONS,
+        partitions <= MAX_PARTITIONS,
         "workload.topics",
         "%s partitions in all; the limit is %s"
-            .formatted(HumanFormat.exact(partitions), HumanFormat.exact(MOST_PARTITIONS)));
+            .formatted(HumanFormat.exact(partitions), HumanFormat.exact(MAX_PARTITIONS)));
     List<Share> given =
         workload.topics().values().stream().map(Topic::share).filter(Objects::nonNull).toList();
     shares("workload.topics", given, workload, errors);
@@ -42,11 +43,11 @@ final class WorkloadChecks {
           "the shares already add up to 100%, which leaves nothing for the topics without one");
     }
     workload.topics().forEach((name, topic) -> topic(drill, name, topic, errors));
-    DrillChecks.count("groups", "groups", drill.groups().size(), MOST_GROUPS, errors);
+    DrillChecks.checkCount("groups", "groups", drill.groups().size(), MAX_GROUPS, errors);
     drill.groups().forEach((name, group) -> group(drill, name, group, errors));
   }
 
-  /** Shares for every topic make up the whole; shares for some must leave room. */
+  /** Requires shares to add up to 100% if every topic has one, and to at most 100% otherwise. */
   static void shares(
       String path, Collection<Share> given, Workload workload, ValidationErrors errors) {
     double sum = sum(given);
@@ -63,7 +64,7 @@ final class WorkloadChecks {
 
   private static void topic(Drill drill, String name, Topic topic, ValidationErrors errors) {
     String path = "workload.topics." + name;
-    DrillChecks.name(path, name, errors);
+    DrillChecks.checkName(path, name, errors);
     MessageChecks.check(path, topic, errors);
     Integer replication =
         topic.replication() != null ? topic.replication() : drill.kafka().replication();
@@ -87,7 +88,7 @@ final class WorkloadChecks {
 
   private static void group(Drill drill, String name, Group group, ValidationErrors errors) {
     String path = "groups." + name;
-    DrillChecks.name(path, name, errors);
+    DrillChecks.checkName(path, name, errors);
     for (int i = 0; i < group.topics().size(); i++) {
       String topic = group.topics().get(i);
       errors.requireKnown(

@@ -9,21 +9,21 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** A drill as text, lists and maps, with aliases expanded. Overrides edit it in place. */
+/** A node of a drill's YAML tree, with aliases expanded. Overrides edit the tree in place. */
 sealed interface YamlNode {
   SourcePosition position();
 
-  /** Whether a key with this value counts as left out. */
+  /** Returns whether a key with this value counts as left out. */
   default boolean absent() {
     return this instanceof Scalar text && text.value == null;
   }
 
   /**
-   * A scalar.
+   * A piece of text.
    *
-   * @param value null where nothing was typed, or a variable gave nothing
-   * @param variables the names of those that went into the value
-   * @param unresolved why a variable in it has no value
+   * @param value the text, or null if nothing was typed or a variable was empty
+   * @param variables the names of the variables that went into the value
+   * @param unresolved the reason why a variable in it has no value, if one has none
    */
   record Scalar(
       @Nullable String value,
@@ -40,10 +40,10 @@ sealed interface YamlNode {
     }
   }
 
-  /** A list. */
+  /** A list of nodes. */
   record Sequence(List<YamlNode> items, SourcePosition position) implements YamlNode {}
 
-  /** A map, and where each of its keys stands. */
+  /** A map of nodes, with the position of each key. */
   record Mapping(
       Map<String, YamlNode> values, Map<String, SourcePosition> keys, SourcePosition position)
       implements YamlNode {
@@ -68,12 +68,12 @@ sealed interface YamlNode {
       return keys.getOrDefault(key, position);
     }
 
-    /** The map under a key, or an empty one that belongs to nothing. */
+    /** Returns the map under a key, or else an empty map that is not part of the tree. */
     Mapping section(String key) {
       return values.get(key) instanceof Mapping fields ? fields : new Mapping(position);
     }
 
-    /** The list under a key, or an empty one that belongs to nothing. */
+    /** Returns the list under a key, or else an empty list that is not part of the tree. */
     List<YamlNode> list(String key) {
       return values.get(key) instanceof Sequence list ? list.items : new ArrayList<>();
     }

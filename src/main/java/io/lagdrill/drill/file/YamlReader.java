@@ -39,16 +39,16 @@ import org.yaml.snakeyaml.reader.UnicodeReader;
 import org.yaml.snakeyaml.resolver.Resolver;
 
 /**
- * YAML as a {@link YamlNode}. Scalars stay as they were typed: {@code off} and {@code 010} are
- * text.
+ * Parses YAML into a {@link YamlNode}. Scalars stay as they were typed, so {@code off} and {@code
+ * 010} are text.
  */
 final class YamlReader {
-  static final int MOST_BYTES = 1 << 20;
-  static final int DEEPEST = 32;
-  static final int MOST_VALUES = 200_000;
-  private static final int MOST_EXPANDED = 16 * MOST_BYTES;
+  static final int MAX_BYTES = 1 << 20;
+  static final int MAX_DEPTH = 32;
+  static final int MAX_VALUES = 200_000;
+  private static final int MAX_EXPANDED_CHARS = 16 * MAX_BYTES;
 
-  // YAML ends a plain value at these inside {...} and [...], so within ${...} they go masked.
+  // YAML ends a plain value at these inside {...} and [...], so they are masked within ${...}.
   private static final String MASKED = "{},[]";
   private static final char MASK = '\uF8F0';
   private static final Pattern VARIABLE = Pattern.compile("\\$\\{\\w++(?::-[^{}\\n]*+)?}");
@@ -57,20 +57,20 @@ final class YamlReader {
   private static final Pattern PASTED_SPACE =
       Pattern.compile("(?m)^[ \\xa0-]*+(?:[\\w.-]++:[ \\xa0]++)?");
 
-  private final Function<Mark, SourcePosition> place;
+  private final Function<Mark, SourcePosition> positionOf;
   private final ValidationErrors errors;
   private int values;
   private long characters;
 
-  private YamlReader(Function<Mark, SourcePosition> place, ValidationErrors errors) {
-    this.place = place;
+  private YamlReader(Function<Mark, SourcePosition> positionOf, ValidationErrors errors) {
+    this.positionOf = positionOf;
     this.errors = errors;
   }
 
   static String text(Path file) {
     try (InputStream in = Files.newInputStream(file)) {
-      byte[] bytes = in.readNBytes(MOST_BYTES + 1);
-      if (bytes.length > MOST_BYTES) {
+      byte[] bytes = in.readNBytes(MAX_BYTES + 1);
+      if (bytes.length > MAX_BYTES) {
         throw new UsageException(file + ": a drill file may hold 1MB at most");
       }
       StringWriter text = new StringWriter();
@@ -104,7 +104,7 @@ final class YamlReader {
             + "; a drill has the keys name, workload, groups and phases");
   }
 
-  /** The value of an option, all of which stands at one place. */
+  /** Parses the value of an option. All its nodes get the option's position. */
   static YamlNode value(String yaml, SourcePosition position, ValidationErrors errors) {
     return new YamlReader(mark -> position, errors).read(yaml, position);
   }
@@ -113,8 +113,8 @@ final class YamlReader {
   @SuppressWarnings("UnusedException")
   private YamlNode read(String yaml, SourcePosition start) {
     LoaderOptions options = new LoaderOptions();
-    options.setNestingDepthLimit(DEEPEST);
-    options.setMaxAliasesForCollections(MOST_VALUES);
+    options.setNestingDepthLimit(MAX_DEPTH);
+    options.setMaxAliasesForCollections(MAX_VALUES);
     String spaced =
         PASTED_SPACE.matcher(yaml).replaceAll(found -> found.group().replace('\u00a0', ' '));
     String masked =
@@ -133,7 +133,7 @@ final class YamlReader {
     } catch (YAMLException e) {
       boolean deep = String.valueOf(e.getMessage()).contains("Nesting");
       throw new UsageException(
-          start.source() + (deep ? ": nested deeper than " + DEEPEST + " levels" : ": not YAML"));
+          start.source() + (deep ? ": nested deeper than " + MAX_DEPTH + " levels" : ": not YAML"));
     }
   }
 
@@ -165,27 +165,27 @@ final class YamlReader {
         && (problem.contains("end of stream") || problem.contains("',' or"))) {
       advice =
           "the quote or bracket opened at %s is not closed, or a comma is missing"
-              .formatted(place.apply(opened));
+              .formatted(positionOf.apply(opened));
     } else {
       advice = "this is not YAML; a value with special characters needs quotes";
     }
-    return place.apply(mark) + ": " + advice;
+    return positionOf.apply(mark) + ": " + advice;
   }
 
   private YamlNode convert(Node node, int depth) {
-    SourcePosition position = place.apply(node.getStartMark());
-    if (depth > DEEPEST) {
+    SourcePosition position = positionOf.apply(node.getStartMark());
+    if (depth > MAX_DEPTH) {
       throw new UsageException(
           position
               + ": nested deeper than "
-              + DEEPEST
+              + MAX_DEPTH
               + " levels, or an alias inside its own anchor");
     }
     characters += node instanceof ScalarNode scalar ? scalar.getValue().length() : 0;
-    if (++values > MOST_VALUES || characters > MOST_EXPANDED) {
+    if (++values > MAX_VALUES || characters > MAX_EXPANDED_CHARS) {
       throw new UsageException(
           "%s: over %s values or 16MB once aliases are expanded"
-              .formatted(position, HumanFormat.exact(MOST_VALUES)));
+              .formatted(position, HumanFormat.exact(MAX_VALUES)));
     }
     if (!node.getTag().startsWith(Tag.PREFIX)) {
       errors.add(position, "a value that starts with ! needs quotes");
@@ -198,21 +198,21 @@ final class YamlReader {
     if (node instanceof MappingNode mapping) {
       return fields(mapping, position, depth);
     }
-    boolean nothing = node.getTag().equals(Tag.NULL);
-    if (nothing && node.getAnchor() != null) {
+    boolean isNull = node.getTag().equals(Tag.NULL);
+    if (isNull && node.getAnchor() != null) {
       errors.add(position, "a value that starts with & needs quotes");
     }
-    return new Scalar(nothing ? null : unmask(((ScalarNode) node).getValue()), position);
+    return new Scalar(isNull ? null : unmask(((ScalarNode) node).getValue()), position);
   }
 
   private Mapping fields(MappingNode mapping, SourcePosition position, int depth) {
     Mapping fields = new Mapping(position);
-    Set<String> own = new HashSet<>();
+    Set<String> ownKeys = new HashSet<>();
     String last = "";
     int lastEnd = -1;
     for (NodeTuple tuple : mapping.getValue()) {
       Node keyNode = tuple.getKeyNode();
-      SourcePosition at = place.apply(keyNode.getStartMark());
+      SourcePosition at = positionOf.apply(keyNode.getStartMark());
       YamlNode value = convert(tuple.getValueNode(), depth + 1);
       if (!(keyNode instanceof ScalarNode scalar)) {
         errors.add(at, "a key must be plain text; a value that starts with { or [ needs quotes");
@@ -232,7 +232,7 @@ final class YamlReader {
       }
       if (keyNode.getTag().equals(Tag.MERGE)) {
         merge(value, fields, at);
-      } else if (own.add(key)) {
+      } else if (ownKeys.add(key)) {
         fields.put(key, at, value);
       } else {
         errors.add(

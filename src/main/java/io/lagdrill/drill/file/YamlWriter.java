@@ -15,7 +15,7 @@ import org.yaml.snakeyaml.nodes.Tag;
 import org.yaml.snakeyaml.representer.Representer;
 import org.yaml.snakeyaml.resolver.Resolver;
 
-/** A {@link YamlNode} as text that reads back the same, whatever the environment. */
+/** Writes a {@link YamlNode} as text that reads back the same in any environment. */
 final class YamlWriter {
   private YamlWriter() {}
 
@@ -23,7 +23,7 @@ final class YamlWriter {
     return write(tree, VariableSubstitution::escape);
   }
 
-  /** For a tree whose variables are still to be filled in. */
+  /** Writes a tree whose variables are left for the reader to substitute. */
   static String writeWithVariables(YamlNode tree) {
     return write(tree, text -> text);
   }

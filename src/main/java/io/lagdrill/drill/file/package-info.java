@@ -1,4 +1,7 @@
-/** Reads, checks and records drill files. It loads no Kafka, Jackson or JDBC class. */
+/**
+ * Reads, validates and records drill files. It loads no Kafka or JDBC class, and loads Jackson only
+ * for a drill with a template.
+ */
 @NullMarked
 package io.lagdrill.drill.file;
 

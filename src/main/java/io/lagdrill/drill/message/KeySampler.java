@@ -7,27 +7,28 @@ import java.util.Arrays;
 import java.util.SplittableRandom;
 
 /**
- * Draws the rank of a key, 0 being the most frequent. Zipf's weights are tabled for the first
- * ranks; beyond those, their integral is inverted, so a billion keys take no more memory.
+ * Draws the rank of a key, where 0 is the most frequent. A table holds Zipf's weights for the first
+ * ranks. Later ranks come from inverting the weights' integral, so a billion keys take no more
+ * memory.
  */
 final class KeySampler {
-  private static final int TABLED = 4096;
+  private static final int TABLE_SIZE = 4096;
 
   private final KeySpec keys;
   private final double exponent;
-  private final double[] summed;
+  private final double[] cumulative;
   private final double total;
 
   KeySampler(KeySpec keys) {
     this.keys = keys;
     exponent = requireNonNullElse(keys.zipf(), 0.0);
-    summed = new double[exponent == 0 ? 0 : (int) Math.min(TABLED, keys.count().value())];
+    cumulative = new double[exponent == 0 ? 0 : (int) Math.min(TABLE_SIZE, keys.count().value())];
     double sum = 0;
-    for (int rank = 0; rank < summed.length; rank++) {
+    for (int rank = 0; rank < cumulative.length; rank++) {
       sum += Math.pow(rank + 1, -exponent);
-      summed[rank] = sum;
+      cumulative[rank] = sum;
     }
-    total = sum + (integral(keys.count().value() + 0.5) - integral(summed.length + 0.5));
+    total = sum + (integral(keys.count().value() + 0.5) - integral(cumulative.length + 0.5));
   }
 
   long rank(SplittableRandom random) {
@@ -39,15 +40,15 @@ final class KeySampler {
       return random.nextLong(count);
     }
     double at = random.nextDouble() * total;
-    double beyond = at - summed[summed.length - 1];
+    double beyond = at - cumulative[cumulative.length - 1];
     if (beyond <= 0) {
-      int found = Arrays.binarySearch(summed, at);
+      int found = Arrays.binarySearch(cumulative, at);
       return found < 0 ? -found - 1 : found;
     }
-    double area = integral(summed.length + 0.5) + beyond;
-    double place =
+    double area = integral(cumulative.length + 0.5) + beyond;
+    double continuousRank =
         exponent == 1 ? Math.exp(area) : Math.pow(area * (1 - exponent), 1 / (1 - exponent));
-    return Math.min(count, Math.max(summed.length, Math.round(place))) - 1;
+    return Math.min(count, Math.max(cumulative.length, Math.round(continuousRank))) - 1;
   }
 
   private double integral(double to) {

@@ -17,12 +17,15 @@ import java.util.SplittableRandom;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** The feeds of one process, and what they share. They are all to be made on one thread. */
+/**
+ * Creates the message generators of one process and holds the data that they share. All of them
+ * must be created on one thread.
+ */
 public final class MessageGenerators {
   /** A lane has room for this many sequence numbers. */
-  private static final long LANE = 1_000_000_000_000L;
+  private static final long SEQUENCES_PER_LANE = 1_000_000_000_000L;
 
-  public static final int LANES = (int) (Long.MAX_VALUE / LANE);
+  public static final int LANES = (int) (Long.MAX_VALUE / SEQUENCES_PER_LANE);
 
   private final Workload workload;
   private final int lane;
@@ -32,10 +35,10 @@ public final class MessageGenerators {
   private @Nullable TextPool textPool;
 
   /**
-   * Feeds that give the same messages for the same workload and lane.
+   * Creates a factory whose generators give the same messages for the same workload and lane.
    *
-   * @param lane sets apart the processes that produce for one run, so that their sequences and
-   *     UUIDs never meet
+   * @param lane a number that is unique to each producing process of a run, so that their sequence
+   *     numbers and UUIDs never collide
    */
   public MessageGenerators(Workload workload, int lane) {
     this.workload = workload;
@@ -45,11 +48,12 @@ public final class MessageGenerators {
 
   public MessageGenerator of(String name, int producer) {
     Topic topic = workload.topic(name);
-    int number = workload.topicNames().indexOf(name);
-    // Topics start apart too, or producers with few messages would all favour the same sizes.
-    double start = ((double) producer / workload.producers() + number * 0.381966) % 1;
+    int topicIndex = workload.topicNames().indexOf(name);
+    // Each topic has its own start too, or producers with few messages would all favour the same
+    // sizes.
+    double start = ((double) producer / workload.producers() + topicIndex * 0.381966) % 1;
     SplittableRandom random = new SplittableRandom(workload.seed());
-    for (int part : new int[] {lane, number, producer}) {
+    for (int part : new int[] {lane, topicIndex, producer}) {
       random = new SplittableRandom(random.nextLong() + part);
     }
     Supplier<byte @Nullable []> key = keysOf(topic, random.split());
@@ -59,7 +63,8 @@ public final class MessageGenerators {
       return new TemplateGenerator(
           topic.template(),
           requireNonNullElse(topic.sizes(), workload.sizes()),
-          new TemplateGenerator.Place(lane * LANE + producer, workload.producers(), start),
+          new TemplateGenerator.ProducerOffsets(
+              lane * SEQUENCES_PER_LANE + producer, workload.producers(), start),
           key,
           textPool,
           random);
@@ -81,13 +86,15 @@ public final class MessageGenerators {
     if (topic.keys() == null) {
       return () -> null;
     }
-    KeySampler draw = keys.computeIfAbsent(topic.keys(), KeySampler::new);
-    return () -> KeySpec.name(draw.rank(random)).getBytes(UTF_8);
+    KeySampler sampler = keys.computeIfAbsent(topic.keys(), KeySampler::new);
+    return () -> KeySpec.name(sampler.rank(random)).getBytes(UTF_8);
   }
 
-  /** Goes round the samples in a shuffled order, so that a repeat is as far away as it can be. */
+  /**
+   * Cycles through the samples in a shuffled order, so that repeats are as far apart as possible.
+   */
   private MessageGenerator sampled(Path file, double start) {
-    Message[] round =
+    Message[] shuffled =
         samples.computeIfAbsent(
             file,
             first -> {
@@ -95,10 +102,10 @@ public final class MessageGenerators {
               Collections.shuffle(values, new Random(workload.seed()));
               return values.stream().map(value -> Message.of(null, value)).toArray(Message[]::new);
             });
-    int[] cursor = {(int) (start * round.length)};
+    int[] cursor = {(int) (start * shuffled.length)};
     return dueMillis -> {
-      cursor[0] = (cursor[0] + 1) % round.length;
-      return round[cursor[0]];
+      cursor[0] = (cursor[0] + 1) % shuffled.length;
+      return shuffled[cursor[0]];
     };
   }
 }

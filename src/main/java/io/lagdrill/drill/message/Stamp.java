@@ -10,8 +10,9 @@ import java.util.zip.CRC32C;
  * The one header that lagdrill puts on a message. With the topic and the partition, the origin and
  * the sequence identify it; an offset would not, because a truncated log reuses offsets.
  *
- * <p>Its 24 bytes, big-endian: origin (4), sequence (8), due time in epoch milliseconds (8),
- * checksum (4). The methods work on those bytes, since there is one stamp for every message.
+ * <p>Its 24 bytes are, in big-endian order: origin (4), sequence (8), due time in epoch
+ * milliseconds (8), checksum (4). The methods work on those bytes, since there is one stamp for
+ * every message.
  */
 public final class Stamp {
   public static final String KEY = "ld";
@@ -25,9 +26,9 @@ public final class Stamp {
   private Stamp() {}
 
   /**
-   * A new stamp.
+   * Creates a stamp.
    *
-   * @param origin one start of one producer
+   * @param origin identifies one start of one producer
    * @param sequence counts from 0, without gaps, for each origin and partition
    */
   public static byte[] of(int origin, long sequence, long dueMillis, int valueCrc) {
@@ -39,7 +40,7 @@ public final class Stamp {
         .array();
   }
 
-  /** CRC-32C of what remains of a value, which is left as it was. */
+  /** Returns the CRC-32C of a buffer's remaining bytes, and leaves its position as it was. */
   public static int crc(ByteBuffer value) {
     int position = value.position();
     CRC32C crc = new CRC32C();
@@ -57,7 +58,7 @@ public final class Stamp {
     return (int) INT.get(stamp, 20);
   }
 
-  /** Whether a value is the one that a stamp was made for. */
+  /** Returns whether a value is the one that a stamp was made for. */
   public static boolean matches(byte[] stamp, ByteBuffer value) {
     return checksum(crc(value), origin(stamp), sequence(stamp)) == checksum(stamp);
   }

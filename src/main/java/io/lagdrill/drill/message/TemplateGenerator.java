@@ -18,8 +18,8 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Fills in a template. It keeps pace with a producer by writing bytes straight into one scratch
- * buffer, and by copying text that is made already; the padding goes in as the value is copied out.
+ * Generates messages from a template. To keep pace with a producer, it writes into one scratch
+ * buffer and copies pregenerated text. The padding is inserted as the value is copied out.
  */
 final class TemplateGenerator implements MessageGenerator {
   private static final byte[] HEX = "0123456789abcdef".getBytes(UTF_8);
@@ -28,12 +28,12 @@ final class TemplateGenerator implements MessageGenerator {
           .withZone(ZoneOffset.UTC);
 
   /**
-   * One producer's place among the others.
+   * The offsets that keep one producer's messages different from the others'.
    *
-   * @param step from one of its sequence numbers to the next
-   * @param start from 0 to 1, in the size mix and in the padding
+   * @param step the difference between its consecutive sequence numbers
+   * @param start its starting point, from 0 to 1, in the size mix and in the padding
    */
-  record Place(long firstSequence, int step, double start) {}
+  record ProducerOffsets(long firstSequence, int step, double start) {}
 
   private final Runnable[] writers;
   private final byte[] scratch;
@@ -44,7 +44,7 @@ final class TemplateGenerator implements MessageGenerator {
   private final TextPool textPool;
   private final SplittableRandom random;
 
-  // Of the message being made.
+  // These fields describe the message that is being generated.
   private int length;
   private int paddingAt = -1;
   private long sequence;
@@ -58,7 +58,7 @@ final class TemplateGenerator implements MessageGenerator {
   TemplateGenerator(
       Template template,
       SizeMix mix,
-      Place place,
+      ProducerOffsets offsets,
       Supplier<byte @Nullable []> keys,
       TextPool textPool,
       SplittableRandom random) {
@@ -69,10 +69,10 @@ final class TemplateGenerator implements MessageGenerator {
     sizes = mix.entries().stream().mapToInt(SizeMix.Entry::bytes).toArray();
     picker =
         new WeightedPicker(
-            mix.entries().stream().mapToDouble(SizeMix.Entry::share).toArray(), place.start);
-    sequence = place.firstSequence;
-    step = place.step;
-    paddingCursor = (int) (place.start * textPool.padding.length);
+            mix.entries().stream().mapToDouble(SizeMix.Entry::share).toArray(), offsets.start);
+    sequence = offsets.firstSequence;
+    step = offsets.step;
+    paddingCursor = (int) (offsets.start * textPool.padding.length);
     writers = template.parts().stream().map(this::writer).toArray(Runnable[]::new);
   }
 
@@ -92,10 +92,10 @@ final class TemplateGenerator implements MessageGenerator {
     int paddingEnd = paddingAt + value.length - length;
     System.arraycopy(scratch, 0, value, 0, paddingAt);
     for (int at = paddingAt; at < paddingEnd; ) {
-      int stretch = Math.min(paddingEnd - at, textPool.padding.length - paddingCursor);
-      System.arraycopy(textPool.padding, paddingCursor, value, at, stretch);
-      paddingCursor = (paddingCursor + stretch) % textPool.padding.length;
-      at += stretch;
+      int chunk = Math.min(paddingEnd - at, textPool.padding.length - paddingCursor);
+      System.arraycopy(textPool.padding, paddingCursor, value, at, chunk);
+      paddingCursor = (paddingCursor + chunk) % textPool.padding.length;
+      at += chunk;
     }
     System.arraycopy(scratch, paddingAt, value, paddingEnd, length - paddingAt);
     return Message.of(key, value);
@@ -107,17 +107,17 @@ final class TemplateGenerator implements MessageGenerator {
       return () -> put(json);
     }
     if (part instanceof Template.Range range) {
-      return () -> number(random.nextLong(range.least(), range.most() + 1), range.decimals());
+      return () -> number(random.nextLong(range.min(), range.max() + 1), range.decimals());
     }
     if (part instanceof Template.Words words) {
-      return () -> words(random.nextInt(words.least(), words.most() + 1));
+      return () -> words(random.nextInt(words.min(), words.max() + 1));
     }
     if (part instanceof Template.Choice choice) {
       byte[][] options =
           choice.options().stream().map(option -> option.getBytes(UTF_8)).toArray(byte[][]::new);
       WeightedPicker weights =
           new WeightedPicker(choice.weights().stream().mapToDouble(weight -> weight).toArray(), 0);
-      // Drawn at random, or two choices of one message would move in step.
+      // The draw is random, or two choices of one message would be correlated.
       return () -> put(options[weights.at(random.nextDouble())]);
     }
     return switch ((Field) part) {
@@ -160,7 +160,7 @@ final class TemplateGenerator implements MessageGenerator {
     }
   }
 
-  /** Of version 4. */
+  /** Writes a version 4 UUID. */
   private void uuid() {
     long high = (random.nextLong() & ~0xF000L) | 0x4000L;
     long low = (random.nextLong() >>> 2) | Long.MIN_VALUE;

@@ -5,8 +5,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.util.SplittableRandom;
 
 /**
- * Ready-made text that needs no escaping in JSON, from which templates take stretches. It is longer
- * than a producer's batch, so a compressor never meets the same stretch twice.
+ * Holds pregenerated text that needs no escaping in JSON, from which templates copy slices. It is
+ * longer than a producer's batch, so a compressor never sees the same slice twice.
  */
 final class TextPool {
   private static final int BYTES = 2 * 1024 * 1024;
@@ -14,10 +14,10 @@ final class TextPool {
   private static final byte[] SYMBOLS =
       "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/".getBytes(UTF_8);
 
-  /** Made-up words with spaces between them, the short ones more often. */
+  /** This holds invented words separated by spaces. The short ones are more frequent. */
   final byte[] words = new byte[BYTES];
 
-  /** Compresses as the workload's plain values do. */
+  /** This compresses by the same ratio as the workload's plain values. */
   final byte[] padding = new byte[BYTES];
 
   TextPool(long seed, double compressibility) {

@@ -10,14 +10,14 @@ import java.util.Map;
 import java.util.SplittableRandom;
 
 /**
- * Ready-made values of each size, so that sending one costs no generation and no checksum. A pool
- * is larger than a producer's batch, so a compressor never meets the same value twice.
+ * Holds pregenerated values of each size, so that sending one costs no generation and no checksum.
+ * A pool is larger than a producer's batch, so a compressor never sees the same value twice.
  */
 final class ValuePools {
   private static final int POOL_BYTES = 2 * 1024 * 1024;
   private static final int ALL_POOLS_BYTES = 64 * 1024 * 1024;
-  private static final int FEWEST_VALUES = 2;
-  private static final int MOST_VALUES = 1 << 16;
+  private static final int MIN_VALUES = 2;
+  private static final int MAX_VALUES = 1 << 16;
 
   private static final byte[] FILLER =
       "\",\"status\":\"confirmed\",\"currency\":\"EUR\",\"channel\":\"web\",\"region\":\"north\",\"attempt\":1,\"reference\":\""
@@ -40,7 +40,7 @@ final class ValuePools {
     poolBytes = (int) Math.min(POOL_BYTES, ALL_POOLS_BYTES / sizes);
   }
 
-  /** Values in a mix of sizes. The start, from 0 to 1, sets producers apart. */
+  /** Returns a generator for a mix of sizes. Each producer has its own start, from 0 to 1. */
   MessageGenerator of(SizeMix mix, double start) {
     Message[][] values =
         mix.entries().stream()
@@ -57,12 +57,12 @@ final class ValuePools {
     };
   }
 
-  /** Stretches of noise, which no codec shrinks, between stretches of text that repeats. */
+  /** Generates a pool of values in the layout of {@link CompressibleBytes}. */
   private Message[] fill(int bytes) {
     SplittableRandom random = new SplittableRandom(seed * 31 + bytes);
     int period = layout.period();
     int noise = layout.noise();
-    int count = Math.min(MOST_VALUES, Math.max(FEWEST_VALUES, poolBytes / bytes));
+    int count = Math.min(MAX_VALUES, Math.max(MIN_VALUES, poolBytes / bytes));
     Message[] pool = new Message[count];
     int at = 0;
     for (int i = 0; i < count; i++) {

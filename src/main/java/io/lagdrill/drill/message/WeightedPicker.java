@@ -3,8 +3,8 @@ package io.lagdrill.drill.message;
 import java.util.Arrays;
 
 /**
- * Picks among choices by their shares. It walks a golden-ratio sequence instead of drawing at
- * random, so that every stretch of picks, however short, is close to the mix.
+ * Picks among choices by their shares. It follows a golden-ratio sequence instead of drawing at
+ * random, so that even a short run of picks is close to the mix.
  */
 public final class WeightedPicker {
   private static final double GOLDEN = 0.6180339887498949;
@@ -31,7 +31,7 @@ public final class WeightedPicker {
     return at(position);
   }
 
-  /** The choice that a point from 0 to 1 falls on. */
+  /** Returns the choice that a point from 0 to 1 falls on. */
   int at(double point) {
     int low = 0;
     int high = bounds.length - 1;

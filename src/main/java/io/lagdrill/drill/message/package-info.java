@@ -1,6 +1,4 @@
-/**
- * What messages carry: generated values, templates, samples and keys, all repeatable from a seed.
- */
+/** Generates the keys, values and headers of messages. The same seed always gives the same ones. */
 @NullMarked
 package io.lagdrill.drill.message;
 

@@ -22,22 +22,22 @@ import java.util.concurrent.ConcurrentHashMap;
 import org.apache.kafka.common.utils.Utils;
 
 /**
- * Finds out what is behind the bootstrap addresses. Kafka's clients retry a wrong port, a wrong
+ * Diagnoses why the bootstrap addresses cannot be used. Kafka's clients retry a wrong port, a wrong
  * protocol and a missing login alike until they time out, and then name none of them.
  */
 final class BootstrapDiagnostics {
   private static final int TIMEOUT_MILLIS = 3000;
   private static final short METADATA = 3;
   private static final short API_VERSIONS = 18;
-  private static final int CORRELATION = 0x6c616764;
+  private static final int CORRELATION_ID = 0x6c616764;
   private static final int TLS_ALERT = 0x1503;
 
   private final List<String> addresses;
   private final String protocol;
 
-  /** One look at one address; empty if nothing is wrong with it. */
-  private interface Look {
-    Optional<String> at(Socket socket) throws IOException;
+  /** A check of one connection, which returns the problem that it finds. */
+  private interface SocketCheck {
+    Optional<String> run(Socket socket) throws IOException;
   }
 
   BootstrapDiagnostics(String bootstrap, String protocol) {
@@ -49,18 +49,18 @@ final class BootstrapDiagnostics {
     return protocol.endsWith("SSL");
   }
 
-  /** Why no address takes a connection. Sends nothing. */
+  /** Returns why no address accepts a connection, if none does. It sends nothing. */
   Optional<String> unreachable() {
-    return ofAll(socket -> Optional.empty());
+    return checkAll(socket -> Optional.empty());
   }
 
-  /** Why no address speaks the configured protocol. */
+  /** Returns why no address speaks the configured protocol, if none does. */
   Optional<String> mismatch() {
-    return ofAll(this::greet);
+    return checkAll(this::checkProtocol);
   }
 
-  /** The best account of a cluster that takes connections and yet let a request time out. */
-  String whySilent() {
+  /** Returns the likeliest reason why a cluster that accepts connections let a request time out. */
+  String explainTimeout() {
     return mismatch()
         .orElse(
             "it answers, but no broker served a request; "
@@ -68,34 +68,36 @@ final class BootstrapDiagnostics {
                 + "the addresses in its advertised.listeners may be out of this machine's reach");
   }
 
-  /** One good address is enough for a client, so there is trouble only when all have it. */
-  private Optional<String> ofAll(Look look) {
-    CompletableFuture<Optional<String>> verdict = new CompletableFuture<>();
-    Map<String, String> troubles = new ConcurrentHashMap<>();
+  /**
+   * Checks all addresses at once. A client needs only one, so there is a problem only if all fail.
+   */
+  private Optional<String> checkAll(SocketCheck check) {
+    CompletableFuture<Optional<String>> result = new CompletableFuture<>();
+    Map<String, String> problems = new ConcurrentHashMap<>();
     Set<String> distinct = new LinkedHashSet<>(addresses);
     for (String address : distinct) {
       Thread thread =
           new Thread(
               () -> {
-                Optional<String> trouble = visit(address, look);
-                trouble.ifPresent(text -> troubles.put(address, text));
-                if (trouble.isEmpty()) {
-                  verdict.complete(trouble);
-                } else if (troubles.size() == distinct.size()) {
-                  verdict.complete(Optional.ofNullable(troubles.get(addresses.get(0))));
+                Optional<String> problem = checkAddress(address, check);
+                problem.ifPresent(text -> problems.put(address, text));
+                if (problem.isEmpty()) {
+                  result.complete(problem);
+                } else if (problems.size() == distinct.size()) {
+                  result.complete(Optional.ofNullable(problems.get(addresses.get(0))));
                 }
               },
-              "lagdrill-greeting");
+              "lagdrill-bootstrap-check");
       thread.setDaemon(true);
       thread.start();
     }
-    return verdict
+    return result
         .completeOnTimeout(
             Optional.of("looking up the host's name timed out"), 3L * TIMEOUT_MILLIS, MILLISECONDS)
         .join();
   }
 
-  private static Optional<String> visit(String address, Look look) {
+  private static Optional<String> checkAddress(String address, SocketCheck check) {
     try {
       String host = Utils.getHost(address);
       Integer port = Utils.getPort(address);
@@ -104,7 +106,7 @@ final class BootstrapDiagnostics {
       }
       try (Socket socket = connect(host, port)) {
         socket.setSoTimeout(TIMEOUT_MILLIS);
-        return look.at(socket);
+        return check.run(socket);
       }
     } catch (UnknownHostException e) {
       return Optional.of("the host of " + address + " is unknown");
@@ -132,7 +134,7 @@ final class BootstrapDiagnostics {
     throw failure;
   }
 
-  private Optional<String> greet(Socket socket) throws IOException {
+  private Optional<String> checkProtocol(Socket socket) throws IOException {
     DataInputStream in = new DataInputStream(socket.getInputStream());
     Optional<String> notKafka =
         Optional.of("what listens on port " + socket.getPort() + " is not a Kafka broker");
@@ -140,40 +142,40 @@ final class BootstrapDiagnostics {
       socket.getOutputStream().write(request(API_VERSIONS, 0, 0));
       int length = in.readInt();
       if (length >>> 16 == TLS_ALERT) {
-        return overTls() ? Optional.empty() : wants("TLS");
+        return overTls() ? Optional.empty() : listenerRequires("TLS");
       }
-      if (in.readInt() != CORRELATION) {
+      if (in.readInt() != CORRELATION_ID) {
         return notKafka;
       }
       in.skipNBytes(length - 4L);
     } catch (EOFException | SocketException closed) {
-      // A proxy that ends TLS may hang up on plaintext without an alert.
+      // A proxy that terminates TLS may close a plaintext connection without an alert.
       return Optional.of(
           "port %d hung up on a Kafka request: it is not a broker's, or it wants %s than %s"
               .formatted(socket.getPort(), "another security.protocol", protocol));
     }
     if (overTls()) {
-      return wants("plaintext");
+      return listenerRequires("plaintext");
     }
     if (!protocol.equals("PLAINTEXT")) {
       return Optional.empty();
     }
     // Before a login, a SASL listener serves ApiVersions and hangs up on anything else.
     socket.getOutputStream().write(request(METADATA, 1, 4));
-    return in.read() < 0 ? wants("a SASL login") : Optional.empty();
+    return in.read() < 0 ? listenerRequires("a SASL login") : Optional.empty();
   }
 
-  private Optional<String> wants(String what) {
+  private Optional<String> listenerRequires(String what) {
     return Optional.of("the listener wants " + what + ", but security.protocol is " + protocol);
   }
 
-  /** A request with an empty client id and a body of zeros. */
+  /** Builds a request with an empty client id and a body of zeros. */
   private static byte[] request(short api, int version, int bodyBytes) {
     return ByteBuffer.allocate(14 + bodyBytes)
         .putInt(10 + bodyBytes)
         .putShort(api)
         .putShort((short) version)
-        .putInt(CORRELATION)
+        .putInt(CORRELATION_ID)
         .array();
   }
 }

@@ -10,20 +10,23 @@ import org.apache.kafka.common.record.internal.MemoryRecords;
 import org.apache.kafka.common.record.internal.SimpleRecord;
 
 /**
- * What messages take in a broker's log, found by having Kafka's own code batch and compress them.
+ * Measures the size of messages in a broker's log, by having Kafka's own code batch and compress
+ * them.
  */
 public final class CompressedBatchSize {
-  private static final long SOME_MILLIS = 1_800_000_000_000L;
+  private static final long TIMESTAMP_MILLIS = 1_800_000_000_000L;
 
   private CompressedBatchSize() {}
 
-  /** The bytes of one batch that holds these messages, each with its stamp. */
+  /** Returns the size in bytes of one batch of these messages, each with its stamp. */
   public static int ofBatch(List<Message> messages, String codec) {
     SimpleRecord[] records = new SimpleRecord[messages.size()];
     for (int i = 0; i < records.length; i++) {
       Message message = messages.get(i);
-      Header[] stamp = {new RecordHeader(Stamp.KEY, Stamp.of(1, i, SOME_MILLIS, message.crc()))};
-      records[i] = new SimpleRecord(SOME_MILLIS, message.key(), message.value(), stamp);
+      Header[] stamp = {
+        new RecordHeader(Stamp.KEY, Stamp.of(1, i, TIMESTAMP_MILLIS, message.crc()))
+      };
+      records[i] = new SimpleRecord(TIMESTAMP_MILLIS, message.key(), message.value(), stamp);
     }
     return MemoryRecords.withRecords(Compression.of(codec).build(), records).sizeInBytes();
   }

@@ -8,30 +8,29 @@ import org.apache.kafka.clients.admin.AdminClientConfig;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.producer.ProducerConfig;
 
-/**
- * Tells the Kafka settings that reach a cluster and log in from those that say how a client acts.
- */
+/** Separates the Kafka settings for connecting and logging in from those that tune a client. */
 final class ConnectionSettings {
-  private static final Pattern OF_CONNECTION =
+  private static final Pattern CONNECTION_SETTING =
       Pattern.compile(
           "(ssl|sasl|security|bootstrap|socket\\.connection|reconnect\\.backoff|metadata\\.recovery)\\..*"
               + "|config\\.providers.*|client\\.dns\\.lookup|connections\\.max\\.idle\\.ms|metadata\\.max\\.age\\.ms");
 
-  /** A login handler or a TLS factory of the team's may read settings under names of its own. */
-  private static final Pattern NAMES_A_PLUGIN =
+  /** A custom login handler or TLS factory may read settings that Kafka does not know. */
+  private static final Pattern PLUGIN_SETTING =
       Pattern.compile("(sasl|ssl)\\..*\\.class|security\\.providers");
 
   private ConnectionSettings() {}
 
-  /** The names among some settings that are needed to connect. */
+  /** Returns those of the names that are needed to connect. */
   static Set<String> among(Set<String> names) {
-    boolean plugin = names.stream().anyMatch(NAMES_A_PLUGIN.asMatchPredicate());
+    boolean plugin = names.stream().anyMatch(PLUGIN_SETTING.asMatchPredicate());
     return names.stream()
-        .filter(name -> OF_CONNECTION.matcher(name).matches() || (plugin && !isKafkas(name)))
+        .filter(
+            name -> CONNECTION_SETTING.matcher(name).matches() || (plugin && !isKnownToKafka(name)))
         .collect(toSet());
   }
 
-  private static boolean isKafkas(String name) {
+  private static boolean isKnownToKafka(String name) {
     return ConsumerConfig.configNames().contains(name)
         || ProducerConfig.configNames().contains(name)
         || AdminClientConfig.configNames().contains(name);

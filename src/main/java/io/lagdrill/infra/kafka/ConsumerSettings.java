@@ -16,24 +16,27 @@ import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.common.serialization.ByteBufferDeserializer;
 
 /**
- * How one consumer is set up. A quarter of the heap is shared among all consumers of the process,
- * and sizes each one's queue and default fetches.
+ * The settings of one of the drill's consumers. All consumers of the process share a quarter of the
+ * heap, which sets the size of each one's queue and default fetches.
  *
- * @param topics those it reads, as the cluster names them
- * @param allTopics the run's, in the drill's order
+ * @param topics the topics that it reads, as the cluster names them
+ * @param allTopics all topics of the run, in the drill's order
  */
 public record ConsumerSettings(
     Map<String, Object> client, List<String> topics, List<String> allTopics, long queueBytes) {
-  /** About what a queued row takes in memory, apart from its key and value. */
+  /** A queued row takes about this much memory, apart from its key and value. */
   public static final int QUEUED_ROW_BYTES = 72;
 
   private static final Duration DEFAULT_POLL_INTERVAL = Duration.ofMinutes(5);
-  private static final Duration SHORTEST_POLL_INTERVAL = Duration.ofSeconds(3);
+  private static final Duration MIN_POLL_INTERVAL = Duration.ofSeconds(3);
 
-  /** More would only go cold, and be copied by the collector. */
-  private static final long MOST_BATCHES = 4;
+  /**
+   * A consumer buffers at most this many transactions. More would only be copied by the garbage
+   * collector.
+   */
+  private static final long MAX_BUFFERED_BATCHES = 4;
 
-  /** Sizes for a process that runs so many consumers against so many brokers. */
+  /** The number of consumers in this process, and of brokers that they fetch from. */
   public record Scale(int consumers, int brokers) {}
 
   public boolean newProtocol() {
@@ -48,13 +51,13 @@ public record ConsumerSettings(
   public static ConsumerSettings of(
       Drill drill, RunNames names, String group, KafkaAccess kafka, Scale scale, String clientId) {
     Group spec = drill.group(group);
-    long share =
+    long memoryBytes =
         Math.min(
-            MOST_BATCHES * spec.sink().transactionBytes(),
+            MAX_BUFFERED_BATCHES * spec.sink().transactionBytes(),
             Runtime.getRuntime().maxMemory() / 4 / Math.max(1, scale.consumers()));
-    // Half for the queue, half for the fetches that may be under way, one to each broker.
-    long queue = share / 2;
-    int fetch = (int) Math.max(128 * Bytes.KB, share / 2 / Math.max(2, scale.brokers()));
+    // Half is for the queue, and half for the fetches in flight, one to each broker.
+    long queueBytes = memoryBytes / 2;
+    int fetchBytes = (int) Math.max(128 * Bytes.KB, memoryBytes / 2 / Math.max(2, scale.brokers()));
     double meanBytes =
         drill.topicsOf(group).stream()
             .mapToDouble(topic -> drill.workload().sizesOf(topic).meanBytes())
@@ -63,19 +66,21 @@ public record ConsumerSettings(
     boolean bulk = spec.sink().bulk();
 
     Map<String, Object> client = kafka.workloadSettings();
-    Map<String, Object> chosen = new HashMap<>(client);
-    chosen.putAll(spec.consumer());
-    client.put(ConsumerConfig.FETCH_MAX_BYTES_CONFIG, fetch);
-    client.put(ConsumerConfig.MAX_PARTITION_FETCH_BYTES_CONFIG, (int) Math.min(fetch, Bytes.MB));
+    Map<String, Object> userSettings = new HashMap<>(client);
+    userSettings.putAll(spec.consumer());
+    client.put(ConsumerConfig.FETCH_MAX_BYTES_CONFIG, fetchBytes);
+    client.put(
+        ConsumerConfig.MAX_PARTITION_FETCH_BYTES_CONFIG, (int) Math.min(fetchBytes, Bytes.MB));
     client.put(
         ConsumerConfig.MAX_POLL_RECORDS_CONFIG,
         (int)
-            Math.max(1, Math.min(bulk ? 1000 : 500, queue / 2.0 / (meanBytes + QUEUED_ROW_BYTES))));
+            Math.max(
+                1, Math.min(bulk ? 1000 : 500, queueBytes / 2.0 / (meanBytes + QUEUED_ROW_BYTES))));
     client.put(ConsumerConfig.RECEIVE_BUFFER_CONFIG, -1);
     // A fetch that waits on empty partitions holds up the others of its broker.
     client.put(ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG, 100);
     client.put(ConsumerConfig.ISOLATION_LEVEL_CONFIG, "read_committed");
-    if (!newProtocol(chosen)) {
+    if (!newProtocol(userSettings)) {
       // Members hear of a rebalance with their next heartbeat.
       client.put(ConsumerConfig.HEARTBEAT_INTERVAL_MS_CONFIG, 500);
     }
@@ -86,13 +91,13 @@ public record ConsumerSettings(
     client.put(ConsumerConfig.CLIENT_ID_CONFIG, clientId);
     client.put(ConsumerConfig.ENABLE_AUTO_COMMIT_CONFIG, false);
     client.put(ConsumerConfig.ALLOW_AUTO_CREATE_TOPICS_CONFIG, false);
-    // A reset would skip deleted messages in silence.
+    // A reset would silently skip deleted messages.
     client.put(ConsumerConfig.AUTO_OFFSET_RESET_CONFIG, "none");
     return new ConsumerSettings(
         client,
         drill.topicsOf(group).stream().map(names::topic).toList(),
         List.copyOf(names.topics().values()),
-        queue);
+        queueBytes);
   }
 
   /**
@@ -100,16 +105,17 @@ public record ConsumerSettings(
    * one of its consumers, that is half the fault's length instead of Kafka's five minutes.
    */
   public static Duration pollInterval(Drill drill, String group) {
-    String own = drill.group(group).consumer().get(ConsumerConfig.MAX_POLL_INTERVAL_MS_CONFIG);
-    if (own != null) {
-      return Duration.ofMillis(Long.parseLong(own.strip()));
+    String configured =
+        drill.group(group).consumer().get(ConsumerConfig.MAX_POLL_INTERVAL_MS_CONFIG);
+    if (configured != null) {
+      return Duration.ofMillis(Long.parseLong(configured.strip()));
     }
     return drill.faults().stream()
         .filter(
             fault ->
                 fault.kind().target() == FaultKind.Target.POLL_LOOP
                     && (fault.group() == null || fault.group().equals(group)))
-        .map(fault -> Collections.max(List.of(SHORTEST_POLL_INTERVAL, fault.length().dividedBy(2))))
+        .map(fault -> Collections.max(List.of(MIN_POLL_INTERVAL, fault.length().dividedBy(2))))
         .reduce(DEFAULT_POLL_INTERVAL, (one, other) -> Collections.min(List.of(one, other)));
   }
 

@@ -18,10 +18,10 @@ import org.apache.kafka.common.serialization.ByteBufferDeserializer;
  * settings of a drill, and none of them commits an offset or creates a topic.
  */
 public final class InternalClients {
-  /** The lowest session timeout that brokers allow by default. */
+  /** This is the lowest session timeout that brokers allow by default. */
   private static final int WORKER_SESSION_MILLIS = 6000;
 
-  private static final int LARGEST_CONTROL_RECORD = 16 * 1024 * 1024;
+  private static final int MAX_CONTROL_RECORD_BYTES = 16 * 1024 * 1024;
 
   private InternalClients() {}
 
@@ -62,7 +62,7 @@ public final class InternalClients {
     settings.put(ProducerConfig.LINGER_MS_CONFIG, 0);
     settings.put(ProducerConfig.COMPRESSION_TYPE_CONFIG, "gzip");
     settings.put(ProducerConfig.MAX_BLOCK_MS_CONFIG, 250);
-    settings.put(ProducerConfig.MAX_REQUEST_SIZE_CONFIG, LARGEST_CONTROL_RECORD);
+    settings.put(ProducerConfig.MAX_REQUEST_SIZE_CONFIG, MAX_CONTROL_RECORD_BYTES);
     settings.put(ProducerConfig.REQUEST_TIMEOUT_MS_CONFIG, 5000);
     settings.put(ProducerConfig.DELIVERY_TIMEOUT_MS_CONFIG, 30_000);
     return new KafkaProducer<>(settings, new ByteArraySerializer(), new ByteArraySerializer());

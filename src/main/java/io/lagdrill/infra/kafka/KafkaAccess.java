@@ -37,9 +37,9 @@ import org.apache.kafka.common.errors.SslAuthenticationException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How to reach a cluster: the settings that every client of it starts from. Of a properties file
- * only the connection and security settings count, because the rest, such as its {@code group.id},
- * belongs to the team's own application.
+ * Holds the connection settings that every client of a cluster starts from, and checks that they
+ * work. Only the connection and security settings of a properties file are used, because the rest,
+ * such as its {@code group.id}, belongs to the team's own application.
  */
 public final class KafkaAccess {
   private static final Duration CHECK_TIMEOUT = Duration.ofSeconds(8);
@@ -49,17 +49,18 @@ public final class KafkaAccess {
   private final String bootstrap;
   private final Map<String, String> settings;
 
-  private final Map<String, String> given;
+  private final Map<String, String> inlineSettings;
   private final Set<String> ignored;
 
-  private KafkaAccess(String bootstrap, Map<String, String> ofFile, Map<String, String> given) {
+  private KafkaAccess(
+      String bootstrap, Map<String, String> fileSettings, Map<String, String> inlineSettings) {
     this.bootstrap = bootstrap;
-    this.given = given;
-    settings = new HashMap<>(ofFile);
-    settings.putAll(given);
+    this.inlineSettings = inlineSettings;
+    settings = new HashMap<>(fileSettings);
+    settings.putAll(inlineSettings);
     settings.put(AdminClientConfig.BOOTSTRAP_SERVERS_CONFIG, bootstrap);
     settings.keySet().retainAll(ConnectionSettings.among(settings.keySet()));
-    ignored = new TreeSet<>(ofFile.keySet());
+    ignored = new TreeSet<>(fileSettings.keySet());
     ignored.removeAll(settings.keySet());
   }
 
@@ -68,16 +69,17 @@ public final class KafkaAccess {
     return of(spec.propertiesFile(), spec.properties(), bootstrap);
   }
 
-  private static KafkaAccess of(@Nullable Path file, Map<String, String> given, String bootstrap) {
+  private static KafkaAccess of(
+      @Nullable Path file, Map<String, String> inlineSettings, String bootstrap) {
     Map<String, String> settings = new HashMap<>();
     if (file != null) {
       Properties read = load(file);
       read.stringPropertyNames().forEach(key -> settings.put(key, read.getProperty(key)));
     }
-    return new KafkaAccess(bootstrap, settings, given);
+    return new KafkaAccess(bootstrap, settings, inlineSettings);
   }
 
-  /** The cluster that carries orders to workers. */
+  /** Returns the access to the cluster that carries orders to workers. */
   public static KafkaAccess of(ControlSpec spec) {
     return of(spec.propertiesFile(), Map.of(), spec.bootstrap());
   }
@@ -99,14 +101,17 @@ public final class KafkaAccess {
     return bootstrap;
   }
 
-  /** The connection and security settings, in a fresh map for the caller to add to. */
+  /** Returns the connection and security settings, in a fresh map for the caller to add to. */
   public Map<String, Object> settings() {
     return new HashMap<>(settings);
   }
 
-  /** The same with all of {@code kafka.properties}, for the drill's producers and consumers. */
+  /**
+   * Returns those settings and all of {@code kafka.properties}, for the drill's producers and
+   * consumers.
+   */
   public Map<String, Object> workloadSettings() {
-    Map<String, Object> all = new HashMap<>(given);
+    Map<String, Object> all = new HashMap<>(inlineSettings);
     all.putAll(settings);
     return all;
   }
@@ -121,7 +126,7 @@ public final class KafkaAccess {
                 + String.join(", ", ignored));
   }
 
-  /** A new client, none of whose calls waits longer than 30 s. */
+  /** Creates an admin client whose calls wait at most 30 s. */
   public Admin admin() {
     Map<String, Object> config = settings();
     config.put(AdminClientConfig.REQUEST_TIMEOUT_MS_CONFIG, (int) REQUEST_TIMEOUT.toMillis());
@@ -132,7 +137,7 @@ public final class KafkaAccess {
       String cause = DrillException.rootCause(e);
       // The JAAS parser quotes the word at which it stopped, which may be half of a password.
       boolean unparsable = cause.contains("in JAAS config") || cause.contains("control flag");
-      throw refusal(
+      throw unusable(
           unparsable
               ? "sasl.jaas.config is not of the form MODULE required key=\"value\" ...;"
               : "the client settings cannot be used: " + innermostTwo(e));
@@ -141,27 +146,29 @@ public final class KafkaAccess {
 
   /** Kafka names the file in one exception and what is wrong with it in the next. */
   private static String innermostTwo(KafkaException error) {
-    Throwable ofKafka = error;
-    while (ofKafka.getCause() instanceof KafkaException inner) {
-      ofKafka = inner;
+    Throwable innermost = error;
+    while (innermost.getCause() instanceof KafkaException inner) {
+      innermost = inner;
     }
     String root = DrillException.rootCause(error);
-    return ofKafka.getCause() == null || ofKafka.equals(error)
+    return innermost.getCause() == null || innermost.equals(error)
         ? root
-        : ofKafka.getMessage() + ": " + root;
+        : innermost.getMessage() + ": " + root;
   }
 
-  /** Refuses, within 15 s and in one line, a cluster that cannot be used with these settings. */
+  /**
+   * Throws a one-line {@link UsageException} within 15 s if these settings cannot use the cluster.
+   */
   public void check() {
     String protocol =
         settings.getOrDefault("security.protocol", "PLAINTEXT").strip().toUpperCase(Locale.ROOT);
     BootstrapDiagnostics diagnostics = new BootstrapDiagnostics(bootstrap, protocol);
-    // A plaintext client takes a TLS alert for the length of a 336MB answer, so look before asking.
-    // A TLS client asks first, because a greeting would show in the broker's log as a failure.
-    Optional<String> trouble =
+    // A plaintext client takes a TLS alert for the length of a 336MB answer, so probe first.
+    // A TLS client only connects, because a plaintext probe would be logged as a failure.
+    Optional<String> problem =
         diagnostics.overTls() ? diagnostics.unreachable() : diagnostics.mismatch();
-    if (trouble.isPresent()) {
-      throw refusal(trouble.get());
+    if (problem.isPresent()) {
+      throw unusable(problem.get());
     }
     Admin admin = admin();
     try {
@@ -170,25 +177,26 @@ public final class KafkaAccess {
           .nodes()
           .get();
     } catch (ExecutionException e) {
-      throw refusal(
+      throw unusable(
           e.getCause() instanceof org.apache.kafka.common.errors.TimeoutException
-              ? diagnostics.whySilent()
+              ? diagnostics.explainTimeout()
               : explain(e));
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
-      throw refusal("interrupted");
+      throw unusable("interrupted");
     } finally {
       admin.close(Duration.ZERO);
     }
   }
 
-  private UsageException refusal(String cause) {
+  private UsageException unusable(String cause) {
     return new UsageException("Kafka at " + bootstrap + ": " + SecretRedactor.of(cause, secrets()));
   }
 
   /**
-   * The result of an Admin call. What the cluster forbids is a {@link UsageException}, anything
-   * else a {@link DrillException}; the cause of either is Kafka's own exception.
+   * Waits for the result of an Admin call. A failed login or a missing ACL is a {@link
+   * UsageException}, and any other failure is a {@link DrillException}. Kafka's exception is the
+   * cause of either.
    *
    * @param what completes "could not ...", such as "create the topics"
    */
@@ -234,7 +242,9 @@ public final class KafkaAccess {
     return detail;
   }
 
-  /** Every password, key and token in the settings, as given and as a login module reads it. */
+  /**
+   * Returns every password, key and token in the settings, as given and as a login module reads it.
+   */
   public Set<String> secrets() {
     Set<String> secrets = new HashSet<>();
     settings.forEach(

@@ -10,9 +10,12 @@ import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerConfig;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
 
-/** lagdrill's defaults for a producer, under the drill's own settings. */
+/**
+ * Chooses the settings of the drill's producers. The drill's own settings override lagdrill's
+ * defaults.
+ */
 public final class ProducerSettings {
-  private static final long LARGEST_BATCH = 256 * Bytes.KB;
+  private static final long MAX_BATCH_BYTES = 256 * Bytes.KB;
 
   private ProducerSettings() {}
 
@@ -26,12 +29,12 @@ public final class ProducerSettings {
     return settings;
   }
 
-  /** The {@code batch.size} in force. */
+  /** Returns the {@code batch.size} in force. */
   public static double batchBytes(Workload workload) {
     return number(workload, ProducerConfig.BATCH_SIZE_CONFIG);
   }
 
-  /** The {@code linger.ms} in force. */
+  /** Returns the {@code linger.ms} in force. */
   public static double lingerSeconds(Workload workload) {
     return number(workload, ProducerConfig.LINGER_MS_CONFIG) / 1000;
   }
@@ -51,16 +54,16 @@ public final class ProducerSettings {
     // Each partition in use reserves a whole batch of the buffer.
     settings.put(
         ProducerConfig.BATCH_SIZE_CONFIG,
-        (int) Math.max(16 * Bytes.KB, Math.min(LARGEST_BATCH, buffer / partitions / 2)));
+        (int) Math.max(16 * Bytes.KB, Math.min(MAX_BATCH_BYTES, buffer / partitions / 2)));
     settings.put(ProducerConfig.BUFFER_MEMORY_CONFIG, Math.max(buffer, 2L * largest));
     settings.put(ProducerConfig.MAX_REQUEST_SIZE_CONFIG, (int) Math.max(Bytes.MB, largest));
     settings.put(ProducerConfig.SEND_BUFFER_CONFIG, -1);
-    // A producer that waits for its buffer hears no order, so it must not wait long.
+    // A producer that is blocked on its buffer cannot follow orders, so it must not block for long.
     settings.put(ProducerConfig.MAX_BLOCK_MS_CONFIG, 500);
     if (workload.transactions() != null) {
-      // A wait that runs out spoils the whole transaction.
+      // A send that times out would fail the whole transaction.
       settings.put(ProducerConfig.MAX_BLOCK_MS_CONFIG, 10_000);
-      // One that a killed process leaves open holds up every reader for this long.
+      // A transaction that a killed process leaves open blocks every reader for this long.
       settings.put(ProducerConfig.TRANSACTION_TIMEOUT_CONFIG, 15_000);
     }
     settings.putAll(workload.producer());
@@ -72,7 +75,7 @@ public final class ProducerSettings {
       Map<String, Object> settings, Thread.UncaughtExceptionHandler onDeath) {
     KafkaProducer<byte[], byte[]> producer =
         new KafkaProducer<>(settings, new ByteArraySerializer(), new ByteArraySerializer());
-    // Kafka only logs the death of its own thread, after which every send would wait in vain.
+    // Kafka only logs the death of its network thread, after which no send would ever complete.
     String network =
         "kafka-producer-network-thread | " + settings.get(ProducerConfig.CLIENT_ID_CONFIG);
     Thread.getAllStackTraces().keySet().stream()

@@ -6,11 +6,13 @@ import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.header.Header;
 import org.jspecify.annotations.Nullable;
 
-/** Tells the drill's messages from whatever else someone wrote to its topics. */
+/**
+ * Reads the stamp of a record, which tells the drill's messages from anything else in its topics.
+ */
 public final class StampReader {
   private StampReader() {}
 
-  /** Null for a foreign record or a tombstone. */
+  /** Returns the record's stamp, or null for a foreign record or a tombstone. */
   public static byte @Nullable [] stampOf(ConsumerRecord<ByteBuffer, ByteBuffer> record) {
     Header header = record.headers().lastHeader(Stamp.KEY);
     byte[] stamp = header == null ? null : header.value();

@@ -24,21 +24,23 @@ public record TopicIds(Map<String, Uuid> byName) {
         listings.stream().collect(toMap(TopicListing::name, TopicListing::topicId)));
   }
 
-  /** Whether an id tells one topic from another. */
+  /** Returns whether an id identifies a topic, which the zero id does not. */
   public static boolean isReal(Uuid id) {
     return !id.equals(Uuid.ZERO_UUID);
   }
 
-  /** Whether the topic of a name is certainly the one that was created with an id. */
+  /**
+   * Returns whether the topic with this name is certainly the one that was created with this id.
+   */
   public boolean proves(String name, @Nullable String recordedId) {
     Uuid id = byName.get(name);
     return id != null && isReal(id) && id.toString().equals(recordedId);
   }
 
   /**
-   * Says which of a run's topics is gone, if one is.
+   * Describes the first of a run's topics that has been deleted, if any has.
    *
-   * @param recordedIds by name, as far as the run has them
+   * @param recordedIds the ids that the run recorded, by topic name; some may be missing
    */
   public Optional<String> loss(Collection<String> names, Map<String, String> recordedIds) {
     for (String name : names) {

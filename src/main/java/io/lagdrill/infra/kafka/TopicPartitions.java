@@ -15,14 +15,14 @@ import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.RetriableException;
 
-/** A run's partitions, as the cluster names them. */
+/** Lists a run's partitions, reads their offsets and waits for their leaders. */
 public final class TopicPartitions {
   /** A broker opens its logs one by one, and may have thousands to open. */
-  private static final Duration OPENING = Duration.ofMinutes(2);
+  private static final Duration LEADER_TIMEOUT = Duration.ofMinutes(2);
 
   private TopicPartitions() {}
 
-  /** Of topics by their names in the drill file. */
+  /** Returns the partitions of some topics, given their names in the drill file. */
   public static List<TopicPartition> of(Drill drill, RunNames names, List<String> topics) {
     return topics.stream()
         .flatMap(
@@ -32,13 +32,16 @@ public final class TopicPartitions {
         .toList();
   }
 
-  /** Where their logs start or end; {@code what} is as for {@link KafkaAccess#await}. */
+  /**
+   * Returns the start or end offsets of partitions. {@code what} is as for {@link
+   * KafkaAccess#await}.
+   */
   public static Map<TopicPartition, Long> offsets(
       Admin admin, Collection<TopicPartition> partitions, OffsetSpec which, String what) {
-    Map<TopicPartition, OffsetSpec> asked = new HashMap<>();
-    partitions.forEach(partition -> asked.put(partition, which));
+    Map<TopicPartition, OffsetSpec> request = new HashMap<>();
+    partitions.forEach(partition -> request.put(partition, which));
     Map<TopicPartition, Long> offsets = new HashMap<>();
-    KafkaAccess.await(admin.listOffsets(asked).all(), what)
+    KafkaAccess.await(admin.listOffsets(request).all(), what)
         .forEach((partition, found) -> offsets.put(partition, found.offset()));
     return offsets;
   }
@@ -49,14 +52,14 @@ public final class TopicPartitions {
    * its second, it refuses the first for good, as out of sequence (KAFKA-15591).
    */
   public static void awaitLeaders(Admin admin, List<TopicPartition> partitions) {
-    long deadline = System.nanoTime() + OPENING.toNanos();
+    long deadline = System.nanoTime() + LEADER_TIMEOUT.toNanos();
     while (true) {
       try {
         offsets(admin, partitions, OffsetSpec.latest(), "reach the partitions' leaders");
         return;
       } catch (DrillException e) {
-        // Such as from a broker that has not heard of the topic yet, which the client does not
-        // retry.
+        // The client does not retry some errors, such as that of a broker that does not know the
+        // topic yet.
         if (!(e.getCause() instanceof RetriableException) || System.nanoTime() - deadline > 0) {
           throw e;
         }

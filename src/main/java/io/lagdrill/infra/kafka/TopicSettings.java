@@ -14,7 +14,7 @@ import org.apache.kafka.common.config.TopicConfig;
 
 /** Chooses the settings of the topics that a run creates. */
 public final class TopicSettings {
-  private static final Duration SHORTEST_RETENTION = Duration.ofDays(3);
+  private static final Duration MIN_RETENTION = Duration.ofDays(3);
 
   private TopicSettings() {}
 
@@ -30,15 +30,14 @@ public final class TopicSettings {
     Topic topic = drill.workload().topic(name);
     int replicas = drill.replicationOf(name, brokers);
     Map<String, String> config =
-        expiring(
-            Collections.max(List.of(SHORTEST_RETENTION, expected.multipliedBy(4))), -1, replicas);
+        expiring(Collections.max(List.of(MIN_RETENTION, expected.multipliedBy(4))), -1, replicas);
     config.putAll(topic.config());
     return new NewTopic(names.topic(name), topic.partitions(), (short) replicas).configs(config);
   }
 
   /** Describes the topic that carries orders to the workers and their reports back. */
   public static NewTopic ofControl(String name, int partitions, short replicas) {
-    Map<String, String> config = expiring(SHORTEST_RETENTION, 256 * Bytes.MB, replicas);
+    Map<String, String> config = expiring(MIN_RETENTION, 256 * Bytes.MB, replicas);
     config.put(TopicConfig.SEGMENT_BYTES_CONFIG, Long.toString(64 * Bytes.MB));
     return new NewTopic(name, partitions, replicas).configs(config);
   }

@@ -13,14 +13,14 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A drill as Kubernetes objects. Whatever of the user's goes into them is quoted, and no secret
- * does: the drill's variables and files come from one Secret, which the team creates.
+ * Builds the Kubernetes objects that run a drill. They hold no secret: the drill's variables and
+ * files come from one Secret, which the team creates.
  *
  * @param run the name of the run directory
  */
 public record KubernetesManifests(
     ExportedDrill exported, double scale, String run, Placement placement) {
-  /** Where the Secret's keys appear as files. */
+  /** The Secret's keys appear as files in this folder. */
   public static final String SECRET_FOLDER = "/etc/lagdrill/secret";
 
   private static final String DRILL_FOLDER = "/etc/lagdrill/drill";
@@ -34,9 +34,10 @@ public record KubernetesManifests(
   private static final int SECRET_FILE_MODE = 288;
 
   /**
-   * Where and on what the pods run.
+   * The image, namespace and resources of the pods.
    *
-   * @param cpu and {@code memory} are what each worker asks for
+   * @param cpu each worker's CPU request
+   * @param memory each worker's memory request and limit
    */
   public record Placement(
       String image,
@@ -46,7 +47,10 @@ public record KubernetesManifests(
       String memory,
       String storage) {}
 
-  /** What the objects of a drill are called, short enough for a pod's name to be a host name. */
+  /**
+   * Returns the prefix of the objects' names, which is short enough for a pod's name to be a host
+   * name.
+   */
   private String name() {
     String plain = exported.drill().name().toLowerCase(Locale.ROOT).replaceAll("[^a-z0-9]+", "-");
     return ("lagdrill-" + plain.substring(0, Math.min(32, plain.length())))
@@ -58,7 +62,10 @@ public record KubernetesManifests(
     return requireNonNullElse(placement.secret(), name());
   }
 
-  /** The command that creates the Secret from this shell's variables, if the drill needs one. */
+  /**
+   * Returns the command that creates the Secret from this shell's variables, if the drill needs
+   * one.
+   */
   public Optional<String> secretCommand() {
     List<String> options = new ArrayList<>();
     exported

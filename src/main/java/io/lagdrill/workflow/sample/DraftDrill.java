@@ -16,8 +16,8 @@ import java.util.function.ToDoubleFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The drill file that {@code sample} writes. It names no server, so as it is it runs on the
- * sandbox.
+ * Builds the drill file that {@code sample} writes. The file names no server, so it runs on the
+ * sandbox until it is edited.
  */
 final class DraftDrill {
   private static final double BACKLOG_BYTES = 200.0 * Bytes.MB;
@@ -25,7 +25,7 @@ final class DraftDrill {
   private static final double BACKLOG_SECONDS = 10;
 
   /**
-   * One topic.
+   * The measurements of one topic.
    *
    * @param samples the name of its file of samples, if it has one
    */
@@ -46,18 +46,19 @@ final class DraftDrill {
   static String of(List<Entry> entries) {
     double rate = entries.stream().mapToDouble(Entry::perSecond).sum();
     ToDoubleFunction<Entry> bytes = entry -> entry.perSecond() * entry.sizes.meanBytes();
-    double plain = entries.stream().mapToDouble(bytes).sum();
+    double uncompressed = entries.stream().mapToDouble(bytes).sum();
     double compressed =
         entries.stream()
             .mapToDouble(entry -> bytes.applyAsDouble(entry) / entry.compressibility)
             .sum();
-    double backlog = Math.ceil(Math.min(BACKLOG_MESSAGES, BACKLOG_BYTES / (plain / rate)));
+    double backlog = Math.ceil(Math.min(BACKLOG_MESSAGES, BACKLOG_BYTES / (uncompressed / rate)));
     Entry busiest = Collections.max(entries, Comparator.comparingDouble(Entry::perSecond));
     StringBuilder topics = new StringBuilder();
     for (Entry entry : entries) {
       topics.append("    \"").append(entry.tail.topic()).append("\":\n");
       Consumer<String> line = text -> topics.append("      ").append(text).append('\n');
-      // The busiest takes what the others leave, so the shares add up however they are rounded.
+      // The busiest topic gets what the others leave, so the shares add up however they are
+      // rounded.
       if (!entry.equals(busiest)) {
         line.accept("share: " + HumanFormat.share(entry.perSecond() / rate));
       }
@@ -96,7 +97,7 @@ final class DraftDrill {
     """
         .formatted(
             HumanFormat.rate(Math.max(1, rate)),
-            HumanFormat.count(plain / compressed),
+            HumanFormat.count(uncompressed / compressed),
             topics,
             HumanFormat.rate(Math.ceil(backlog / BACKLOG_SECONDS)),
             HumanFormat.count(backlog));

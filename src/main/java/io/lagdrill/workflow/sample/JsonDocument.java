@@ -17,7 +17,7 @@ import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** A JSON value, and where its names, strings and numbers stand in its text. */
+/** A JSON value, with the position of each name, string and number in its text. */
 record JsonDocument(String text, List<Token> tokens) {
   private static final JsonFactory JSON = new JsonFactory();
 
@@ -27,7 +27,7 @@ record JsonDocument(String text, List<Token> tokens) {
     final String name;
     final Map<String, Field> children = new HashMap<>();
 
-    /** How often it was there, and how often it held an object. */
+    /** These count how often the field was present, and how often it held an object. */
     int present;
 
     int objects;
@@ -46,14 +46,17 @@ record JsonDocument(String text, List<Token> tokens) {
     }
   }
 
-  /** From and to leave out a string's quotes. */
+  /** A name, string or number. The range leaves out a string's quotes. */
   record Token(int from, int to, Field field, boolean isName) {}
 
-  /** Empty unless the bytes are one JSON value in UTF-8. Its fields are counted under the root. */
+  /**
+   * Parses bytes, or returns empty unless they are one JSON value in UTF-8. The value's fields are
+   * counted under the root.
+   */
   static Optional<JsonDocument> parse(byte[] value, Field root) {
     try {
       String text = UTF_8.newDecoder().decode(ByteBuffer.wrap(value)).toString();
-      // Once for nothing, so that what turns out to be no JSON leaves no count behind.
+      // A dry run comes first, so that invalid JSON adds nothing to the counts.
       tokens(text, new Field(null, ""));
       return Optional.of(new JsonDocument(text, tokens(text, root)));
     } catch (IOException notJson) {
@@ -63,7 +66,7 @@ record JsonDocument(String text, List<Token> tokens) {
 
   private static List<Token> tokens(String text, Field root) throws IOException {
     List<Token> tokens = new ArrayList<>();
-    Deque<Field> around = new ArrayDeque<>();
+    Deque<Field> enclosing = new ArrayDeque<>();
     Field field = root;
     int at = 0;
     try (JsonParser parser = JSON.createParser(text)) {
@@ -72,14 +75,14 @@ record JsonDocument(String text, List<Token> tokens) {
         if (token == null) {
           throw new EOFException();
         } else if (token.isStructStart()) {
-          around.push(field);
+          enclosing.push(field);
           field.objects += token == JsonToken.START_OBJECT ? 1 : 0;
         } else if (token.isStructEnd()) {
-          field = around.pop();
+          field = enclosing.pop();
         } else if (token == JsonToken.FIELD_NAME || token == JsonToken.VALUE_STRING) {
           parser.finishToken();
           if (token == JsonToken.FIELD_NAME) {
-            field = around.getFirst().child(parser.currentName());
+            field = enclosing.getFirst().child(parser.currentName());
             field.present++;
           }
           int from = text.indexOf('"', at) + 1;
@@ -93,7 +96,7 @@ record JsonDocument(String text, List<Token> tokens) {
           at = from + parser.getTextLength();
           tokens.add(new Token(from, at, field, false));
         }
-      } while (!around.isEmpty());
+      } while (!enclosing.isEmpty());
       if (parser.nextToken() != null) {
         throw new IOException("more than one value");
       }

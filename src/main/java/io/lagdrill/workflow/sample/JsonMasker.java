@@ -17,29 +17,29 @@ import org.jspecify.annotations.Nullable;
 /**
  * Replaces every string and number of JSON messages, except in the fields that are to be kept.
  *
- * <p>A name in an object may be data too, as in a map from users to balances. So it stays only if
+ * <p>A name in an object may be data too, as in a map from users to balances. So it is kept only if
  * it looks like an identifier, recurs, is no one's value or key, and its object is a record: one
  * that nearly always has some name in common.
  */
 final class JsonMasker {
   private static final Pattern IDENTIFIER =
       Pattern.compile("(?!.*\\d{3})[\\p{L}_$@][\\p{L}\\d_$-]{0,63}");
-  private static final double NEARLY_ALWAYS = 0.9;
-  private static final double RECURS = 0.05;
+  private static final double MIN_COMMON_NAME_SHARE = 0.9;
+  private static final double MIN_NAME_SHARE = 0.05;
 
   private final Set<String> keep;
   private final Set<String> originals = new HashSet<>();
   private final MaskTable maskTable = new MaskTable(originals);
   private final Map<Field, Boolean> records = new HashMap<>();
-  private final Map<Field, Boolean> kept = new HashMap<>();
-  private final Map<Field, Boolean> named = new HashMap<>();
+  private final Map<Field, Boolean> valueKept = new HashMap<>();
+  private final Map<Field, Boolean> nameKept = new HashMap<>();
 
-  /** {@code keep} has the dotted paths of the fields that stay as they are. */
+  /** Creates a masker that leaves the fields at the given dotted paths as they are. */
   JsonMasker(Set<String> keep) {
     this.keep = keep;
   }
 
-  /** To be given all messages and keys before any is masked. */
+  /** Learns the original values. It must be given all messages and keys before any is masked. */
   void learn(List<JsonDocument> documents, List<@Nullable String> keys) {
     for (JsonDocument document : documents) {
       document.tokens().stream()
@@ -57,8 +57,8 @@ final class JsonMasker {
     int at = 0;
     for (JsonDocument.Token token : document.tokens()) {
       if (!(token.isName()
-          ? named.computeIfAbsent(token.field(), this::nameStays)
-          : kept.computeIfAbsent(token.field(), this::stays))) {
+          ? nameKept.computeIfAbsent(token.field(), this::keepsName)
+          : valueKept.computeIfAbsent(token.field(), this::keepsValue))) {
         masked
             .append(document.text(), at, token.from())
             .append(maskTable.of(document.textOf(token)));
@@ -68,14 +68,14 @@ final class JsonMasker {
     return masked.append(document.text(), at, document.text().length()).toString().getBytes(UTF_8);
   }
 
-  /** The paths whose names were left as they are, all the way from the root. */
-  Set<String> fieldsNamed() {
+  /** Returns the paths in which no name was masked. */
+  Set<String> unmaskedPaths() {
     Set<String> paths = new TreeSet<>();
-    named.forEach(
-        (field, stays) -> {
-          boolean shown = stays;
+    nameKept.forEach(
+        (field, kept) -> {
+          boolean shown = kept;
           for (Field outer = field.parent; outer != null; outer = outer.parent) {
-            shown &= named.getOrDefault(outer, true);
+            shown &= nameKept.getOrDefault(outer, true);
           }
           if (shown) {
             paths.add(field.path());
@@ -84,23 +84,23 @@ final class JsonMasker {
     return paths;
   }
 
-  private boolean stays(Field field) {
-    return field.parent != null && (keep.contains(field.path()) || stays(field.parent));
+  private boolean keepsValue(Field field) {
+    return field.parent != null && (keep.contains(field.path()) || keepsValue(field.parent));
   }
 
-  private boolean nameStays(Field field) {
+  private boolean keepsName(Field field) {
     Field parent = requireNonNull(field.parent);
-    if (stays(field) || keep.stream().anyMatch(path -> path.startsWith(field.path() + "."))) {
+    if (keepsValue(field) || keep.stream().anyMatch(path -> path.startsWith(field.path() + "."))) {
       return true;
     }
     return IDENTIFIER.matcher(field.name).matches()
         && !originals.contains(field.name)
-        && field.present >= Math.max(2, RECURS * parent.objects)
+        && field.present >= Math.max(2, MIN_NAME_SHARE * parent.objects)
         && records.computeIfAbsent(parent, JsonMasker::isRecord);
   }
 
   private static boolean isRecord(Field object) {
     return object.children.values().stream()
-        .anyMatch(child -> child.present >= NEARLY_ALWAYS * object.objects);
+        .anyMatch(child -> child.present >= MIN_COMMON_NAME_SHARE * object.objects);
   }
 }

@@ -11,26 +11,29 @@ import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** Describes sampled keys by how often they repeat, which says nothing of what they are. */
+/**
+ * Fits a key distribution to sampled keys. It uses only how often they repeat, so it reveals no
+ * key.
+ */
 final class KeySkew {
   /** Counts below this are mostly chance, and would flatten the fit. */
-  private static final int TELLING_COUNT = 5;
+  private static final int MIN_SIGNIFICANT_COUNT = 5;
 
   private static final int FITTED_RANKS = 100;
 
   /**
    * Under Zipf's law with any usual exponent, the first key is not this far ahead of the second.
    */
-  private static final double HOT_LEAD = 5;
+  private static final double HOT_KEY_RATIO = 5;
 
   private KeySkew() {}
 
   /**
-   * Empty if most messages have no key.
+   * Returns the distribution, or empty if most messages have no key.
    *
-   * @param held messages in the whole topic, which has no more keys than that
+   * @param topicMessages the number of messages in the whole topic, which bounds its number of keys
    */
-  static Optional<KeySpec> of(List<@Nullable String> keys, long held) {
+  static Optional<KeySpec> of(List<@Nullable String> keys, long topicMessages) {
     Map<String, Long> byKey = new HashMap<>();
     for (String key : keys) {
       if (key != null) {
@@ -49,23 +52,28 @@ final class KeySkew {
         new Count(
             (long)
                 Math.min(
-                    counts.size() + unseen, Math.min(1e9, (double) Math.max(held, counts.size()))));
-    double even = keyed / count.value();
+                    counts.size() + unseen,
+                    Math.min(1e9, (double) Math.max(topicMessages, counts.size()))));
+    double uniformCount = keyed / count.value();
     double top = counts.get(0);
-    if (top <= even + 5 * Math.sqrt(even) + TELLING_COUNT) {
+    if (top <= uniformCount + 5 * Math.sqrt(uniformCount) + MIN_SIGNIFICANT_COUNT) {
       return Optional.of(new KeySpec(count, null, null));
     }
-    long ranks = counts.stream().limit(FITTED_RANKS).filter(each -> each >= TELLING_COUNT).count();
+    long ranks =
+        counts.stream().limit(FITTED_RANKS).filter(each -> each >= MIN_SIGNIFICANT_COUNT).count();
     double second = counts.get(1);
-    boolean restIsEven = second <= even + 5 * Math.sqrt(even) + TELLING_COUNT;
-    if (ranks < 3 || top > HOT_LEAD * second || (restIsEven && top > 3 * second)) {
+    boolean restIsUniform =
+        second <= uniformCount + 5 * Math.sqrt(uniformCount) + MIN_SIGNIFICANT_COUNT;
+    if (ranks < 3 || top > HOT_KEY_RATIO * second || (restIsUniform && top > 3 * second)) {
       return Optional.of(
           new KeySpec(count, null, new Share(Math.round(1000 * top / keyed) / 1000.0)));
     }
     return Optional.of(new KeySpec(count, exponent(counts.subList(0, (int) ranks)), null));
   }
 
-  /** The slope of log count against log rank, by least squares with the counts as weights. */
+  /**
+   * Returns the slope of log count against log rank, by least squares with the counts as weights.
+   */
   private static double exponent(List<Long> counts) {
     double weights = 0;
     double x = 0;

@@ -11,12 +11,12 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * Gives each string or number a stand-in of the same length and look, drawn at random: nothing can
- * be worked back from it, and the table dies with the process. Equal ones get the same stand-in,
- * and as far as their length leaves room, no stand-in is another's or one of the originals.
+ * Gives each string or number a random replacement of the same length and format. The original
+ * cannot be derived from it, and the table is never saved. Equal values get the same replacement.
+ * As far as their length allows, replacements differ from each other and from every original.
  */
 final class MaskTable {
-  private static final int DRAWS = 40;
+  private static final int MAX_DRAWS = 40;
   private static final Pattern NUMBER =
       Pattern.compile("-?(0|[1-9]\\d*+)(\\.\\d++)?([eE][+-]?\\d++)?");
   private static final Pattern HEX = Pattern.compile("(?=.*\\d)[-\\p{XDigit}]{16,}+");
@@ -30,23 +30,23 @@ final class MaskTable {
   private final Set<String> originals;
   private final Map<String, String> table = new HashMap<>();
   private final Set<String> used = new HashSet<>();
-  private final byte[] noise = new byte[4096];
-  private int spent = noise.length;
+  private final byte[] randomBytes = new byte[4096];
+  private int randomBytesUsed = randomBytes.length;
 
-  /** {@code originals} are all the texts that no stand-in should be. */
+  /** Creates a table whose replacements avoid the given texts. */
   MaskTable(Set<String> originals) {
     this.originals = originals;
   }
 
-  /** Takes and gives text as it stands in JSON, without quotes. */
+  /** Returns the replacement for a text. Both are written as in JSON, without the quotes. */
   String of(String original) {
     return original.isEmpty() ? original : table.computeIfAbsent(original, this::choose);
   }
 
   private String choose(String original) {
     String fallback = null;
-    for (int draw = 0; draw < DRAWS || fallback == null; draw++) {
-      String drawn = draw(original, draw >= DRAWS / 2);
+    for (int draw = 0; draw < MAX_DRAWS || fallback == null; draw++) {
+      String drawn = draw(original, draw >= MAX_DRAWS / 2);
       if (!drawn.equals(original)) {
         if (!originals.contains(drawn) && used.add(drawn)) {
           return drawn;
@@ -58,8 +58,8 @@ final class MaskTable {
     return fallback;
   }
 
-  /** What keeps its look can be stored as the original can: a date is a date, and a UUID a UUID. */
-  private String draw(String original, boolean anyLook) {
+  /** Draws a replacement that fits the same column type: a date stays a date, and a UUID a UUID. */
+  private String draw(String original, boolean anyFormat) {
     if (NUMBER.matcher(original).matches()) {
       return number(original);
     }
@@ -69,21 +69,21 @@ final class MaskTable {
       String drawn =
           "%04d-%02d-%02d%c%02d:%02d:%02d"
               .formatted(
-                  2001 + below(60),
-                  1 + below(12),
-                  1 + below(28),
+                  2001 + nextInt(60),
+                  1 + nextInt(12),
+                  1 + nextInt(28),
                   end > 10 ? original.charAt(10) : ' ',
-                  below(24),
-                  below(60),
-                  below(60));
+                  nextInt(24),
+                  nextInt(60),
+                  nextInt(60));
       return drawn.substring(0, Math.min(end, drawn.length()))
           + (end > drawn.length() ? text(original.substring(drawn.length(), end), false, 0) : "")
           + original.substring(end);
     }
-    return text(original, anyLook, HEX.matcher(original).matches() ? 6 : 26);
+    return text(original, anyFormat, HEX.matcher(original).matches() ? 6 : 26);
   }
 
-  /** An integer starts low enough to fit the narrowest type that the original fits. */
+  /** Draws a number. An integer still fits the narrowest type that the original fits. */
   private String number(String original) {
     char[] digits = original.toCharArray();
     int first = digits[0] == '-' ? 1 : 0;
@@ -91,7 +91,7 @@ final class MaskTable {
       if (digits[at] != '.') {
         boolean leading =
             at == first && at + 1 < digits.length && Character.isDigit(digits[at + 1]);
-        digits[at] = (char) (leading ? '1' + below(9) : '0' + below(10));
+        digits[at] = (char) (leading ? '1' + nextInt(9) : '0' + nextInt(10));
       }
     }
     String drawn = new String(digits);
@@ -105,28 +105,31 @@ final class MaskTable {
     return drawn;
   }
 
-  private String text(String original, boolean anyLook, int alphabet) {
+  private String text(String original, boolean anyFormat, int alphabet) {
     StringBuilder drawn = new StringBuilder(original.length());
     for (int at = 0; at < original.length(); ) {
       int letter = original.codePointAt(at);
       int length =
           letter != '\\' ? Character.charCount(letter) : original.charAt(at + 1) == 'u' ? 6 : 2;
       if (letter == '\\' && length == 6) {
-        // Apart from the letters below, or two spellings could be one stand-in.
-        drawn.append("\\u").append(Integer.toHexString(0x5600 + below(2000)));
+        // This range is apart from the letters below, or two spellings could decode to one
+        // replacement.
+        drawn.append("\\u").append(Integer.toHexString(0x5600 + nextInt(2000)));
       } else if (letter >= 0x80) {
         drawn.appendCodePoint(
             letter < 0x800
-                ? 0x430 + below(32)
-                : letter < 0x10000 ? 0x4e00 + below(2000) : 0x1f600 + below(64));
-      } else if (anyLook) {
+                ? 0x430 + nextInt(32)
+                : letter < 0x10000 ? 0x4e00 + nextInt(2000) : 0x1f600 + nextInt(64));
+      } else if (anyFormat) {
         for (int i = 0; i < length; i++) {
-          drawn.append(LETTERS.charAt(below(LETTERS.length())));
+          drawn.append(LETTERS.charAt(nextInt(LETTERS.length())));
         }
       } else if (Character.isLetterOrDigit(letter)) {
         drawn.append(
             (char)
-                (letter <= '9' ? '0' + below(10) : (letter <= 'Z' ? 'A' : 'a') + below(alphabet)));
+                (letter <= '9'
+                    ? '0' + nextInt(10)
+                    : (letter <= 'Z' ? 'A' : 'a') + nextInt(alphabet)));
       } else {
         drawn.append(original, at, at + length);
       }
@@ -136,12 +139,14 @@ final class MaskTable {
   }
 
   /** A secure generator is slow for each call, so its bytes are fetched in bulk. */
-  private int below(int bound) {
-    if (spent == noise.length) {
-      random.nextBytes(noise);
-      spent = 0;
+  private int nextInt(int bound) {
+    if (randomBytesUsed == randomBytes.length) {
+      random.nextBytes(randomBytes);
+      randomBytesUsed = 0;
     }
-    spent += 2;
-    return ((noise[spent - 2] & 0xff) << 8 | (noise[spent - 1] & 0xff)) % bound;
+    randomBytesUsed += 2;
+    return ((randomBytes[randomBytesUsed - 2] & 0xff) << 8
+            | (randomBytes[randomBytesUsed - 1] & 0xff))
+        % bound;
   }
 }

@@ -27,19 +27,19 @@ import java.util.Map;
 import java.util.Set;
 
 /**
- * Reads topics and writes a drill that sends their like.
+ * Reads the latest messages of some topics, and writes a drill that produces similar ones.
  *
- * @param messages the most to read of each topic
+ * @param messages the maximum number of messages to read from each topic
  * @param keep the fields that are not masked
- * @param raw whether values are written as they are
+ * @param raw whether values are written unmasked
  */
 public record SampleRunner(
     KafkaAccess kafka, List<String> topics, int messages, Set<String> keep, boolean raw) {
-  /** A topic counts as JSON if this share of its values is; the rest are left out. */
-  private static final double MOSTLY = 0.9;
+  /** A topic counts as JSON if this share of its values is JSON. Its other values are left out. */
+  private static final double MIN_JSON_SHARE = 0.9;
 
-  private static final int COMPRESSED_TOGETHER = 64 * 1024;
-  private static final int NAMES_SHOWN = 60;
+  private static final int BATCH_BYTES = 64 * 1024;
+  private static final int MAX_NAMES_SHOWN = 60;
 
   /** Writes {@code drill.yaml} and the samples into an empty directory, and says what they hold. */
   public String write(Path out) {
@@ -54,7 +54,7 @@ public record SampleRunner(
               .flatMap(value -> JsonDocument.parse(value, root).stream())
               .toList();
       masker.learn(documents, tail.keys());
-      if (documents.size() >= MOSTLY * tail.values().size()) {
+      if (documents.size() >= MIN_JSON_SHARE * tail.values().size()) {
         json.put(tail.topic(), documents);
       }
     }
@@ -66,7 +66,7 @@ public record SampleRunner(
               ? tail.values()
               : json.getOrDefault(tail.topic(), List.of()).stream().map(masker::apply).toList());
     }
-    Set<String> fields = masker.fieldsNamed();
+    Set<String> fields = masker.unmaskedPaths();
     for (String path : keep) {
       if (!fields.contains(path)) {
         throw new UsageException(
@@ -76,7 +76,7 @@ public record SampleRunner(
                     : SpellingSuggester.unknown("field", path, fields)));
       }
     }
-    TerminalText said = new TerminalText();
+    TerminalText summary = new TerminalText();
     List<DraftDrill.Entry> entries = new ArrayList<>();
     for (TopicTail tail : tails) {
       List<byte[]> values = requireNonNull(samples.get(tail.topic()));
@@ -84,28 +84,28 @@ public record SampleRunner(
           new DraftDrill.Entry(
               tail,
               SizeMix.of(tail.values().stream().mapToInt(value -> value.length).toArray()),
-              KeySkew.of(tail.keys(), tail.held()).orElse(null),
+              KeySkew.of(tail.keys(), tail.totalMessages()).orElse(null),
               compressibility(tail.values()),
               values.isEmpty() ? null : tail.topic() + ".samples");
       if (entry.samples() != null) {
         save(out.resolve(entry.samples()), values.stream().map(SampleFile::line).toList());
       }
       entries.add(entry);
-      describe(entry, values, said);
+      describe(entry, values, summary);
     }
     save(out.resolve("drill.yaml"), List.of(DraftDrill.of(entries).getBytes(UTF_8)));
     if (!fields.isEmpty()) {
-      said.line(
+      summary.line(
           "Field names left as they are: ",
-          fields.stream().limit(NAMES_SHOWN).collect(joining(", "))
-              + (fields.size() > NAMES_SHOWN
-                  ? " and " + (fields.size() - NAMES_SHOWN) + " more"
+          fields.stream().limit(MAX_NAMES_SHOWN).collect(joining(", "))
+              + (fields.size() > MAX_NAMES_SHOWN
+                  ? " and " + (fields.size() - MAX_NAMES_SHOWN) + " more"
                   : ""));
     }
-    return said.toString();
+    return summary.toString();
   }
 
-  private void describe(DraftDrill.Entry entry, List<byte[]> samples, TerminalText said) {
+  private void describe(DraftDrill.Entry entry, List<byte[]> samples, TerminalText summary) {
     TopicTail tail = entry.tail();
     String written =
         samples.isEmpty()
@@ -119,13 +119,14 @@ public record SampleRunner(
                         HumanFormat.exact(samples.size()),
                         keep.isEmpty() ? "" : " but for " + String.join(", ", keep),
                         HumanFormat.count(compressibility(samples)));
-    said.line(
+    summary
+        .line(
             "",
             "%s: read %s of %s messages in %d partitions"
                 .formatted(
                     tail.topic(),
                     HumanFormat.exact(tail.keys().size()),
-                    HumanFormat.exact(tail.held()),
+                    HumanFormat.exact(tail.totalMessages()),
                     tail.partitions()))
         .table(
             "  ",
@@ -148,30 +149,31 @@ public record SampleRunner(
   }
 
   /**
-   * Under lz4, in batches. The ratio is of the values alone, so what empty ones take is taken off.
+   * Returns the lz4 compression ratio of the values in batches. The size of the same batches with
+   * empty values is subtracted, so that record overhead does not count.
    */
   private static double compressibility(List<byte[]> values) {
-    double plain = 0;
-    double stored = 0;
+    double uncompressed = 0;
+    double compressed = 0;
     List<Message> batch = new ArrayList<>();
-    double filled = 0;
+    double batchBytes = 0;
     for (int i = 0; i < values.size(); i++) {
       batch.add(Message.of(null, values.get(i)));
-      filled += values.get(i).length;
-      if (filled >= COMPRESSED_TOGETHER || i == values.size() - 1) {
-        stored +=
+      batchBytes += values.get(i).length;
+      if (batchBytes >= BATCH_BYTES || i == values.size() - 1) {
+        compressed +=
             CompressedBatchSize.ofBatch(batch, "lz4")
                 - CompressedBatchSize.ofBatch(
                     batch.stream()
                         .map(message -> new Message(null, new byte[0], message.crc()))
                         .toList(),
                     "lz4");
-        plain += filled;
-        filled = 0;
+        uncompressed += batchBytes;
+        batchBytes = 0;
         batch.clear();
       }
     }
-    return Math.max(1, Math.min(100, plain / Math.max(1, stored)));
+    return Math.max(1, Math.min(100, uncompressed / Math.max(1, compressed)));
   }
 
   private void save(Path file, List<byte[]> lines) {

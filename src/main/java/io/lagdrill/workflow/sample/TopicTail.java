@@ -25,11 +25,13 @@ import org.apache.kafka.common.errors.AuthorizationException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The latest messages of a topic. They are read without a group, so nothing is joined or committed.
+ * The latest messages of a topic. They are read without a consumer group, so no offset is
+ * committed.
  *
- * @param keys of all that were read, tombstones included, as ISO 8859-1; null for none
- * @param values those that are not empty
- * @param held offsets in the whole topic
+ * @param keys the key of every message read, tombstones included, decoded as ISO 8859-1, or null
+ *     for none
+ * @param values the values that are not empty
+ * @param totalMessages the number of offsets in the whole topic
  * @param perSecond the mean rate over the last day, or over the topic's life if that is shorter
  */
 record TopicTail(
@@ -37,18 +39,17 @@ record TopicTail(
     int partitions,
     List<@Nullable String> keys,
     List<byte[]> values,
-    long held,
+    long totalMessages,
     double perSecond) {
-  /** As Base64, this still fits into a file of samples. */
-  private static final long MOST_BYTES = 40 * Bytes.MB;
+  /** This many bytes still fit into a file of samples once they are encoded as Base64. */
+  private static final long MAX_BYTES = 40 * Bytes.MB;
 
-  private static final Duration PATIENCE = Duration.ofSeconds(20);
+  private static final Duration READ_TIMEOUT = Duration.ofSeconds(20);
 
-  /**
-   * Each partition gives its share of what the topic holds, so that a hot one weighs as it should.
-   */
+  /** Reads from each partition in proportion to its size, so that a hot one keeps its weight. */
   static TopicTail read(KafkaAccess kafka, String topic, int messages) {
-    try (KafkaConsumer<byte[], byte[]> consumer = InternalClients.sampleReader(kafka, PATIENCE)) {
+    try (KafkaConsumer<byte[], byte[]> consumer =
+        InternalClients.sampleReader(kafka, READ_TIMEOUT)) {
       List<TopicPartition> partitions =
           consumer.partitionsFor(topic).stream()
               .map(info -> new TopicPartition(topic, info.partition()))
@@ -59,24 +60,26 @@ record TopicTail(
       }
       Map<TopicPartition, Long> starts = consumer.beginningOffsets(partitions);
       Map<TopicPartition, Long> ends = new HashMap<>(consumer.endOffsets(partitions));
-      long held =
+      long totalMessages =
           ends.values().stream().mapToLong(end -> end).sum()
               - starts.values().stream().mapToLong(start -> start).sum();
-      double part = Math.min(1, (double) messages / Math.max(1, held));
+      double fraction = Math.min(1, (double) messages / Math.max(1, totalMessages));
       TopicTail tail =
           new TopicTail(
               topic,
               partitions.size(),
               new ArrayList<>(),
               new ArrayList<>(),
-              held,
+              totalMessages,
               rate(consumer, ends));
       consumer.assign(partitions);
       ends.forEach(
           (partition, end) ->
               consumer.seek(
                   partition,
-                  end - (long) Math.ceil(part * (end - requireNonNull(starts.get(partition))))));
+                  end
+                      - (long)
+                          Math.ceil(fraction * (end - requireNonNull(starts.get(partition))))));
       tail.fill(consumer, ends);
       if (tail.values.isEmpty()) {
         throw new UsageException("the topic " + topic + " holds no message with a value to sample");
@@ -112,23 +115,23 @@ record TopicTail(
   }
 
   private void fill(KafkaConsumer<byte[], byte[]> consumer, Map<TopicPartition, Long> ends) {
-    Set<TopicPartition> open = new HashSet<>(ends.keySet());
-    long deadline = System.nanoTime() + PATIENCE.toNanos();
+    Set<TopicPartition> unfinished = new HashSet<>(ends.keySet());
+    long deadline = System.nanoTime() + READ_TIMEOUT.toNanos();
     long bytes = 0;
     while (System.nanoTime() < deadline) {
-      open.removeIf(
+      unfinished.removeIf(
           partition -> consumer.position(partition) >= requireNonNull(ends.get(partition)));
-      if (open.isEmpty()) {
+      if (unfinished.isEmpty()) {
         return;
       }
       consumer.pause(
-          ends.keySet().stream().filter(partition -> !open.contains(partition)).toList());
+          ends.keySet().stream().filter(partition -> !unfinished.contains(partition)).toList());
       for (ConsumerRecord<byte[], byte[]> record : consumer.poll(Duration.ofMillis(200))) {
         if (record.offset()
             < requireNonNull(ends.get(new TopicPartition(topic, record.partition())))) {
           bytes +=
               Math.max(0, record.serializedKeySize()) + Math.max(0, record.serializedValueSize());
-          if (bytes > MOST_BYTES && !values.isEmpty()) {
+          if (bytes > MAX_BYTES && !values.isEmpty()) {
             return;
           }
           keys.add(

@@ -1,4 +1,6 @@
-/** Turns real topics into a workload that gives none of their data away. */
+/**
+ * Samples real topics and writes a drill with a similar workload, which reveals none of their data.
+ */
 @NullMarked
 package io.lagdrill.workflow.sample;
 

@@ -12,7 +12,7 @@ import java.lang.reflect.Type;
 import java.util.List;
 import java.util.Map;
 
-/** The tables at the end of docs/drill-file.md, from the declarations. */
+/** Generates the tables at the end of docs/drill-file.md from the declarations. */
 final class ReferenceTables {
   static final String HEADING = "## All signals\n";
 

@@ -10,7 +10,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 
-/** Drill files for the tests of this package. */
+/** Builds and loads drill files for the tests of this package. */
 final class TestDrills {
   static final String SMALLEST =
       """

@@ -120,7 +120,7 @@ class MessageGeneratorsTest {
   }
 
   @Test
-  void keysFollowTheirLaw() {
+  void keysFollowTheirDistribution() {
     assertThat(shareOf("{count: 1k, hot: 30%}", 0, 1)).isCloseTo(0.3, within(0.015));
     assertThat(shareOf("{count: 10}", 0, 1)).isCloseTo(0.1, within(0.01));
     // The harmonic number of a million is 14.39, and that of 10,000 is 9.79.

@@ -107,7 +107,7 @@ class JsonMaskerTest {
   }
 
   @Test
-  void evenWhereEveryShortValueOccursNoneStandsForItself() {
+  void evenWhereEveryShortValueOccursNoneIsReplacedByItself() {
     List<String> digits = IntStream.range(0, 10).mapToObj(digit -> "[" + digit + "]").toList();
     List<String> masked = mask(digits);
     IntStream.range(0, 10)

@@ -34,7 +34,7 @@ class KeySkewTest {
   }
 
   @Test
-  void itFindsTheLawThatDrewTheKeys() {
+  void itFindsTheDistributionThatDrewTheKeys() {
     for (long count : new long[] {1, 20, 2000, 100_000}) {
       KeySpec even = measured("{count: " + count + "}");
       assertThat(even).isEqualTo(new KeySpec(even.count(), null, null));

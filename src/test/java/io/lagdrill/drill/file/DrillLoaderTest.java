@@ -28,7 +28,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 
-class DrillFileTest {
+class DrillLoaderTest {
   @TempDir Path dir;
 
   @Test

@@ -18,7 +18,7 @@ import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-class ExpressionsTest {
+class ExpressionParserTest {
   private final ExpressionParser expressions =
       new ExpressionParser(
           new ExpressionParser.Scope() {
@@ -28,7 +28,7 @@ class ExpressionsTest {
             }
 
             @Override
-            public Map<String, Dimension> ownSignals() {
+            public Map<String, Dimension> customSignals() {
               return Map.of("Checkout", Dimension.SECONDS, "errors", Dimension.NUMBER);
             }
 
@@ -55,7 +55,7 @@ class ExpressionsTest {
           errors > 1.5                  | errors                | 1.5
           errors > 20ms                 | errors                | 0.02
           """)
-  void aConditionHasItsLineInBaseUnits(String text, String signal, double line) {
+  void aConditionHasItsThresholdInBaseUnits(String text, String signal, double line) {
     Guard.Condition condition = expressions.condition(text);
 
     assertThat(condition.signal()).isEqualTo(signal);

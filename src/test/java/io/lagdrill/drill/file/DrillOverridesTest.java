@@ -14,7 +14,7 @@ import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-class OverridesTest {
+class DrillOverridesTest {
   private static Map<String, String> flat(double scale, String... set) {
     return DrillLoader.flat(
         DrillLoader.bundled(
@@ -62,7 +62,7 @@ class OverridesTest {
   }
 
   @Test
-  void aSlipOfTheHandAddsNothing() {
+  void aTypoAddsNothing() {
     assertThatThrownBy(
             () ->
                 flat(
