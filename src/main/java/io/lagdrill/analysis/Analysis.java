@@ -5,23 +5,21 @@ import io.lagdrill.analysis.capacity.CapacityEstimate;
 import io.lagdrill.analysis.capacity.RecoveryModel;
 import io.lagdrill.analysis.risk.Risk;
 import io.lagdrill.analysis.risk.RiskAssessment;
-import io.lagdrill.analysis.risk.RiskCollector;
 import io.lagdrill.analysis.run.FaultCost;
 import io.lagdrill.analysis.run.RunView;
 import io.lagdrill.analysis.verdict.AuditResult;
 import io.lagdrill.analysis.verdict.Check;
-import io.lagdrill.analysis.verdict.ExpectationChecker;
+import io.lagdrill.analysis.verdict.Reason;
 import io.lagdrill.analysis.verdict.Verdict;
 import io.lagdrill.analysis.verdict.VerdictEvaluator;
 import io.lagdrill.drill.RiskId;
 import io.lagdrill.journal.StoredRun;
 import java.util.List;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Everything that can be said of a run. It is a pure function of the run's record. */
+/** The verdict, checks, risks and capacity of a run, computed from its stored files alone. */
 public final class Analysis {
-  /** Risks that limit what the verdict is worth, and so stand beside it. */
+  /** These risks limit how far the verdict applies to production, so reports show them with it. */
   private static final List<RiskId> CAVEATS =
       List.of(RiskId.WARM_CACHE, RiskId.WEAK_RIG, RiskId.CLIENT_BOUND);
 
@@ -30,25 +28,21 @@ public final class Analysis {
   private final RecoveryModel model;
   private final RiskAssessment risks;
   private final List<Check> checks;
-  private final VerdictEvaluator.Ruling ruling;
+  private final VerdictEvaluator.Result result;
   private @Nullable CapacityEstimate capacity;
 
   private Analysis(StoredRun run) {
     view = new RunView(run);
     faults = FaultCost.of(view);
     model = new RecoveryModel(view, faults);
-    risks = RiskAssessment.of(new RiskCollector(view, model, faults, List.of()));
-    VerdictEvaluator evaluator = new VerdictEvaluator(view);
-    List<Check> expected =
-        view.smoke() ? List.of() : new ExpectationChecker(view, this::risksDuring).checks();
-    checks = Stream.concat(evaluator.standing().stream(), expected.stream()).toList();
-    ruling = evaluator.rule(expected);
+    risks = RiskAssessment.of(view, model, faults, List.of());
+    VerdictEvaluator evaluator = new VerdictEvaluator(view, this::risksDuring);
+    checks = evaluator.checks();
+    result = evaluator.evaluate();
   }
 
   private RiskAssessment risksDuring(List<String> phases) {
-    return phases.isEmpty()
-        ? risks
-        : RiskAssessment.of(new RiskCollector(view, model, faults, phases));
+    return phases.isEmpty() ? risks : RiskAssessment.of(view, model, faults, phases);
   }
 
   public static Analysis of(StoredRun run) {
@@ -56,24 +50,34 @@ public final class Analysis {
   }
 
   public Verdict verdict() {
-    return ruling.verdict();
+    return result.verdict();
+  }
+
+  /** Returns the one reason that decided the verdict. */
+  public Reason cause() {
+    return result.cause();
+  }
+
+  /** Returns what else a reader of the verdict must know, such as rejected messages. */
+  public List<Reason> notes() {
+    return result.notes();
   }
 
   public String reason() {
-    return ruling.reason();
+    return io.lagdrill.report.text.VerdictText.reason(this);
   }
 
   public RunView view() {
     return view;
   }
 
-  /** Each budget, the audit, and then the drill file's expectations. */
+  /** Returns the checks of each budget, of the audit and of the expectations, in that order. */
   public List<Check> checks() {
     return checks;
   }
 
   public Check audit() {
-    return auditResult().checks().get(0);
+    return auditResult().overall();
   }
 
   public AuditResult auditResult() {
@@ -88,7 +92,7 @@ public final class Analysis {
     return model;
   }
 
-  /** Worked out when it is first asked for, because it takes many simulated recoveries. */
+  /** Computes the capacity on first use, because that takes many simulated recoveries. */
   public CapacityEstimate capacity() {
     if (capacity == null) {
       capacity = new CapacityCalculator(view, model).capacity();

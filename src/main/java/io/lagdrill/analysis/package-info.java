@@ -1,4 +1,7 @@
-/** The verdict, capacity and risks of a run, worked out from its directory alone. */
+/**
+ * Computes the verdict, capacity and risks of a run from its directory alone. The results are
+ * values, and {@code report} puts them into words.
+ */
 @NullMarked
 package io.lagdrill.analysis;
 

@@ -20,7 +20,7 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-@Command(description = "Holds the latest of some runs against the earlier ones.")
+@Command(description = "Compares the latest of several runs with the earlier ones.")
 final class CompareCommand implements Callable<Integer> {
   private final Terminal terminal;
 

@@ -4,7 +4,9 @@ import io.lagdrill.analysis.Analysis;
 import io.lagdrill.analysis.run.RunView;
 import io.lagdrill.analysis.verdict.Check;
 import io.lagdrill.analysis.verdict.Verdict;
+import io.lagdrill.report.text.CheckText;
 import io.lagdrill.report.text.TerminalText;
+import io.lagdrill.report.text.VerdictText;
 import java.io.StringWriter;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -13,23 +15,33 @@ import javax.xml.stream.XMLOutputFactory;
 import javax.xml.stream.XMLStreamException;
 import javax.xml.stream.XMLStreamWriter;
 
-/** {@code junit.xml}: the verdict and each check as a test case. Only a pass is green. */
+/**
+ * Writes {@code junit.xml}, with a test case for the verdict and each check. Only a pass is green.
+ */
 final class JunitReport {
+  /** One test case. Its outcome is the name of the XML element that holds its text. */
+  private record TestCase(String name, String outcome, String result, String text) {}
+
+  private static final String PASSED = "system-out";
+
   private JunitReport() {}
 
   static String of(Analysis analysis) {
     RunView view = analysis.view();
-    List<Check> cases = new ArrayList<>(analysis.checks());
-    cases.add(0, new Check("verdict", null, analysis.reason(), analysis.verdict(), false));
-    List<String> outcomes = new ArrayList<>();
-    for (Check check : cases) {
-      outcomes.add(
-          switch (check.result()) {
-            case PASS -> "system-out";
-            case FAIL -> "failure";
-            case INCONCLUSIVE, ABORTED, INTERRUPTED -> outcomes.isEmpty() ? "error" : "skipped";
-          });
+    List<TestCase> cases = new ArrayList<>();
+    Verdict verdict = analysis.verdict();
+    cases.add(
+        new TestCase(
+            "verdict", outcome(verdict, "error"), verdict.key(), VerdictText.reason(analysis)));
+    for (Check check : analysis.checks()) {
+      cases.add(
+          new TestCase(
+              CheckText.expected(check),
+              outcome(check.result(), "skipped"),
+              check.key(),
+              CheckText.observed(check)));
     }
+    List<String> outcomes = cases.stream().map(TestCase::outcome).toList();
     StringWriter text = new StringWriter();
     try {
       XMLStreamWriter xml = XMLOutputFactory.newDefaultFactory().createXMLStreamWriter(text);
@@ -41,8 +53,8 @@ final class JunitReport {
       xml.writeAttribute("errors", Integer.toString(Collections.frequency(outcomes, "error")));
       xml.writeAttribute("skipped", Integer.toString(Collections.frequency(outcomes, "skipped")));
       xml.writeAttribute("time", Long.toString(Math.round(view.elapsed())));
-      for (int i = 0; i < cases.size(); i++) {
-        testCase(xml, name, cases.get(i), outcomes.get(i));
+      for (TestCase testCase : cases) {
+        write(xml, name, testCase);
       }
       xml.writeCharacters("\n");
       xml.writeEndElement();
@@ -53,17 +65,26 @@ final class JunitReport {
     return "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n" + text + "\n";
   }
 
-  private static void testCase(XMLStreamWriter xml, String suite, Check check, String outcome)
+  private static String outcome(Verdict result, String ifUndecided) {
+    return switch (result) {
+      case PASS -> PASSED;
+      case FAIL -> "failure";
+      case INCONCLUSIVE, ABORTED, INTERRUPTED -> ifUndecided;
+    };
+  }
+
+  private static void write(XMLStreamWriter xml, String suite, TestCase testCase)
       throws XMLStreamException {
+    String text = TerminalText.plain(testCase.text());
     xml.writeCharacters("\n  ");
     xml.writeStartElement("testcase");
     xml.writeAttribute("classname", suite);
-    xml.writeAttribute("name", TerminalText.plain(check.expect()));
-    xml.writeStartElement(outcome);
-    if (check.result() != Verdict.PASS) {
-      xml.writeAttribute("message", check.key() + ": " + TerminalText.plain(check.seen()));
+    xml.writeAttribute("name", TerminalText.plain(testCase.name()));
+    xml.writeStartElement(testCase.outcome());
+    if (!testCase.outcome().equals(PASSED)) {
+      xml.writeAttribute("message", testCase.result() + ": " + text);
     }
-    xml.writeCharacters(TerminalText.plain(check.seen()));
+    xml.writeCharacters(text);
     xml.writeEndElement();
     xml.writeEndElement();
   }

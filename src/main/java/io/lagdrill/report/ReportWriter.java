@@ -10,11 +10,11 @@ import io.lagdrill.report.json.JsonReport;
 import java.nio.file.Path;
 import java.util.List;
 
-/** The report files of a run directory. */
+/** Writes the report files of a run directory, and renders the page of a run in progress. */
 public final class ReportWriter {
   private ReportWriter() {}
 
-  /** Writes them from the directory alone, in place of any that are there. */
+  /** Analyses a run from its directory alone, and replaces the report files in it. */
   public static Analysis write(RunDirectory directory) {
     Analysis analysis = Analysis.of(directory.read());
     Path path = directory.path();
@@ -26,14 +26,14 @@ public final class ReportWriter {
     return analysis;
   }
 
-  /** The live page before there is a run to show. */
+  /** Returns the live page for the time before there is a run to show. */
   public static String starting() {
     Page page = new Page("lagdrill", "");
     page.add(new Block.Banner(Tone.PLAIN, "starting", "The drill has not begun.", List.of()));
     return page.html(true);
   }
 
-  /** The page of a run that is under way, which keeps itself up to date. */
+  /** Returns the page of a run in progress, which refreshes itself. */
   public static String live(RunDirectory directory) {
     return RunPage.running(Analysis.of(directory.read())).html(true);
   }

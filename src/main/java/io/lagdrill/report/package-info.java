@@ -1,4 +1,4 @@
-/** A run's analysis, written for people and for pipelines. */
+/** Writes the reports of a run, a comparison or a forecast, for people and for pipelines. */
 @NullMarked
 package io.lagdrill.report;
 

@@ -10,7 +10,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 class RisksIT {
   @Test
-  void aBadlySetUpDrillIsToldEachOfItsFaults(@TempDir Path dir) throws IOException {
+  void aBadlyConfiguredDrillRaisesEachOfItsRisks(@TempDir Path dir) throws IOException {
     Path drill =
         Lagdrill.drill(
             dir,

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.lagdrill.analysis.risk.RiskAssessment;
 import io.lagdrill.analysis.verdict.Verdict;
 import io.lagdrill.drill.RiskId;
+import io.lagdrill.report.text.RiskText;
 import io.lagdrill.testing.SimulatedRun;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -16,7 +17,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 class RisksTest {
   @TempDir Path dir;
 
-  /** A run that shows a risk, or else one that comes close to it. */
+  /** Returns a run that shows a risk, or else one that comes close to it. */
   private static SimulatedRun showing(RiskId id, boolean shows) {
     SimulatedRun simulated = new SimulatedRun();
     return switch (id) {
@@ -74,8 +75,8 @@ class RisksTest {
         .satisfies(
             risk -> {
               assertThat(risk.id()).isEqualTo(id);
-              assertThat(risk.evidence()).containsPattern("\\d").doesNotContain("NaN");
-              assertThat(risk.advice()).endsWith(".");
+              assertThat(RiskText.evidence(risk)).containsPattern("\\d").doesNotContain("NaN");
+              assertThat(RiskText.advice(risk)).endsWith(".");
             });
   }
 

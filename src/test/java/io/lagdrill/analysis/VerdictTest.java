@@ -9,6 +9,7 @@ import io.lagdrill.cli.Lagdrill;
 import io.lagdrill.core.signal.Gauge;
 import io.lagdrill.engine.protocol.TimelineEvent;
 import io.lagdrill.journal.FaultRecord;
+import io.lagdrill.report.text.VerdictText;
 import io.lagdrill.testing.SimulatedRun;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -51,13 +52,13 @@ class VerdictTest {
   @Test
   void aCleanAuditNamesTheGroupsThatItCovers() throws IOException {
     Analysis run = of(new SimulatedRun().set("groups.reader={sink: {mode: none}}"));
-    assertThat(run.reason())
+    assertThat(VerdictText.reason(run))
         .endsWith("the audit is clean for g; the messages of reader are not audited");
     assertThat(run.checks()).extracting(Check::key).containsExactly("pass", "pass", "skipped");
   }
 
   @Test
-  void aRowCountProvesNeitherNoLossNorNoDouble() throws IOException {
+  void aRowCountProvesNeitherNoLossNorNoDuplicate() throws IOException {
     Path run =
         new SimulatedRun()
             .set(
@@ -98,18 +99,19 @@ class VerdictTest {
     Analysis run =
         of(new SimulatedRun().set("expect=[" + claim + "]").with(it -> it.rejected = rejected));
     assertThat(run.verdict()).isEqualTo(verdict);
-    assertThat(run.reason())
+    assertThat(VerdictText.reason(run))
         .containsOnlyOnce("the database rejected " + share)
         .contains("no such parent");
   }
 
   @Test
   void aSteadyPhaseThatFallsShortIsInconclusive() throws IOException {
-    assertThat(of(new SimulatedRun().set(STEADY).with(it -> it.loadLimit = 950)).reason())
+    assertThat(
+            VerdictText.reason(of(new SimulatedRun().set(STEADY).with(it -> it.loadLimit = 950))))
         .doesNotContain("load");
     Analysis run = of(new SimulatedRun().set(STEADY).with(it -> it.loadLimit = 850));
     assertThat(run.verdict()).isEqualTo(Verdict.INCONCLUSIVE);
-    assertThat(run.reason())
+    assertThat(VerdictText.reason(run))
         .isEqualTo("15% of the load of steady was never sent (15k of 100k messages)");
   }
 
@@ -117,7 +119,7 @@ class VerdictTest {
   void shortfallInAnotherPhaseIsOnlyStated() throws IOException {
     Analysis run = of(new SimulatedRun().with(it -> it.loadLimit = 1000));
     assertThat(run.verdict()).isEqualTo(Verdict.PASS);
-    assertThat(run.reason()).contains("50% of the load of backlog was never sent");
+    assertThat(VerdictText.reason(run)).contains("50% of the load of backlog was never sent");
   }
 
   @Test
@@ -128,7 +130,9 @@ class VerdictTest {
                 .set(STEADY)
                 .signal("broker.disk_used", at -> at >= 20 && at < 60 ? Double.NaN : 0.1));
     assertThat(run.verdict()).isEqualTo(Verdict.INCONCLUSIVE);
-    assertThat(run.reason()).startsWith("40% of the load").endsWith("disk protection held it back");
+    assertThat(VerdictText.reason(run))
+        .startsWith("40% of the load")
+        .endsWith("disk protection held it back");
   }
 
   @Test
@@ -138,7 +142,7 @@ class VerdictTest {
             new SimulatedRun()
                 .set(STEADY, "guards=[{when: load.rate > 500/s, then: throttle_load}]"));
     assertThat(run.verdict()).isEqualTo(Verdict.PASS);
-    assertThat(run.reason()).contains("of the load of steady was never sent", "a guard");
+    assertThat(VerdictText.reason(run)).contains("of the load of steady was never sent", "a guard");
   }
 
   @ParameterizedTest
@@ -157,7 +161,7 @@ class VerdictTest {
         new FaultRecord(1, 0, kind.equals("kill_consumer") ? "g" : "1", 0, undone));
     Analysis run = of(simulated);
     assertThat(run.verdict()).isEqualTo(verdict);
-    assertThat(run.reason()).contains("90% of the load of steady was never sent");
+    assertThat(VerdictText.reason(run)).contains("90% of the load of steady was never sent");
   }
 
   /** The recovery takes 30 s, from the 70th. */
@@ -170,7 +174,7 @@ class VerdictTest {
                 .set("phases.recovery.budget=" + budget)
                 .signal(Gauge.STALL.key(), at -> at == 80 ? 4 : Double.NaN));
     assertThat(run.verdict()).isEqualTo(verdict);
-    assertThat(run.reason()).containsOnlyOnce("lagdrill itself stood still for 4s");
+    assertThat(VerdictText.reason(run)).containsOnlyOnce("lagdrill itself stood still for 4s");
   }
 
   @Test
@@ -187,7 +191,7 @@ class VerdictTest {
   }
 
   @Test
-  void rebalancesDuringAPhaseAreOnlyThoseThatNobodyOrdered() throws IOException {
+  void rebalancesDuringAPhaseAreOnlyTheUnplannedOnes() throws IOException {
     SimulatedRun simulated = new SimulatedRun().with(it -> it.rebalances = 3);
     simulated.events.addAll(
         List.of(

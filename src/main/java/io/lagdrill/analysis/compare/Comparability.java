@@ -2,63 +2,78 @@ package io.lagdrill.analysis.compare;
 
 import io.lagdrill.analysis.run.RecoveryResult;
 import io.lagdrill.analysis.run.RunView;
-import io.lagdrill.core.unit.Dimension;
 import io.lagdrill.drill.Phase;
 import io.lagdrill.drill.Workload;
 import io.lagdrill.engine.DrillEnding;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.ToDoubleFunction;
 
 /**
- * Whether two runs asked the same question. How they were tuned, and on what rig, may differ: that
- * is what a comparison is for.
+ * Decides whether two runs drilled the same workload. Their tuning and their servers may differ,
+ * because a comparison is meant to show the effect of those.
  *
- * @param obstacles why none of their results can be held against each other
- * @param timeObstacles why their recovery times cannot, though their rates can
- * @param harder whether the later one had a larger backlog or more traffic
+ * @param obstacles why none of their results can be compared
+ * @param timeObstacles why their recovery times cannot be compared, although their rates can
+ * @param harder whether the later run had a larger backlog or more traffic
  */
-public record Comparability(List<String> obstacles, List<String> timeObstacles, boolean harder) {
-  private static final double NEAR = 0.05;
+public record Comparability(
+    List<Obstacle> obstacles, List<Obstacle> timeObstacles, boolean harder) {
+  /** Two figures that differ by no more than this share count as equal. */
+  private static final double TOLERANCE = 0.05;
 
   static Comparability of(RunView before, RunView after) {
-    List<String> all = new ArrayList<>();
-    List<String> times = new ArrayList<>();
-    for (RunView run : List.of(before, after)) {
-      String name = "run " + run.stored().header().run();
-      RecoveryResult slowest = run.slowest().orElse(null);
-      if (run.smoke()) {
-        all.add(name + " is a smoke run");
-      } else if (slowest == null) {
-        all.add(name + " has no recovery");
-      } else if (slowest.allGroups().disturbedBy() != null) {
-        all.add(
-            "the recovery of " + name + " was disturbed by " + slowest.allGroups().disturbedBy());
-      } else if (!slowest.caughtUp() && interrupted(run)) {
-        all.add(name + " was interrupted in its recovery");
-      }
-    }
+    List<Obstacle> obstacles = new ArrayList<>();
+    obstacleIn(before).ifPresent(obstacles::add);
+    obstacleIn(after).ifPresent(obstacles::add);
     List<String> shared = after.groups().stream().filter(before.groups()::contains).toList();
     if (shared.isEmpty()) {
-      all.add("they have no group in common");
+      obstacles.add(new Obstacle.NoCommonGroup());
     }
-    for (String group : all.isEmpty() ? shared : List.<String>of()) {
-      differing("messages of " + group, Dimension.BYTES, before, after, run -> run.meanBytes(group))
-          .ifPresent(all::add);
-      differing("backlog of " + group, Dimension.COUNT, before, after, run -> backlog(run, group))
-          .ifPresent(times::add);
+    if (!obstacles.isEmpty()) {
+      return new Comparability(obstacles, List.of(), false);
     }
-    if (all.isEmpty()) {
-      differing("live traffic", Dimension.RATE, before, after, Comparability::traffic)
-          .ifPresent(times::add);
+
+    List<Obstacle> timeObstacles = new ArrayList<>();
+    for (String group : shared) {
+      if (differ(before.meanBytes(group), after.meanBytes(group))) {
+        obstacles.add(
+            new Obstacle.MessageSizeChanged(
+                group, before.meanBytes(group), after.meanBytes(group)));
+      }
+      if (differ(backlog(before, group), backlog(after, group))) {
+        timeObstacles.add(
+            new Obstacle.BacklogChanged(group, backlog(before, group), backlog(after, group)));
+      }
+    }
+    if (!obstacles.isEmpty()) {
+      return new Comparability(obstacles, timeObstacles, false);
+    }
+    if (differ(traffic(before), traffic(after))) {
+      timeObstacles.add(new Obstacle.TrafficChanged(traffic(before), traffic(after)));
     }
     boolean harder =
-        all.isEmpty()
-            && (grew(traffic(before), traffic(after))
-                || shared.stream()
-                    .anyMatch(group -> grew(backlog(before, group), backlog(after, group))));
-    return new Comparability(all.stream().distinct().toList(), times, harder);
+        grew(traffic(before), traffic(after))
+            || shared.stream()
+                .anyMatch(group -> grew(backlog(before, group), backlog(after, group)));
+    return new Comparability(obstacles, timeObstacles, harder);
+  }
+
+  private static Optional<Obstacle> obstacleIn(RunView run) {
+    String id = run.stored().header().run();
+    RecoveryResult slowest = run.slowest().orElse(null);
+    if (run.smoke()) {
+      return Optional.of(new Obstacle.SmokeRun(id));
+    }
+    if (slowest == null) {
+      return Optional.of(new Obstacle.NoRecovery(id));
+    }
+    if (slowest.allGroups().disturbedBy() != null) {
+      return Optional.of(new Obstacle.DisturbedRecovery(id, slowest.allGroups().disturbedBy()));
+    }
+    return !slowest.caughtUp() && interrupted(run)
+        ? Optional.of(new Obstacle.InterruptedRecovery(id))
+        : Optional.empty();
   }
 
   private static boolean interrupted(RunView run) {
@@ -69,12 +84,16 @@ public record Comparability(List<String> obstacles, List<String> timeObstacles, 
         .orElse(true);
   }
 
-  private static boolean grew(double was, double is) {
-    return was < (1 - NEAR) * is;
+  private static boolean grew(double before, double after) {
+    return before < (1 - TOLERANCE) * after;
   }
 
-  /** Whether the later one can be blamed for failing where the earlier did not. */
-  boolean noExcuse() {
+  private static boolean differ(double one, double other) {
+    return grew(one, other) || grew(other, one);
+  }
+
+  /** Returns whether a new failure in the later run counts as a regression. */
+  boolean comparableAndNoHarder() {
     return obstacles.isEmpty() && !harder;
   }
 
@@ -86,20 +105,6 @@ public record Comparability(List<String> obstacles, List<String> timeObstacles, 
     Phase.Recovery phase = run.slowest().orElseThrow().phase();
     Workload workload = run.drill().workload();
     return workload.perSecond(phase.rate(), workload.shares(phase.shares()));
-  }
-
-  private static Optional<String> differing(
-      String what,
-      Dimension unit,
-      RunView before,
-      RunView after,
-      ToDoubleFunction<RunView> figure) {
-    double was = figure.applyAsDouble(before);
-    double is = figure.applyAsDouble(after);
-    return grew(was, is) || grew(is, was)
-        ? Optional.of(
-            "the %s went from %s to %s".formatted(what, unit.format(was), unit.format(is)))
-        : Optional.empty();
   }
 
   boolean allows(ComparedMetric.Kind kind) {

@@ -12,9 +12,10 @@ import java.util.OptionalDouble;
 import java.util.function.Function;
 
 /**
- * One result of a run that is followed from quarter to quarter.
+ * One result that a comparison follows from run to run.
  *
- * @param group empty for a result of the whole run
+ * @param key the result's name in the comparison's JSON
+ * @param group the group that it belongs to, or empty for a result of the whole run
  */
 public record ComparedMetric(
     String key,
@@ -22,13 +23,13 @@ public record ComparedMetric(
     Dimension unit,
     Kind kind,
     Function<RunView, OptionalDouble> reading) {
-  /** How a change in it is judged. */
+  /** How a change in the metric is judged. */
   public enum Kind {
-    /** Worse when longer, for backlogs of one size. */
+    /** A longer time is worse, provided that the backlogs have the same size. */
     TIME,
-    /** Worse when lower. */
+    /** A lower rate is worse. */
     SPEED,
-    /** Shown, and not judged. */
+    /** The metric is shown but not judged. */
     CONTEXT
   }
 
@@ -73,8 +74,8 @@ public record ComparedMetric(
   }
 
   private static ComparedMetric context(
-      String key, Dimension unit, Function<RunView, OptionalDouble> of) {
-    return new ComparedMetric(key, "", unit, Kind.CONTEXT, of);
+      String key, Dimension unit, Function<RunView, OptionalDouble> reading) {
+    return new ComparedMetric(key, "", unit, Kind.CONTEXT, reading);
   }
 
   private static OptionalDouble time(RunView view, String group) {
@@ -82,10 +83,6 @@ public record ComparedMetric(
         .filter(one -> one.caughtUp() && one.allGroups().disturbedBy() == null)
         .mapToDouble(RecoveryResult::spent)
         .findFirst();
-  }
-
-  public String label() {
-    return group.isEmpty() ? key : group + ": " + key;
   }
 
   public OptionalDouble in(Analysis run) {

@@ -11,17 +11,17 @@ import java.util.List;
 import java.util.Optional;
 import java.util.OptionalDouble;
 
-/** Runs in the order they began, the latest of which is judged against the one before it. */
+/** Orders runs by their start, and judges the latest against the one before it. */
 public final class RunComparison {
-  /** Recovery times come from samples a second apart. */
-  private static final double LEAST_SECONDS = 1;
+  /** Recovery times come from samples a second apart, so a smaller change means nothing. */
+  private static final double MIN_CHANGE_SECONDS = 1;
 
   private final List<Analysis> runs;
   private final double tolerance;
   private final Comparability comparability;
-  private final List<ComparedMetric> measures;
+  private final List<ComparedMetric> metrics;
 
-  /** Of two runs or more. */
+  /** Compares two or more runs. The tolerance is the share by which a result may get worse. */
   public RunComparison(Collection<Analysis> runs, double tolerance) {
     this.runs =
         runs.stream()
@@ -29,7 +29,7 @@ public final class RunComparison {
             .toList();
     this.tolerance = tolerance;
     comparability = Comparability.of(previous().view(), latest().view());
-    measures =
+    metrics =
         ComparedMetric.of(
                 this.runs.stream().flatMap(run -> run.view().groups().stream()).distinct().toList())
             .stream()
@@ -57,12 +57,12 @@ public final class RunComparison {
     return comparability;
   }
 
-  /** Those that any of the runs has. */
-  public List<ComparedMetric> measures() {
-    return measures;
+  /** Returns the metrics that at least one run has a value for. */
+  public List<ComparedMetric> metrics() {
+    return metrics;
   }
 
-  /** As a share of what the run before had. */
+  /** Returns the latest change as a share of the previous run's value. */
   public OptionalDouble change(ComparedMetric metric) {
     double change = metric.in(latest()).orElse(Double.NaN) / metric.in(previous()).orElse(0) - 1;
     return Double.isFinite(change) ? OptionalDouble.of(change) : OptionalDouble.empty();
@@ -79,73 +79,68 @@ public final class RunComparison {
     double change = change(metric).orElseThrow();
     return metric.kind() == ComparedMetric.Kind.SPEED
         ? change < -tolerance
-        : change > tolerance && change * metric.in(previous()).orElseThrow() > LEAST_SECONDS;
+        : change > tolerance && change * metric.in(previous()).orElseThrow() > MIN_CHANGE_SECONDS;
   }
 
-  /** Each in a phrase. An audit finding is one however unlike the runs are. */
-  public List<String> regressions() {
-    List<String> found = new ArrayList<>();
+  /** Returns the regressions. An audit finding counts as one however much the runs differ. */
+  public List<Regression> regressions() {
+    List<Regression> found = new ArrayList<>();
     Verdict verdict = latest().verdict();
     if (latest().audit().result() == Verdict.FAIL) {
-      found.add("the audit found " + latest().audit().seen());
+      found.add(new Regression.AuditFailed(latest().audit()));
     } else if ((verdict == Verdict.FAIL || verdict == Verdict.ABORTED)
         && previous().verdict() == Verdict.PASS
-        && comparability.noExcuse()) {
-      found.add("the verdict went from pass to " + verdict.key() + " (" + latest().reason() + ")");
+        && comparability.comparableAndNoHarder()) {
+      found.add(new Regression.NoLongerPasses(latest()));
     }
-    for (String group : comparability.noExcuse() ? latest().view().groups() : List.<String>of()) {
-      if (previous().view().slowest(group).filter(RecoveryResult::caughtUp).isPresent()
+    for (String group : latest().view().groups()) {
+      if (comparability.comparableAndNoHarder()
+          && previous().view().slowest(group).filter(RecoveryResult::caughtUp).isPresent()
           && latest()
               .view()
               .slowest(group)
               .filter(now -> now.missed() && !now.caughtUp())
               .isPresent()) {
-        found.add(group + " no longer catches up");
+        found.add(new Regression.NoLongerCatchesUp(group));
       }
     }
-    for (ComparedMetric metric : measures) {
+    for (ComparedMetric metric : metrics) {
       if (regressed(metric)) {
         found.add(
-            "%s went from %s to %s"
-                .formatted(
-                    metric.label(),
-                    metric.unit().format(metric.in(previous()).orElseThrow()),
-                    metric.unit().format(metric.in(latest()).orElseThrow())));
+            new Regression.MetricWorse(
+                metric, metric.in(previous()).orElseThrow(), metric.in(latest()).orElseThrow()));
       }
     }
     return found;
   }
 
-  /** Why the latest run is not known to have done the same work as the one before it, if so. */
-  public Optional<String> auditDoubt() {
-    if (latest().audit().isOpen() || previous().audit().isOpen()) {
-      return Optional.of(
-          (latest().audit().isOpen() ? "the latest run" : "the run before it") + " has no audit");
+  /** Returns why the audits do not show that both runs did the same work, if they do not. */
+  public Optional<Obstacle> auditObstacle() {
+    if (latest().audit().isUndecided() || previous().audit().isUndecided()) {
+      return Optional.of(new Obstacle.AuditMissing(latest().audit().isUndecided()));
     }
     AuditResult before = previous().auditResult();
-    AuditResult now = latest().auditResult();
+    AuditResult after = latest().auditResult();
     return latest().view().groups().stream()
         .filter(previous().view().groups()::contains)
-        .filter(group -> before.checked(group) != now.checked(group))
-        .map(
-            group ->
-                "what the audit checked for %s went from %s to %s"
-                    .formatted(group, before.checked(group).key(), now.checked(group).key()))
+        .filter(group -> before.scope(group) != after.scope(group))
+        .<Obstacle>map(
+            group -> new Obstacle.AuditScopeChanged(group, before.scope(group), after.scope(group)))
         .findFirst()
-        .or(now::tooManyRejections);
+        .or(() -> after.tooManyRejections().map(Obstacle.TooManyRejections::new));
   }
 
   /**
-   * Fail for a regression; inconclusive when nothing could be judged, a harder drill went worse, or
-   * the audits differ in what they show.
+   * Returns a fail for any regression. The verdict is inconclusive if nothing could be judged, if a
+   * harder drill went worse, or if the audits differ in what they show.
    */
   public Verdict verdict() {
     if (!regressions().isEmpty()) {
       return Verdict.FAIL;
     }
-    boolean lostItsPass =
+    boolean noLongerPasses =
         previous().verdict() == Verdict.PASS && latest().verdict() != Verdict.PASS;
-    return !lostItsPass && auditDoubt().isEmpty() && measures.stream().anyMatch(this::judged)
+    return !noLongerPasses && auditObstacle().isEmpty() && metrics.stream().anyMatch(this::judged)
         ? Verdict.PASS
         : Verdict.INCONCLUSIVE;
   }

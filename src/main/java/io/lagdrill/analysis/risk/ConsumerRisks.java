@@ -8,30 +8,28 @@ import io.lagdrill.analysis.run.SeriesSlice;
 import io.lagdrill.core.signal.Gauge;
 import io.lagdrill.core.signal.Signal;
 import io.lagdrill.core.unit.Bytes;
-import io.lagdrill.core.unit.HumanFormat;
 import io.lagdrill.drill.Group;
 import io.lagdrill.drill.RiskId;
 import io.lagdrill.drill.SinkSpec;
 import io.lagdrill.engine.protocol.GroupTally;
 import java.util.Objects;
+import java.util.OptionalDouble;
 
-/** Risks in how a group reads and writes. */
+/** Checks for risks in how a group reads and writes. */
 record ConsumerRisks(RiskCollector collector, RunView view) {
-  private static final double MOSTLY_WRITING = 0.6;
-  private static final double CLOSE_TO_BUDGET = 0.8;
-  private static final double BARELY_AHEAD = 1.25;
+  private static final double MIN_WRITE_SHARE = 0.6;
+  private static final double MAX_BUDGET_SHARE = 0.8;
 
-  /** A wait that is given up at 500 ms is timed a little either side of that. */
-  private static final double LONG_WAIT = 0.48;
+  /** A drain should be at least this many times as fast as normal traffic. */
+  private static final double MIN_HEADROOM = 1.25;
 
-  private static final int STORM = 3;
-  private static final int FEW_IN_A_FETCH = 20;
+  /** A wait that times out at 500 ms is measured as slightly more or less than that. */
+  private static final double LONG_WAIT_SECONDS = 0.48;
 
-  ConsumerRisks(RiskCollector collector) {
-    this(collector, collector.view);
-  }
+  private static final int MIN_STORM_REBALANCES = 3;
+  private static final int MIN_MESSAGES_PER_FETCH = 20;
 
-  void look() {
+  void check() {
     for (String name : view.groups()) {
       Group group = view.drill().group(name);
       rebalanceStorm(name);
@@ -51,49 +49,36 @@ record ConsumerRisks(RiskCollector collector, RunView view) {
         collector.model.fit(group).map(DrainFit::rows).orElseGet(() -> collector.recovering(group));
     RecoveryResult slowest = view.slowest(group).orElse(null);
     if (slowest == null || (rows.size() == 0 && !slowest.caughtUp())) {
-      collector.lacks(RiskId.DATABASE_BOUND, "no recovery to judge by");
+      collector.lacks(RiskId.DATABASE_BOUND, MissingEvidence.Kind.RECOVERY);
       return;
     }
     double writing = rows.mean(Gauge.WRITE_BUSY.key(group)).orElse(0);
     double rate = rows.rate(Signal.DRAIN_RATE.key(group)).orElse(Double.NaN);
     double inflow = view.normalInflow(group);
-    boolean late = slowest.missed() || slowest.spent() > CLOSE_TO_BUDGET * slowest.budget();
+    boolean late = slowest.missed() || slowest.spent() > MAX_BUDGET_SHARE * slowest.budget();
     boolean bound =
         collector
             .model
             .bound(group)
             .map(found -> found == Bottleneck.DATABASE)
-            .orElse(writing >= MOSTLY_WRITING);
+            .orElse(writing >= MIN_WRITE_SHARE);
     if (!bound
         || Double.isNaN(rate)
-        || !(late || (Double.isFinite(inflow) && rate < BARELY_AHEAD * inflow))) {
+        || !(late || (Double.isFinite(inflow) && rate < MIN_HEADROOM * inflow))) {
       return;
     }
     SinkSpec sink = view.sink(group);
-    String first =
-        switch (sink.mode().batching()) {
-          case ONE_MESSAGE ->
-              "Write %s in batches (sink.mode: batch), since it now commits every message."
-                  .formatted(group);
-          case CONFIGURED ->
-              "Try a sink.batch of %d for %s, and drop the indexes and triggers that it does not need."
-                  .formatted(sink.batch() * 4, group);
-          case BULK -> "COPY is the most that this database takes: give it faster storage.";
-        };
     collector.raise(
         RiskId.DATABASE_BOUND,
-        collector.weight(group),
-        "The database holds the recovery back",
-        "%s spent %s of its time in writes and drained %s, %s"
-            .formatted(
-                group,
-                HumanFormat.percent(writing),
-                HumanFormat.rate(rate),
-                late
-                    ? "taking %s of its budget"
-                        .formatted(HumanFormat.percent(slowest.spent() / slowest.budget()))
-                    : "against normal traffic of " + HumanFormat.rate(inflow)),
-        first + " Then add consumers while the rate still rises; past that, shard.");
+        collector.severityFor(group),
+        new RiskEvidence.DatabaseBound(
+            group,
+            writing,
+            rate,
+            late ? OptionalDouble.of(slowest.spent() / slowest.budget()) : OptionalDouble.empty(),
+            inflow,
+            sink.mode().batching(),
+            sink.batch() * 4));
   }
 
   private void poolExhausted(String group) {
@@ -101,73 +86,66 @@ record ConsumerRisks(RiskCollector collector, RunView view) {
     int users = Math.min(view.consumers(group), view.drill().partitionsOf(group));
     // A pool that is too small for its consumers is at fault even when a fault slows the writes.
     SeriesSlice waiting =
-        (pool < users ? collector.measured : collector.calm)
-            .above(Signal.DB_POOL_WAIT.key(group), LONG_WAIT);
+        (pool < users ? collector.allRows : collector.faultFreeRows)
+            .above(Signal.DB_POOL_WAIT.key(group), LONG_WAIT_SECONDS);
     if (view.rows().max(Signal.DB_POOL_WAIT.key(group)).isEmpty()) {
-      collector.lacks(RiskId.POOL_EXHAUSTED, group + " wrote nothing");
+      collector.lacks(RiskId.POOL_EXHAUSTED, MissingEvidence.Kind.GROUP_WRITES, group);
     } else if (waiting.size() >= 2) {
       collector.raise(
           RiskId.POOL_EXHAUSTED,
-          collector.weight(group),
-          "Consumers wait for connections",
-          "in %s, waits of %s for one of %s reached %s"
-              .formatted(
-                  HumanFormat.many(waiting.size(), "second"),
-                  group,
-                  HumanFormat.many(pool, "connection"),
-                  HumanFormat.seconds(waiting.max(Signal.DB_POOL_WAIT.key(group)).orElseThrow())),
-          "Raise sink.pool of %s from %d to %d, and back off after a failed write instead of retrying at once."
-              .formatted(group, pool, Math.max(pool + 1, Math.round(pool * 1.3))));
+          collector.severityFor(group),
+          new RiskEvidence.PoolExhausted(
+              group,
+              waiting.size(),
+              pool,
+              waiting.max(Signal.DB_POOL_WAIT.key(group)).orElseThrow(),
+              Math.max(pool + 1, Math.round(pool * 1.3))));
     }
   }
 
   private void rebalanceStorm(String group) {
     long rebalances = collector.rebalances(group);
-    if (rebalances >= STORM) {
+    if (rebalances >= MIN_STORM_REBALANCES) {
       double session =
           RunView.number(view.drill().group(group).consumer(), "session.timeout.ms").orElse(45_000);
       collector.raise(
           RiskId.REBALANCE_STORM,
           Risk.Severity.HIGH,
-          "A group keeps rebalancing",
-          "%s rebalanced %d times in %s without being told to"
-              .formatted(group, rebalances, HumanFormat.seconds(view.elapsed())),
-          "Raise session.timeout.ms to %d, keep blocking calls out of the poll loop, and use a cooperative assignor."
-              .formatted(Math.round(Math.max(45_000, 2 * session))));
+          new RiskEvidence.RebalanceStorm(
+              group, rebalances, view.elapsed(), Math.round(Math.max(45_000, 2 * session))));
     }
   }
 
-  /** lagdrill's consumers poll on a thread of their own; one that works in its poll loop cannot. */
+  /**
+   * lagdrill's consumers poll on a separate thread and are never evicted for slow work, so this
+   * estimates what would happen to a consumer that works in its poll loop.
+   */
   private void slowPoll(String name, Group group) {
-    double drained = collector.calm.count(GroupTally.Counter.DRAINED, name);
+    double drained = collector.faultFreeRows.count(GroupTally.Counter.DRAINED, name);
     if (drained == 0) {
-      collector.lacks(RiskId.SLOW_POLL, name + " drained nothing");
+      collector.lacks(RiskId.SLOW_POLL, MissingEvidence.Kind.GROUP_MESSAGES, name);
       return;
     }
-    double each =
-        (collector.calm.count(GroupTally.Counter.WORK_NANOS, name)
-                + collector.calm.count(GroupTally.Counter.WRITE_NANOS, name))
+    double secondsPerRecord =
+        (collector.faultFreeRows.count(GroupTally.Counter.WORK_NANOS, name)
+                + collector.faultFreeRows.count(GroupTally.Counter.WRITE_NANOS, name))
             / 1e9
             / drained;
     double records = RunView.number(group.consumer(), "max.poll.records").orElse(500);
     double interval =
         RunView.number(group.consumer(), "max.poll.interval.ms").orElse(300_000) / 1000;
-    double share = records * each / interval;
+    double share = records * secondsPerRecord / interval;
     if (share > 0.5) {
       collector.raise(
           RiskId.SLOW_POLL,
           share >= 1 ? Risk.Severity.HIGH : Risk.Severity.MEDIUM,
-          "A poll's records take most of the poll interval",
-          "%s needs %s for a poll of %.0f records, and max.poll.interval.ms allows %s"
-              .formatted(
-                  name,
-                  HumanFormat.seconds(records * each),
-                  records,
-                  HumanFormat.seconds(interval)),
-          "Lower max.poll.records to %d, or raise max.poll.interval.ms to %d: a consumer that works in its poll loop would be evicted."
-              .formatted(
-                  Math.max(1, (long) (interval / 4 / each)),
-                  Math.round(records * each * 4) * 1000));
+          new RiskEvidence.SlowPoll(
+              name,
+              records * secondsPerRecord,
+              records,
+              interval,
+              Math.max(1, (long) (interval / 4 / secondsPerRecord)),
+              Math.round(records * secondsPerRecord * 4) * 1000));
     }
   }
 
@@ -178,26 +156,23 @@ record ConsumerRisks(RiskCollector collector, RunView view) {
             RunView.number(group.consumer(), "max.partition.fetch.bytes").orElse(Bytes.MB),
             RunView.number(group.consumer(), "fetch.max.bytes").orElse(Double.MAX_VALUE));
     DrainFit fit = collector.model.fit(name).orElse(null);
-    if (limit >= FEW_IN_A_FETCH * bytes) {
+    if (limit >= MIN_MESSAGES_PER_FETCH * bytes) {
       return;
     }
     if (fit == null) {
-      collector.lacks(RiskId.FETCH_STARVED, "no rate of " + name + " to judge by");
+      collector.lacks(RiskId.FETCH_STARVED, MissingEvidence.Kind.GROUP_RATE, name);
     } else if (fit.bottleneck() == Bottleneck.FETCH) {
-      long better = Math.max(Bytes.MB, Math.round(100 * bytes));
+      long suggested = Math.max(Bytes.MB, Math.round(100 * bytes));
       collector.raise(
           RiskId.FETCH_STARVED,
-          collector.weight(name),
-          "Fetches are too small for the messages",
-          "%s fetches %s at a time, which holds %s of %s, and its consumers were idle %s of the time"
-              .formatted(
-                  name,
-                  HumanFormat.bytes(limit),
-                  HumanFormat.many(Math.max(1, (long) (limit / bytes)), "message"),
-                  HumanFormat.bytes(bytes),
-                  HumanFormat.percent(1 - fit.rows().mean(Signal.DRAIN_BUSY.key(name)).orElse(0))),
-          "Raise max.partition.fetch.bytes to %d and fetch.max.bytes to %d, in step with the brokers' message limit."
-              .formatted(better, 10 * better));
+          collector.severityFor(name),
+          new RiskEvidence.FetchStarved(
+              name,
+              limit,
+              bytes,
+              1 - fit.rows().mean(Signal.DRAIN_BUSY.key(name)).orElse(0),
+              suggested,
+              10 * suggested));
     }
   }
 }

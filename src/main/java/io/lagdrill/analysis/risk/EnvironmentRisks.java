@@ -8,100 +8,95 @@ import io.lagdrill.analysis.run.SeriesSlice;
 import io.lagdrill.core.signal.Gauge;
 import io.lagdrill.core.signal.Signal;
 import io.lagdrill.core.unit.Bytes;
-import io.lagdrill.core.unit.HumanFormat;
 import io.lagdrill.drill.RiskId;
 import io.lagdrill.engine.PhaseState;
 import io.lagdrill.journal.EnvironmentInfo;
 import io.lagdrill.plan.EnvironmentWeakness;
-import java.util.function.BiConsumer;
+import java.util.OptionalDouble;
+import java.util.OptionalLong;
+import org.jspecify.annotations.Nullable;
 
-/** Risks that the drill says less about production than it seems to. */
+/** Checks for risks that make the drill say less about production than it seems to. */
 record EnvironmentRisks(RiskCollector collector, RunView view) {
-  private static final double MUCH_GC = 0.05;
-  private static final double COLD = 0.1;
+  private static final double MAX_GC_SHARE = 0.05;
 
-  EnvironmentRisks(RiskCollector collector) {
-    this(collector, collector.view);
-  }
+  /** A backlog came from the page cache if less than this share of it was read from disk. */
+  private static final double MIN_DISK_READ_SHARE = 0.1;
 
-  void look() {
-    garbage();
+  void check() {
+    gcPressure();
     clientBound();
     EnvironmentInfo environment = view.stored().environment();
     if (environment == null) {
-      collector.lacks(RiskId.WARM_CACHE, "the rig was never read");
-      collector.lacks(RiskId.WEAK_RIG, "the rig was never read");
+      collector.lacks(RiskId.WARM_CACHE, MissingEvidence.Kind.ENVIRONMENT);
+      collector.lacks(RiskId.WEAK_RIG, MissingEvidence.Kind.ENVIRONMENT);
     } else {
       warmCache(environment);
       weakRig(environment);
     }
   }
 
-  /** One long pause is no pressure, so a quarter of the seconds must show it too. */
-  private void garbage() {
+  /**
+   * One long pause is not pressure, so a quarter of a phase's seconds must be over the limit too.
+   */
+  private void gcPressure() {
     String gc = Signal.CLIENT_GC.key();
-    if (!collector.reads(RiskId.GC_PRESSURE, Signal.CLIENT_GC)) {
+    if (!collector.requireSignal(RiskId.GC_PRESSURE, Signal.CLIENT_GC)) {
       return;
     }
     EnvironmentInfo environment = view.stored().environment();
+    OptionalLong suggestedHeapGb =
+        environment == null
+            ? OptionalLong.empty()
+            : OptionalLong.of(2 * environment.client().heapBytes() / Bytes.GB + 1);
     for (PhaseState phase : view.phases()) {
-      SeriesSlice rows = collector.calm.between(phase.start(), phase.end());
+      SeriesSlice rows = collector.faultFreeRows.between(phase.start(), phase.end());
       double share = rows.mean(gc).orElse(0);
-      if (share > MUCH_GC && rows.above(gc, MUCH_GC).size() >= Math.max(4, rows.size() / 4)) {
+      if (share > MAX_GC_SHARE
+          && rows.above(gc, MAX_GC_SHARE).size() >= Math.max(4, rows.size() / 4)) {
         collector.raise(
             RiskId.GC_PRESSURE,
             Risk.Severity.MEDIUM,
-            "The clients spend their time collecting garbage",
-            "collection took %s of the time in %s"
-                .formatted(HumanFormat.percent(share), view.phaseOf(phase).name()),
-            "Give the clients more heap%s, or lower max.poll.records and the fetch sizes."
-                .formatted(
-                    environment == null
-                        ? ""
-                        : " (LAGDRILL_JAVA_OPTS=-Xmx"
-                            + (2 * environment.client().heapBytes() / Bytes.GB + 1)
-                            + "g)"));
+            new RiskEvidence.GcPressure(view.phaseOf(phase).name(), share, suggestedHeapGb));
       }
     }
   }
 
   private void clientBound() {
     String cpu = Signal.CLIENT_CPU.key();
-    if (!collector.reads(RiskId.CLIENT_BOUND, Signal.CLIENT_CPU)) {
+    if (!collector.requireSignal(RiskId.CLIENT_BOUND, Signal.CLIENT_CPU)) {
       return;
     }
-    BiConsumer<SeriesSlice, String> raise =
-        (rows, when) ->
-            collector.raise(
-                RiskId.CLIENT_BOUND,
-                Risk.Severity.MEDIUM,
-                "lagdrill itself set the pace",
-                "it used %s of its machine's processors while %s"
-                    .formatted(HumanFormat.percent(rows.mean(cpu).orElse(0)), when),
-                "Spread the drill over more machines with `workers`, or use a larger one. Until"
-                    + " then its rates are the least that the servers can do.");
+
     for (String group : view.groups()) {
       collector
           .model
           .fit(group)
           .filter(fit -> fit.bottleneck() == Bottleneck.CLIENT)
-          .ifPresent(fit -> raise.accept(fit.rows(), group + " drained"));
+          .ifPresent(fit -> raiseClientBound(group, fit.rows()));
     }
     SeriesSlice behind =
-        collector.calm.where(
+        collector.faultFreeRows.where(
             row ->
                 view.value(Signal.LOAD_SHORTFALL.key(), row)
                     > 0.05 * view.value(Signal.LOAD_RATE.key(), row));
     if (behind.size() >= 3 && behind.mean(cpu).orElse(0) >= DrainFitter.CPU_BOUND) {
-      raise.accept(behind, "the load fell short");
+      raiseClientBound(null, behind);
     }
+  }
+
+  private void raiseClientBound(@Nullable String group, SeriesSlice rows) {
+    collector.raise(
+        RiskId.CLIENT_BOUND,
+        Risk.Severity.MEDIUM,
+        new RiskEvidence.ClientBound(group, rows.mean(Signal.CLIENT_CPU.key()).orElse(0)));
   }
 
   private void warmCache(EnvironmentInfo environment) {
     RecoveryResult slowest = view.slowest().orElse(null);
     long sent = view.total().load().acknowledged().messages();
     if (slowest == null || sent == 0) {
-      collector.lacks(RiskId.WARM_CACHE, "no recovery to judge by");
+      collector.lacks(RiskId.WARM_CACHE, MissingEvidence.Kind.RECOVERY);
       return;
     }
     SeriesSlice rows = view.recovering(slowest.group());
@@ -122,40 +117,27 @@ record EnvironmentRisks(RiskCollector collector, RunView view) {
                 1,
                 rows.sum(Signal.DRAIN_RATE.key(slowest.group())) / Math.max(1, slowest.startLag()));
     Long memory = environment.kafka().memoryBytes();
-    String seen = null;
-    boolean read = rows.max(Signal.BROKER_DISK_READ.key()).isPresent();
-    if (read && rows.sum(Signal.BROKER_DISK_READ.key()) < COLD * served) {
-      seen =
-          "a broker served about %s of backlog and read %s from its disk"
-              .formatted(
-                  HumanFormat.bytes(served),
-                  HumanFormat.bytes(rows.sum(Signal.BROKER_DISK_READ.key())));
-    } else if (memory != null
-        && held < memory / 2.0
-        && (!read || environment.client().besideServers())) {
-      // On a shared machine the disk's reads may be anybody's.
-      seen =
-          "a broker held %s of backlog, which fits in its %s of memory"
-              .formatted(HumanFormat.bytes(held), HumanFormat.bytes((double) memory));
-    } else if (!read) {
-      collector.lacks(RiskId.WARM_CACHE, "no reading of broker.disk_read");
-    }
-    if (seen != null) {
-      String larger =
-          memory == null
-              ? ""
-              : ": about "
-                  + HumanFormat.count(1.5 * memory / held * slowest.record().peakLag())
-                  + " messages here";
+    OptionalDouble suggestedBacklog =
+        memory == null
+            ? OptionalDouble.empty()
+            : OptionalDouble.of(1.5 * memory / held * slowest.record().peakLag());
+    String diskRead = Signal.BROKER_DISK_READ.key();
+    boolean measured = rows.max(diskRead).isPresent();
+    if (measured && rows.sum(diskRead) < MIN_DISK_READ_SHARE * served) {
       collector.raise(
           RiskId.WARM_CACHE,
           Risk.Severity.MEDIUM,
-          "The backlog was read from memory",
-          seen,
-          "A long outage is read from disk, which is slower. Drill a backlog larger than the"
-              + " brokers' memory"
-              + larger
-              + ".");
+          new RiskEvidence.FewDiskReads(served, rows.sum(diskRead), suggestedBacklog));
+    } else if (memory != null
+        && held < memory / 2.0
+        && (!measured || environment.client().besideServers())) {
+      // On a shared machine, the disk reads may come from any process.
+      collector.raise(
+          RiskId.WARM_CACHE,
+          Risk.Severity.MEDIUM,
+          new RiskEvidence.BacklogFitsInMemory(held, memory, suggestedBacklog));
+    } else if (!measured) {
+      collector.lacks(RiskId.WARM_CACHE, MissingEvidence.Kind.SIGNAL, diskRead);
     }
   }
 
@@ -172,13 +154,7 @@ record EnvironmentRisks(RiskCollector collector, RunView view) {
             environment.client().besideServers());
     if (!facts.weaknesses().isEmpty()) {
       collector.raise(
-          RiskId.WEAK_RIG,
-          Risk.Severity.MEDIUM,
-          "This rig does not stand for production",
-          "it has " + facts.describe(),
-          "Before planning from these figures, drill on 3 or more brokers of at least half"
-              + " production's size, with 3 replicas, acks=all, a durable Postgres, and the clients"
-              + " on other machines.");
+          RiskId.WEAK_RIG, Risk.Severity.MEDIUM, new RiskEvidence.WeakEnvironment(facts));
     }
   }
 }

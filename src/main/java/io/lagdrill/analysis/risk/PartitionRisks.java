@@ -3,7 +3,6 @@ package io.lagdrill.analysis.risk;
 import io.lagdrill.analysis.capacity.DrainFit;
 import io.lagdrill.analysis.capacity.PartitionDistribution;
 import io.lagdrill.analysis.run.RunView;
-import io.lagdrill.core.unit.HumanFormat;
 import io.lagdrill.drill.RiskId;
 import io.lagdrill.journal.EnvironmentInfo;
 import io.lagdrill.journal.PartitionRow;
@@ -12,23 +11,25 @@ import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalInt;
 import java.util.TreeMap;
 import java.util.stream.IntStream;
 
-/** Risks in how messages lie over partitions, and partitions over consumers and brokers. */
+/** Checks how messages are spread over partitions, and partitions over consumers and brokers. */
 record PartitionRisks(RiskCollector collector, RunView view) {
-  private static final double UNEVEN = 1.15;
-  private static final double HOT = 2;
-  private static final double SKEWED = 1.5;
+  /** A consumer with this multiple of an even share of partitions is a risk. */
+  private static final double UNEVEN_FACTOR = 1.15;
 
-  /** Fewer messages a partition than this are uneven by chance. */
-  private static final int ENOUGH = 100;
+  /** A consumer or a broker with this multiple of an even share is a serious risk. */
+  private static final double SKEW_FACTOR = 1.5;
 
-  PartitionRisks(RiskCollector collector) {
-    this(collector, collector.view);
-  }
+  /** A partition with this multiple of the mean of the others is hot. */
+  private static final double HOT_FACTOR = 2;
 
-  void look() {
+  /** With fewer messages than this, partitions are uneven by chance. */
+  private static final int MIN_MESSAGES_PER_PARTITION = 100;
+
+  void check() {
     Map<String, Map<Integer, Long>> sent = new LinkedHashMap<>();
     for (String group : view.groups()) {
       if (!view.drill().group(group).isExternal()) {
@@ -41,9 +42,9 @@ record PartitionRisks(RiskCollector collector, RunView view) {
             .merge(row.partition(), row.end(), Math::max);
       }
     }
-    sent.values().removeIf(ends -> sum(ends.values()) < ENOUGH * ends.size());
+    sent.values().removeIf(ends -> sum(ends.values()) < MIN_MESSAGES_PER_PARTITION * ends.size());
     if (sent.isEmpty()) {
-      collector.lacks(RiskId.HOT_PARTITION, "too few messages");
+      collector.lacks(RiskId.HOT_PARTITION, MissingEvidence.Kind.ENOUGH_MESSAGES);
     }
     sent.forEach(this::hotPartition);
     leaderSkew(sent);
@@ -56,15 +57,7 @@ record PartitionRisks(RiskCollector collector, RunView view) {
       collector.raise(
           RiskId.IDLE_CONSUMERS,
           Risk.Severity.LOW,
-          "Some consumers have nothing to read",
-          "%s has %d consumers for %s, which leaves %d idle"
-              .formatted(
-                  group,
-                  consumers,
-                  HumanFormat.many(partitions, "partition"),
-                  consumers - partitions),
-          "Run %s with %s, or give its topics %d partitions."
-              .formatted(group, HumanFormat.many(partitions, "consumer"), consumers));
+          new RiskEvidence.IdleConsumers(group, consumers, partitions));
     }
   }
 
@@ -76,9 +69,7 @@ record PartitionRisks(RiskCollector collector, RunView view) {
             .map(DrainFit::distribution)
             .orElseGet(() -> PartitionDistribution.of(view, group, view.elapsed(), view.elapsed()));
     if (!distribution.owned()) {
-      collector.lacks(
-          RiskId.UNEVEN_ASSIGNMENT,
-          "the owners of the partitions of " + group + " were never seen");
+      collector.lacks(RiskId.UNEVEN_ASSIGNMENT, MissingEvidence.Kind.GROUP_ASSIGNMENT, group);
       return;
     }
     int partitions = distribution.partitions().size();
@@ -88,49 +79,32 @@ record PartitionRisks(RiskCollector collector, RunView view) {
             view.drill().group(group).isExternal()
                 ? distribution.held().size()
                 : view.consumers(group));
-    int most = distribution.held().stream().mapToInt(List::size).max().orElseThrow();
-    double fair = (double) partitions / consumers;
-    if (most < UNEVEN * fair) {
+    int maxHeld = distribution.held().stream().mapToInt(List::size).max().orElseThrow();
+    double even = (double) partitions / consumers;
+    if (maxHeld < UNEVEN_FACTOR * even) {
       return;
     }
-    int divides =
-        IntStream.rangeClosed(consumers, partitions)
-            .filter(count -> partitions % count == 0)
-            .findFirst()
-            .orElseThrow();
-    String assignor =
-        "Set partition.assignment.strategy of "
-            + group
-            + " to CooperativeStickyAssignor: range gives every topic's spare partitions to the"
-            + " same consumers.";
+    OptionalInt suggestedConsumers =
+        maxHeld > Math.ceil(even)
+            ? OptionalInt.empty()
+            : IntStream.rangeClosed(consumers, partitions)
+                .filter(count -> partitions % count == 0)
+                .findFirst();
     collector.raise(
         RiskId.UNEVEN_ASSIGNMENT,
-        most >= SKEWED * fair ? collector.weight(group) : Risk.Severity.LOW,
-        "Partitions do not divide among the consumers",
-        "the busiest consumer of %s holds %d of %d partitions where %s would be even, and the group is done only when it is"
-            .formatted(group, most, partitions, HumanFormat.count(fair)),
-        most > Math.ceil(fair)
-            ? assignor
-            : "Run %s with %d consumers, which divides its %d partitions."
-                .formatted(group, divides, partitions));
+        maxHeld >= SKEW_FACTOR * even ? collector.severityFor(group) : Risk.Severity.LOW,
+        new RiskEvidence.UnevenAssignment(group, maxHeld, partitions, even, suggestedConsumers));
   }
 
   private void hotPartition(String topic, Map<Integer, Long> ends) {
     Map.Entry<Integer, Long> top = Collections.max(ends.entrySet(), Map.Entry.comparingByValue());
     double total = sum(ends.values());
-    if (ends.size() > 1 && top.getValue() >= HOT * (total - top.getValue()) / (ends.size() - 1)) {
+    if (ends.size() > 1
+        && top.getValue() >= HOT_FACTOR * (total - top.getValue()) / (ends.size() - 1)) {
       collector.raise(
           RiskId.HOT_PARTITION,
           Risk.Severity.MEDIUM,
-          "One partition holds far more than its share",
-          "partition %d of %s got %s of its messages, where %s would be even"
-              .formatted(
-                  top.getKey(),
-                  topic,
-                  HumanFormat.percent(top.getValue() / total),
-                  HumanFormat.percent(1.0 / ends.size())),
-          "Give %s a finer key, or salt its hot keys. More partitions or consumers do not help: one consumer reads each key, and old messages do not move."
-              .formatted(topic));
+          new RiskEvidence.HotPartition(topic, top.getKey(), top.getValue() / total, ends.size()));
     }
   }
 
@@ -152,25 +126,17 @@ record PartitionRisks(RiskCollector collector, RunView view) {
                           }));
     }
     if (environment == null || led.isEmpty()) {
-      collector.lacks(RiskId.LEADER_SKEW, "too few messages, or the leaders could not be read");
+      collector.lacks(RiskId.LEADER_SKEW, MissingEvidence.Kind.LEADERS);
       return;
     }
     Map.Entry<Integer, Long> top = Collections.max(led.entrySet(), Map.Entry.comparingByValue());
     double share = top.getValue() / sum(led.values());
     int brokers = environment.kafka().brokers();
-    if (share * brokers > SKEWED * 1.02) {
+    if (share * brokers > SKEW_FACTOR * 1.02) {
       collector.raise(
           RiskId.LEADER_SKEW,
           Risk.Severity.MEDIUM,
-          "One broker leads most of the traffic",
-          "broker %d led %s of the messages, where %s would be even over %d brokers"
-              .formatted(
-                  top.getKey(),
-                  HumanFormat.percent(share),
-                  HumanFormat.percent(1.0 / brokers),
-                  brokers),
-          "Give the busy topics a multiple of %d partitions, elect preferred leaders, and reassign partitions if that is not enough."
-              .formatted(brokers));
+          new RiskEvidence.LeaderSkew(top.getKey(), share, brokers));
     }
   }
 

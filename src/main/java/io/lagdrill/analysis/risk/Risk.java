@@ -1,16 +1,17 @@
 package io.lagdrill.analysis.risk;
 
 import io.lagdrill.drill.RiskId;
+import java.util.List;
 import java.util.Locale;
 
 /**
- * Something that the run shows to be wrong, or close to it.
+ * A problem that the run shows, or comes close to.
  *
- * @param title what it means, in a few words
+ * @param severity the severity of the worst case
+ * @param cases the evidence for each group, topic or phase that shows the risk, worst first
  */
-public record Risk(RiskId id, Severity severity, String title, String evidence, String advice) {
-
-  /** The worst comes first. */
+public record Risk(RiskId id, Severity severity, List<RiskEvidence> cases) {
+  /** How serious a risk is, from most to least. */
   public enum Severity {
     HIGH,
     MEDIUM,

@@ -1,24 +1,29 @@
 package io.lagdrill.analysis.risk;
 
+import io.lagdrill.analysis.capacity.RecoveryModel;
+import io.lagdrill.analysis.run.FaultCost;
+import io.lagdrill.analysis.run.RunView;
 import io.lagdrill.drill.RiskId;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
 /**
- * What the search for risks came to.
+ * The result of checking a run for every risk.
  *
- * @param raised the worst first
- * @param unchecked those that the run holds no evidence for or against, with what is lacking
+ * @param raised the risks that the run shows, worst first
+ * @param unchecked the risks that the run has no evidence for or against
  */
-public record RiskAssessment(List<Risk> raised, Map<RiskId, String> unchecked) {
-
-  public static RiskAssessment of(RiskCollector collector) {
-    new ConsumerRisks(collector).look();
-    new PartitionRisks(collector).look();
-    new BrokerRisks(collector).look();
-    new EnvironmentRisks(collector).look();
-    return collector.risks();
+public record RiskAssessment(List<Risk> raised, Map<RiskId, MissingEvidence> unchecked) {
+  /** Checks the phases with the given names or kinds. An empty list means all but warm-up. */
+  public static RiskAssessment of(
+      RunView view, RecoveryModel model, List<FaultCost> faults, List<String> during) {
+    RiskCollector collector = new RiskCollector(view, model, faults, during);
+    new ConsumerRisks(collector, view).check();
+    new PartitionRisks(collector, view).check();
+    new BrokerRisks(collector, view).check();
+    new EnvironmentRisks(collector, view).check();
+    return collector.assessment();
   }
 
   public Optional<Risk> find(RiskId id) {

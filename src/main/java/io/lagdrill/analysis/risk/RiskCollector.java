@@ -12,36 +12,32 @@ import java.util.Comparator;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Collectors;
 
-/** What the search for risks looks at, and what it has found so far. */
-public final class RiskCollector {
-  private static final int MOST_CASES = 3;
+/** Gives the risk checks the rows that they examine, and collects what they find. */
+final class RiskCollector {
+  private record Case(Risk.Severity severity, RiskEvidence evidence) {}
 
-  final RunView view;
   final RecoveryModel model;
 
-  /** The seconds outside warm-up that no fault touched: what the drill broke is no risk. */
-  final SeriesSlice calm;
+  /** These are the rows of the examined phases. */
+  final SeriesSlice allRows;
 
-  /** The same with the seconds that faults touched. */
-  final SeriesSlice measured;
+  /** These rows leave out what faults affected, because what the drill broke is not a risk. */
+  final SeriesSlice faultFreeRows;
 
+  private final RunView view;
   private final List<String> during;
-
   private final List<FaultCost> faults;
-  private final Map<RiskId, List<Risk>> raised = new EnumMap<>(RiskId.class);
-  private final Map<RiskId, String> unchecked = new EnumMap<>(RiskId.class);
+  private final Map<RiskId, List<Case>> raised = new EnumMap<>(RiskId.class);
+  private final Map<RiskId, MissingEvidence> unchecked = new EnumMap<>(RiskId.class);
 
-  /** Of some phases, by name or kind; with none named, of all but warm-up. */
-  public RiskCollector(
-      RunView view, RecoveryModel model, List<FaultCost> faults, List<String> during) {
+  RiskCollector(RunView view, RecoveryModel model, List<FaultCost> faults, List<String> during) {
     this.during = during;
     this.view = view;
     this.model = model;
     this.faults = faults;
-    measured = view.during(during);
-    calm = FaultCost.without(faults, view, measured);
+    allRows = view.during(during);
+    faultFreeRows = FaultCost.without(faults, view, allRows);
   }
 
   long rebalances(String group) {
@@ -52,50 +48,47 @@ public final class RiskCollector {
     return FaultCost.without(faults, view, view.recovering(group));
   }
 
-  void raise(RiskId id, Risk.Severity severity, String title, String evidence, String advice) {
-    raised
-        .computeIfAbsent(id, none -> new ArrayList<>())
-        .add(new Risk(id, severity, title, evidence, advice));
+  void raise(RiskId id, Risk.Severity severity, RiskEvidence evidence) {
+    raised.computeIfAbsent(id, none -> new ArrayList<>()).add(new Case(severity, evidence));
   }
 
   /** Notes that a risk cannot be ruled out. It may still be raised on other evidence. */
-  void lacks(RiskId id, String what) {
-    unchecked.putIfAbsent(id, what);
+  void lacks(RiskId id, MissingEvidence.Kind kind, String subject) {
+    unchecked.putIfAbsent(id, new MissingEvidence(kind, subject));
   }
 
-  /** Whether a signal was read; if not, the risk is noted as unchecked. */
-  boolean reads(RiskId id, Signal signal) {
-    boolean read = calm.max(signal.key()).isPresent();
+  void lacks(RiskId id, MissingEvidence.Kind kind) {
+    lacks(id, kind, "");
+  }
+
+  /** Returns whether a signal was read, and notes the risk as unchecked if it was not. */
+  boolean requireSignal(RiskId id, Signal signal) {
+    boolean read = faultFreeRows.max(signal.key()).isPresent();
     if (!read) {
-      lacks(id, "no reading of " + signal.key());
+      lacks(id, MissingEvidence.Kind.SIGNAL, signal.key());
     }
     return read;
   }
 
-  /** High for what made a group miss its budget. */
-  Risk.Severity weight(String group) {
+  /** Returns the severity of a risk that slows a group, which is high if it missed a budget. */
+  Risk.Severity severityFor(String group) {
     return view.recoveries(group).stream().anyMatch(RecoveryResult::missed)
         ? Risk.Severity.HIGH
         : Risk.Severity.MEDIUM;
   }
 
-  RiskAssessment risks() {
+  RiskAssessment assessment() {
     unchecked.keySet().removeAll(raised.keySet());
     return new RiskAssessment(
-        raised.values().stream()
-            .map(RiskCollector::merged)
+        raised.entrySet().stream()
+            .map(entry -> merge(entry.getKey(), entry.getValue()))
             .sorted(Comparator.comparing(Risk::severity))
             .toList(),
         unchecked);
   }
 
-  /** One risk for all the groups or topics that show it, with the advice for the worst. */
-  private static Risk merged(List<Risk> cases) {
-    List<Risk> sorted = cases.stream().sorted(Comparator.comparing(Risk::severity)).toList();
-    Risk worst = sorted.get(0);
-    String evidence =
-        sorted.stream().limit(MOST_CASES).map(Risk::evidence).collect(Collectors.joining("; "));
-    String more = cases.size() > MOST_CASES ? "; and " + (cases.size() - MOST_CASES) + " more" : "";
-    return new Risk(worst.id(), worst.severity(), worst.title(), evidence + more, worst.advice());
+  private static Risk merge(RiskId id, List<Case> cases) {
+    List<Case> sorted = cases.stream().sorted(Comparator.comparing(Case::severity)).toList();
+    return new Risk(id, sorted.get(0).severity(), sorted.stream().map(Case::evidence).toList());
   }
 }

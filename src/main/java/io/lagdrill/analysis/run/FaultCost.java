@@ -7,7 +7,6 @@ import io.lagdrill.engine.protocol.GroupTally;
 import io.lagdrill.journal.FaultRecord;
 import io.lagdrill.journal.TimeSeries;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Objects;
@@ -19,28 +18,42 @@ import java.util.function.IntPredicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What one fault did to the drain, or to the load if consumers were standing still.
+ * Measures what one fault did to the drain rate, or to the load if no consumer was running.
  *
- * @param noticed seconds until a client or a broker showed it; null if none did
- * @param noticedBy what that sign was
- * @param back seconds from its start until the rate was whole again: 0 if it never fell, and null
- *     if it was not whole before the next fault or the run's end
- * @param before the rate as it began; empty if nothing was flowing
+ * @param firstSign how the fault first showed in a client or a broker, or null if it never did
+ * @param recoverySeconds the time from the fault's start until the rate was back to full. It is 0
+ *     if the rate never fell, and null if it was not back before the next fault or the run's end.
+ * @param rateBefore the rate when the fault began, or empty if no messages were flowing
  */
 public record FaultCost(
     FaultRecord record,
-    String kind,
-    @Nullable Double noticed,
-    String noticedBy,
-    @Nullable Double back,
-    OptionalDouble before,
-    OptionalDouble lowest,
+    FaultKind kind,
+    @Nullable Sign firstSign,
+    @Nullable Double recoverySeconds,
+    OptionalDouble rateBefore,
+    OptionalDouble lowestRate,
     long redelivered) {
-  private static final double FULL = 0.8;
+  /** A rate counts as full from this share of the rate before the fault. */
+  private static final double FULL_RATE_SHARE = 0.8;
+
   private static final double BASELINE_SECONDS = 5;
   private static final double SETTLING_SECONDS = 3;
 
-  /** Of those that took effect. */
+  /** A way in which a fault shows in the time series. */
+  public enum Symptom {
+    BREAKER_OPENED,
+    WRITE_FAILED,
+    GROUP_REBALANCED,
+    PARTITIONS_OFFLINE,
+    REPLICAS_OUT_OF_SYNC,
+    BROKERS_UNREACHABLE,
+    LOAD_SHORTFALL
+  }
+
+  /** A symptom, and how long after the fault's start it appeared. */
+  public record Sign(Symptom symptom, double afterSeconds) {}
+
+  /** Returns the cost of each fault that took effect. */
   public static List<FaultCost> of(RunView view) {
     List<FaultRecord> faults =
         view.stored().faults().stream().filter(fault -> fault.failure() == null).toList();
@@ -49,128 +62,141 @@ public record FaultCost(
 
   private static FaultCost of(RunView view, FaultRecord record, List<FaultRecord> all) {
     FaultKind kind = view.drill().faults().get(record.fault()).kind();
-    boolean ofBroker = kind.hitsBroker();
+    boolean hitsBroker = kind.hitsBroker();
     String target = record.target();
-    List<String> groups = target == null || ofBroker ? view.groups() : List.of(target);
+    List<String> groups = target == null || hitsBroker ? view.groups() : List.of(target);
     double begun = record.begun();
     double undone = Objects.requireNonNullElse(record.undone(), view.elapsed());
-    double next =
-        all.stream()
-            .mapToDouble(FaultRecord::begun)
-            .filter(other -> other > undone)
-            .min()
-            .orElse(Double.MAX_VALUE);
-    SeriesSlice earlier = view.rows().between(begun - BASELINE_SECONDS, begun + 0.1);
-    String drain =
-        groups.size() == 1 ? Signal.DRAIN_RATE.key(groups.get(0)) : Signal.DRAIN_RATE.key();
-    // Only the phase in which it began says what the rate was.
+    double next = nextStart(all, undone);
+
+    // The baseline comes only from the phase in which the fault began.
     double phaseStart =
         view.phases().stream()
             .mapToDouble(PhaseState::start)
             .filter(start -> start <= begun + 0.1)
             .max()
             .orElse(0);
-    earlier = earlier.between(phaseStart, Double.MAX_VALUE);
+    SeriesSlice baseline =
+        view.rows().between(Math.max(phaseStart, begun - BASELINE_SECONDS), begun + 0.1);
+    String drain =
+        groups.size() == 1 ? Signal.DRAIN_RATE.key(groups.get(0)) : Signal.DRAIN_RATE.key();
     String column =
-        earlier.median(drain).orElse(0) > 0 || !ofBroker ? drain : Signal.LOAD_RATE.key();
-    OptionalDouble before = earlier.median(column).stream().filter(rate -> rate > 0).findFirst();
+        baseline.median(drain).orElse(0) > 0 || !hitsBroker ? drain : Signal.LOAD_RATE.key();
+    OptionalDouble before = baseline.median(column).stream().filter(rate -> rate > 0).findFirst();
+
     SeriesSlice after = view.rows().between(begun + 0.1, next);
     IntPredicate slowed =
         row ->
             view.value(column, row)
-                < FULL * Math.min(before.orElse(0), allowed(view, groups, column, row));
+                < FULL_RATE_SHARE
+                    * Math.min(before.orElse(0), allowedRate(view, groups, column, row));
     TimeSeries series = view.stored().series();
     OptionalInt lastSlow =
         after.between(0, undone + SETTLING_SECONDS).where(slowed).indices().max();
-    Double back = before.isEmpty() ? null : Double.valueOf(0);
+    Double recovery = before.isEmpty() ? null : Double.valueOf(0);
     if (lastSlow.isPresent()) {
-      OptionalInt whole =
+      OptionalInt firstFull =
           after.where(row -> row > lastSlow.getAsInt() && !slowed.test(row)).indices().findFirst();
-      back =
-          whole.isPresent() ? Double.valueOf(series.elapsed(whole.getAsInt() - 1) - begun) : null;
+      recovery =
+          firstFull.isPresent()
+              ? Double.valueOf(series.elapsed(firstFull.getAsInt() - 1) - begun)
+              : null;
     }
-    double over =
-        back == null && before.isPresent()
-            ? next
-            : Math.max(undone, begun + Objects.requireNonNullElse(back, 0.0));
-    SeriesSlice felt = after.between(0, over + SETTLING_SECONDS);
-    Map.Entry<Integer, String> sign = signs(groups, felt, kind.mayStopBroker()).firstEntry();
+
+    double end = endOfEffect(begun, undone, next, before, recovery);
+    SeriesSlice affected = after.between(0, end + SETTLING_SECONDS);
+    Map.Entry<Integer, Symptom> first =
+        symptomsByFirstRow(groups, affected, kind.mayStopBroker()).firstEntry();
     return new FaultCost(
         record,
-        kind.name().toLowerCase(Locale.ROOT),
-        sign == null ? null : series.elapsed(sign.getKey()) - begun,
-        sign == null ? "" : sign.getValue(),
-        back,
+        kind,
+        first == null ? null : new Sign(first.getValue(), series.elapsed(first.getKey()) - begun),
+        recovery,
         before,
-        before.isEmpty() ? before : after.between(0, over).values(column).min(),
+        before.isEmpty() ? before : after.between(0, end).values(column).min(),
         Math.round(
             groups.stream()
-                .mapToDouble(group -> felt.count(GroupTally.Counter.REDELIVERED, group))
+                .mapToDouble(group -> affected.count(GroupTally.Counter.REDELIVERED, group))
                 .sum()));
   }
 
-  /** A step, a guard, a new phase or the end of the backlog slows things by right. */
-  private static double allowed(RunView view, List<String> groups, String column, int row) {
+  private static double nextStart(List<FaultRecord> faults, double after) {
+    return faults.stream()
+        .mapToDouble(FaultRecord::begun)
+        .filter(begun -> begun > after)
+        .min()
+        .orElse(Double.MAX_VALUE);
+  }
+
+  /** A fault whose rate never came back is taken to last until the next fault. */
+  private static double endOfEffect(
+      double begun,
+      double undone,
+      double next,
+      OptionalDouble rateBefore,
+      @Nullable Double recoverySeconds) {
+    return recoverySeconds == null && rateBefore.isPresent()
+        ? next
+        : Math.max(undone, begun + Objects.requireNonNullElse(recoverySeconds, 0.0));
+  }
+
+  /**
+   * Returns the highest rate that the drill allowed in a row. A step, a guard, a new phase or the
+   * end of the backlog lowers it, and the fault is not to blame for that.
+   */
+  private static double allowedRate(RunView view, List<String> groups, String column, int row) {
     if (column.equals(Signal.LOAD_RATE.key())) {
-      double ordered = view.value(TimeSeries.ORDERED_LOAD, row);
-      return Double.isNaN(ordered) ? Double.POSITIVE_INFINITY : ordered;
+      return orUnlimited(view.value(TimeSeries.ORDERED_LOAD, row));
     }
     double allowed = 0;
     for (String group : groups) {
-      double cap = view.value(TimeSeries.cap(group), row);
-      double lag = view.value(Signal.LAG.key(group), row);
       allowed +=
           Math.min(
-              Double.isNaN(cap) ? Double.POSITIVE_INFINITY : cap,
-              Double.isNaN(lag) ? Double.POSITIVE_INFINITY : lag);
+              orUnlimited(view.value(TimeSeries.cap(group), row)),
+              orUnlimited(view.value(Signal.LAG.key(group), row)));
     }
     return allowed;
   }
 
-  /** By the row in which each first showed. */
-  private static NavigableMap<Integer, String> signs(
-      List<String> groups, SeriesSlice rows, boolean mayStopLoad) {
-    NavigableMap<Integer, String> signs = new TreeMap<>();
-    BiConsumer<SeriesSlice, String> first =
-        (showing, sign) ->
-            showing.indices().findFirst().ifPresent(row -> signs.putIfAbsent(row, sign));
-    for (String group : groups) {
-      first.accept(rows.rising(GroupTally.Counter.BREAKER_OPENS, group), "the breaker opened");
-      first.accept(rows.rising(GroupTally.Counter.FAILED_WRITES, group), "a write failed");
-      first.accept(rows.rising(GroupTally.Counter.ASSIGNMENTS, group), "the group rebalanced");
-    }
-    first.accept(rows.rising(Signal.BROKER_OFFLINE.key()), "partitions went offline");
-    first.accept(rows.rising(Signal.BROKER_UNDER_REPLICATED.key()), "replicas fell out of sync");
-    first.accept(rows.lapsing(Signal.LAG.key()), "the brokers stopped answering");
-    if (mayStopLoad) {
-      first.accept(rows.rising(Signal.LOAD_SHORTFALL.key()), "the load fell short");
-    }
-    return signs;
+  private static double orUnlimited(double limit) {
+    return Double.isNaN(limit) ? Double.POSITIVE_INFINITY : limit;
   }
 
-  /** The seconds that no fault touched. */
+  private static NavigableMap<Integer, Symptom> symptomsByFirstRow(
+      List<String> groups, SeriesSlice rows, boolean mayStopLoad) {
+    NavigableMap<Integer, Symptom> symptoms = new TreeMap<>();
+    BiConsumer<SeriesSlice, Symptom> first =
+        (showing, symptom) ->
+            showing.indices().findFirst().ifPresent(row -> symptoms.putIfAbsent(row, symptom));
+    for (String group : groups) {
+      first.accept(rows.rising(GroupTally.Counter.BREAKER_OPENS, group), Symptom.BREAKER_OPENED);
+      first.accept(rows.rising(GroupTally.Counter.FAILED_WRITES, group), Symptom.WRITE_FAILED);
+      first.accept(rows.rising(GroupTally.Counter.ASSIGNMENTS, group), Symptom.GROUP_REBALANCED);
+    }
+    first.accept(rows.rising(Signal.BROKER_OFFLINE.key()), Symptom.PARTITIONS_OFFLINE);
+    first.accept(rows.rising(Signal.BROKER_UNDER_REPLICATED.key()), Symptom.REPLICAS_OUT_OF_SYNC);
+    first.accept(rows.becomingUnknown(Signal.LAG.key()), Symptom.BROKERS_UNREACHABLE);
+    if (mayStopLoad) {
+      first.accept(rows.rising(Signal.LOAD_SHORTFALL.key()), Symptom.LOAD_SHORTFALL);
+    }
+    return symptoms;
+  }
+
+  /** Returns the rows that no fault affected. */
   public static SeriesSlice without(List<FaultCost> faults, RunView view, SeriesSlice rows) {
-    SeriesSlice calm = rows;
+    List<FaultRecord> records = faults.stream().map(FaultCost::record).toList();
+    TimeSeries series = view.stored().series();
+    SeriesSlice unaffected = rows;
     for (FaultCost cost : faults) {
       double begun = cost.record.begun();
       double undone = Objects.requireNonNullElse(cost.record.undone(), view.elapsed());
-      double over =
-          cost.back == null && cost.before.isPresent()
-              ? Double.MAX_VALUE
-              : begun + Objects.requireNonNullElse(cost.back, 0.0);
-      double next =
-          faults.stream()
-              .mapToDouble(other -> other.record.begun())
-              .filter(other -> other > undone)
-              .min()
-              .orElse(Double.MAX_VALUE);
-      double end = Math.min(next, Math.max(undone, over)) + SETTLING_SECONDS;
-      calm =
-          calm.where(
-              row ->
-                  view.stored().series().elapsed(row) <= begun + 0.1
-                      || view.stored().series().elapsed(row) > end);
+      double next = nextStart(records, undone);
+      double end =
+          Math.min(next, endOfEffect(begun, undone, next, cost.rateBefore, cost.recoverySeconds))
+              + SETTLING_SECONDS;
+      unaffected =
+          unaffected.where(row -> series.elapsed(row) <= begun + 0.1 || series.elapsed(row) > end);
     }
-    return calm;
+    return unaffected;
   }
 }

@@ -2,7 +2,6 @@ package io.lagdrill.analysis.run;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.lagdrill.core.unit.HumanFormat;
 import io.lagdrill.core.unit.Seconds;
 import io.lagdrill.drill.Phase;
 import io.lagdrill.engine.GroupRecovery;
@@ -13,11 +12,11 @@ import java.util.Optional;
 import java.util.OptionalDouble;
 
 /**
- * One group's way through one recovery phase.
+ * The result of one recovery phase for one group.
  *
- * @param allGroups the recovery of all groups that it was part of
- * @param exempt whether `degrade` freed it from the budget
- * @param stalled seconds of its phase for which lagdrill's own process stood still
+ * @param allGroups the state of the same recovery for all groups together
+ * @param exempt whether `degrade` exempted the group from the budget
+ * @param stalled the seconds of the phase for which lagdrill's own process was stalled
  */
 public record RecoveryResult(
     String group,
@@ -26,8 +25,16 @@ public record RecoveryResult(
     RecoveryState allGroups,
     boolean exempt,
     double stalled) {
-  /** A lag that has been unread for no longer than this is taken to be as it was. */
-  private static final double UNREAD_SECONDS = 3;
+  /** A lag that could not be read for at most this long is assumed not to have changed. */
+  private static final double MAX_UNREAD_SECONDS = 3;
+
+  /** A reason why a group that seems to have missed its budget may not have. */
+  public enum Doubt {
+    /** The group may have caught up while its lag could not be read. */
+    LAG_UNREAD,
+    /** A stall of lagdrill's own process may account for the excess. */
+    STALL
+  }
 
   public GroupRecovery groupRecovery() {
     return allGroups.group(group);
@@ -41,12 +48,12 @@ public record RecoveryResult(
     return groupRecovery().caughtUp();
   }
 
-  /** Its time if it caught up, and otherwise how long it had been trying. */
+  /** Returns the seconds that the group took to catch up, or that it had when the phase ended. */
   public double spent() {
     return requireNonNullElse(groupRecovery().seconds(), record.end() - record.start());
   }
 
-  /** Whether a second that ends at a time lay between its start and its catching up. */
+  /** Returns whether the group was still recovering in the second that ends at a time. */
   boolean covers(double elapsed) {
     return elapsed > record.start() + 0.001 && elapsed <= record.start() + spent() + 0.001;
   }
@@ -55,7 +62,7 @@ public record RecoveryResult(
     return requireNonNullElse(groupRecovery().startLag(), 0L);
   }
 
-  /** The same, unless its lag was never read. */
+  /** Returns the lag at the start, or empty if it was never read. */
   public OptionalDouble knownStartLag() {
     return groupRecovery().startLag() == null
         ? OptionalDouble.empty()
@@ -66,53 +73,42 @@ public record RecoveryResult(
     return groupRecovery().sustained().rate();
   }
 
-  /** Whether it is known to have missed the budget. */
+  /** Returns whether the group is known to have missed the budget. */
   public boolean missed() {
     return !exempt
         && allGroups.disturbedBy() == null
-        && (leastSpent() > budget() || (gaveUp() && doubt().isEmpty()));
+        && (minSeconds() > budget() || (timedOut() && doubt().isEmpty()));
   }
 
-  private boolean gaveUp() {
+  private boolean timedOut() {
     return !caughtUp() && record.outcome() == PhaseState.Outcome.TIMED_OUT;
   }
 
-  /** Its time, less what was lagdrill's own doing or went unobserved. */
-  public double leastSpent() {
-    // After a stall, the consumers take up to a tick to find their pace again.
+  /** Returns a lower bound on the time, without stalls of lagdrill and seconds of unknown lag. */
+  public double minSeconds() {
+    // After a stall, the consumers take up to a tick to get back to full speed.
     return spent() - (stalled > 0 ? stalled + 1 : 0) - groupRecovery().unseen();
   }
 
-  /** Why a time that is over the budget, or has no end, may not be the group's own. */
-  public Optional<String> doubt() {
-    if (leastSpent() > budget() || (!gaveUp() && spent() <= budget())) {
+  /**
+   * Returns why a late or unfinished recovery may not be the group's fault, if there is a reason.
+   */
+  public Optional<Doubt> doubt() {
+    if (minSeconds() > budget() || (!timedOut() && spent() <= budget())) {
       return Optional.empty();
     }
-    if (groupRecovery().unseen() > (gaveUp() ? UNREAD_SECONDS : 0)) {
-      return Optional.of(
-          "the lag of %s could not be read for %s, in which it may have caught up"
-              .formatted(group, HumanFormat.seconds(Math.rint(groupRecovery().unseen()))));
+    if (groupRecovery().unseen() > (timedOut() ? MAX_UNREAD_SECONDS : 0)) {
+      return Optional.of(Doubt.LAG_UNREAD);
     }
-    return stalled > 0
-        ? Optional.of(
-            "%s %s %s, but lagdrill itself stood still for %s of that"
-                .formatted(
-                    group,
-                    caughtUp() ? "took" : "was still behind after",
-                    HumanFormat.seconds(spent()),
-                    HumanFormat.seconds(stalled)))
-        : Optional.empty();
+    return stalled > 0 ? Optional.of(Doubt.STALL) : Optional.empty();
   }
 
-  /** Such as "4.2s" or "still behind after 2m". */
-  public String outcome() {
-    if (caughtUp()) {
-      return HumanFormat.seconds(spent());
-    }
-    return "still behind after " + HumanFormat.seconds(spent() - groupRecovery().unseen());
+  /** Returns the recovery time, or for how long a group that never caught up was seen behind. */
+  public double observedSeconds() {
+    return caughtUp() ? spent() : spent() - groupRecovery().unseen();
   }
 
-  /** Puts one that never caught up after all that did. */
+  /** Orders by time, with a group that never caught up after all that did. */
   public static Comparator<RecoveryResult> bySlowness() {
     return Comparator.comparing((RecoveryResult recovery) -> !recovery.caughtUp())
         .thenComparingDouble(RecoveryResult::spent);

@@ -2,13 +2,9 @@ package io.lagdrill.analysis.run;
 
 import static java.util.stream.Collectors.toSet;
 
-import io.lagdrill.analysis.verdict.AuditResult;
 import io.lagdrill.core.signal.Signal;
-import io.lagdrill.core.unit.HumanFormat;
 import io.lagdrill.drill.Drill;
-import io.lagdrill.drill.Group;
 import io.lagdrill.drill.Phase;
-import io.lagdrill.drill.SinkMode;
 import io.lagdrill.drill.SinkSpec;
 import io.lagdrill.drill.Workload;
 import io.lagdrill.engine.DrillEnding;
@@ -19,7 +15,6 @@ import io.lagdrill.engine.RecoveryState;
 import io.lagdrill.engine.protocol.GroupTally;
 import io.lagdrill.engine.protocol.LoadTally;
 import io.lagdrill.engine.protocol.Tally;
-import io.lagdrill.journal.GroupAudit;
 import io.lagdrill.journal.PartitionRow;
 import io.lagdrill.journal.RunProgress;
 import io.lagdrill.journal.StoredRun;
@@ -35,7 +30,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.DoubleStream;
 
-/** A run's record, with the questions that every part of the analysis asks of it. */
+/** Wraps a stored run with the queries that all parts of the analysis share. */
 public final class RunView {
   /** Postgres reports its counters in steps, so its rates are averaged over this many seconds. */
   public static final int DATABASE_WINDOW_SECONDS = 10;
@@ -55,8 +50,8 @@ public final class RunView {
           .add(row);
     }
     for (PhaseState record : phases()) {
-      RecoveryState whole = record.recovery();
-      if (whole != null && phaseOf(record) instanceof Phase.Recovery phase) {
+      RecoveryState allGroups = record.recovery();
+      if (allGroups != null && phaseOf(record) instanceof Phase.Recovery phase) {
         double stalled = rows(record).stalled();
         drill()
             .groups()
@@ -67,8 +62,8 @@ public final class RunView {
                             name,
                             phase,
                             record,
-                            whole,
-                            whole.degraded() && group.optional(),
+                            allGroups,
+                            allGroups.degraded() && group.optional(),
                             stalled)));
       }
     }
@@ -86,7 +81,7 @@ public final class RunView {
     return List.copyOf(drill().groups().keySet());
   }
 
-  /** What all processes did together. */
+  /** Returns the tallies of all processes, summed. */
   public Tally total() {
     return total;
   }
@@ -95,7 +90,7 @@ public final class RunView {
     return Optional.ofNullable(stored.progress()).map(RunProgress::state);
   }
 
-  /** Empty for a run that is live or was killed. */
+  /** Returns how the drill ended, or empty if it is still running or was killed. */
   public Optional<DrillEnding> ending() {
     return state().map(EngineState::ending);
   }
@@ -116,7 +111,7 @@ public final class RunView {
     return drill().phases().get(record.index());
   }
 
-  /** Of every group, in every recovery phase that began. */
+  /** Returns a result for each group in each recovery phase that began. */
   public List<RecoveryResult> recoveries() {
     return List.copyOf(recoveries);
   }
@@ -129,14 +124,14 @@ public final class RunView {
     return recoveries(group).stream().max(RecoveryResult.bySlowness());
   }
 
-  /** The slowest of those that the budget binds. */
+  /** Returns the slowest recovery of any group that is not exempt from the budget. */
   public Optional<RecoveryResult> slowest() {
     return recoveries.stream()
         .filter(recovery -> !recovery.exempt())
         .max(RecoveryResult.bySlowness());
   }
 
-  /** All groups summed, in the recovery where that was lowest. */
+  /** Returns the combined drain rate of all groups, in the recovery where it was lowest. */
   public OptionalDouble recoveryRate() {
     return recoveries.stream()
         .flatMapToDouble(recovery -> recovery.allGroups().together().rate().stream())
@@ -150,12 +145,12 @@ public final class RunView {
         .max();
   }
 
-  /** The largest lag of any group. */
+  /** Returns the largest lag of any group. */
   public OptionalDouble peakLag() {
     return groups().stream().flatMapToDouble(group -> peakLag(group).stream()).max();
   }
 
-  /** Over the same window as an expectation on it. */
+  /** Returns the highest average of `db.qps`, over the same window that expectations use. */
   public OptionalDouble peakQps() {
     return measured().averaged(Signal.DB_QPS.key(), DATABASE_WINDOW_SECONDS).max();
   }
@@ -166,30 +161,32 @@ public final class RunView {
         .sum();
   }
 
-  /** The samples of a group's partitions, by their time. */
+  /** Returns the samples of a group's partitions, keyed by elapsed seconds. */
   public NavigableMap<Double, List<PartitionRow>> partitions(String group) {
     return partitions.getOrDefault(group, Collections.emptyNavigableMap());
   }
 
-  /** One second's reading; NaN where it is unknown. */
+  /** Returns one second's reading, or NaN if it is unknown. */
   public double value(String column, int row) {
     return stored.series().value(column, row);
   }
 
-  /** The seconds in which a group was working off a backlog, in any recovery. */
+  /** Returns the seconds in which a group was draining a backlog, in any recovery. */
   public SeriesSlice recovering(String group) {
     List<RecoveryResult> all = recoveries(group);
     return rows()
         .where(row -> all.stream().anyMatch(one -> one.covers(stored.series().elapsed(row))));
   }
 
-  /** Of a group's messages, as they were sent. */
+  /** Returns the mean size of the messages that were sent to a group's topics. */
   public double meanBytes(String group) {
     LoadTally.Volume volume = total.load().acknowledged(drill().topicsOf(group));
     return volume.bytes() / Math.max(1.0, (double) volume.messages());
   }
 
-  /** A setting of a Kafka client or topic that is a number. */
+  /**
+   * Returns a numeric setting of a Kafka client or topic, or empty if it is not set to a number.
+   */
   public static OptionalDouble number(Map<String, String> settings, String key) {
     String text = settings.getOrDefault(key, "").strip();
     return text.matches("-?\\d{1,19}")
@@ -197,11 +194,7 @@ public final class RunView {
         : OptionalDouble.empty();
   }
 
-  public Optional<GroupAudit> audit(String group) {
-    return new AuditResult(stored).of(group);
-  }
-
-  /** A group's rebalances that the drill did not order, in some of the phases. */
+  /** Counts a group's rebalances that the drill did not cause, in the given phases. */
   public long rebalances(String group, List<PhaseState> phases) {
     return stored.events().stream()
         .filter(event -> event.isUnorderedRebalanceOf(group))
@@ -212,7 +205,9 @@ public final class RunView {
         .count();
   }
 
-  /** Seconds for which guards held the drain back in a phase; empty if the journal does not say. */
+  /**
+   * Returns the seconds for which guards throttled the drain in a phase, if the journal has them.
+   */
   public OptionalDouble throttled(PhaseState record) {
     int position = phases().indexOf(record);
     double seconds = throttledBefore(position + 1) - throttledBefore(position);
@@ -230,7 +225,9 @@ public final class RunView {
         .orElse(Double.NaN);
   }
 
-  /** The phases that began, by name or kind; with none named, all but warm-up. */
+  /**
+   * Returns the started phases with the given names or kinds. An empty list means all but warm-up.
+   */
   public List<PhaseState> phases(List<String> named) {
     return phases().stream().filter(record -> covers(named, phaseOf(record))).toList();
   }
@@ -243,7 +240,7 @@ public final class RunView {
     return stored.progress() == null ? 0 : stored.progress().rebalances().getOrDefault(group, 0);
   }
 
-  /** A group's settings as `ctl set` left them. */
+  /** Returns a group's settings after the last `ctl set`. */
   public Optional<GroupSettings> tuning(String group) {
     return state().map(state -> state.steering().group(group));
   }
@@ -256,26 +253,7 @@ public final class RunView {
     return tuning(group).map(GroupSettings::sink).orElse(drill().group(group).sink());
   }
 
-  /** The consumer that a group's figures assume, in a phrase. */
-  public String sinkAssumed(String name) {
-    Group group = drill().group(name);
-    SinkSpec sink = sink(name);
-    String writes =
-        sink.mode().key()
-            + (sink.mode().hasBuiltInTable()
-                    && sink.mode().batching() == SinkMode.Batching.CONFIGURED
-                ? " of " + sink.batch()
-                : "");
-    return group.isExternal()
-        ? "your own application"
-        : writes
-            + (group.writesToDatabase() && sink.payload() == SinkSpec.Payload.DIGEST
-                ? ", digests"
-                : "")
-            + (group.work().isZero() ? "" : ", " + HumanFormat.duration(group.work()) + " work");
-  }
-
-  /** Messages a second that reach a group under normal traffic. */
+  /** Returns the messages a second that reach a group under normal traffic. */
   public double normalInflow(String group) {
     Workload workload = drill().workload();
     return workload.normalPerSecond() * drill().shareOf(group, workload.shares());
@@ -285,12 +263,15 @@ public final class RunView {
     return SeriesSlice.of(stored.series());
   }
 
-  /** Every second but the warm-up's. */
+  /** Returns every second outside warm-up. */
   public SeriesSlice measured() {
     return during(List.of());
   }
 
-  /** The seconds of some phases, by name or kind; with none named, of all but warm-up. */
+  /**
+   * Returns the seconds of the phases with the given names or kinds. An empty list means all but
+   * warm-up.
+   */
   public SeriesSlice during(List<String> named) {
     Set<String> names =
         drill().phases().stream()

@@ -13,7 +13,7 @@ import java.util.function.IntToDoubleFunction;
 import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
 
-/** Some of the seconds of a run. Unknown readings are left out of every figure. */
+/** A selection of rows of a run's time series, with statistics that ignore unknown readings. */
 public final class SeriesSlice {
   private static final int ROWS_AFTER_A_STALL = 3;
 
@@ -33,7 +33,9 @@ public final class SeriesSlice {
     return new SeriesSlice(series, indices().filter(keep).toArray());
   }
 
-  /** Those that end after one time and by another; the file has times to the millisecond. */
+  /**
+   * Keeps the rows that end in (from, to]. The margin allows for times stored to the millisecond.
+   */
   public SeriesSlice between(double from, double to) {
     return where(row -> series.elapsed(row) > from + 0.001 && series.elapsed(row) <= to + 0.001);
   }
@@ -43,23 +45,23 @@ public final class SeriesSlice {
         series, Arrays.copyOfRange(rows, Math.min(first, rows.length), rows.length));
   }
 
-  /** When the last of them ended. */
+  /** Returns the elapsed time at which the last row ends. */
   public double end() {
     return series.elapsed(rows[rows.length - 1]);
   }
 
-  /** A rate over these seconds, each weighed by its length; unknown with under 3 s behind it. */
+  /** Returns the time-weighted mean of a rate, or empty with under 3 seconds of readings. */
   public OptionalDouble rate(String column) {
     SeriesSlice read = where(row -> !Double.isNaN(series.value(column, row)));
     return new ThroughputWindow(read.seconds(), Math.round(read.sum(column))).rate();
   }
 
-  /** What a rate adds up to in these seconds. */
+  /** Integrates a rate over these rows. */
   public double sum(String column) {
     return known(row -> series.value(column, row) * secondsOf(row)).sum();
   }
 
-  /** Those in which a level or a count was higher than in the second before. */
+  /** Keeps the rows in which a column is higher than in the row before. */
   SeriesSlice rising(String column) {
     return where(row -> row > 0 && series.value(column, row) > series.value(column, row - 1));
   }
@@ -68,8 +70,8 @@ public final class SeriesSlice {
     return rising(TimeSeries.count(counter, group));
   }
 
-  /** Those in which a signal had no reading, after one in the second before. */
-  SeriesSlice lapsing(String column) {
+  /** Keeps the rows in which a column has no reading, but had one in the row before. */
+  SeriesSlice becomingUnknown(String column) {
     return where(
         row ->
             row > 0
@@ -77,16 +79,16 @@ public final class SeriesSlice {
                 && !Double.isNaN(series.value(column, row - 1)));
   }
 
-  public SeriesSlice above(String column, double line) {
-    return where(row -> series.value(column, row) > line);
+  public SeriesSlice above(String column, double threshold) {
+    return where(row -> series.value(column, row) > threshold);
   }
 
-  /** Seconds among these for which lagdrill's own process stood still. */
+  /** Returns the seconds for which lagdrill's own process was stalled. */
   public double stalled() {
     return values(Gauge.STALL.key()).sum();
   }
 
-  /** Without those in which it stood still, and the few in which it then caught up. */
+  /** Drops the rows in which lagdrill was stalled, and the few after them in which it caught up. */
   public SeriesSlice withoutStalls() {
     return where(
         row ->
@@ -106,7 +108,7 @@ public final class SeriesSlice {
     return indices().mapToDouble(this::secondsOf).sum();
   }
 
-  /** The first row, and one after a gap longer than an order lasts, describes one tick. */
+  /** The first row counts as one second, and so does a row after a gap in which orders expired. */
   private double secondsOf(int row) {
     double seconds = row == 0 ? 1 : series.elapsed(row) - series.elapsed(row - 1);
     return seconds > Seconds.of(Order.EXPIRY) ? 1 : seconds;
@@ -139,7 +141,7 @@ public final class SeriesSlice {
         : OptionalDouble.of(sorted[Math.max(0, (int) Math.ceil(share * sorted.length) - 1)]);
   }
 
-  /** By how much one of a group's counters rose in these seconds. */
+  /** Returns the increase of a group's counter over these rows. */
   public double count(GroupTally.Counter counter, String group) {
     String column = TimeSeries.count(counter, group);
     return known(row -> series.value(column, row) - (row == 0 ? 0 : series.value(column, row - 1)))
@@ -147,7 +149,10 @@ public final class SeriesSlice {
         .sum();
   }
 
-  /** The mean of each unbroken window of so many rows, and of each stretch shorter than one. */
+  /**
+   * Returns the moving averages over windows of consecutive rows. A sequence of rows that is
+   * shorter than the window gives one average.
+   */
   public DoubleStream averaged(String column, int window) {
     DoubleStream.Builder means = DoubleStream.builder();
     int first = 0;

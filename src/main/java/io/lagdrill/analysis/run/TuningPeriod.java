@@ -7,46 +7,50 @@ import java.util.List;
 import java.util.OptionalDouble;
 
 /**
- * A stretch of a run through which `ctl set` left a group alone.
+ * A period in which `ctl set` did not change a group's settings.
  *
- * @param change what began it
- * @param rate while the group was recovering; if it was not, while it ran
+ * @param first whether the period began with the run, on the settings of the drill file
+ * @param changes the changes that began the period, as the journal records them
+ * @param rate the drain rate while the group was recovering, or while it ran if it was not
  */
-public record TuningPeriod(double from, double to, String change, OptionalDouble rate) {
-  /** None for a group that was never changed. */
+public record TuningPeriod(
+    double from, double to, boolean first, List<String> changes, OptionalDouble rate) {
+  /** Splits the run at each change to a group. A group that was never changed has no periods. */
   public static List<TuningPeriod> of(RunView view, String group) {
-    List<OperatorOverrides.Change> changes = new ArrayList<>();
-    view.state()
-        .ifPresent(
-            state ->
-                state.steering().changes().stream()
-                    .filter(change -> change.group().equals(group))
-                    .forEach(changes::add));
+    List<OperatorOverrides.Change> changes =
+        view.state().stream()
+            .flatMap(state -> state.steering().changes().stream())
+            .filter(change -> change.group().equals(group))
+            .toList();
     if (changes.isEmpty()) {
       return List.of();
     }
-    changes.add(
-        0,
-        new OperatorOverrides.Change(view.phases().get(0).start(), group, "as in the drill file"));
-    String column = Signal.DRAIN_RATE.key(group);
-    List<TuningPeriod> stretches = new ArrayList<>();
-    String pending = "";
-    for (int i = 0; i < changes.size(); i++) {
-      double from = changes.get(i).elapsed();
-      double to = i + 1 < changes.size() ? changes.get(i + 1).elapsed() : view.elapsed();
-      String change = pending + changes.get(i).text();
-      SeriesSlice recovering = view.recovering(group).between(from, to);
-      SeriesSlice rows =
-          recovering.size() > 0 ? recovering : view.rows().between(from, to).above(column, 0);
-      // Changes that came in one tick begin one stretch.
-      pending = to == from && i + 1 < changes.size() ? change + ", " : "";
-      if (pending.isEmpty()) {
-        double begun = recovering.size() > 0 ? Math.max(from, rows.end() - rows.seconds()) : from;
-        stretches.add(
-            new TuningPeriod(
-                begun, recovering.size() > 0 ? rows.end() : to, change, rows.rate(column)));
+    List<TuningPeriod> periods = new ArrayList<>();
+    double from = view.phases().get(0).start();
+    List<String> applied = new ArrayList<>();
+    for (OperatorOverrides.Change change : changes) {
+      // Changes that arrive in the same tick begin one period.
+      if (change.elapsed() != from) {
+        periods.add(measure(view, group, from, change.elapsed(), periods.isEmpty(), applied));
+        from = change.elapsed();
+        applied.clear();
       }
+      applied.add(change.text());
     }
-    return stretches;
+    periods.add(measure(view, group, from, view.elapsed(), periods.isEmpty(), applied));
+    return periods;
+  }
+
+  private static TuningPeriod measure(
+      RunView view, String group, double from, double to, boolean first, List<String> changes) {
+    String column = Signal.DRAIN_RATE.key(group);
+    SeriesSlice recovering = view.recovering(group).between(from, to);
+    if (recovering.size() == 0) {
+      OptionalDouble rate = view.rows().between(from, to).above(column, 0).rate(column);
+      return new TuningPeriod(from, to, first, List.copyOf(changes), rate);
+    }
+    double start = Math.max(from, recovering.end() - recovering.seconds());
+    return new TuningPeriod(
+        start, recovering.end(), first, List.copyOf(changes), recovering.rate(column));
   }
 }

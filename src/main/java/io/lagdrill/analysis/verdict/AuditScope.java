@@ -5,9 +5,9 @@ import java.util.Locale;
 
 /** What the audit compares for a group. */
 public enum AuditScope {
-  /** Every message that the brokers acknowledged, against a row or a receipt. */
+  /** It compares every acknowledged message with a row or a receipt. */
   MESSAGES,
-  /** The number of those, against the rows that the team's application added. */
+  /** It compares the number of messages with the rows that an external application added. */
   COUNT,
   NOTHING;
 

@@ -1,35 +1,60 @@
 package io.lagdrill.analysis.verdict;
 
+import io.lagdrill.drill.Expectation;
+import io.lagdrill.drill.Phase;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One thing that was expected, against what was seen.
+ * The result of comparing one requirement with what the run showed.
  *
- * @param observed in base units; null if unknown, or if it is no number
- * @param seen the same for people, with the reason where the result is no pass
+ * @param observed the observed figure in base units, or null if it is unknown or not a number
  * @param result a pass, a fail or inconclusive
- * @param skipped whether the drill never set out to check it; that leaves the verdict as it is
+ * @param skipped whether the drill cannot check this by design, which does not affect the verdict
  */
 public record Check(
-    String expect, @Nullable Double observed, String seen, Verdict result, boolean skipped) {
+    Subject subject,
+    @Nullable Double observed,
+    Observation observation,
+    Verdict result,
+    boolean skipped) {
+  /** What a check requires. */
+  public sealed interface Subject {}
 
-  static Check of(String expect, @Nullable Double observed, String seen, boolean holds) {
-    return new Check(expect, observed, seen, holds ? Verdict.PASS : Verdict.FAIL, false);
+  /** Every group must catch up within the budget of a recovery phase. */
+  public record Budget(Phase.Recovery phase) implements Subject {}
+
+  /** An entry of the drill file's {@code expect} must hold. */
+  public record Expected(Expectation expectation) implements Subject {}
+
+  /** The audit must have no findings. */
+  public record CleanAudit() implements Subject {}
+
+  /** External groups must have added one row for each message. */
+  public record RowCount() implements Subject {}
+
+  /** Some groups would need an audit, but write no rows that it could compare. */
+  public record UnauditedGroups(List<String> groups) implements Subject {}
+
+  static Check of(
+      Subject subject, @Nullable Double observed, Observation observation, boolean holds) {
+    return new Check(subject, observed, observation, holds ? Verdict.PASS : Verdict.FAIL, false);
   }
 
-  static Check open(String expect, String why) {
-    return new Check(expect, null, why, Verdict.INCONCLUSIVE, false);
+  static Check undecided(Subject subject, Observation why) {
+    return new Check(subject, null, why, Verdict.INCONCLUSIVE, false);
   }
 
-  static Check skipped(String expect, String why) {
-    return new Check(expect, null, why, Verdict.INCONCLUSIVE, true);
+  static Check skipped(Subject subject, Observation why) {
+    return new Check(subject, null, why, Verdict.INCONCLUSIVE, true);
   }
 
-  public boolean isOpen() {
+  /** Returns whether the check applies to the run, but neither passed nor failed. */
+  public boolean isUndecided() {
     return result == Verdict.INCONCLUSIVE && !skipped;
   }
 
-  /** The word for its result. */
+  /** Returns the word that the reports use for the result. */
   public String key() {
     return skipped ? "skipped" : result.key();
   }

@@ -2,10 +2,12 @@ package io.lagdrill.analysis.verdict;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.lagdrill.analysis.risk.MissingEvidence;
 import io.lagdrill.analysis.risk.RiskAssessment;
 import io.lagdrill.analysis.run.RecoveryResult;
 import io.lagdrill.analysis.run.RunView;
 import io.lagdrill.analysis.run.SeriesSlice;
+import io.lagdrill.analysis.verdict.Observation.Simple;
 import io.lagdrill.core.signal.Signal;
 import io.lagdrill.core.unit.Dimension;
 import io.lagdrill.drill.Expectation;
@@ -22,63 +24,56 @@ import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.DoubleStream;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
-/**
- * Holds the entries of {@code expect} against the run.
- *
- * @param risks those that some phases show, by name or kind
- */
-public record ExpectationChecker(RunView view, Function<List<String>, RiskAssessment> risks) {
-  /** Only a recovery can show these. */
-  private static final Set<RiskId> OF_A_RECOVERY =
+/** Checks one entry of {@code expect} against the run. */
+record ExpectationChecker(RunView view, Expectation expectation) {
+  /** Only a recovery phase can show these risks. */
+  private static final Set<RiskId> RECOVERY_RISKS =
       Set.of(RiskId.DATABASE_BOUND, RiskId.FETCH_STARVED, RiskId.WARM_CACHE);
 
   private static final List<String> WARM_UP = List.of(Phase.Kind.WARMUP.key());
 
-  public List<Check> checks() {
-    return view.drill().expect().stream().map(this::check).toList();
-  }
-
-  private Check check(Expectation expectation) {
+  /** Runs the check. The function gives the risks of the phases with some names or kinds. */
+  Check check(Function<List<String>, RiskAssessment> risksDuring) {
     List<String> during = expectation.during();
-    String text =
-        expectation.that().text()
-            + (during.isEmpty() ? "" : " during " + String.join(", ", during));
     if (expectation.that() instanceof Expectation.OfSignal claim) {
-      return signal(text, claim, view.during(during));
+      return signal(claim, view.during(during));
     }
     if (expectation.that() instanceof Expectation.OfResult claim) {
-      return result(text, claim, during);
+      return result(claim, during);
     }
-    return risk(text, ((Expectation.NoRisk) expectation.that()).risk(), during);
+    return risk(((Expectation.NoRisk) expectation.that()).risk(), during, risksDuring);
   }
 
-  private static Check signal(String text, Expectation.OfSignal claim, SeriesSlice rows) {
-    Check check = against(text, claim.threshold(), statistic(claim, rows));
-    boolean byStall =
+  private Check signal(Expectation.OfSignal claim, SeriesSlice rows) {
+    Check check = compare(claim.threshold(), statistic(claim, rows));
+    boolean causedByStall =
         check.result() == Verdict.FAIL
             && rows.stalled() > 0
-            && against(text, claim.threshold(), statistic(claim, rows.withoutStalls())).result()
+            && compare(claim.threshold(), statistic(claim, rows.withoutStalls())).result()
                 != Verdict.FAIL;
-    return byStall
-        ? Check.open(text, check.seen() + ", but only when lagdrill itself had stood still")
+    return causedByStall && check.observation() instanceof Observation.Value value
+        ? undecided(new Observation.OnlyDuringStall(value))
         : check;
   }
 
-  private Check risk(String text, RiskId id, List<String> during) {
+  private Check risk(
+      RiskId id, List<String> during, Function<List<String>, RiskAssessment> risksDuring) {
     if (!during.isEmpty()
-        && OF_A_RECOVERY.contains(id)
-        && view.phases(during).stream().allMatch(record -> record.recovery() == null)) {
-      return Check.open(text, "not checked: only a recovery shows it");
+        && RECOVERY_RISKS.contains(id)
+        && view.phases(during).stream().allMatch(phase -> phase.recovery() == null)) {
+      return undecided(Simple.RISK_NEEDS_RECOVERY);
     }
-    RiskAssessment found = risks.apply(during);
-    String lacking = found.unchecked().get(id);
-    return lacking != null
-        ? Check.open(text, "not checked: " + lacking)
-        : found
-            .find(id)
-            .map(risk -> Check.of(text, 1.0, risk.evidence(), false))
-            .orElse(Check.of(text, 0.0, "absent", true));
+    RiskAssessment risks = risksDuring.apply(during);
+    MissingEvidence missing = risks.unchecked().get(id);
+    if (missing != null) {
+      return undecided(new Observation.RiskUnchecked(missing));
+    }
+    return risks
+        .find(id)
+        .map(risk -> decided(1.0, new Observation.RiskRaised(risk), false))
+        .orElse(decided(0.0, Simple.RISK_ABSENT, true));
   }
 
   private static OptionalDouble statistic(Expectation.OfSignal claim, SeriesSlice rows) {
@@ -100,61 +95,65 @@ public record ExpectationChecker(RunView view, Function<List<String>, RiskAssess
     };
   }
 
-  private Check result(String text, Expectation.OfResult claim, List<String> during) {
-    Threshold line = claim.threshold();
+  private Check result(Expectation.OfResult claim, List<String> during) {
+    Threshold threshold = claim.threshold();
     List<PhaseState> phases = view.phases(during);
     if (phases.isEmpty()) {
-      return Check.open(text, "no samples");
+      return undecided(Simple.NO_SAMPLES);
     }
     List<RecoveryResult> recoveries =
         view.recoveries().stream().filter(one -> phases.contains(one.record())).toList();
     return switch (claim.result()) {
-      case RECOVERY_TIME -> recoveryTime(text, line, recoveries);
-      case RECOVERY_RATE -> recoveryRate(text, line, recoveries);
-      case REBALANCES -> against(text, line, OptionalDouble.of(rebalances(during, phases)));
-      case BREAKER_OPENS -> against(text, line, OptionalDouble.of(breakerOpens(during)));
-      case THROTTLED -> against(text, line, throttled(phases));
-      case REJECTED -> against(text, line, rejected(during, line.dimension() == Dimension.SHARE));
+      case RECOVERY_TIME -> recoveryTime(threshold, recoveries);
+      case RECOVERY_RATE -> recoveryRate(threshold, recoveries);
+      case REBALANCES -> compare(threshold, OptionalDouble.of(rebalances(during, phases)));
+      case BREAKER_OPENS -> compare(threshold, OptionalDouble.of(breakerOpens(during)));
+      case THROTTLED -> compare(threshold, throttled(phases));
+      case REJECTED ->
+          compare(threshold, rejected(during, threshold.dimension() == Dimension.SHARE));
     };
   }
 
-  private static Check recoveryTime(String text, Threshold line, List<RecoveryResult> recoveries) {
-    List<RecoveryResult> bound = recoveries.stream().filter(one -> !one.exempt()).toList();
+  private Check recoveryTime(Threshold threshold, List<RecoveryResult> recoveries) {
+    List<RecoveryResult> judged = recoveries.stream().filter(one -> !one.exempt()).toList();
     Optional<RecoveryResult> slowest =
-        bound.stream()
+        judged.stream()
             .filter(one -> one.allGroups().disturbedBy() == null)
             .max(RecoveryResult.bySlowness());
-    Check check = slowest.map(one -> recoveryTime(text, line, one)).orElse(null);
+    Check check = slowest.map(one -> recoveryTime(threshold, one)).orElse(null);
     Optional<String> disturbance =
-        bound.stream().flatMap(one -> Stream.ofNullable(one.allGroups().disturbedBy())).findFirst();
+        judged.stream()
+            .flatMap(one -> Stream.ofNullable(one.allGroups().disturbedBy()))
+            .findFirst();
     if (check != null && (check.result() == Verdict.FAIL || disturbance.isEmpty())) {
       return check;
     }
-    return Check.open(text, disturbance.map(by -> "disturbed by " + by).orElse("no recovery"));
+    return undecided(
+        disturbance.<Observation>map(Observation.Disturbed::new).orElse(Simple.NO_RECOVERY));
   }
 
-  /** The true time lies between two bounds, and the claim is settled only if both agree on it. */
-  private static Check recoveryTime(String text, Threshold line, RecoveryResult slowest) {
-    boolean holds = line.holds(slowest.caughtUp() ? slowest.spent() : Double.POSITIVE_INFINITY);
-    if (line.holds(slowest.leastSpent()) != holds) {
-      return Check.open(
-          text,
-          slowest.outcome() + (slowest.stalled() > 0 ? ", with a stall of lagdrill itself" : ""));
+  /** The true time lies between two bounds, and the claim is decided only if both agree on it. */
+  private Check recoveryTime(Threshold threshold, RecoveryResult slowest) {
+    boolean holds =
+        threshold.holds(slowest.caughtUp() ? slowest.spent() : Double.POSITIVE_INFINITY);
+    if (threshold.holds(slowest.minSeconds()) != holds) {
+      return undecided(new Observation.UncertainTime(slowest));
     }
     return slowest.caughtUp()
-        ? against(text, line, OptionalDouble.of(slowest.spent()))
-        : Check.of(text, null, slowest.outcome(), holds);
+        ? compare(threshold, OptionalDouble.of(slowest.spent()))
+        : decided(null, new Observation.StillBehind(slowest), holds);
   }
 
-  private static Check recoveryRate(String text, Threshold line, List<RecoveryResult> recoveries) {
+  private Check recoveryRate(Threshold threshold, List<RecoveryResult> recoveries) {
     List<OptionalDouble> rates =
         recoveries.stream().map(one -> one.allGroups().together().rate()).toList();
     double[] known = rates.stream().flatMapToDouble(OptionalDouble::stream).sorted().toArray();
-    OptionalDouble broken = Arrays.stream(known).filter(rate -> !line.holds(rate)).findFirst();
-    if (broken.isEmpty() && known.length < rates.size()) {
-      return Check.open(text, "unknown: a rate needs 3s of drain by all groups at full speed");
+    OptionalDouble failing =
+        Arrays.stream(known).filter(rate -> !threshold.holds(rate)).findFirst();
+    if (failing.isEmpty() && known.length < rates.size()) {
+      return undecided(Simple.RECOVERY_RATE_UNKNOWN);
     }
-    return against(text, line, broken.isPresent() ? broken : Arrays.stream(known).min());
+    return compare(threshold, failing.isPresent() ? failing : Arrays.stream(known).min());
   }
 
   private double rebalances(List<String> during, List<PhaseState> phases) {
@@ -187,14 +186,14 @@ public record ExpectationChecker(RunView view, Function<List<String>, RiskAssess
     return Double.isNaN(seconds) ? OptionalDouble.empty() : OptionalDouble.of(seconds);
   }
 
-  /** A count is that of all groups together, and a share is the worst group's. */
+  /** Returns the rejected messages of all groups together, or the share of the worst group. */
   private OptionalDouble rejected(List<String> during, boolean share) {
     if (during.isEmpty()) {
+      AuditResult audit = new AuditResult(view.stored());
       return share
-          ? new AuditResult(view.stored()).rejectedShare()
-          : view.groups().stream()
-              .flatMap(group -> view.audit(group).stream())
-              .mapToDouble(audit -> (double) requireNonNullElse(audit.rejected(), 0L))
+          ? audit.rejectedShare()
+          : audit.audited().stream()
+              .mapToDouble(group -> (double) requireNonNullElse(group.counts().rejected(), 0L))
               .reduce(Double::sum);
     }
     SeriesSlice rows = view.during(during);
@@ -207,17 +206,22 @@ public record ExpectationChecker(RunView view, Function<List<String>, RiskAssess
     return share ? counts.max() : counts.reduce(Double::sum);
   }
 
-  private static Check against(String text, Threshold line, OptionalDouble observed) {
+  private Check compare(Threshold threshold, OptionalDouble observed) {
     if (observed.isEmpty()) {
-      return Check.open(text, "no samples");
+      return undecided(Simple.NO_SAMPLES);
     }
     double value = observed.getAsDouble();
-    Dimension unit = line.dimension();
-    boolean ofCapacity = text.contains("%") && unit != Dimension.SHARE;
-    return Check.of(
-        text,
-        value,
-        unit.format(value) + (ofCapacity ? " against " + unit.format(line.line()) : ""),
-        line.holds(value));
+    boolean relative =
+        expectation.that().text().contains("%") && threshold.dimension() != Dimension.SHARE;
+    return decided(
+        value, new Observation.Value(value, threshold, relative), threshold.holds(value));
+  }
+
+  private Check decided(@Nullable Double observed, Observation observation, boolean holds) {
+    return Check.of(new Check.Expected(expectation), observed, observation, holds);
+  }
+
+  private Check undecided(Observation why) {
+    return Check.undecided(new Check.Expected(expectation), why);
   }
 }

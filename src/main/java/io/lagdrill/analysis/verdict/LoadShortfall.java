@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNullElse;
 import io.lagdrill.analysis.run.RunView;
 import io.lagdrill.analysis.run.SeriesSlice;
 import io.lagdrill.core.signal.Signal;
-import io.lagdrill.core.unit.HumanFormat;
 import io.lagdrill.core.unit.Seconds;
 import io.lagdrill.drill.Phase;
 import io.lagdrill.drill.TransactionSpec;
@@ -17,29 +16,38 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * The load that one phase called for and the brokers did not get.
+ * The load that one phase called for and the brokers did not get. All figures are in messages.
  *
- * @param due messages that the drill file's rates called for
- * @param missing those of them that were not acknowledged in the phase
- * @param withheld the part of those that a guard held back
- * @param heldForDisk the part that disk protection held back, which is no excuse: the drill did not
- *     ask for it
- * @param inFaults the part that was missed while a fault of the drill had a broker down
+ * @param due what the drill file's rates called for
+ * @param missing the part of {@code due} that was not acknowledged during the phase
+ * @param heldByGuard the part of {@code missing} that a guard held back
+ * @param heldForDisk the part that disk protection held back. It does not excuse a shortfall,
+ *     because the drill file did not ask for it.
+ * @param missedInFaults the part that was missed while a fault had a broker down
+ * @param neverSent whether nearly all of the missing messages were never handed to a producer
  */
-record LoadShortfall(
+public record LoadShortfall(
     Phase phase,
     double due,
     double missing,
-    double withheld,
+    double heldByGuard,
     double heldForDisk,
-    double inFaults,
+    double missedInFaults,
     boolean neverSent) {
-  private static final double NOTABLE = 0.1;
+  /** What accounts for most of a shortfall. */
+  public enum Cause {
+    GUARD,
+    FAULT,
+    DISK_PROTECTION,
+    UNKNOWN
+  }
+
+  private static final double TOLERATED_SHARE = 0.1;
 
   /** Producers need a while to find a broker that has come back. */
   private static final double RECONNECTING_SECONDS = 10;
 
-  /** Of the phases that missed over a tenth of their load. */
+  /** Returns the shortfalls of the phases that missed over a tenth of their load. */
   static List<LoadShortfall> notable(RunView view) {
     return view.phases().stream().flatMap(record -> of(view, record).stream()).toList();
   }
@@ -50,7 +58,7 @@ record LoadShortfall(
     double missing = due - record.produced();
     if (!Double.isFinite(due)
         || Math.max(Math.min(missing, (double) record.shortfall()), missing - inFlight(schedule))
-            <= NOTABLE * due) {
+            <= TOLERATED_SHARE * due) {
       return Optional.empty();
     }
     SeriesSlice rows = view.rows(record);
@@ -69,7 +77,7 @@ record LoadShortfall(
                 0,
                 faulted.seconds() * due / Math.max(1, record.clock())
                     - faulted.sum(Signal.LOAD_RATE.key())),
-            record.shortfall() + unordered >= (1 - NOTABLE) * missing));
+            record.shortfall() + unordered >= (1 - TOLERATED_SHARE) * missing));
   }
 
   private static double due(PhaseSchedule schedule, PhaseState record) {
@@ -82,7 +90,7 @@ record LoadShortfall(
         : schedule.due(record.clock(), record.fromRate());
   }
 
-  /** What may be on its way to the brokers when a phase ends, with nothing amiss. */
+  /** Returns how many messages may normally be unacknowledged when a phase ends. */
   private static double inFlight(PhaseSchedule schedule) {
     Workload workload = schedule.drill().workload();
     TransactionSpec transactions = workload.transactions();
@@ -107,28 +115,19 @@ record LoadShortfall(
                         <= requireNonNullElse(fault.undone(), elapsed) + RECONNECTING_SECONDS);
   }
 
-  /** Whether over a tenth is missing that neither a guard nor a fault accounts for. */
+  /** Returns whether over a tenth is missing that neither a guard nor a fault accounts for. */
   boolean unexplained() {
-    return missing - withheld - inFaults > NOTABLE * due;
+    return missing - heldByGuard - missedInFaults > TOLERATED_SHARE * due;
   }
 
-  String text() {
-    String cause = "";
-    if (!unexplained() && withheld + inFaults > missing / 2) {
-      cause =
-          withheld >= inFaults
-              ? ", because a guard held it back"
-              : ", because of a fault of the drill";
-    } else if (heldForDisk > missing / 2) {
-      cause = ", because disk protection held it back";
+  public double share() {
+    return missing / due;
+  }
+
+  public Cause cause() {
+    if (!unexplained() && heldByGuard + missedInFaults > missing / 2) {
+      return heldByGuard >= missedInFaults ? Cause.GUARD : Cause.FAULT;
     }
-    return "%s of the load of %s was %s (%s of %s messages)%s"
-        .formatted(
-            HumanFormat.percent(missing / due),
-            phase.name(),
-            neverSent ? "never sent" : "never sent or not acknowledged in time",
-            HumanFormat.count(missing),
-            HumanFormat.count(due),
-            cause);
+    return heldForDisk > missing / 2 ? Cause.DISK_PROTECTION : Cause.UNKNOWN;
   }
 }

@@ -2,7 +2,7 @@ package io.lagdrill.analysis.verdict;
 
 import java.util.Locale;
 
-/** What a run came to. */
+/** The result of a run, of a comparison or of one check. */
 public enum Verdict {
   PASS,
   FAIL,

@@ -1,9 +1,8 @@
 package io.lagdrill.analysis.verdict;
 
+import io.lagdrill.analysis.risk.RiskAssessment;
 import io.lagdrill.analysis.run.RecoveryResult;
 import io.lagdrill.analysis.run.RunView;
-import io.lagdrill.core.unit.HumanFormat;
-import io.lagdrill.drill.Fault;
 import io.lagdrill.drill.Phase;
 import io.lagdrill.engine.DrillEnding;
 import io.lagdrill.engine.PhaseState;
@@ -12,247 +11,166 @@ import io.lagdrill.journal.FaultRecord;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Locale;
 import java.util.Optional;
-import java.util.stream.IntStream;
-import java.util.stream.Stream;
+import java.util.function.Function;
 
 /**
- * Gives the verdict. An audit finding outranks everything; then come an early end, a fail, and
- * anything that leaves the drill's question open. Whatever the verdict, its reason also names
+ * Decides a run's verdict. An audit finding takes precedence, followed by an early end, a failed
+ * check, and anything that makes the drill inconclusive. Whatever the verdict, its notes name
  * messages that were not stored, load that was not sent, and any stall of lagdrill itself.
  */
-public record VerdictEvaluator(RunView view) {
-  /** Live traffic under this share of what was due no longer tests the recovery as planned. */
-  private static final double ENOUGH_TRAFFIC = 0.9;
+public final class VerdictEvaluator {
+  private static final int MAX_LISTED_SHORTFALLS = 3;
 
-  private static final int MOST_SHORTFALLS = 3;
+  /** A verdict, the reason that decided it, and the facts that are reported with it. */
+  public record Result(Verdict verdict, Reason cause, List<Reason> notes) {}
 
-  public record Ruling(Verdict verdict, String reason) {}
+  private final RunView view;
+  private final AuditResult audit;
+  private final List<Check> expectations;
+  private final List<Check> checks = new ArrayList<>();
+  private final List<LoadShortfall> shortfalls;
 
-  /** The checks that every drill has: each budget, and the audit last. */
-  public List<Check> standing() {
-    List<Check> checks = new ArrayList<>();
-    for (Phase phase : view.smoke() ? List.<Phase>of() : view.drill().phases()) {
-      if (phase instanceof Phase.Recovery recovery) {
-        checks.add(budget(recovery));
-      }
+  /**
+   * Runs the checks. A smoke run is checked only by its audit.
+   *
+   * @param risksDuring gives the risks of the phases with some names or kinds
+   */
+  public VerdictEvaluator(RunView view, Function<List<String>, RiskAssessment> risksDuring) {
+    this.view = view;
+    audit = new AuditResult(view.stored());
+    if (view.smoke()) {
+      expectations = List.of();
+      shortfalls = List.of();
+    } else {
+      expectations =
+          view.drill().expect().stream()
+              .map(one -> new ExpectationChecker(view, one).check(risksDuring))
+              .toList();
+      shortfalls = LoadShortfall.notable(view);
+      checks.addAll(new BudgetChecker(view).checks());
     }
-    checks.addAll(audit().checks());
-    return checks;
+    checks.addAll(audit.checks());
+    checks.addAll(expectations);
   }
 
-  private AuditResult audit() {
-    return new AuditResult(view.stored());
+  public List<Check> checks() {
+    return List.copyOf(checks);
   }
 
-  public Ruling rule(List<Check> expectations) {
-    List<LoadShortfall> shortfalls = view.smoke() ? List.of() : LoadShortfall.notable(view);
-    Ruling ruling = rule(expectations, shortfalls);
-    List<String> notes = new ArrayList<>(audit().unstored());
-    shortfalls.stream()
-        .sorted(Comparator.comparingDouble(one -> -one.missing() / one.due()))
-        .limit(MOST_SHORTFALLS)
-        .map(LoadShortfall::text)
-        .forEach(notes::add);
-    if (shortfalls.size() > MOST_SHORTFALLS) {
-      notes.add(
-          HumanFormat.many(shortfalls.size() - MOST_SHORTFALLS, "more phase") + " fell short too");
-    }
-    double stalled = view.rows().stalled();
-    if (stalled > 0 && !ruling.reason().contains("stood still")) {
-      notes.add("lagdrill itself stood still for " + HumanFormat.seconds(stalled));
-    }
-    notes.removeIf(ruling.reason()::contains);
-    notes.add(0, ruling.reason());
-    return new Ruling(ruling.verdict(), String.join("; ", notes));
-  }
-
-  private Ruling rule(List<Check> expectations, List<LoadShortfall> shortfalls) {
-    Check audit = audit().checks().get(0);
-    if (audit.result() == Verdict.FAIL) {
-      return new Ruling(Verdict.FAIL, "the audit found " + audit.seen());
+  public Result evaluate() {
+    if (audit.overall().result() == Verdict.FAIL) {
+      return result(Verdict.FAIL, new Reason.AuditFailed(audit.overall()));
     }
     DrillEnding ending = view.ending().orElse(null);
     if (ending == null) {
-      return new Ruling(
-          Verdict.INTERRUPTED, "the run has no end: it was killed, or is still going");
+      return result(Verdict.INTERRUPTED, new Reason.Unfinished());
     }
     return switch (ending.kind()) {
-      case ABORTED -> new Ruling(Verdict.ABORTED, ending.reason());
-      case INTERRUPTED -> new Ruling(Verdict.INTERRUPTED, ending.reason());
-      case BROKEN -> new Ruling(Verdict.INTERRUPTED, "lagdrill failed: " + ending.reason());
+      case ABORTED -> result(Verdict.ABORTED, new Reason.EndedEarly(ending));
+      case INTERRUPTED, BROKEN -> result(Verdict.INTERRUPTED, new Reason.EndedEarly(ending));
       case FINISHED, TIMED_OUT ->
-          failure(ending, expectations)
-              .map(reason -> new Ruling(Verdict.FAIL, reason))
-              .or(
-                  () ->
-                      doubt(expectations, shortfalls)
-                          .map(why -> new Ruling(Verdict.INCONCLUSIVE, why)))
-              .orElseGet(() -> new Ruling(Verdict.PASS, success()));
+          reasonToFail(ending)
+              .map(reason -> result(Verdict.FAIL, reason))
+              .or(() -> reasonToDoubt().map(reason -> result(Verdict.INCONCLUSIVE, reason)))
+              .orElseGet(() -> result(Verdict.PASS, reasonToPass()));
     };
   }
 
-  private Optional<String> failure(DrillEnding ending, List<Check> expectations) {
-    RecoveryState last = view.state().orElseThrow().current().recovery();
-    boolean timedOut =
-        ending.kind() == DrillEnding.Kind.TIMED_OUT
-            && (view.smoke()
-                || last == null
-                || (last.disturbedBy() == null
-                    && view.recoveries().stream().allMatch(one -> one.doubt().isEmpty())));
+  private Result result(Verdict verdict, Reason cause) {
+    List<Reason> notes = new ArrayList<>(audit.unstored());
+    shortfalls.stream()
+        .sorted(Comparator.comparingDouble(LoadShortfall::share).reversed())
+        .limit(MAX_LISTED_SHORTFALLS)
+        .forEach(shortfall -> notes.add(new Reason.Shortfall(shortfall)));
+    if (shortfalls.size() > MAX_LISTED_SHORTFALLS) {
+      notes.add(new Reason.MoreShortfalls(shortfalls.size() - MAX_LISTED_SHORTFALLS));
+    }
+    double stalled = view.rows().stalled();
+    if (stalled > 0) {
+      notes.add(new Reason.Stalled(stalled));
+    }
+    notes.remove(cause);
+    return new Result(verdict, cause, List.copyOf(notes));
+  }
+
+  private Optional<Reason> reasonToFail(DrillEnding ending) {
     Optional<RecoveryResult> late =
         view.recoveries().stream()
             .filter(one -> one.missed() && !view.smoke())
             .max(RecoveryResult.bySlowness());
-    return late.map(VerdictEvaluator::lateness)
-        .or(() -> timedOut ? Optional.of(ending.reason()) : Optional.empty())
-        .or(
-            () ->
-                first(expectations, Verdict.FAIL)
-                    .map(
-                        check ->
-                            "expected %s, and saw %s".formatted(check.expect(), check.seen())));
+    if (late.isPresent()) {
+      return late.map(Reason.BudgetMissed::new);
+    }
+    if (ending.kind() == DrillEnding.Kind.TIMED_OUT && !timeoutIsExcused()) {
+      return Optional.of(new Reason.EndedEarly(ending));
+    }
+    return expectations.stream()
+        .filter(check -> check.result() == Verdict.FAIL)
+        .findFirst()
+        .map(Reason.ExpectationFailed::new);
   }
 
-  private static String lateness(RecoveryResult late) {
-    return (late.caughtUp()
-            ? "%s took %s to catch up, over the budget of %s"
-            : "%s was still behind when the recovery timed out after %s; the budget is %s")
-        .formatted(
-            late.group(), HumanFormat.seconds(late.spent()), HumanFormat.seconds(late.budget()));
+  /** A timeout is no failure if the last recovery was disturbed, or if any time is in doubt. */
+  private boolean timeoutIsExcused() {
+    RecoveryState last = view.state().orElseThrow().current().recovery();
+    return !view.smoke()
+        && last != null
+        && (last.disturbedBy() != null
+            || view.recoveries().stream().anyMatch(one -> one.doubt().isPresent()));
   }
 
-  private Optional<String> doubt(List<Check> expectations, List<LoadShortfall> shortfalls) {
-    return Stream.of(
-            audit().tooManyRejections().stream(),
-            view.smoke()
-                ? Stream.<String>empty()
-                : Stream.concat(unbuiltBacklogs(), missedFaults()),
-            shortfalls.stream()
-                .filter(one -> one.phase().kind() == Phase.Kind.STEADY && one.unexplained())
-                .map(LoadShortfall::text),
-            Stream.concat(standing().stream(), expectations.stream())
-                .filter(Check::isOpen)
-                .map(check -> "\"%s\" is open: %s".formatted(check.expect(), check.seen())))
-        .flatMap(doubts -> doubts)
-        .findFirst();
+  private Optional<Reason> reasonToDoubt() {
+    List<Reason> reasons = new ArrayList<>();
+    audit.tooManyRejections().ifPresent(reasons::add);
+    if (!view.smoke()) {
+      view.drill().phases().stream()
+          .limit(view.state().orElseThrow().current().index() + 1L)
+          .filter(Phase.Backlog.class::isInstance)
+          .forEach(phase -> backlogNotReached(phase).ifPresent(reasons::add));
+      for (int fault = 0; fault < view.drill().faults().size(); fault++) {
+        faultNotInjected(fault).ifPresent(reasons::add);
+      }
+    }
+    shortfalls.stream()
+        .filter(one -> one.phase().kind() == Phase.Kind.STEADY && one.unexplained())
+        .forEach(one -> reasons.add(new Reason.Shortfall(one)));
+    checks.stream()
+        .filter(Check::isUndecided)
+        .forEach(check -> reasons.add(new Reason.Undecided(check)));
+    return reasons.stream().findFirst();
   }
 
-  private Stream<String> missedFaults() {
-    return IntStream.range(0, view.drill().faults().size())
-        .boxed()
-        .flatMap(index -> missedFault(index).stream());
+  private Optional<Reason> backlogNotReached(Phase backlog) {
+    Optional<PhaseState> state =
+        view.phases().stream().filter(one -> view.phaseOf(one).equals(backlog)).findFirst();
+    // A phase that never began was passed over by a guard's `degrade`.
+    PhaseState.Outcome outcome = state.map(PhaseState::outcome).orElse(PhaseState.Outcome.DEGRADED);
+    return switch (outcome) {
+      case DONE, RUNNING -> Optional.empty();
+      case TIMED_OUT, SKIPPED, DEGRADED ->
+          Optional.of(
+              new Reason.BacklogNotReached(
+                  backlog, outcome, state.map(PhaseState::peakLag).orElse(0L)));
+    };
   }
 
-  private Optional<String> missedFault(int index) {
-    Fault fault = view.drill().faults().get(index);
-    String why =
-        "%s ended within %s".formatted(fault.during(), HumanFormat.duration(fault.after()));
+  private Optional<Reason> faultNotInjected(int index) {
+    String failure = null;
     for (FaultRecord record : view.stored().faults()) {
       if (record.fault() == index) {
         if (record.failure() == null) {
           return Optional.empty();
         }
-        why = record.failure();
+        failure = record.failure();
       }
     }
-    return Optional.of(
-        "the fault %s never took effect: %s"
-            .formatted(fault.kind().name().toLowerCase(Locale.ROOT), why));
+    return Optional.of(new Reason.FaultNotInjected(view.drill().faults().get(index), failure));
   }
 
-  private Stream<String> unbuiltBacklogs() {
-    int reached = view.state().orElseThrow().current().index();
-    return view.drill().phases().stream()
-        .limit(reached + 1L)
-        .filter(Phase.Backlog.class::isInstance)
-        .flatMap(phase -> unbuilt(phase).stream());
-  }
-
-  private Optional<String> unbuilt(Phase backlog) {
-    Optional<PhaseState> record =
-        view.phases().stream().filter(one -> view.phaseOf(one).equals(backlog)).findFirst();
-    String why =
-        switch (record.map(PhaseState::outcome).orElse(PhaseState.Outcome.DEGRADED)) {
-          case DONE, RUNNING -> null;
-          case TIMED_OUT -> "timed out";
-          case SKIPPED -> "was skipped";
-          case DEGRADED -> "was cut short by a guard";
-        };
-    double lag = (double) record.map(PhaseState::peakLag).orElse(0L);
-    return Optional.ofNullable(why)
-        .map(
-            how ->
-                "the backlog was never reached: %s %s %s"
-                    .formatted(
-                        backlog.name(),
-                        how,
-                        lag == 0
-                            ? "before any lag was seen"
-                            : "at a lag of " + HumanFormat.count(lag)));
-  }
-
-  private String success() {
-    if (view.smoke()) {
-      return "smoke run: it finished, and "
-          + audit().claim()
-          + "; its figures say nothing of production";
-    }
-    return view.slowest()
-        .map(
-            slowest ->
-                "caught up from a lag of %s in %s, within the budget of %s, and %s"
-                    .formatted(
-                        HumanFormat.count((double) slowest.record().peakLag()),
-                        HumanFormat.seconds(slowest.spent()),
-                        HumanFormat.seconds(slowest.budget()),
-                        audit().claim()))
-        .orElse("every phase ran, and " + audit().claim());
-  }
-
-  private Check budget(Phase.Recovery phase) {
-    String expect = phase.name() + " within " + HumanFormat.duration(phase.budget());
-    List<RecoveryResult> bound =
-        view.recoveries().stream()
-            .filter(one -> one.phase().equals(phase) && !one.exempt())
-            .toList();
-    RecoveryResult slowest =
-        bound.stream()
-            .max(
-                Comparator.comparing(RecoveryResult::missed)
-                    .thenComparing(RecoveryResult.bySlowness()))
-            .orElse(null);
-    if (slowest == null) {
-      boolean began = view.recoveries().stream().anyMatch(one -> one.phase().equals(phase));
-      return Check.open(expect, began ? "no group was held to it" : "it never began");
-    }
-    RecoveryState whole = slowest.allGroups();
-    String seen = slowest.outcome() + " (" + slowest.group() + ")";
-    if (slowest.missed()) {
-      return Check.of(expect, slowest.groupRecovery().seconds(), seen, false);
-    }
-    if (whole.disturbedBy() != null) {
-      return Check.open(expect, "its time was disturbed by " + whole.disturbedBy());
-    }
-    if (!slowest.caughtUp() || slowest.doubt().isPresent()) {
-      return Check.open(expect, slowest.doubt().orElse(seen));
-    }
-    if (bound.stream().allMatch(one -> one.groupRecovery().startedInside())) {
-      return Check.open(expect, "the backlog was so small that it already counted as caught up");
-    }
-    if (slowest.record().produced() + 1 < whole.due() * ENOUGH_TRAFFIC) {
-      return Check.open(
-          expect,
-          "live traffic fell short, with %s of %s messages sent"
-              .formatted(
-                  HumanFormat.count((double) slowest.record().produced()),
-                  HumanFormat.count(whole.due())));
-    }
-    return Check.of(expect, slowest.spent(), seen, true);
-  }
-
-  private static Optional<Check> first(List<Check> checks, Verdict result) {
-    return checks.stream().filter(check -> check.result() == result).findFirst();
+  private Reason reasonToPass() {
+    return view.smoke()
+        ? new Reason.SmokePassed(audit.coverage())
+        : new Reason.Passed(view.slowest().orElse(null), audit.coverage());
   }
 }

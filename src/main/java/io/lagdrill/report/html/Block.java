@@ -2,7 +2,7 @@ package io.lagdrill.report.html;
 
 import java.util.List;
 
-/** One piece of a {@link Page}. All of its text is shown as text, whoever wrote it. */
+/** One piece of a {@link Page}. Its text is always escaped, because it may come from a user. */
 public sealed interface Block
     permits Block.Banner,
         Block.Tiles,
@@ -20,25 +20,25 @@ public sealed interface Block
   /** A row of headline figures. */
   record Tiles(List<Tile> tiles) implements Block {}
 
-  /** One of them. */
+  /** A headline figure, with a line of detail. */
   record Tile(String label, String value, String detail, Tone tone) {}
 
-  /** Begins a section. */
+  /** The heading of a section. */
   record Heading(String text) implements Block {}
 
-  /** Begins a part of one. */
+  /** A heading within a section. */
   record Subheading(String text) implements Block {}
 
-  /** Running text. */
+  /** A paragraph of plain text. */
   record Paragraph(String text) implements Block {}
 
-  /** A list. */
+  /** A bulleted list. */
   record Bullets(List<String> items) implements Block {}
 
-  /** Things to put right, side by side. */
+  /** A row of findings. */
   record Findings(List<Finding> findings) implements Block {}
 
-  /** One of them. */
+  /** A problem, with its evidence and what to change. */
   record Finding(
       Tone tone, String level, String title, String id, String evidence, String advice) {}
 }

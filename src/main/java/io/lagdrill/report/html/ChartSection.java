@@ -10,6 +10,7 @@ import io.lagdrill.engine.PhaseState;
 import io.lagdrill.engine.protocol.TimelineEvent;
 import io.lagdrill.journal.EnvironmentInfo;
 import io.lagdrill.journal.FaultRecord;
+import io.lagdrill.report.text.ReportFormats;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
@@ -20,9 +21,9 @@ import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** A run's signals on its own clock, with its phases and events. */
+/** Builds the charts of a run's signals over time, with its phases and events marked. */
 final class ChartSection {
-  private static final int MOST_HEAT_MAPS = 4;
+  private static final int MAX_HEAT_MAPS = 4;
 
   private final RunView view;
   private final Downsampler downsampler;
@@ -46,7 +47,7 @@ final class ChartSection {
             "Drain rate",
             "By group, against the load.",
             Signal.DRAIN_RATE,
-            Stream.concat(byGroup(Signal.DRAIN_RATE), aside("load", Signal.LOAD_RATE))));
+            Stream.concat(byGroup(Signal.DRAIN_RATE), referenceLine("load", Signal.LOAD_RATE))));
     if (view.drill().writesToDatabase() || view.rows().max(Signal.DB_QPS.key()).isPresent()) {
       charts.add(
           chart(
@@ -56,7 +57,7 @@ final class ChartSection {
               Stream.of(
                       line("statements", Signal.DB_QPS, 0),
                       line("rows", Signal.DB_ROWS, 5),
-                      aside("slow queries", Signal.DB_SLOW_QUERIES))
+                      referenceLine("slow queries", Signal.DB_SLOW_QUERIES))
                   .flatMap(lines -> lines),
               Signal.DB_ROWS));
     }
@@ -67,19 +68,19 @@ final class ChartSection {
             Signal.BROKER_IO_UTIL,
             Stream.concat(
                 line("utilisation", Signal.BROKER_IO_UTIL, 0),
-                aside("await", Signal.BROKER_IO_AWAIT))));
+                referenceLine("await", Signal.BROKER_IO_AWAIT))));
     charts.add(network());
-    page.add(onTheClock(charts, true));
+    page.add(overTime(charts, true));
     view.groups().stream()
         .sorted(
             Comparator.comparingDouble(
                 group -> -view.slowest(group).map(RecoveryResult::spent).orElse(0.0)))
-        .limit(MOST_HEAT_MAPS)
+        .limit(MAX_HEAT_MAPS)
         .forEach(group -> HeatMap.of(view, group).ifPresent(page::add));
   }
 
   Charts latency() {
-    return onTheClock(
+    return overTime(
         List.of(
             chart(
                 "Latency over time",
@@ -107,7 +108,7 @@ final class ChartSection {
             Signal.BROKER_NET_OUT)
         : chart(
             "Network",
-            "The brokers' own was not measured; this is the clients' traffic before compression.",
+            "The clients' traffic before compression. The brokers' traffic was not measured.",
             Signal.LOAD_BYTES,
             Stream.concat(
                 line("produced", Signal.LOAD_BYTES, 0), line("drained", Signal.DRAIN_BYTES, 1)));
@@ -116,11 +117,11 @@ final class ChartSection {
   private String origin(Signal signal) {
     EnvironmentInfo environment = view.stored().environment();
     return environment == null
-        ? "not measured"
-        : environment.origins().getOrDefault(signal.key(), "not measured");
+        ? ReportFormats.UNKNOWN
+        : environment.origins().getOrDefault(signal.key(), ReportFormats.UNKNOWN);
   }
 
-  private Charts onTheClock(List<Charts.Chart> charts, boolean marked) {
+  private Charts overTime(List<Charts.Chart> charts, boolean marked) {
     List<Charts.Span> spans = new ArrayList<>();
     for (PhaseState record : view.phases()) {
       Phase phase = view.phaseOf(record);
@@ -137,12 +138,12 @@ final class ChartSection {
     List<Charts.Mark> marks =
         TimelineSection.shown(view).stream()
             .filter(event -> marked && event.type() != TimelineEvent.Type.PHASE)
-            .map(event -> new Charts.Mark(event.elapsed(), event.type(), event.text()))
+            .map(event -> new Charts.Mark(event.elapsed(), event.type().key(), event.text()))
             .toList();
     return new Charts("at", Dimension.SECONDS, downsampler.times(), charts, spans, marks);
   }
 
-  /** With the lines of the guards on its signals. */
+  /** Builds a chart that also shows the thresholds of the guards on its signals. */
   private Charts.Chart chart(
       String title, String note, Signal signal, Stream<Charts.Line> curves, Signal... others) {
     List<Charts.Line> lines = curves.toList();
@@ -151,8 +152,7 @@ final class ChartSection {
             .map(Signal::key)
             .collect(Collectors.toSet());
     Map<String, Charts.Limit> limits = new LinkedHashMap<>();
-    // Lines that lie close together could not all be labelled: a signal's first guard stands for
-    // them.
+    // Labels of thresholds that lie close together would overlap, so each signal shows only one.
     view.drill().guards().stream()
         .map(Guard::when)
         .filter(when -> keys.contains(when.signal()))
@@ -186,7 +186,7 @@ final class ChartSection {
     return line(label, signal.key(), signal, colour, Charts.Style.SOLID);
   }
 
-  private Stream<Charts.Line> aside(String label, Signal signal) {
+  private Stream<Charts.Line> referenceLine(String label, Signal signal) {
     return line(label, signal.key(), signal, Charts.Line.GREY, Charts.Style.DASHED);
   }
 

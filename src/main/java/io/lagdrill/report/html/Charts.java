@@ -1,7 +1,10 @@
 package io.lagdrill.report.html;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.annotation.JsonProperty;
 import io.lagdrill.core.unit.Dimension;
 import io.lagdrill.engine.protocol.TimelineEvent;
+import io.lagdrill.report.json.JsonOutput;
 import io.lagdrill.report.json.JsonTree;
 import java.math.BigDecimal;
 import java.util.ArrayList;
@@ -9,21 +12,22 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Charts one above the other, on one horizontal axis. A value that is NaN or infinite is a gap.
+ * A stack of charts that share one horizontal axis. A value that is NaN or infinite is a gap. These
+ * records are written as JSON, and {@code page.js} reads their components by name.
  *
- * @param x rising; every line has a value for each
- * @param spans stretches that are shaded on all of the charts
- * @param marks moments that are marked on all of them
+ * @param x the positions on the axis, in ascending order; every line has a value for each
+ * @param spans the intervals that are shaded on every chart
+ * @param marks the events that are marked on every chart
  */
 public record Charts(
-    String xLabel,
-    Dimension xUnit,
+    @JsonProperty("xLabel") String xLabel,
+    @JsonProperty("xUnit") Dimension xUnit,
     List<Double> x,
     List<Chart> charts,
     List<Span> spans,
     List<Mark> marks)
     implements Block {
-  /** One chart. With no lines, its title and note stand alone. */
+  /** One chart. If it has no lines, only its title and note are shown. */
   public record Chart(
       String title,
       String note,
@@ -33,10 +37,11 @@ public record Charts(
       List<Limit> limits) {}
 
   /**
-   * One curve. In another unit than its chart's, it gets the axis on the right.
+   * One curve. If its unit differs from its chart's, it uses the axis on the right.
    *
    * @param colour a position in the palette, or {@link #GREY}
-   * @param low with {@code high}, the edges of a band around it; empty for none
+   * @param low the lower edge of a band around the curve, or empty if it has no band
+   * @param high the upper edge of that band
    */
   public record Line(
       String label,
@@ -44,8 +49,8 @@ public record Charts(
       int colour,
       Style style,
       List<Double> values,
-      List<Double> low,
-      List<Double> high) {
+      @JsonInclude(JsonInclude.Include.NON_EMPTY) List<Double> low,
+      @JsonInclude(JsonInclude.Include.NON_EMPTY) List<Double> high) {
     public static final int GREY = -1;
 
     public Line(String label, Dimension unit, int colour, Style style, List<Double> values) {
@@ -64,44 +69,15 @@ public record Charts(
   /** A level that is drawn across a chart. */
   public record Limit(String label, double value) {}
 
-  /** A stretch, whose kind is a phase's or {@code fault}. */
+  /** A shaded interval. Its kind, which selects the colour, is a phase's kind or {@code fault}. */
   public record Span(double from, double to, String kind, String label) {}
 
-  /** A moment. */
-  public record Mark(double at, TimelineEvent.Type type, String text) {}
+  /** An event of the timeline. Its type is the key of a {@link TimelineEvent.Type}. */
+  public record Mark(double at, String type, String text) {}
 
-  /** What the page's script draws from. */
+  /** Returns the data that the page's script draws. */
   public String json() {
-    return JsonTree.json(
-        JsonTree.of(
-            "xLabel", xLabel,
-            "xUnit", xUnit,
-            "x", numbers(x),
-            "charts", charts.stream().map(Charts::chart).toList(),
-            "spans", spans,
-            "marks", marks),
-        false);
-  }
-
-  private static Object chart(Chart chart) {
-    return JsonTree.of(
-        "title", chart.title(),
-        "note", chart.note(),
-        "unit", chart.unit(),
-        "tall", chart.tall(),
-        "lines", chart.lines().stream().map(Charts::line).toList(),
-        "limits", chart.limits());
-  }
-
-  private static Object line(Line line) {
-    return JsonTree.of(
-        "label", line.label(),
-        "unit", line.unit(),
-        "colour", line.colour(),
-        "style", line.style(),
-        "values", numbers(line.values()),
-        "low", line.low().isEmpty() ? null : numbers(line.low()),
-        "high", numbers(line.high()));
+    return JsonOutput.compact(this);
   }
 
   public static List<@Nullable BigDecimal> numbers(List<Double> values) {

@@ -14,9 +14,9 @@ import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** The charts of a comparison: the recoveries over each other, and results from run to run. */
+/** Adds a comparison's charts to a page: the recoveries overlaid, and results from run to run. */
 public record ComparisonCharts(RunComparison comparison) {
-  private static final int MOST_POINTS = 1000;
+  private static final int MAX_POINTS = 1000;
   private static final List<Signal> OVERLAID =
       List.of(
           Signal.LAG,
@@ -33,7 +33,7 @@ public record ComparisonCharts(RunComparison comparison) {
             .max()
             .orElse(0);
     if (longest > 0) {
-      int width = (int) Math.ceil(longest / MOST_POINTS);
+      int width = (int) Math.ceil(longest / MAX_POINTS);
       List<Double> times =
           IntStream.rangeClosed(0, (int) Math.ceil(longest / width))
               .mapToObj(point -> (double) point * width)
@@ -53,8 +53,8 @@ public record ComparisonCharts(RunComparison comparison) {
             Dimension.COUNT,
             IntStream.rangeClosed(1, comparison.runs().size()).mapToObj(Double::valueOf).toList(),
             Stream.of(
-                across("Recovery time", ComparedMetric.Kind.TIME, Dimension.SECONDS),
-                across("Sustained rate", ComparedMetric.Kind.SPEED, Dimension.RATE))));
+                trend("Recovery time", ComparedMetric.Kind.TIME, Dimension.SECONDS),
+                trend("Sustained rate", ComparedMetric.Kind.SPEED, Dimension.RATE))));
   }
 
   private static Charts charts(
@@ -86,7 +86,7 @@ public record ComparisonCharts(RunComparison comparison) {
         signal.key(), signal.meaning(), signal.dimension(), signal == Signal.LAG, lines, List.of());
   }
 
-  /** Of a run's slowest recovery, in stretches of so many seconds. */
+  /** Returns a signal's maximum in each {@code width} seconds of a run's slowest recovery. */
   private static List<Double> peaks(RunView view, Signal signal, int width, int points) {
     List<Double> peaks = new ArrayList<>(Collections.nCopies(points, Double.NaN));
     PhaseState phase = view.slowest().map(RecoveryResult::record).orElse(null);
@@ -104,9 +104,9 @@ public record ComparisonCharts(RunComparison comparison) {
     return peaks;
   }
 
-  private Charts.Chart across(String title, ComparedMetric.Kind kind, Dimension unit) {
+  private Charts.Chart trend(String title, ComparedMetric.Kind kind, Dimension unit) {
     List<Charts.Line> lines = new ArrayList<>();
-    for (ComparedMetric metric : comparison.measures()) {
+    for (ComparedMetric metric : comparison.metrics()) {
       if (metric.kind() == kind) {
         lines.add(
             new Charts.Line(

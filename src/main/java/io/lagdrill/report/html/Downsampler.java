@@ -7,13 +7,13 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * Fits a long series on a chart. Each stretch of rows becomes its lowest and its highest value, in
- * the order they came, so no peak or stall is lost. Time for which the run was down is a gap.
+ * Fits a long series on a chart. Each bucket of rows becomes its lowest and its highest value, in
+ * their original order, so no peak or stall is lost. Time for which the run was down is a gap.
  */
 final class Downsampler {
-  private static final int MOST_POINTS = 1500;
+  private static final int MAX_POINTS = 1500;
 
-  /** Rows, the last one left out; with none, a gap. */
+  /** The rows in [from, to). An empty bucket is a gap. */
   private record Bucket(int from, int to) {}
 
   private final TimeSeries series;
@@ -21,7 +21,7 @@ final class Downsampler {
 
   Downsampler(TimeSeries series) {
     this.series = series;
-    int width = series.size() <= MOST_POINTS ? 1 : 2 * series.size() / MOST_POINTS + 1;
+    int width = series.size() <= MAX_POINTS ? 1 : 2 * series.size() / MAX_POINTS + 1;
     int from = 0;
     for (int to = 1; to <= series.size(); to++) {
       boolean last = to == series.size();

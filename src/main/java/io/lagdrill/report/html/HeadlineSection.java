@@ -16,28 +16,33 @@ import io.lagdrill.core.unit.HumanFormat;
 import io.lagdrill.engine.EngineState;
 import io.lagdrill.journal.GroupAudit;
 import io.lagdrill.journal.TimeSeries;
+import io.lagdrill.report.text.AuditText;
+import io.lagdrill.report.text.CheckText;
 import io.lagdrill.report.text.ReportFormats;
+import io.lagdrill.report.text.RiskText;
+import io.lagdrill.report.text.VerdictText;
 import java.util.List;
 import java.util.Objects;
 import java.util.OptionalDouble;
 import java.util.StringJoiner;
-import java.util.function.BiConsumer;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 
-/** The top of a run's page. */
+/** Builds the top of a run's page: a banner and a row of headline figures. */
 record HeadlineSection(Analysis analysis, RunView view) {
   Block.Banner verdict() {
     String caveats =
         analysis.caveats().stream()
-            .map(risk -> StringUtils.uncapitalize(risk.title()) + " (" + risk.id().key() + ")")
+            .map(
+                risk ->
+                    StringUtils.uncapitalize(RiskText.title(risk)) + " (" + risk.id().key() + ")")
             .collect(joining("; "));
     return new Block.Banner(
         Tone.of(analysis.verdict()),
         analysis.verdict().key(),
-        ReportFormats.sentence(view, analysis.reason()),
+        ReportFormats.sentence(view, VerdictText.reason(analysis)),
         caveats.isEmpty() ? List.of() : List.of("Read with care: " + caveats + "."));
   }
 
@@ -95,8 +100,9 @@ record HeadlineSection(Analysis analysis, RunView view) {
     return new Block.Tile(
         "Database peak",
         HumanFormat.rate(peak.getAsDouble()),
-        "statements over 10s%s; %s"
+        "statements (highest %d-second average)%s; %s"
             .formatted(
+                RunView.DATABASE_WINDOW_SECONDS,
                 declared == null ? "" : ", " + HumanFormat.percent(used) + " of capacity",
                 opens == 0
                     ? "no breaker opened"
@@ -113,7 +119,7 @@ record HeadlineSection(Analysis analysis, RunView view) {
       return new Block.Tile(
           "Audit",
           check.result() == Verdict.FAIL ? "failed" : "not done",
-          check.seen(),
+          CheckText.observed(check),
           Tone.of(check.result()));
     }
     AuditResult result = analysis.auditResult();
@@ -124,17 +130,11 @@ record HeadlineSection(Analysis analysis, RunView view) {
     detail.add(
         HumanFormat.exact(sum(audits, GroupAudit::stored))
             + (byMessage
-                ? " stored, none lost or doubled"
-                : " rows added; a loss and a double would cancel out"));
-    BiConsumer<Long, String> ifAny =
-        (count, what) -> {
-          if (count > 0) {
-            detail.add(HumanFormat.exact(count) + what);
-          }
-        };
-    ifAny.accept(sum(audits, GroupAudit::rejected), " rejected");
-    ifAny.accept(sum(audits, GroupAudit::unchanged), " changed nothing");
-    ifAny.accept(sum(audits, GroupAudit::pending), " still in Kafka");
+                ? " stored, none lost or duplicated"
+                : " rows added; " + AuditText.COUNT_CAVEAT));
+    AuditText.addIfAny(detail, sum(audits, GroupAudit::rejected), "rejected");
+    AuditText.addIfAny(detail, sum(audits, GroupAudit::unchanged), "changed nothing");
+    AuditText.addIfAny(detail, sum(audits, GroupAudit::pending), "still in Kafka");
     int others = view.groups().size() - groups.size();
     if (others > 0) {
       detail.add(HumanFormat.many(others, "other group") + " not audited by message");
@@ -172,7 +172,7 @@ record HeadlineSection(Analysis analysis, RunView view) {
         List.of());
   }
 
-  Block.Tiles now() {
+  Block.Tiles latestReadings() {
     TimeSeries series = view.stored().series();
     return new Block.Tiles(
         Stream.of(Signal.LAG, Signal.LOAD_RATE, Signal.DRAIN_RATE, Signal.DB_QPS)

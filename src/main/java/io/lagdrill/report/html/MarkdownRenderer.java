@@ -10,7 +10,7 @@ import java.util.StringJoiner;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** Blocks as Markdown, in which no user's text becomes markup, a link or a mention. */
+/** Renders blocks as Markdown, escaped so that no text becomes markup, a link or a mention. */
 final class MarkdownRenderer {
   private static final Pattern MARKUP =
       Pattern.compile(
@@ -23,11 +23,11 @@ final class MarkdownRenderer {
   static String of(String title, String subtitle, List<Block> blocks) {
     List<String> parts = new ArrayList<>(List.of("# " + text(title), text(subtitle)));
     for (int i = 0; i < blocks.size(); i++) {
-      boolean overCharts =
+      boolean headingOfCharts =
           blocks.get(i) instanceof Block.Heading
               && i + 1 < blocks.size()
               && blocks.get(i + 1) instanceof Charts;
-      String part = overCharts ? "" : block(blocks.get(i));
+      String part = headingOfCharts ? "" : block(blocks.get(i));
       if (!part.isEmpty()) {
         parts.add(part);
       }
@@ -96,7 +96,7 @@ final class MarkdownRenderer {
     return cells.collect(joining(" | ", "| ", " |"));
   }
 
-  /** A word joiner, which cannot be seen, keeps an address or a mention from being recognised. */
+  /** Escapes text. An invisible word joiner keeps a URL or a mention from being recognised. */
   private static String text(String text) {
     String escaped = MARKUP.matcher(TerminalText.plain(text).strip()).replaceAll("\\\\$0");
     return LINK.matcher(escaped.replace("&", "&amp;").replace("<", "&lt;")).replaceAll("$0&#8288;");

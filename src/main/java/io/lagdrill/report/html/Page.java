@@ -17,7 +17,7 @@ import java.util.Base64;
 import java.util.List;
 import java.util.Map;
 
-/** A document of blocks, as one HTML file that needs no network, or as Markdown. */
+/** A document of blocks that renders as Markdown, or as one HTML file that needs no network. */
 public final class Page {
   private static final String UPLOT = "/META-INF/resources/webjars/uplot/1.6.30/dist/uPlot.";
   private static final Mustache TEMPLATE =
@@ -48,7 +48,7 @@ public final class Page {
     add(new Block.Paragraph(text));
   }
 
-  /** A table under a heading of its own; neither if it has no rows. */
+  /** Adds a table under a subheading, unless it has no rows. */
   public void table(String subheading, Table table) {
     if (!table.rows().isEmpty()) {
       add(new Block.Subheading(subheading));
@@ -60,7 +60,7 @@ public final class Page {
     return html(false);
   }
 
-  /** A live page asks its server for itself again every few seconds. */
+  /** Renders the page. A live page reloads its content from the server every few seconds. */
   public String html(boolean live) {
     StringWriter html = new StringWriter();
     TEMPLATE.execute(
@@ -80,7 +80,7 @@ public final class Page {
     return new String(html.toString().getBytes(UTF_8), UTF_8);
   }
 
-  /** Without the charts and the tables that are folded away. */
+  /** Renders the page without its charts and collapsed tables. */
   public String markdown() {
     return MarkdownRenderer.of(title, subtitle, blocks);
   }
@@ -94,7 +94,10 @@ public final class Page {
     }
   }
 
-  /** With the line ends that a browser will see, or the script's hash would not match. */
+  /**
+   * Reads a resource. Line ends are normalised as a browser does, so that the script's hash
+   * matches.
+   */
   private static String resource(String name) {
     try (InputStream in = requireNonNull(Page.class.getResourceAsStream(name), name)) {
       return new String(in.readAllBytes(), UTF_8).replace("\r\n", "\n");

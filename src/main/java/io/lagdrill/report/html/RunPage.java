@@ -4,21 +4,25 @@ import io.lagdrill.analysis.Analysis;
 import io.lagdrill.analysis.risk.Risk;
 import io.lagdrill.analysis.run.RecoveryResult;
 import io.lagdrill.analysis.run.RunView;
+import io.lagdrill.analysis.verdict.AuditResult;
 import io.lagdrill.analysis.verdict.Check;
 import io.lagdrill.core.unit.Dimension;
 import io.lagdrill.core.unit.HumanFormat;
 import io.lagdrill.drill.RiskId;
 import io.lagdrill.engine.protocol.GroupTally;
 import io.lagdrill.engine.protocol.LatencyHistogram;
+import io.lagdrill.journal.GroupAudit;
+import io.lagdrill.report.text.CheckText;
 import io.lagdrill.report.text.ReportFormats;
+import io.lagdrill.report.text.RiskText;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** A run's report for people: the conclusions first, and then the evidence for each. */
+/** Builds a run's report page, with the conclusions first and then the evidence for each. */
 public final class RunPage {
-  private static final int WORST_RISKS = 3;
+  private static final int RISKS_PER_ROW = 3;
   private static final double[] PERCENTILES = {50, 95, 99, 99.9, 100};
 
   private final Analysis analysis;
@@ -52,7 +56,8 @@ public final class RunPage {
     }
     report.risks();
     report.checks();
-    report.groups();
+    report.recoveries();
+    report.audits();
     ChartSection chartSection = new ChartSection(report.view);
     chartSection.addTo(page);
     capacity.addTo(page);
@@ -60,15 +65,16 @@ public final class RunPage {
     return page;
   }
 
-  /** Without the conclusions that only a finished run has. */
+  /** Builds the page of a run in progress, which has no verdict, risks or capacity yet. */
   public static Page running(Analysis analysis) {
     RunPage report = new RunPage(analysis);
     HeadlineSection headlines = new HeadlineSection(analysis, report.view);
     report.page.add(headlines.progress());
-    report.page.add(headlines.now());
+    report.page.add(headlines.latestReadings());
     ChartSection chartSection = new ChartSection(report.view);
     chartSection.addTo(report.page);
-    report.groups();
+    report.recoveries();
+    report.audits();
     report.details(chartSection);
     return report.page;
   }
@@ -85,13 +91,16 @@ public final class RunPage {
     if (findings.isEmpty()) {
       page.paragraph("None was found.");
     }
-    for (int from = 0; from < findings.size(); from += WORST_RISKS) {
+    for (int from = 0; from < findings.size(); from += RISKS_PER_ROW) {
       page.add(
           new Block.Findings(
-              findings.subList(from, Math.min(findings.size(), from + WORST_RISKS))));
+              findings.subList(from, Math.min(findings.size(), from + RISKS_PER_ROW))));
     }
-    Table unchecked = Table.of("Risk", "What is lacking");
-    analysis.risks().unchecked().forEach((id, why) -> unchecked.row(id.key(), why));
+    Table unchecked = Table.of("Risk", "Why it was not checked");
+    analysis
+        .risks()
+        .unchecked()
+        .forEach((id, why) -> unchecked.row(id.key(), RiskText.missing(why)));
     page.add(
         unchecked.foldedBehind(
             "%d of the %d risks could not be checked"
@@ -108,10 +117,10 @@ public final class RunPage {
     return new Block.Finding(
         tone,
         risk.severity().key(),
-        risk.title(),
+        RiskText.title(risk),
         risk.id().key(),
-        ReportFormats.sentence(view, risk.evidence()),
-        risk.advice());
+        ReportFormats.sentence(view, RiskText.evidence(risk)),
+        RiskText.advice(risk));
   }
 
   private void checks() {
@@ -120,13 +129,13 @@ public final class RunPage {
     for (Check check : analysis.checks()) {
       table.row(
           new Table.Cell(check.key(), check.skipped() ? Tone.MUTED : Tone.of(check.result())),
-          check.expect(),
-          check.seen());
+          CheckText.expected(check),
+          CheckText.observed(check));
     }
     page.add(table);
   }
 
-  private void groups() {
+  private void recoveries() {
     Table table =
         Table.of(
             "Group",
@@ -142,7 +151,7 @@ public final class RunPage {
       table.row(
           one.group(),
           one.phase().name(),
-          view.sinkAssumed(one.group()),
+          ReportFormats.sink(view, one.group()),
           view.consumers(one.group()),
           ReportFormats.of(Dimension.COUNT, one.knownStartLag()),
           new Table.Cell(
@@ -153,6 +162,9 @@ public final class RunPage {
           ReportFormats.of(Dimension.RATE, one.rate()));
     }
     page.table("Recovery by group", table);
+  }
+
+  private void audits() {
     Table audits =
         Table.of(
             "Group",
@@ -168,24 +180,22 @@ public final class RunPage {
             "Duplicated",
             "Reordered",
             "Corrupt");
-    for (String group : view.groups()) {
-      view.audit(group)
-          .ifPresent(
-              audit ->
-                  audits.row(
-                      group,
-                      analysis.auditResult().checked(group).key(),
-                      count(audit.acknowledged()),
-                      count(audit.unconfirmed()),
-                      count(audit.stored()),
-                      count(audit.pending()),
-                      count(audit.rejected()),
-                      count(audit.unchanged()),
-                      count(audit.redelivered()),
-                      wrong(audit.lost()),
-                      wrong(audit.duplicated()),
-                      wrong(audit.reordered()),
-                      wrong(audit.corrupt())));
+    for (AuditResult.Audited group : analysis.auditResult().audited()) {
+      GroupAudit audit = group.counts();
+      audits.row(
+          group.name(),
+          group.scope().key(),
+          count(audit.acknowledged()),
+          count(audit.unconfirmed()),
+          count(audit.stored()),
+          count(audit.pending()),
+          count(audit.rejected()),
+          count(audit.unchanged()),
+          count(audit.redelivered()),
+          errorCount(audit.lost()),
+          errorCount(audit.duplicated()),
+          errorCount(audit.reordered()),
+          errorCount(audit.corrupt()));
     }
     page.table("Audit: what the brokers acknowledged against what is in Postgres", audits);
   }
@@ -196,14 +206,14 @@ public final class RunPage {
         : new Table.Cell(HumanFormat.exact(count), Tone.PLAIN);
   }
 
-  private static Table.Cell wrong(@Nullable Long count) {
+  private static Table.Cell errorCount(@Nullable Long count) {
     return count != null && count > 0
         ? new Table.Cell(HumanFormat.exact(count), Tone.BAD)
         : count(count);
   }
 
   private void latency(ChartSection chartSection) {
-    Table table = Table.of("Over the whole run", "p50", "p95", "p99", "p99.9", "Most");
+    Table table = Table.of("Over the whole run", "p50", "p95", "p99", "p99.9", "Max");
     percentiles(table, "Produce, from due to acknowledged", view.total().load().latency());
     for (String group : view.groups()) {
       GroupTally tally = view.total().group(group);

@@ -9,7 +9,7 @@ import io.lagdrill.report.text.ReportFormats;
 import java.util.LinkedHashMap;
 import java.util.Map;
 
-/** The rig and the settings that a run's figures belong to. */
+/** Adds to a run's page the servers, clients and settings that its figures were measured with. */
 public record SettingsSection(RunView view) {
   void addTo(Page page) {
     page.heading("Rig and settings");
@@ -23,6 +23,7 @@ public record SettingsSection(RunView view) {
             .foldedBehind("Every setting, defaults included"));
   }
 
+  /** Describes each server and the clients, keyed by the name of the part. */
   public Map<String, String> rig() {
     Map<String, String> parts = new LinkedHashMap<>();
     EnvironmentInfo environment = view.stored().environment();

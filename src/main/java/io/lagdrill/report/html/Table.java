@@ -6,26 +6,26 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /**
- * Rows under headings. One with no rows is left off its page.
+ * A table of text. A table with no rows is left off its page.
  *
- * @param folded the caption behind which it is folded away; empty to show it
+ * @param folded the caption that the table is collapsed behind, or empty if it is always shown
  */
 public record Table(List<String> heads, List<List<Cell>> rows, String folded) implements Block {
-  /** A value, with small print under it. */
+  /** A value, with an optional note in small print under it. */
   public record Cell(String text, Tone tone, String note) {
-    private static final int LONGEST_UNWRAPPED = 22;
+    private static final int MAX_UNWRAPPED_LENGTH = 22;
 
     public Cell(String text, Tone tone) {
       this(text, tone, "");
     }
 
-    /** Whether it is long enough to wrap. */
+    /** Tells the page's template whether the text is long enough to wrap. */
     public boolean prose() {
-      return text.length() > LONGEST_UNWRAPPED;
+      return text.length() > MAX_UNWRAPPED_LENGTH;
     }
   }
 
-  /** An empty table, to be filled with {@link #row}. */
+  /** Creates an empty table, to be filled with {@link #row}. */
   public static Table of(String... heads) {
     return of(List.of(heads));
   }
@@ -34,7 +34,7 @@ public record Table(List<String> heads, List<List<Cell>> rows, String folded) im
     return new Table(heads, new ArrayList<>(), "");
   }
 
-  /** Adds a row of cells, or of anything else as its plain text. */
+  /** Adds a row. A value that is not a {@link Cell} is shown as plain text. */
   public void row(Object... cells) {
     rows.add(
         Arrays.stream(cells)
@@ -46,7 +46,7 @@ public record Table(List<String> heads, List<List<Cell>> rows, String folded) im
     return new Table(heads, rows, caption);
   }
 
-  /** The headings and then each row, as bare text. */
+  /** Returns the headings and then each row, without tones or notes. */
   public List<List<String>> texts() {
     return Stream.concat(
             Stream.of(heads), rows.stream().map(row -> row.stream().map(Cell::text).toList()))

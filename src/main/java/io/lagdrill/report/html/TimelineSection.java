@@ -13,16 +13,17 @@ import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
-/** The timeline of a run, and what its faults and its tuning did. */
+/** Adds a run's timeline to its page, with the effects of its faults and of `ctl set`. */
 record TimelineSection(Analysis analysis, RunView view) {
-  private static final int MOST_OF_A_TYPE = 150;
+  private static final int MAX_EVENTS_PER_TYPE = 150;
 
-  /** The first of each type, so that a guard that flaps cannot bury a fault. */
+  /** Returns the first events of each type, so that a flapping guard cannot crowd out a fault. */
   static List<TimelineEvent> shown(RunView view) {
     Map<TimelineEvent.Type, Integer> seen = new EnumMap<>(TimelineEvent.Type.class);
     return view.stored().events().stream()
-        .filter(event -> seen.merge(event.type(), 1, Integer::sum) <= MOST_OF_A_TYPE)
+        .filter(event -> seen.merge(event.type(), 1, Integer::sum) <= MAX_EVENTS_PER_TYPE)
         .toList();
   }
 
@@ -49,7 +50,7 @@ record TimelineSection(Analysis analysis, RunView view) {
       page.paragraph(HumanFormat.exact(left) + " more events are in report.json.");
     }
     page.table("What each fault cost", faults());
-    page.table("Rates between ctl set changes", stretches());
+    page.table("Rates between ctl set changes", tuningPeriods());
   }
 
   private Table faults() {
@@ -68,27 +69,42 @@ record TimelineSection(Analysis analysis, RunView view) {
       Double undone = fault.undone();
       table.row(
           new Table.Cell(
-              fault.number() + " " + cost.kind(),
+              fault.number() + " " + cost.kind().key(),
               Tone.PLAIN,
               Objects.requireNonNullElse(fault.target(), "")),
           HumanFormat.seconds(Math.rint(fault.begun())),
           undone == null
               ? new Table.Cell("not undone", Tone.BAD)
               : ReportFormats.seconds(undone - fault.begun()),
-          cost.noticed() == null
-              ? new Table.Cell("no sign", Tone.MUTED)
-              : new Table.Cell(ReportFormats.seconds(cost.noticed()), Tone.PLAIN, cost.noticedBy()),
-          back(cost),
-          ReportFormats.of(Dimension.RATE, cost.before()),
-          ReportFormats.of(Dimension.RATE, cost.lowest()),
+          firstSign(cost.firstSign()),
+          backToFullRate(cost),
+          ReportFormats.of(Dimension.RATE, cost.rateBefore()),
+          ReportFormats.of(Dimension.RATE, cost.lowestRate()),
           HumanFormat.exact(cost.redelivered()));
     }
     return table;
   }
 
-  private static Table.Cell back(FaultCost cost) {
-    Double back = cost.back();
-    if (cost.before().isEmpty()) {
+  private static Table.Cell firstSign(FaultCost.@Nullable Sign sign) {
+    if (sign == null) {
+      return new Table.Cell("no sign", Tone.MUTED);
+    }
+    String symptom =
+        switch (sign.symptom()) {
+          case BREAKER_OPENED -> "the breaker opened";
+          case WRITE_FAILED -> "a write failed";
+          case GROUP_REBALANCED -> "the group rebalanced";
+          case PARTITIONS_OFFLINE -> "partitions went offline";
+          case REPLICAS_OUT_OF_SYNC -> "replicas fell out of sync";
+          case BROKERS_UNREACHABLE -> "the brokers stopped answering";
+          case LOAD_SHORTFALL -> "the load fell short";
+        };
+    return new Table.Cell(ReportFormats.seconds(sign.afterSeconds()), Tone.PLAIN, symptom);
+  }
+
+  private static Table.Cell backToFullRate(FaultCost cost) {
+    Double back = cost.recoverySeconds();
+    if (cost.rateBefore().isEmpty()) {
       return new Table.Cell("not measured", Tone.MUTED, "nothing was flowing");
     }
     if (back == null) {
@@ -96,19 +112,19 @@ record TimelineSection(Analysis analysis, RunView view) {
     }
     return back == 0
         ? new Table.Cell("never slowed", Tone.PLAIN)
-        : new Table.Cell(ReportFormats.seconds(back), Tone.PLAIN, "from its start");
+        : new Table.Cell(ReportFormats.seconds(back), Tone.PLAIN, "after the fault began");
   }
 
-  private Table stretches() {
+  private Table tuningPeriods() {
     Table table = Table.of("Group", "Settings", "From", "To", "Drain rate");
     for (String group : view.groups()) {
-      for (TuningPeriod stretch : TuningPeriod.of(view, group)) {
+      for (TuningPeriod period : TuningPeriod.of(view, group)) {
         table.row(
             group,
-            stretch.change(),
-            HumanFormat.seconds(Math.rint(stretch.from())),
-            HumanFormat.seconds(Math.rint(stretch.to())),
-            ReportFormats.of(Dimension.RATE, stretch.rate()));
+            ReportFormats.settings(period),
+            HumanFormat.seconds(Math.rint(period.from())),
+            HumanFormat.seconds(Math.rint(period.to())),
+            ReportFormats.of(Dimension.RATE, period.rate()));
       }
     }
     return table;

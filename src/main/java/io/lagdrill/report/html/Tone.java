@@ -2,7 +2,7 @@ package io.lagdrill.report.html;
 
 import io.lagdrill.analysis.verdict.Verdict;
 
-/** The colour of something on a page. The words beside it always say the same. */
+/** The colour of something on a page. The text must always convey the same without it. */
 public enum Tone {
   PLAIN,
   MUTED,

@@ -1,218 +1,166 @@
 package io.lagdrill.report.json;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import io.lagdrill.analysis.Analysis;
+import io.lagdrill.analysis.risk.MissingEvidence;
 import io.lagdrill.analysis.risk.Risk;
 import io.lagdrill.analysis.run.FaultCost;
-import io.lagdrill.analysis.run.RecoveryResult;
 import io.lagdrill.analysis.run.RunView;
-import io.lagdrill.analysis.run.TuningPeriod;
-import io.lagdrill.analysis.verdict.AuditScope;
 import io.lagdrill.analysis.verdict.Check;
 import io.lagdrill.drill.Phase;
-import io.lagdrill.drill.RunNames;
-import io.lagdrill.engine.GroupRecovery;
+import io.lagdrill.drill.RiskId;
 import io.lagdrill.engine.PhaseState;
 import io.lagdrill.engine.protocol.LoadTally;
 import io.lagdrill.engine.protocol.TimelineEvent;
 import io.lagdrill.journal.EnvironmentInfo;
-import io.lagdrill.journal.GroupAudit;
+import io.lagdrill.journal.FaultRecord;
 import io.lagdrill.journal.RunHeader;
+import io.lagdrill.report.text.CheckText;
+import io.lagdrill.report.text.RiskText;
+import io.lagdrill.report.text.VerdictText;
 import java.time.Instant;
 import java.util.List;
 import java.util.Locale;
-import java.util.Optional;
+import java.util.Map;
+import java.util.OptionalDouble;
+import org.jspecify.annotations.Nullable;
 
-/** {@code report.json}. Figures are in messages, bytes, seconds and shares from 0 to 1. */
-public record JsonReport(Analysis analysis, RunView view) {
+/**
+ * The contents of {@code report.json}. The names and order of the components here are a public
+ * format. Figures are in messages, bytes, seconds and shares from 0 to 1.
+ */
+public record JsonReport(
+    int format,
+    String run,
+    String name,
+    String started,
+    boolean smoke,
+    String verdict,
+    String reason,
+    List<String> caveats,
+    List<PhaseJson> phases,
+    Map<String, TopicJson> topics,
+    Map<String, GroupJson> groups,
+    List<CheckJson> checks,
+    List<EventJson> events,
+    List<FaultJson> faults,
+    @Nullable Map<String, String> sources,
+    Object capacity,
+    List<UncheckedRiskJson> uncheckedRisks,
+    List<RiskJson> risks) {
   public static final int FORMAT = 1;
 
+  /** Returns the text of the file. */
   public static String of(Analysis analysis) {
-    return JsonTree.json(new JsonReport(analysis, analysis.view()).tree(), true) + "\n";
-  }
-
-  private Object tree() {
+    RunView view = analysis.view();
     RunHeader header = view.stored().header();
-    return JsonTree.of(
-        "format", FORMAT,
-        "run", header.run(),
-        "name", view.drill().name(),
-        "started", Instant.ofEpochMilli(header.startedMillis()).toString(),
-        "smoke", view.smoke(),
-        "verdict", analysis.verdict().key(),
-        "reason", analysis.reason(),
-        "caveats", analysis.caveats().stream().map(risk -> risk.id().key()).toList(),
-        "phases", view.phases().stream().map(this::phase).toList(),
-        "topics", JsonTree.byName(view.drill().workload().topicNames(), this::topic),
-        "groups", JsonTree.byName(view.groups(), this::group),
-        "checks", analysis.checks().stream().map(JsonReport::check).toList(),
-        "events", view.stored().events().stream().map(JsonReport::event).toList(),
-        "faults", analysis.faults().stream().map(JsonReport::fault).toList(),
-        "sources", Optional.ofNullable(view.stored().environment()).map(EnvironmentInfo::origins),
-        "capacity", CapacityJson.of(analysis.capacity()),
-        "unchecked_risks",
-            analysis.risks().unchecked().entrySet().stream()
-                .map(one -> JsonTree.of("id", one.getKey().key(), "lacks", one.getValue()))
-                .toList(),
-        "risks", analysis.risks().raised().stream().map(JsonReport::risk).toList());
+    EnvironmentInfo environment = view.stored().environment();
+    JsonReport report =
+        new JsonReport(
+            FORMAT,
+            header.run(),
+            view.drill().name(),
+            Instant.ofEpochMilli(header.startedMillis()).toString(),
+            view.smoke(),
+            analysis.verdict().key(),
+            VerdictText.reason(analysis),
+            analysis.caveats().stream().map(risk -> risk.id().key()).toList(),
+            view.phases().stream().map(phase -> PhaseJson.of(view.phaseOf(phase), phase)).toList(),
+            JsonOutput.byName(
+                view.drill().workload().topicNames(), name -> TopicJson.of(view, name)),
+            JsonOutput.byName(view.groups(), name -> GroupJson.of(analysis, name)),
+            analysis.checks().stream().map(CheckJson::of).toList(),
+            view.stored().events().stream().map(EventJson::of).toList(),
+            analysis.faults().stream().map(FaultJson::of).toList(),
+            environment == null ? null : environment.origins(),
+            CapacityJson.of(analysis.capacity()),
+            analysis.risks().unchecked().entrySet().stream().map(UncheckedRiskJson::of).toList(),
+            analysis.risks().raised().stream().map(RiskJson::of).toList());
+    return JsonOutput.indented(report) + "\n";
   }
 
-  private Object phase(PhaseState record) {
-    Phase phase = view.phaseOf(record);
-    return JsonTree.of(
-        "kind",
-        phase.kind().key(),
-        "name",
-        phase.name(),
-        "start",
-        record.start(),
-        "seconds",
-        record.end() - record.start(),
-        "produced",
-        record.produced(),
-        "shortfall",
-        record.shortfall(),
-        "ramp_seconds",
-        record.ramping(),
-        "peak_lag",
-        record.peakLag(),
-        "outcome",
-        record.outcome().name().toLowerCase(Locale.ROOT));
+  record PhaseJson(
+      String kind,
+      String name,
+      double start,
+      double seconds,
+      long produced,
+      long shortfall,
+      double rampSeconds,
+      long peakLag,
+      String outcome) {
+    static PhaseJson of(Phase phase, PhaseState state) {
+      return new PhaseJson(
+          phase.kind().key(),
+          phase.name(),
+          state.start(),
+          state.end() - state.start(),
+          state.produced(),
+          state.shortfall(),
+          state.ramping(),
+          state.peakLag(),
+          state.outcome().name().toLowerCase(Locale.ROOT));
+    }
   }
 
-  private Object topic(String name) {
-    LoadTally.Volume volume = view.total().load().acknowledged(List.of(name));
-    return JsonTree.of(
-        "name", view.stored().header().names().topic(name),
-        "messages", volume.messages(),
-        "bytes", volume.bytes());
+  record TopicJson(String name, long messages, long bytes) {
+    static TopicJson of(RunView view, String topic) {
+      LoadTally.Volume volume = view.total().load().acknowledged(List.of(topic));
+      return new TopicJson(
+          view.stored().header().names().topic(topic), volume.messages(), volume.bytes());
+    }
   }
 
-  private Object group(String name) {
-    RunNames names = view.stored().header().names();
-    String table = names.tables().get(name);
-    Optional<RecoveryResult> slowest = view.slowest(name);
-    return JsonTree.of(
-        "id", names.group(name),
-        "table", table == null ? null : names.schema() + "." + table,
-        "sink", view.sinkAssumed(name),
-        "consumers", view.consumers(name),
-        "peak_lag",
-            slowest.isPresent()
-                ? slowest.map(one -> one.groupRecovery().peakLag())
-                : view.peakLag(name),
-        "recovery_seconds", slowest.map(one -> one.groupRecovery().seconds()),
-        "recovery_rate", slowest.map(RecoveryResult::rate),
-        "rebalances", view.rebalances(name),
-        "recoveries", view.recoveries(name).stream().map(JsonReport::recovery).toList(),
-        "stretches", TuningPeriod.of(view, name).stream().map(JsonReport::stretch).toList(),
-        "audit", view.audit(name).map(audit -> audit(audit, analysis.auditResult().checked(name))));
+  record CheckJson(String expect, @Nullable Double observed, String result, String text) {
+    static CheckJson of(Check check) {
+      return new CheckJson(
+          CheckText.expected(check), check.observed(), check.key(), CheckText.observed(check));
+    }
   }
 
-  private static Object recovery(RecoveryResult recovery) {
-    GroupRecovery groupRecovery = recovery.groupRecovery();
-    return JsonTree.of(
-        "phase",
-        recovery.phase().name(),
-        "budget_seconds",
-        recovery.budget(),
-        "start_lag",
-        groupRecovery.startLag(),
-        "peak_lag",
-        groupRecovery.peakLag(),
-        "recovery_seconds",
-        groupRecovery.seconds(),
-        "join_seconds",
-        groupRecovery.joining(),
-        "ramp_seconds",
-        groupRecovery.ramping(),
-        "recovery_rate",
-        recovery.rate(),
-        "exempt",
-        recovery.exempt(),
-        "disturbed_by",
-        recovery.allGroups().disturbedBy(),
-        "steps",
-        groupRecovery.steps().stream().map(JsonReport::step).toList());
+  record EventJson(double elapsed, String type, String text) {
+    static EventJson of(TimelineEvent event) {
+      return new EventJson(event.elapsed(), event.type().key(), event.text());
+    }
   }
 
-  private static Object stretch(TuningPeriod stretch) {
-    return JsonTree.of(
-        "from",
-        stretch.from(),
-        "to",
-        stretch.to(),
-        "change",
-        stretch.change(),
-        "rate",
-        stretch.rate());
+  record FaultJson(
+      int number,
+      @JsonProperty("do") String kind,
+      @Nullable String target,
+      double begun,
+      @Nullable Double undone,
+      @Nullable Double noticedSeconds,
+      @Nullable Double backToFullRateSeconds,
+      OptionalDouble rateBefore,
+      OptionalDouble lowestRate,
+      long redelivered) {
+    static FaultJson of(FaultCost cost) {
+      FaultRecord fault = cost.record();
+      return new FaultJson(
+          fault.number(),
+          cost.kind().key(),
+          fault.target(),
+          fault.begun(),
+          fault.undone(),
+          cost.firstSign() == null ? null : cost.firstSign().afterSeconds(),
+          cost.recoverySeconds(),
+          cost.rateBefore(),
+          cost.lowestRate(),
+          cost.redelivered());
+    }
   }
 
-  private static Object fault(FaultCost cost) {
-    return JsonTree.of(
-        "number", cost.record().number(),
-        "do", cost.kind(),
-        "target", cost.record().target(),
-        "begun", cost.record().begun(),
-        "undone", cost.record().undone(),
-        "noticed_seconds", cost.noticed(),
-        "back_to_full_rate_seconds", cost.back(),
-        "rate_before", cost.before(),
-        "lowest_rate", cost.lowest(),
-        "redelivered", cost.redelivered());
+  record UncheckedRiskJson(String id, String lacks) {
+    static UncheckedRiskJson of(Map.Entry<RiskId, MissingEvidence> risk) {
+      return new UncheckedRiskJson(risk.getKey().key(), RiskText.missing(risk.getValue()));
+    }
   }
 
-  private static Object step(GroupRecovery.TakenStep step) {
-    return JsonTree.of("elapsed", step.elapsed(), "lag", step.lag(), "cap", step.cap());
-  }
-
-  private static Object audit(GroupAudit audit, AuditScope checked) {
-    return JsonTree.of(
-        "checked",
-        checked.key(),
-        "acknowledged",
-        audit.acknowledged(),
-        "unconfirmed",
-        audit.unconfirmed(),
-        "stored",
-        audit.stored(),
-        "pending",
-        audit.pending(),
-        "lost",
-        audit.lost(),
-        "duplicated",
-        audit.duplicated(),
-        "reordered",
-        audit.reordered(),
-        "corrupt",
-        audit.corrupt(),
-        "redelivered",
-        audit.redelivered(),
-        "rejected",
-        audit.rejected(),
-        "most_common_rejection",
-        audit.rejection(),
-        "unchanged",
-        audit.unchanged());
-  }
-
-  private static Object check(Check check) {
-    return JsonTree.of(
-        "expect", check.expect(),
-        "observed", check.observed(),
-        "result", check.key(),
-        "text", check.seen());
-  }
-
-  private static Object event(TimelineEvent event) {
-    return JsonTree.of(
-        "elapsed", event.elapsed(), "type", event.type().key(), "text", event.text());
-  }
-
-  private static Object risk(Risk risk) {
-    return JsonTree.of(
-        "id", risk.id().key(),
-        "severity", risk.severity().key(),
-        "evidence", risk.evidence(),
-        "advice", risk.advice());
+  record RiskJson(String id, String severity, String evidence, String advice) {
+    static RiskJson of(Risk risk) {
+      return new RiskJson(
+          risk.id().key(), risk.severity().key(), RiskText.evidence(risk), RiskText.advice(risk));
+    }
   }
 }

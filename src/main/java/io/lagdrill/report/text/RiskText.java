@@ -1,13 +1,347 @@
 package io.lagdrill.report.text;
 
-import io.lagdrill.analysis.risk.Risk;
+import static io.lagdrill.core.unit.HumanFormat.bytes;
+import static io.lagdrill.core.unit.HumanFormat.count;
+import static io.lagdrill.core.unit.HumanFormat.exact;
+import static io.lagdrill.core.unit.HumanFormat.many;
+import static io.lagdrill.core.unit.HumanFormat.percent;
+import static io.lagdrill.core.unit.HumanFormat.rate;
+import static io.lagdrill.core.unit.HumanFormat.seconds;
+import static java.util.stream.Collectors.joining;
 
-/** Puts risks into words. */
+import io.lagdrill.analysis.risk.MissingEvidence;
+import io.lagdrill.analysis.risk.Risk;
+import io.lagdrill.analysis.risk.RiskEvidence;
+import java.util.OptionalDouble;
+import java.util.OptionalLong;
+import java.util.function.Function;
+
+/** Puts risks into words: a title for each risk, and evidence and advice for each of its cases. */
 public final class RiskText {
+  private static final int MAX_LISTED_CASES = 3;
+
+  /** The evidence is a clause, and the advice is one or more sentences. */
+  private record Wording(String evidence, String advice) {}
+
+  private static final Function<RiskEvidence, Wording> WORDING =
+      new TypeSwitch<RiskEvidence, Wording>(RiskEvidence.class)
+          .on(RiskEvidence.DatabaseBound.class, RiskText::databaseBound)
+          .on(RiskEvidence.PoolExhausted.class, RiskText::poolExhausted)
+          .on(RiskEvidence.RebalanceStorm.class, RiskText::rebalanceStorm)
+          .on(RiskEvidence.SlowPoll.class, RiskText::slowPoll)
+          .on(RiskEvidence.FetchStarved.class, RiskText::fetchStarved)
+          .on(RiskEvidence.IdleConsumers.class, RiskText::idleConsumers)
+          .on(RiskEvidence.UnevenAssignment.class, RiskText::unevenAssignment)
+          .on(RiskEvidence.HotPartition.class, RiskText::hotPartition)
+          .on(RiskEvidence.LeaderSkew.class, RiskText::leaderSkew)
+          .on(RiskEvidence.DiskBound.class, RiskText::diskBound)
+          .on(RiskEvidence.ReplicasBehind.class, RiskText::replicasBehind)
+          .on(RiskEvidence.Swapping.class, RiskText::swapping)
+          .on(RiskEvidence.FewOpenFiles.class, RiskText::fewOpenFiles)
+          .on(RiskEvidence.ManyReplicas.class, RiskText::manyReplicas)
+          .on(RiskEvidence.SmallBatches.class, RiskText::smallBatches)
+          .on(RiskEvidence.DeletedUnread.class, RiskText::deletedUnread)
+          .on(RiskEvidence.ShortRetention.class, RiskText::shortRetention)
+          .on(RiskEvidence.GcPressure.class, RiskText::gcPressure)
+          .on(RiskEvidence.ClientBound.class, RiskText::clientBound)
+          .on(RiskEvidence.FewDiskReads.class, RiskText::fewDiskReads)
+          .on(RiskEvidence.BacklogFitsInMemory.class, RiskText::backlogFitsInMemory)
+          .on(RiskEvidence.WeakEnvironment.class, RiskText::weakEnvironment)
+          .build();
+
   private RiskText() {}
 
   /** Returns what a risk means, in a few words. */
   public static String title(Risk risk) {
-    return risk.title();
+    return switch (risk.id()) {
+      case DATABASE_BOUND -> "The database holds the recovery back";
+      case POOL_EXHAUSTED -> "Consumers wait for connections";
+      case DISK_BOUND -> "A broker's disk is saturated";
+      case REBALANCE_STORM -> "A group keeps rebalancing";
+      case SLOW_POLL -> "A poll's records take most of the poll interval";
+      case FETCH_STARVED -> "Fetches are too small for the messages";
+      case GC_PRESSURE -> "The clients spend their time collecting garbage";
+      case IDLE_CONSUMERS -> "Some consumers have nothing to read";
+      case UNEVEN_ASSIGNMENT -> "Partitions are spread unevenly over the consumers";
+      case HOT_PARTITION -> "One partition holds far more than its share";
+      case LEADER_SKEW -> "One broker leads most of the traffic";
+      case REPLICAS_BEHIND -> "Replicas fall behind";
+      case SWAPPING -> "A broker's host uses swap";
+      case HOST_LIMITS -> "A broker's host limits are tight";
+      case SMALL_BATCHES -> "Producers send small batches";
+      case RETENTION_RISK -> "Retention can delete the backlog unread";
+      case WARM_CACHE -> "The backlog was read from memory";
+      case CLIENT_BOUND -> "lagdrill's own CPU limited the rate";
+      case WEAK_RIG -> "This rig is not representative of production";
+    };
+  }
+
+  /** Returns the figures of a risk's worst cases, as a clause for each. */
+  public static String evidence(Risk risk) {
+    int unlisted = risk.cases().size() - MAX_LISTED_CASES;
+    return risk.cases().stream()
+            .limit(MAX_LISTED_CASES)
+            .map(WORDING)
+            .map(Wording::evidence)
+            .collect(joining("; "))
+        + (unlisted > 0 ? "; and " + unlisted + " more" : "");
+  }
+
+  /** Returns what to change for the worst case of a risk. */
+  public static String advice(Risk risk) {
+    return WORDING.apply(risk.cases().get(0)).advice();
+  }
+
+  /** Returns why a risk could not be checked. */
+  public static String missing(MissingEvidence missing) {
+    String subject = missing.subject();
+    return switch (missing.kind()) {
+      case SIGNAL -> "no reading of " + subject;
+      case RECOVERY -> "no recovery to judge by";
+      case GROUP_WRITES -> subject + " wrote nothing";
+      case GROUP_MESSAGES -> subject + " drained nothing";
+      case GROUP_RATE -> "the full drain rate of " + subject + " was not measured";
+      case GROUP_ASSIGNMENT -> "the partition assignment of " + subject + " was never seen";
+      case ENOUGH_MESSAGES -> "too few messages";
+      case LEADERS -> "too few messages, or the leaders could not be read";
+      case BATCHES -> "no batches were sent";
+      case OPEN_FILES_LIMIT ->
+          "the brokers' limit of open files could not be read; metrics.jmx gives it";
+      case RETENTION -> "the topics' retention could not be read";
+      case ENVIRONMENT -> "the servers' configuration was never read";
+    };
+  }
+
+  private static Wording databaseBound(RiskEvidence.DatabaseBound it) {
+    String consequence =
+        it.budgetShare().isPresent()
+            ? "taking %s of its budget".formatted(percent(it.budgetShare().getAsDouble()))
+            : "against normal traffic of " + rate(it.normalRate());
+    String firstStep =
+        switch (it.batching()) {
+          case ONE_MESSAGE ->
+              "Write %s in batches (sink.mode: batch), since it now commits every message."
+                  .formatted(it.group());
+          case CONFIGURED ->
+              "Try a sink.batch of %d for %s, and drop the indexes and triggers that it does not need."
+                  .formatted(it.suggestedBatch(), it.group());
+          case BULK ->
+              "COPY is already the fastest way to write, so give the database faster storage.";
+        };
+    return new Wording(
+        "%s spent %s of its time in writes and drained %s, %s"
+            .formatted(it.group(), percent(it.writeShare()), rate(it.rate()), consequence),
+        firstStep + " Then add consumers while the rate still rises; past that, shard.");
+  }
+
+  private static Wording poolExhausted(RiskEvidence.PoolExhausted it) {
+    return new Wording(
+        "%s waited up to %s for its pool of %s, with long waits in %s of the run"
+            .formatted(
+                it.group(),
+                seconds(it.maxWaitSeconds()),
+                many(it.pool(), "connection"),
+                many(it.seconds(), "second")),
+        "Raise sink.pool of %s from %d to %d, and back off after a failed write instead of retrying at once."
+            .formatted(it.group(), it.pool(), it.suggestedPool()));
+  }
+
+  private static Wording rebalanceStorm(RiskEvidence.RebalanceStorm it) {
+    return new Wording(
+        "%s had %d unplanned rebalances in %s"
+            .formatted(it.group(), it.rebalances(), seconds(it.runSeconds())),
+        "Raise session.timeout.ms to %d, keep blocking calls out of the poll loop, and use a cooperative assignor."
+            .formatted(it.suggestedSessionMillis()));
+  }
+
+  private static Wording slowPoll(RiskEvidence.SlowPoll it) {
+    return new Wording(
+        "%s needs %s for a poll of %.0f records, and max.poll.interval.ms allows %s"
+            .formatted(
+                it.group(), seconds(it.pollSeconds()), it.records(), seconds(it.intervalSeconds())),
+        "Lower max.poll.records to %d, or raise max.poll.interval.ms to %d: a consumer that works in its poll loop would be evicted."
+            .formatted(it.suggestedRecords(), it.suggestedIntervalMillis()));
+  }
+
+  private static Wording fetchStarved(RiskEvidence.FetchStarved it) {
+    long messages = Math.max(1, (long) (it.fetchBytes() / it.messageBytes()));
+    return new Wording(
+        "%s fetches %s at a time, which holds %s of %s, and its consumers were idle %s of the time"
+            .formatted(
+                it.group(),
+                bytes(it.fetchBytes()),
+                many(messages, "message"),
+                bytes(it.messageBytes()),
+                percent(it.idleShare())),
+        "Raise max.partition.fetch.bytes to %d and fetch.max.bytes to %d, in step with the brokers' message limit."
+            .formatted(it.suggestedPartitionBytes(), it.suggestedFetchBytes()));
+  }
+
+  private static Wording idleConsumers(RiskEvidence.IdleConsumers it) {
+    return new Wording(
+        "%s has %d consumers for %s, which leaves %d idle"
+            .formatted(
+                it.group(),
+                it.consumers(),
+                many(it.partitions(), "partition"),
+                it.consumers() - it.partitions()),
+        "Run %s with %s, or give its topics %d partitions."
+            .formatted(it.group(), many(it.partitions(), "consumer"), it.consumers()));
+  }
+
+  private static Wording unevenAssignment(RiskEvidence.UnevenAssignment it) {
+    return new Wording(
+        "the busiest consumer of %s holds %d of %d partitions where %s would be even, and the group has to wait for that consumer"
+            .formatted(it.group(), it.maxHeld(), it.partitions(), count(it.evenHeld())),
+        it.suggestedConsumers().isPresent()
+            ? "Run %s with %d consumers, which divides its %d partitions."
+                .formatted(it.group(), it.suggestedConsumers().getAsInt(), it.partitions())
+            : "Set partition.assignment.strategy of %s to CooperativeStickyAssignor: range gives every topic's spare partitions to the same consumers."
+                .formatted(it.group()));
+  }
+
+  private static Wording hotPartition(RiskEvidence.HotPartition it) {
+    return new Wording(
+        "partition %d of %s got %s of its messages, where %s would be even"
+            .formatted(
+                it.partition(), it.topic(), percent(it.share()), percent(1.0 / it.partitions())),
+        "Give %s a finer key, or salt its hot keys. More partitions or consumers do not help: one consumer reads each key, and old messages do not move."
+            .formatted(it.topic()));
+  }
+
+  private static Wording leaderSkew(RiskEvidence.LeaderSkew it) {
+    return new Wording(
+        "broker %d led %s of the messages, where %s would be even over %d brokers"
+            .formatted(it.broker(), percent(it.share()), percent(1.0 / it.brokers()), it.brokers()),
+        "Give the busy topics a multiple of %d partitions, elect preferred leaders, and reassign partitions if that is not enough."
+            .formatted(it.brokers()));
+  }
+
+  private static Wording diskBound(RiskEvidence.DiskBound it) {
+    OptionalDouble usual = it.usualAwaitSeconds();
+    return new Wording(
+        "broker.io_util was over 90%% for %s, with await at %s%s"
+            .formatted(
+                seconds(Math.rint(it.seconds())),
+                seconds(it.awaitSeconds()),
+                usual.isPresent() ? " against " + seconds(usual.getAsDouble()) + " otherwise" : ""),
+        (it.compressed() ? "Add" : "Set compression.type to lz4 or zstd, then add")
+            + " brokers or faster disks, and shorten retention.");
+  }
+
+  private static Wording replicasBehind(RiskEvidence.ReplicasBehind it) {
+    return new Wording(
+        "up to %s had a replica out of sync, for %s in all%s"
+            .formatted(
+                many(it.partitions(), "partition"),
+                seconds(Math.rint(it.seconds())),
+                it.sendsFailed() ? ", and some sends failed" : ""),
+        "Check the disk and network of the broker that lags, raise num.replica.fetchers, and spread"
+            + " the load over more brokers.");
+  }
+
+  private static Wording swapping(RiskEvidence.Swapping it) {
+    OptionalDouble growth = it.growthBytes();
+    return new Wording(
+        "%s of swap was in use, %s"
+            .formatted(
+                bytes(it.bytes()),
+                growth.isPresent()
+                    ? bytes(growth.getAsDouble()) + " of it taken during the drill"
+                    : "and did not grow"),
+        "Set vm.swappiness=1, and keep the broker's heap near 6GB so that the rest of the memory is"
+            + " page cache.");
+  }
+
+  private static Wording fewOpenFiles(RiskEvidence.FewOpenFiles it) {
+    return new Wording(
+        "a broker may open %s files, and a backlog keeps many segments open"
+            .formatted(exact(it.limit())),
+        "Raise the brokers' limit of open files to 100,000 or more (LimitNOFILE under systemd).");
+  }
+
+  private static Wording manyReplicas(RiskEvidence.ManyReplicas it) {
+    return new Wording(
+        "a broker holds %s replicas".formatted(exact(it.replicas())),
+        "Keep each broker under 4,000 replicas, with fewer partitions or more brokers.");
+  }
+
+  private static Wording smallBatches(RiskEvidence.SmallBatches it) {
+    return new Wording(
+        "at %s, a typical batch held %s where batch.size allows %s"
+            .formatted(rate(it.rate()), bytes(it.batchBytes()), bytes(it.maxBatchBytes())),
+        "Raise linger.ms to %d and compress with lz4: fewer, fuller requests cost the brokers less."
+            .formatted(it.suggestedLingerMillis()));
+  }
+
+  private static Wording deletedUnread(RiskEvidence.DeletedUnread it) {
+    return new Wording(
+        "%s messages were deleted before %s read them".formatted(exact(it.messages()), it.group()),
+        retentionAdvice(it.topic(), it.suggestedRetentionMillis()));
+  }
+
+  private static Wording shortRetention(RiskEvidence.ShortRetention it) {
+    return new Wording(
+        "the backlog of %s amounts to %s of normal traffic, and %s retains %s"
+            .formatted(
+                it.group(),
+                seconds(it.backlogSeconds()),
+                it.topic(),
+                seconds(it.retentionSeconds())),
+        retentionAdvice(it.topic(), it.suggestedRetentionMillis()));
+  }
+
+  private static String retentionAdvice(String topic, long millis) {
+    return "Raise retention.ms of %s to %d or more, with retention.bytes to match, or drain sooner."
+        .formatted(topic, millis);
+  }
+
+  private static Wording gcPressure(RiskEvidence.GcPressure it) {
+    OptionalLong heap = it.suggestedHeapGb();
+    return new Wording(
+        "garbage collection took %s of the time in %s".formatted(percent(it.share()), it.phase()),
+        "Give the clients more heap%s, or lower max.poll.records and the fetch sizes."
+            .formatted(
+                heap.isPresent() ? " (LAGDRILL_JAVA_OPTS=-Xmx" + heap.getAsLong() + "g)" : ""));
+  }
+
+  private static Wording clientBound(RiskEvidence.ClientBound it) {
+    return new Wording(
+        "lagdrill used %s of its machine's processors while %s"
+            .formatted(
+                percent(it.cpuShare()),
+                it.group() == null ? "the load fell short" : it.group() + " drained"),
+        "Spread the drill over more machines with `workers`, or use a larger one. Until then, the"
+            + " measured rates are a lower bound on what the servers can do.");
+  }
+
+  private static Wording fewDiskReads(RiskEvidence.FewDiskReads it) {
+    return new Wording(
+        "a broker served about %s of backlog and read %s from its disk"
+            .formatted(bytes(it.servedBytes()), bytes(it.readBytes())),
+        warmCacheAdvice(it.suggestedBacklog()));
+  }
+
+  private static Wording backlogFitsInMemory(RiskEvidence.BacklogFitsInMemory it) {
+    return new Wording(
+        "a broker held %s of backlog, which fits in its %s of memory"
+            .formatted(bytes(it.heldBytes()), bytes((double) it.memoryBytes())),
+        warmCacheAdvice(it.suggestedBacklog()));
+  }
+
+  private static String warmCacheAdvice(OptionalDouble backlog) {
+    return "A long outage is read from disk, which is slower. Drill a backlog larger than the brokers' memory%s."
+        .formatted(
+            backlog.isPresent()
+                ? ": about " + count(backlog.getAsDouble()) + " messages here"
+                : "");
+  }
+
+  private static Wording weakEnvironment(RiskEvidence.WeakEnvironment it) {
+    return new Wording(
+        "the rig has " + it.facts().describe(),
+        "Before planning from these figures, drill on 3 or more brokers of at least half"
+            + " production's size, with 3 replicas, acks=all, a durable Postgres, and the clients"
+            + " on other machines.");
   }
 }

@@ -6,24 +6,23 @@ import io.lagdrill.analysis.Analysis;
 import io.lagdrill.analysis.risk.Risk;
 import io.lagdrill.analysis.run.RecoveryResult;
 import io.lagdrill.analysis.run.RunView;
-import io.lagdrill.analysis.verdict.AuditScope;
+import io.lagdrill.analysis.verdict.AuditResult;
 import io.lagdrill.analysis.verdict.Verdict;
 import io.lagdrill.core.unit.Dimension;
 import io.lagdrill.core.unit.HumanFormat;
-import io.lagdrill.journal.GroupAudit;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalDouble;
 
-/** What is printed at the end of every run. */
+/** Writes the summary that is printed at the end of every run. */
 public final class RunSummary {
-  private static final int WORST_RISKS = 3;
+  private static final int MAX_RISKS = 3;
 
   private RunSummary() {}
 
-  /** Lines of 100 columns at most, with no line break after the last. */
+  /** Returns lines of 100 columns at most, with no line break after the last. */
   public static String of(Analysis analysis) {
     RunView view = analysis.view();
     TerminalText text = new TerminalText();
@@ -31,7 +30,7 @@ public final class RunSummary {
         analysis.caveats().stream().map(risk -> risk.id().key()).collect(joining(", "));
     text.line(
         analysis.verdict() + (caveats.isEmpty() ? "" : " (" + caveats + ")") + "  ",
-        analysis.reason());
+        VerdictText.reason(analysis));
 
     List<List<String>> groups = new ArrayList<>();
     groups.add(List.of("group", "sink", "backlog", "recovery", "budget", "rate", "audit"));
@@ -44,7 +43,7 @@ public final class RunSummary {
             one ->
                 text.line(
                     "  ",
-                    "%s was %s for %s, which counts in its time and not in its rate."
+                    "%s was %s for %s, which is included in its recovery time but not in its rate."
                         .formatted(
                             one.group(),
                             ReportFormats.ramping(view),
@@ -55,7 +54,11 @@ public final class RunSummary {
             "  ",
             analysis.checks().stream()
                 .filter(check -> check.result() != Verdict.PASS && !check.skipped())
-                .map(check -> List.of(check.result().key(), check.expect() + ": " + check.seen()))
+                .map(
+                    check ->
+                        List.of(
+                            check.result().key(),
+                            CheckText.expected(check) + ": " + CheckText.observed(check)))
                 .toList());
 
     List<Risk> risks = analysis.risks().raised();
@@ -63,59 +66,39 @@ public final class RunSummary {
         .table(
             "  ",
             risks.stream()
-                .limit(WORST_RISKS)
+                .limit(MAX_RISKS)
                 .map(
                     risk ->
-                        List.of(risk.severity().key() + " risk", risk.id().key(), risk.evidence()))
+                        List.of(
+                            risk.severity().key() + " risk",
+                            risk.id().key(),
+                            RiskText.evidence(risk)))
                 .toList());
-    if (risks.size() > WORST_RISKS) {
-      text.line("  ", "and " + (risks.size() - WORST_RISKS) + " more in the report");
+    if (risks.size() > MAX_RISKS) {
+      text.line("  ", "and " + (risks.size() - MAX_RISKS) + " more in the report");
     }
     return text.toString();
   }
 
   private static List<String> group(Analysis analysis, String name) {
     RunView view = analysis.view();
+    AuditResult audit = analysis.auditResult();
     Optional<RecoveryResult> slowest = view.slowest(name);
     OptionalDouble backlog = slowest.map(RecoveryResult::knownStartLag).orElse(view.peakLag(name));
     return List.of(
         name,
-        view.sinkAssumed(name),
+        ReportFormats.sink(view, name),
         format(Dimension.COUNT, backlog),
         slowest.map(ReportFormats::time).orElse("-"),
         slowest.map(one -> one.exempt() ? "exempt" : HumanFormat.seconds(one.budget())).orElse("-"),
         format(Dimension.RATE, slowest.map(RecoveryResult::rate).orElse(OptionalDouble.empty())),
-        view.audit(name)
-            .map(audit -> audit(audit, analysis.auditResult().checked(name)))
+        audit
+            .of(name)
+            .map(counts -> AuditText.summary(counts, audit.scope(name)))
             .orElse("not audited"));
   }
 
   private static String format(Dimension unit, OptionalDouble value) {
     return value.isPresent() ? unit.format(value.getAsDouble()) : "-";
-  }
-
-  private static String audit(GroupAudit audit, AuditScope checked) {
-    List<String> parts = new ArrayList<>(audit.findings());
-    if (parts.isEmpty()) {
-      parts.add(
-          switch (checked) {
-            case MESSAGES -> "clean";
-            case COUNT -> "row count matches";
-            case NOTHING -> "not audited";
-          });
-      if (audit.stored() != null) {
-        parts.add(HumanFormat.exact(audit.stored()) + " stored");
-      }
-    }
-    if (audit.pending() != null && audit.pending() > 0) {
-      parts.add(HumanFormat.exact(audit.pending()) + " pending");
-    }
-    if (audit.rejected() != null && audit.rejected() > 0) {
-      parts.add(HumanFormat.exact(audit.rejected()) + " rejected");
-    }
-    if (audit.unchanged() != null && audit.unchanged() > 0) {
-      parts.add(HumanFormat.exact(audit.unchanged()) + " changed nothing");
-    }
-    return String.join(", ", parts);
   }
 }

@@ -7,18 +7,18 @@ import java.util.regex.Pattern;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.commons.text.WordUtils;
 
-/** Lines for a terminal, of 100 columns at most, in which no user's text acts as a control. */
+/** Lays out text in at most 100 columns, and removes control characters from it. */
 public final class TerminalText {
   private static final int WIDTH = 100;
   private static final int GAP = 2;
-  private static final int NARROWEST_LAST_COLUMN = 24;
+  private static final int MIN_LAST_COLUMN_WIDTH = 24;
   private static final Pattern CONTROL =
       Pattern.compile(
           "[\\p{Cc}\\p{Cs}\\p{Zl}\\p{Zp}\\x{202A}-\\x{202E}\\x{2066}-\\x{2069}\\x{FFFE}\\x{FFFF}]");
 
   private final List<String> lines = new ArrayList<>();
 
-  /** On one line, with nothing that a terminal or an XML parser would act on. */
+  /** Replaces line breaks, and anything else that a terminal or XML parser acts on, with spaces. */
   public static String plain(String text) {
     return CONTROL.matcher(text).replaceAll(" ");
   }
@@ -30,7 +30,7 @@ public final class TerminalText {
     return this;
   }
 
-  /** Text that wraps beside a label. */
+  /** Adds text that wraps beside a label. */
   public TerminalText line(String label, String text) {
     String lead = plain(label);
     for (String line :
@@ -41,15 +41,16 @@ public final class TerminalText {
     return this;
   }
 
-  /** Aligned columns, of which the last wraps and the widest of the others are cut to fit. */
+  /** Adds aligned columns. The last one wraps, and the widest of the others are cut to fit. */
   public TerminalText table(String indent, List<List<String>> rows) {
     int[] widths = new int[rows.isEmpty() ? 0 : rows.get(0).size() - 1];
-    int wanted = 0;
+    int lastWidth = 0;
     for (List<String> row : rows) {
       Arrays.setAll(widths, column -> Math.max(widths[column], row.get(column).length()));
-      wanted = Math.max(wanted, Math.min(NARROWEST_LAST_COLUMN, row.get(widths.length).length()));
+      lastWidth =
+          Math.max(lastWidth, Math.min(MIN_LAST_COLUMN_WIDTH, row.get(widths.length).length()));
     }
-    int room = WIDTH - indent.length() - GAP * widths.length - Math.max(1, wanted);
+    int room = WIDTH - indent.length() - GAP * widths.length - Math.max(1, lastWidth);
     while (Arrays.stream(widths).sum() > room) {
       int widest = Arrays.stream(widths).max().orElseThrow();
       Arrays.setAll(widths, column -> Math.min(widths[column], widest - 1));

@@ -1,13 +1,150 @@
 package io.lagdrill.report.text;
 
-import io.lagdrill.analysis.Analysis;
+import static io.lagdrill.core.unit.HumanFormat.count;
+import static io.lagdrill.core.unit.HumanFormat.seconds;
 
-/** Puts the reason for a verdict into words. */
+import io.lagdrill.analysis.Analysis;
+import io.lagdrill.analysis.run.RecoveryResult;
+import io.lagdrill.analysis.verdict.Check;
+import io.lagdrill.analysis.verdict.LoadShortfall;
+import io.lagdrill.analysis.verdict.Reason;
+import io.lagdrill.core.unit.HumanFormat;
+import io.lagdrill.drill.Fault;
+import io.lagdrill.engine.DrillEnding;
+import java.util.StringJoiner;
+import java.util.function.Function;
+
+/** Puts the reasons for a verdict into words. */
 public final class VerdictText {
+  private static final Function<Reason, String> REASON =
+      new TypeSwitch<Reason, String>(Reason.class)
+          .on(Reason.AuditFailed.class, it -> AuditText.failure(it.audit()))
+          .on(
+              Reason.Unfinished.class,
+              it -> "the run has not ended: it was killed, or is still going")
+          .on(Reason.EndedEarly.class, VerdictText::endedEarly)
+          .on(Reason.BudgetMissed.class, it -> budgetMissed(it.recovery()))
+          .on(Reason.ExpectationFailed.class, it -> expectationFailed(it.check()))
+          .on(Reason.Undecided.class, it -> undecided(it.check()))
+          .on(Reason.BacklogNotReached.class, VerdictText::backlogNotReached)
+          .on(Reason.FaultNotInjected.class, VerdictText::faultNotInjected)
+          .on(Reason.SmokePassed.class, VerdictText::smokePassed)
+          .on(Reason.Passed.class, VerdictText::passed)
+          .on(Reason.Rejected.class, AuditText::rejected)
+          .on(Reason.Unchanged.class, AuditText::unchanged)
+          .on(Reason.Uncounted.class, AuditText::uncounted)
+          .on(Reason.Shortfall.class, it -> shortfall(it.load()))
+          .on(
+              Reason.MoreShortfalls.class,
+              it -> HumanFormat.many(it.phases(), "more phase") + " fell short too")
+          .on(Reason.Stalled.class, it -> stall(it.seconds()))
+          .build();
+
   private VerdictText() {}
 
   /** Returns the cause of a run's verdict, followed by the notes that qualify it. */
   public static String reason(Analysis analysis) {
-    return analysis.reason();
+    String cause = of(analysis.cause());
+    // The cause may already name the stall, even in the text of an ending that the journal stored.
+    boolean namesStall = cause.contains("stood still");
+    StringJoiner text = new StringJoiner("; ").add(cause);
+    analysis.notes().stream()
+        .filter(note -> !(namesStall && note instanceof Reason.Stalled))
+        .forEach(note -> text.add(of(note)));
+    return text.toString();
+  }
+
+  /** Returns one reason as a clause. */
+  static String of(Reason reason) {
+    return REASON.apply(reason);
+  }
+
+  static String stall(double seconds) {
+    return "lagdrill itself stood still for " + seconds(seconds);
+  }
+
+  private static String endedEarly(Reason.EndedEarly it) {
+    return (it.ending().kind() == DrillEnding.Kind.BROKEN ? "lagdrill failed: " : "")
+        + it.ending().reason();
+  }
+
+  private static String budgetMissed(RecoveryResult late) {
+    return (late.caughtUp()
+            ? "%s took %s to catch up, over the budget of %s"
+            : "%s was still behind when the recovery timed out after %s; the budget is %s")
+        .formatted(late.group(), seconds(late.spent()), seconds(late.budget()));
+  }
+
+  private static String expectationFailed(Check check) {
+    return "expected %s, and saw %s"
+        .formatted(CheckText.expected(check), CheckText.observed(check));
+  }
+
+  /** An undecided audit is described by a whole clause, which needs no introduction. */
+  private static String undecided(Check check) {
+    return check.subject() instanceof Check.CleanAudit
+        ? CheckText.observed(check)
+        : "the check \"%s\" could not be decided: %s"
+            .formatted(CheckText.expected(check), CheckText.observed(check));
+  }
+
+  private static String backlogNotReached(Reason.BacklogNotReached it) {
+    String how =
+        switch (it.outcome()) {
+          case TIMED_OUT -> "timed out";
+          case SKIPPED -> "was skipped";
+          case DEGRADED -> "was cut short by a guard";
+          case DONE, RUNNING -> "ended";
+        };
+    String when =
+        it.peakLag() == 0
+            ? "before any lag was seen"
+            : "at a lag of " + count((double) it.peakLag());
+    return "the backlog was never reached: %s %s %s".formatted(it.phase().name(), how, when);
+  }
+
+  private static String faultNotInjected(Reason.FaultNotInjected it) {
+    Fault fault = it.fault();
+    String why =
+        it.failure() != null
+            ? it.failure()
+            : "%s ended within %s".formatted(fault.during(), HumanFormat.duration(fault.after()));
+    return "the fault %s never took effect: %s".formatted(fault.kind().key(), why);
+  }
+
+  private static String smokePassed(Reason.SmokePassed it) {
+    return "smoke run: it finished, and %s; its figures say nothing of production"
+        .formatted(AuditText.claim(it.audit()));
+  }
+
+  private static String passed(Reason.Passed it) {
+    RecoveryResult slowest = it.slowest();
+    String drill =
+        slowest == null
+            ? "every phase ran"
+            : "caught up from a lag of %s in %s, within the budget of %s"
+                .formatted(
+                    count((double) slowest.record().peakLag()),
+                    seconds(slowest.spent()),
+                    seconds(slowest.budget()));
+    return drill + ", and " + AuditText.claim(it.audit());
+  }
+
+  private static String shortfall(LoadShortfall load) {
+    String cause =
+        switch (load.cause()) {
+          case GUARD -> ", because a guard held it back";
+          case FAULT -> ", because of a fault that the drill injected";
+          case DISK_PROTECTION -> ", because disk protection held it back";
+          case UNKNOWN -> "";
+        };
+    return "%s of the load of %s was %s (%s of %s messages)%s"
+        .formatted(
+            HumanFormat.percent(load.share()),
+            load.phase().name(),
+            load.neverSent() ? "never sent" : "never sent or not acknowledged in time",
+            count(load.missing()),
+            count(load.due()),
+            cause);
   }
 }

@@ -1,3 +1,4 @@
+// Draws the charts and heat maps of a page from the JSON of Charts and HeatMap, and refreshes a live page.
 (() => {
   'use strict';
   const COLOURS = ['#1f66c1', '#d9730d', '#1d8a6b', '#8e4ec6', '#c2366b', '#0e8fab', '#85751b', '#73513c'];
@@ -64,46 +65,46 @@
 
   /** Runs a painter with the canvas in CSS pixels, at the top left of the plotting area. */
   function paint(plot, painter) {
-    const ratio = uPlot.pxRatio, pen = plot.ctx;
-    pen.save();
-    pen.setTransform(ratio, 0, 0, ratio, plot.bbox.left, plot.bbox.top);
-    Object.assign(pen, {font: 11 + FONT, textAlign: 'left', textBaseline: 'alphabetic', lineWidth: 1});
-    painter(pen, plot.bbox.width / ratio, plot.bbox.height / ratio);
-    pen.restore();
+    const ratio = uPlot.pxRatio, ctx = plot.ctx;
+    ctx.save();
+    ctx.setTransform(ratio, 0, 0, ratio, plot.bbox.left, plot.bbox.top);
+    Object.assign(ctx, {font: 11 + FONT, textAlign: 'left', textBaseline: 'alphabetic', lineWidth: 1});
+    painter(ctx, plot.bbox.width / ratio, plot.bbox.height / ratio);
+    ctx.restore();
   }
-  function stroke(pen, colour, dash, x0, y0, x1, y1) {
-    pen.strokeStyle = colour;
-    pen.setLineDash(dash);
-    pen.beginPath();
-    pen.moveTo(x0, y0);
-    pen.lineTo(x1, y1);
-    pen.stroke();
+  function stroke(ctx, colour, dash, x0, y0, x1, y1) {
+    ctx.strokeStyle = colour;
+    ctx.setLineDash(dash);
+    ctx.beginPath();
+    ctx.moveTo(x0, y0);
+    ctx.lineTo(x1, y1);
+    ctx.stroke();
   }
   function shade(plot, spans, labelled) {
-    paint(plot, (pen, width, height) => spans.forEach(span => {
+    paint(plot, (ctx, width, height) => spans.forEach(span => {
       const [from, to] = [span.from, span.to].map(at => Math.min(width, Math.max(0, plot.valToPos(at, 'x'))));
-      pen.fillStyle = PHASES[span.kind] ?? '#b3261e18';
-      pen.fillRect(from, 0, to - from, height);
-      pen.fillStyle = GREY;
-      if (labelled && pen.measureText(span.label).width < to - from - 4) pen.fillText(span.label, from + 2, -18);
+      ctx.fillStyle = PHASES[span.kind] ?? '#b3261e18';
+      ctx.fillRect(from, 0, to - from, height);
+      ctx.fillStyle = GREY;
+      if (labelled && ctx.measureText(span.label).width < to - from - 4) ctx.fillText(span.label, from + 2, -18);
     }));
   }
   function annotate(plot, marks, limits, labelled) {
-    paint(plot, (pen, width, height) => {
+    paint(plot, (ctx, width, height) => {
       limits.forEach(limit => {
         const y = plot.valToPos(limit.value, 'y');
         if (y < 0) return;
-        stroke(pen, '#b3261e', [5, 4], 0, y, width, y);
-        pen.fillStyle = '#b3261e';
-        pen.fillText(limit.label, 4, y < 14 ? y + 12 : y - 4);
+        stroke(ctx, '#b3261e', [5, 4], 0, y, width, y);
+        ctx.fillStyle = '#b3261e';
+        ctx.fillText(limit.label, 4, y < 14 ? y + 12 : y - 4);
       });
-      pen.textAlign = 'center';
+      ctx.textAlign = 'center';
       marks.forEach(mark => {
         const x = plot.valToPos(mark.at, 'x'), [glyph, colour] = MARKS[mark.type];
         if (x < 0 || x > width + 1) return;
-        if (marks.length <= 60) stroke(pen, colour + '55', [2, 3], x, 0, x, height);
-        pen.fillStyle = colour;
-        if (labelled) pen.fillText(glyph, x, -3);
+        if (marks.length <= 60) stroke(ctx, colour + '55', [2, 3], x, 0, x, height);
+        ctx.fillStyle = colour;
+        if (labelled) ctx.fillText(glyph, x, -3);
       });
     });
   }
@@ -132,8 +133,8 @@
     });
     // A limit far above the curves would flatten them, so it is left off the chart.
     const top = (unit, limits) => (_, min, max) => {
-      const most = Math.max(max ?? 0, ...limits.map(limit => limit.value).filter(value => value <= 4 * max));
-      return [0, unit === 'SHARE' ? Math.max(1, most) : unit === 'COUNT' ? Math.max(4, most * 1.08) : most * 1.08 || 1];
+      const highest = Math.max(max ?? 0, ...limits.map(limit => limit.value).filter(value => value <= 4 * max));
+      return [0, unit === 'SHARE' ? Math.max(1, highest) : unit === 'COUNT' ? Math.max(4, highest * 1.08) : highest * 1.08 || 1];
     };
     const plot = new uPlot({
       width: shared.width, height: (chart.tall ? 230 : 140) + (labelled ? 22 : 0), series, bands,
@@ -181,23 +182,23 @@
     const canvas = add(figure, 'canvas', ''), readout = add(figure, 'div', 'readout muted');
     Object.assign(canvas, {width: width * devicePixelRatio, height: (height + 26) * devicePixelRatio});
     canvas.style.width = width + 'px';
-    const pen = canvas.getContext('2d'), end = heat.times.at(-1);
-    const most = Math.max(1, ...heat.rows.map(row => Math.max(...row.lags)));
+    const ctx = canvas.getContext('2d'), end = heat.times.at(-1);
+    const highest = Math.max(1, ...heat.rows.map(row => Math.max(...row.lags)));
     const x = column => column < 0 ? left : Math.round(left + heat.times[column] / end * span);
-    pen.scale(devicePixelRatio, devicePixelRatio);
-    pen.translate(0, 6);
-    Object.assign(pen, {font: 11 + FONT, textAlign: 'right', textBaseline: 'middle'});
+    ctx.scale(devicePixelRatio, devicePixelRatio);
+    ctx.translate(0, 6);
+    Object.assign(ctx, {font: 11 + FONT, textAlign: 'right', textBaseline: 'middle'});
     heat.rows.forEach((row, index) => {
       row.lags.forEach((lag, column) => {
-        pen.fillStyle = lag == null ? '#fff' : `hsl(214 72% ${97 - 70 * lag / most}%)`;
-        pen.fillRect(x(column - 1), index * rowHeight, x(column) - x(column - 1), rowHeight - (rowHeight > 6 ? 1 : 0));
+        ctx.fillStyle = lag == null ? '#fff' : `hsl(214 72% ${97 - 70 * lag / highest}%)`;
+        ctx.fillRect(x(column - 1), index * rowHeight, x(column) - x(column - 1), rowHeight - (rowHeight > 6 ? 1 : 0));
       });
-      pen.fillStyle = GREY;
-      if (index % Math.ceil(13 / rowHeight) === 0) pen.fillText(row.label, left - 6, (index + 0.5) * rowHeight, left - 8);
+      ctx.fillStyle = GREY;
+      if (index % Math.ceil(13 / rowHeight) === 0) ctx.fillText(row.label, left - 6, (index + 0.5) * rowHeight, left - 8);
     });
-    pen.textAlign = 'center';
+    ctx.textAlign = 'center';
     const step = STEPS.SECONDS.find(step => step >= 1 && step / end * span >= 70) ?? end;
-    for (let at = 0; at <= end; at += step) pen.fillText(seconds(at), left + at / end * span, height + 12);
+    for (let at = 0; at <= end; at += step) ctx.fillText(seconds(at), left + at / end * span, height + 12);
     canvas.onmousemove = event => {
       const row = heat.rows[Math.floor((event.offsetY - 6) / rowHeight)];
       const column = heat.times.findIndex((_, at) => x(at) >= event.offsetX);
@@ -231,7 +232,7 @@
         fresh.style.minHeight = '';
       }
       setTimeout(refresh, 2000);
-    } catch (gone) {
+    } catch (error) {
       const banner = shown.querySelector('.banner');
       banner.className = 'banner MUTED';
       banner.querySelector('strong').textContent = 'no contact';

@@ -1,0 +1,62 @@
+package io.lagdrill.analysis.verdict;
+
+import io.lagdrill.analysis.run.RecoveryResult;
+import io.lagdrill.drill.Fault;
+import io.lagdrill.drill.Phase;
+import io.lagdrill.engine.DrillEnding;
+import io.lagdrill.engine.PhaseState;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** A fact that decides a run's verdict, or that is reported with it. */
+public sealed interface Reason {
+  /** The audit has findings. */
+  record AuditFailed(Check audit) implements Reason {}
+
+  /** The journal has no ending, because the run was killed or is still going. */
+  record Unfinished() implements Reason {}
+
+  /** The drill was aborted or interrupted, broke, or timed out. */
+  record EndedEarly(DrillEnding ending) implements Reason {}
+
+  /** A group missed the budget of a recovery. */
+  record BudgetMissed(RecoveryResult recovery) implements Reason {}
+
+  /** An expectation does not hold. */
+  record ExpectationFailed(Check check) implements Reason {}
+
+  /** A check neither passed nor failed. */
+  record Undecided(Check check) implements Reason {}
+
+  /** A backlog phase timed out, was skipped or was cut short before it reached its target. */
+  record BacklogNotReached(Phase phase, PhaseState.Outcome outcome, long peakLag)
+      implements Reason {}
+
+  /** A fault could not be injected. If the failure is null, its phase ended before it was due. */
+  record FaultNotInjected(Fault fault, @Nullable String failure) implements Reason {}
+
+  /** A smoke run finished. */
+  record SmokePassed(List<AuditResult.Coverage> audit) implements Reason {}
+
+  /** Every check passed. The slowest recovery is null for a drill that has none. */
+  record Passed(@Nullable RecoveryResult slowest, List<AuditResult.Coverage> audit)
+      implements Reason {}
+
+  /** The database rejected messages. The failure is the most common one of the worst group. */
+  record Rejected(AuditResult.WorstGroup worst, @Nullable String failure) implements Reason {}
+
+  /** Statements ran without changing a row. */
+  record Unchanged(AuditResult.WorstGroup worst) implements Reason {}
+
+  /** It is not known whether the statements of a group's `sql` sink changed any rows. */
+  record Uncounted(String group) implements Reason {}
+
+  /** A phase sent much less than its load. */
+  record Shortfall(LoadShortfall load) implements Reason {}
+
+  /** More phases fell short of their load than the verdict lists. */
+  record MoreShortfalls(int phases) implements Reason {}
+
+  /** lagdrill's own process was stalled. */
+  record Stalled(double seconds) implements Reason {}
+}

@@ -1,0 +1,127 @@
+package io.lagdrill.report.json;
+
+import io.lagdrill.analysis.Analysis;
+import io.lagdrill.analysis.run.RecoveryResult;
+import io.lagdrill.analysis.run.RunView;
+import io.lagdrill.analysis.run.TuningPeriod;
+import io.lagdrill.analysis.verdict.AuditResult;
+import io.lagdrill.analysis.verdict.AuditScope;
+import io.lagdrill.drill.RunNames;
+import io.lagdrill.engine.GroupRecovery;
+import io.lagdrill.journal.GroupAudit;
+import io.lagdrill.report.text.ReportFormats;
+import java.util.List;
+import java.util.OptionalDouble;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One entry of {@code groups} in {@code report.json}. Its lag, time and rate are those of the
+ * group's slowest recovery. Without a recovery, the lag is the peak of the whole run.
+ */
+record GroupJson(
+    String id,
+    @Nullable String table,
+    String sink,
+    int consumers,
+    OptionalDouble peakLag,
+    @Nullable Double recoverySeconds,
+    OptionalDouble recoveryRate,
+    int rebalances,
+    List<RecoveryJson> recoveries,
+    List<TuningPeriodJson> stretches,
+    @Nullable AuditJson audit) {
+
+  static GroupJson of(Analysis analysis, String name) {
+    RunView view = analysis.view();
+    RunNames names = view.stored().header().names();
+    String table = names.tables().get(name);
+    RecoveryResult slowest = view.slowest(name).orElse(null);
+    AuditResult audit = analysis.auditResult();
+    return new GroupJson(
+        names.group(name),
+        table == null ? null : names.schema() + "." + table,
+        ReportFormats.sink(view, name),
+        view.consumers(name),
+        slowest == null
+            ? view.peakLag(name)
+            : OptionalDouble.of((double) slowest.groupRecovery().peakLag()),
+        slowest == null ? null : slowest.groupRecovery().seconds(),
+        slowest == null ? OptionalDouble.empty() : slowest.rate(),
+        view.rebalances(name),
+        view.recoveries(name).stream().map(RecoveryJson::of).toList(),
+        TuningPeriod.of(view, name).stream().map(TuningPeriodJson::of).toList(),
+        audit.of(name).map(counts -> AuditJson.of(audit.scope(name), counts)).orElse(null));
+  }
+
+  record RecoveryJson(
+      String phase,
+      double budgetSeconds,
+      @Nullable Long startLag,
+      long peakLag,
+      @Nullable Double recoverySeconds,
+      double joinSeconds,
+      double rampSeconds,
+      OptionalDouble recoveryRate,
+      boolean exempt,
+      @Nullable String disturbedBy,
+      List<StepJson> steps) {
+    static RecoveryJson of(RecoveryResult recovery) {
+      GroupRecovery group = recovery.groupRecovery();
+      return new RecoveryJson(
+          recovery.phase().name(),
+          recovery.budget(),
+          group.startLag(),
+          group.peakLag(),
+          group.seconds(),
+          group.joining(),
+          group.ramping(),
+          recovery.rate(),
+          recovery.exempt(),
+          recovery.allGroups().disturbedBy(),
+          group.steps().stream()
+              .map(step -> new StepJson(step.elapsed(), step.lag(), step.cap()))
+              .toList());
+    }
+  }
+
+  record StepJson(double elapsed, long lag, double cap) {}
+
+  record TuningPeriodJson(double from, double to, String change, OptionalDouble rate) {
+    static TuningPeriodJson of(TuningPeriod period) {
+      return new TuningPeriodJson(
+          period.from(), period.to(), ReportFormats.settings(period), period.rate());
+    }
+  }
+
+  record AuditJson(
+      String checked,
+      long acknowledged,
+      long unconfirmed,
+      @Nullable Long stored,
+      @Nullable Long pending,
+      @Nullable Long lost,
+      @Nullable Long duplicated,
+      @Nullable Long reordered,
+      @Nullable Long corrupt,
+      @Nullable Long redelivered,
+      @Nullable Long rejected,
+      @Nullable String mostCommonRejection,
+      @Nullable Long unchanged) {
+    static AuditJson of(AuditScope scope, GroupAudit audit) {
+      return new AuditJson(
+          scope.key(),
+          audit.acknowledged(),
+          audit.unconfirmed(),
+          audit.stored(),
+          audit.pending(),
+          audit.lost(),
+          audit.duplicated(),
+          audit.reordered(),
+          audit.corrupt(),
+          audit.redelivered(),
+          audit.rejected(),
+          audit.rejection(),
+          audit.unchanged());
+    }
+  }
+}
