@@ -63,13 +63,11 @@ record SettingKey(String name, Setting setting, RecordComponent component) {
   /** Returns the record class of each kind of phase, by its key in a drill file. */
   static Map<String, Class<?>> phases() {
     Map<String, Class<?>> kinds = new LinkedHashMap<>();
-    // The order of permitted subclasses depends on the compiler, so the enum gives the order.
-    for (Phase.Kind kind : Phase.Kind.values()) {
-      for (Class<?> type : Phase.class.getPermittedSubclasses()) {
-        if (type.getSimpleName().equalsIgnoreCase(kind.key())) {
-          kinds.put(kind.key(), type);
-        }
-      }
+    // The schema shows this order, and that of Phase.class.getPermittedSubclasses() is unspecified.
+    for (Class<?> kind :
+        List.of(
+            Phase.Recovery.class, Phase.Warmup.class, Phase.Steady.class, Phase.Backlog.class)) {
+      kinds.put(kind.getSimpleName().toLowerCase(Locale.ROOT), kind);
     }
     return kinds;
   }
