@@ -1,92 +1,97 @@
 package io.lagdrill.report.json;
 
-import static java.util.Objects.requireNonNull;
-
 import io.lagdrill.analysis.capacity.CapacityEstimate;
 import io.lagdrill.analysis.capacity.CapacityFigure;
 import io.lagdrill.analysis.capacity.ResourceNeed;
-import io.lagdrill.report.html.Charts;
 import io.lagdrill.report.text.AssumptionText;
 import io.lagdrill.report.text.CapacityText;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
-/** The {@code capacity} of {@code report.json}. */
-final class CapacityJson {
-  private CapacityJson() {}
+/**
+ * The {@code capacity} object of {@code report.json}. Its keys and their order are a public format.
+ */
+record CapacityJson(
+    double budgetSeconds,
+    Limits overall,
+    Map<String, Limits> groups,
+    Figure diskLimit,
+    Figure retentionLimit,
+    @Nullable Curve curve,
+    List<Need> needs,
+    List<String> assumptions) {
 
-  static Object of(CapacityEstimate capacity) {
-    return JsonTree.of(
-        "budget_seconds",
+  static CapacityJson of(CapacityEstimate capacity) {
+    Map<String, Limits> groups = new LinkedHashMap<>();
+    capacity
+        .groups()
+        .forEach(
+            (group, limits) ->
+                groups.put(group, Limits.of(limits, CapacityText.bottleneck(limits))));
+    return new CapacityJson(
         capacity.budgetSeconds(),
-        "overall",
-        limits(capacity.overall(), CapacityText.overallBottleneck(capacity)),
-        "groups",
-        JsonTree.byName(
-            capacity.groups().keySet(),
-            name -> {
-              CapacityEstimate.Limits limits = requireNonNull(capacity.groups().get(name));
-              return limits(limits, CapacityText.bottleneck(limits));
-            }),
-        "disk_limit",
-        figure(capacity.disk()),
-        "retention_limit",
-        figure(capacity.retention()),
-        "curve",
-        capacity.curve().map(CapacityJson::curve),
-        "needs",
-        capacity.needs().stream().map(CapacityJson::need).toList(),
-        "assumptions",
+        Limits.of(capacity.overall(), CapacityText.overallBottleneck(capacity)),
+        groups,
+        Figure.of(capacity.disk()),
+        Figure.of(capacity.retention()),
+        capacity.curve().map(Curve::of).orElse(null),
+        capacity.needs().stream().map(Need::of).toList(),
         AssumptionText.ofModel(capacity.model()));
   }
 
-  private static Object limits(CapacityEstimate.Limits limits, String bottleneck) {
-    return JsonTree.of(
-        "drain_rate", figure(limits.rate()),
-        "bound_by", bottleneck,
-        "largest_backlog_stopped", figure(limits.backlogStopped()),
-        "largest_backlog_live", figure(limits.backlogLive()),
-        "longest_outage_seconds", figure(limits.longestOutage()),
-        "soft_landing_seconds", figure(limits.stepCost()));
+  record Limits(
+      Figure drainRate,
+      String boundBy,
+      Figure largestBacklogStopped,
+      Figure largestBacklogLive,
+      Figure longestOutageSeconds,
+      Figure softLandingSeconds) {
+
+    static Limits of(CapacityEstimate.Limits limits, String bottleneck) {
+      return new Limits(
+          Figure.of(limits.rate()),
+          bottleneck,
+          Figure.of(limits.backlogStopped()),
+          Figure.of(limits.backlogLive()),
+          Figure.of(limits.longestOutage()),
+          Figure.of(limits.stepCost()));
+    }
   }
 
-  private static Object curve(CapacityEstimate.Curve curve) {
-    Map<String, Object> times = new LinkedHashMap<>();
-    curve
-        .times()
-        .forEach(
-            (traffic, figures) ->
-                times.put(
-                    CapacityText.traffic(traffic),
-                    figures.stream().map(CapacityJson::figure).toList()));
-    return JsonTree.of("backlogs", Charts.numbers(curve.backlogs()), "recovery_seconds", times);
+  record Curve(List<Double> backlogs, Map<String, List<Figure>> recoverySeconds) {
+    static Curve of(CapacityEstimate.Curve curve) {
+      Map<String, List<Figure>> seconds = new LinkedHashMap<>();
+      curve
+          .times()
+          .forEach(
+              (traffic, times) ->
+                  seconds.put(
+                      CapacityText.traffic(traffic), times.stream().map(Figure::of).toList()));
+      return new Curve(curve.backlogs(), seconds);
+    }
   }
 
-  private static Object need(ResourceNeed need) {
-    return JsonTree.of(
-        "what",
-        CapacityText.resource(need),
-        "group",
-        need.group(),
-        "needed",
-        figure(need.needed()),
-        "now",
-        CapacityText.current(need));
+  record Need(String what, @Nullable String group, Figure needed, String now) {
+    static Need of(ResourceNeed need) {
+      return new Need(
+          CapacityText.resource(need),
+          need.group(),
+          Figure.of(need.needed()),
+          CapacityText.current(need));
+    }
   }
 
-  private static Object figure(CapacityFigure figure) {
-    return JsonTree.of(
-        "value",
-        figure.value(),
-        "low",
-        figure.low(),
-        "high",
-        figure.high(),
-        "basis",
-        figure.basis().key(),
-        "text",
-        CapacityText.value(figure),
-        "assumes",
-        AssumptionText.of(figure.assumption()));
+  record Figure(double value, double low, double high, String basis, String text, String assumes) {
+    static Figure of(CapacityFigure figure) {
+      return new Figure(
+          figure.value(),
+          figure.low(),
+          figure.high(),
+          figure.basis().key(),
+          CapacityText.value(figure),
+          AssumptionText.of(figure.assumption()));
+    }
   }
 }

@@ -48,7 +48,7 @@ public final class AssumptionText {
   private static String fixed(Assumption.Fixed assumption) {
     return switch (assumption) {
       case NONE -> "";
-      case FULL_SPEED -> "all of the group's consumers are busy, after warm-up and before any step";
+      case FULL_SPEED -> "all of the group's consumers are busy and up to speed, before any step";
       case GROUPS_SUMMED -> "all groups summed, until the first of them stepped down or caught up";
       case PRODUCERS_STOPPED -> "no traffic, no taper";
       case NORMAL_TRAFFIC -> "normal traffic throughout, no taper";
@@ -146,15 +146,15 @@ public final class AssumptionText {
 
   /** Says what a forecast assumes about a group that has more consumers than in the drill. */
   public static String ofAddedConsumers(RecoveryModel model, String group) {
-    return "More consumers speed up %s only as far as its partitions allow.".formatted(group)
-        + model
-            .bound(group)
-            .filter(Bottleneck::isSharedResource)
-            .map(CapacityText::bottleneck)
-            .map(
-                limit ->
-                    " The group was limited by %s in the drill, so only the low end of the range assumes that they raise its total rate."
-                        .formatted(limit))
-            .orElse("");
+    String partitions =
+        "More consumers speed up " + group + " only as far as its partitions allow.";
+    Bottleneck bottleneck = model.bound(group).orElse(null);
+    return bottleneck == null || !bottleneck.isSharedResource()
+        ? partitions
+        : partitions
+            + " In the drill it was limited by "
+            + CapacityText.bottleneck(bottleneck)
+            + ", so only the low end of the range assumes that more consumers raise its total"
+            + " rate.";
   }
 }
