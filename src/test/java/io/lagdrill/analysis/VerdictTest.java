@@ -9,6 +9,8 @@ import io.lagdrill.cli.Lagdrill;
 import io.lagdrill.core.signal.Gauge;
 import io.lagdrill.engine.protocol.TimelineEvent;
 import io.lagdrill.journal.FaultRecord;
+import io.lagdrill.report.text.AuditText;
+import io.lagdrill.report.text.CheckText;
 import io.lagdrill.report.text.VerdictText;
 import io.lagdrill.testing.SimulatedRun;
 import java.io.IOException;
@@ -222,5 +224,26 @@ class VerdictTest {
         .isZero();
     assertThat(expectation(simulated, "{that: throttled == 0, during: recovery}").observed())
         .isBetween(58.0, 64.0);
+  }
+
+  @Test
+  void aThresholdGivenAsAShareOfCapacityIsShownInItsOwnUnit() throws IOException {
+    SimulatedRun simulated =
+        new SimulatedRun()
+            .set("postgres.url=postgresql://db/app", "postgres.capacity.qps=10000")
+            .signal("db.qps", 2000);
+    assertThat(CheckText.observed(expectation(simulated, "max(db.qps) <= 70%")))
+        .isEqualTo("2k/s against 7k/s");
+    assertThat(CheckText.observed(expectation(simulated, "max(db.qps) <= 7k/s"))).isEqualTo("2k/s");
+  }
+
+  @Test
+  void theAuditCommandPrintsCountsAndThenConclusions() throws IOException {
+    assertThat(AuditText.lines(of(new SimulatedRun().with(it -> it.rejected = 1000)).auditResult()))
+        .satisfiesExactly(
+            line -> assertThat(line).startsWith("g: ").contains("1,000 rejected", "0 lost"),
+            line -> assertThat(line).isEqualTo("The audit is clean."),
+            line ->
+                assertThat(line).startsWith("The database rejected 0.794% of the messages of g"));
   }
 }

@@ -49,10 +49,10 @@ public final class RunView {
           .computeIfAbsent(row.elapsed(), elapsed -> new ArrayList<>())
           .add(row);
     }
-    for (PhaseState record : phases()) {
-      RecoveryState allGroups = record.recovery();
-      if (allGroups != null && phaseOf(record) instanceof Phase.Recovery phase) {
-        double stalled = rows(record).stalled();
+    for (PhaseState phaseState : phases()) {
+      RecoveryState allGroups = phaseState.recovery();
+      if (allGroups != null && phaseOf(phaseState) instanceof Phase.Recovery phase) {
+        double stalled = rows(phaseState).stalled();
         drill()
             .groups()
             .forEach(
@@ -61,7 +61,7 @@ public final class RunView {
                         new RecoveryResult(
                             name,
                             phase,
-                            record,
+                            phaseState,
                             allGroups,
                             allGroups.degraded() && group.optional(),
                             stalled)));
@@ -107,8 +107,8 @@ public final class RunView {
     return state().map(EngineState::phases).orElse(List.of());
   }
 
-  public Phase phaseOf(PhaseState record) {
-    return drill().phases().get(record.index());
+  public Phase phaseOf(PhaseState phaseState) {
+    return drill().phases().get(phaseState.index());
   }
 
   /** Returns a result for each group in each recovery phase that began. */
@@ -208,8 +208,8 @@ public final class RunView {
   /**
    * Returns the seconds for which guards throttled the drain in a phase, if the journal has them.
    */
-  public OptionalDouble throttled(PhaseState record) {
-    int position = phases().indexOf(record);
+  public OptionalDouble throttled(PhaseState phaseState) {
+    int position = phases().indexOf(phaseState);
     double seconds = throttledBefore(position + 1) - throttledBefore(position);
     return Double.isNaN(seconds) ? OptionalDouble.empty() : OptionalDouble.of(seconds);
   }
@@ -229,11 +229,11 @@ public final class RunView {
    * Returns the started phases with the given names or kinds. An empty list means all but warm-up.
    */
   public List<PhaseState> phases(List<String> named) {
-    return phases().stream().filter(record -> covers(named, phaseOf(record))).toList();
+    return phases().stream().filter(phaseState -> covers(named, phaseOf(phaseState))).toList();
   }
 
-  public SeriesSlice rows(PhaseState record) {
-    return rows().between(record.start(), record.end());
+  public SeriesSlice rows(PhaseState phaseState) {
+    return rows().between(phaseState.start(), phaseState.end());
   }
 
   public int rebalances(String group) {

@@ -182,7 +182,7 @@ record ExpectationChecker(RunView view, Expectation expectation) {
 
   private OptionalDouble throttled(List<PhaseState> phases) {
     double seconds =
-        phases.stream().mapToDouble(record -> view.throttled(record).orElse(Double.NaN)).sum();
+        phases.stream().mapToDouble(phase -> view.throttled(phase).orElse(Double.NaN)).sum();
     return Double.isNaN(seconds) ? OptionalDouble.empty() : OptionalDouble.of(seconds);
   }
 

@@ -49,19 +49,19 @@ public record LoadShortfall(
 
   /** Returns the shortfalls of the phases that missed over a tenth of their load. */
   static List<LoadShortfall> notable(RunView view) {
-    return view.phases().stream().flatMap(record -> of(view, record).stream()).toList();
+    return view.phases().stream().flatMap(state -> of(view, state).stream()).toList();
   }
 
-  private static Optional<LoadShortfall> of(RunView view, PhaseState record) {
-    PhaseSchedule schedule = PhaseSchedule.of(view.drill(), record);
-    double due = due(schedule, record);
-    double missing = due - record.produced();
+  private static Optional<LoadShortfall> of(RunView view, PhaseState state) {
+    PhaseSchedule schedule = PhaseSchedule.of(view.drill(), state);
+    double due = due(schedule, state);
+    double missing = due - state.produced();
     if (!Double.isFinite(due)
-        || Math.max(Math.min(missing, (double) record.shortfall()), missing - inFlight(schedule))
+        || Math.max(Math.min(missing, (double) state.shortfall()), missing - inFlight(schedule))
             <= TOLERATED_SHARE * due) {
       return Optional.empty();
     }
-    SeriesSlice rows = view.rows(record);
+    SeriesSlice rows = view.rows(state);
     boolean ordersKnown =
         rows.values(TimeSeries.ORDERED_LOAD).count() == rows.size() && rows.size() > 0;
     double unordered = ordersKnown ? Math.max(0, due - rows.sum(TimeSeries.ORDERED_LOAD)) : 0;
@@ -71,23 +71,23 @@ public record LoadShortfall(
             schedule.phase(),
             due,
             missing,
-            Math.max(0, unordered - record.heldForDisk()),
-            record.heldForDisk(),
+            Math.max(0, unordered - state.heldForDisk()),
+            state.heldForDisk(),
             Math.max(
                 0,
-                faulted.seconds() * due / Math.max(1, record.clock())
+                faulted.seconds() * due / Math.max(1, state.clock())
                     - faulted.sum(Signal.LOAD_RATE.key())),
-            record.shortfall() + unordered >= (1 - TOLERATED_SHARE) * missing));
+            state.shortfall() + unordered >= (1 - TOLERATED_SHARE) * missing));
   }
 
-  private static double due(PhaseSchedule schedule, PhaseState record) {
-    if (record.recovery() != null) {
-      return record.recovery().due();
+  private static double due(PhaseSchedule schedule, PhaseState state) {
+    if (state.recovery() != null) {
+      return state.recovery().due();
     }
     // A backlog that ends at a lag stops sending when it has enough.
     return schedule.phase() instanceof Phase.Backlog backlog && backlog.until() != null
-        ? record.produced() + record.shortfall()
-        : schedule.due(record.clock(), record.fromRate());
+        ? state.produced() + state.shortfall()
+        : schedule.due(state.clock(), state.fromRate());
   }
 
   /** Returns how many messages may normally be unacknowledged when a phase ends. */

@@ -123,9 +123,10 @@ final class ChartSection {
 
   private Charts overTime(List<Charts.Chart> charts, boolean marked) {
     List<Charts.Span> spans = new ArrayList<>();
-    for (PhaseState record : view.phases()) {
-      Phase phase = view.phaseOf(record);
-      spans.add(new Charts.Span(record.start(), record.end(), phase.kind().key(), phase.name()));
+    for (PhaseState phaseState : view.phases()) {
+      Phase phase = view.phaseOf(phaseState);
+      spans.add(
+          new Charts.Span(phaseState.start(), phaseState.end(), phase.kind().key(), phase.name()));
     }
     for (FaultRecord fault : view.stored().faults()) {
       spans.add(

@@ -5,11 +5,7 @@ import com.fasterxml.jackson.annotation.JsonProperty;
 import io.lagdrill.core.unit.Dimension;
 import io.lagdrill.engine.protocol.TimelineEvent;
 import io.lagdrill.report.json.JsonOutput;
-import io.lagdrill.report.json.JsonTree;
-import java.math.BigDecimal;
-import java.util.ArrayList;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 
 /**
  * A stack of charts that share one horizontal axis. A value that is NaN or infinite is a gap. These
@@ -78,11 +74,5 @@ public record Charts(
   /** Returns the data that the page's script draws. */
   public String json() {
     return JsonOutput.compact(this);
-  }
-
-  public static List<@Nullable BigDecimal> numbers(List<Double> values) {
-    List<@Nullable BigDecimal> numbers = new ArrayList<>();
-    values.forEach(value -> numbers.add(JsonTree.number(value)));
-    return numbers;
   }
 }

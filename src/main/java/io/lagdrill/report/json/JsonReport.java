@@ -45,7 +45,7 @@ public record JsonReport(
     List<EventJson> events,
     List<FaultJson> faults,
     @Nullable Map<String, String> sources,
-    Object capacity,
+    CapacityJson capacity,
     List<UncheckedRiskJson> uncheckedRisks,
     List<RiskJson> risks) {
   public static final int FORMAT = 1;

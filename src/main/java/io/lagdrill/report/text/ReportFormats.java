@@ -2,7 +2,6 @@ package io.lagdrill.report.text;
 
 import static java.util.stream.Collectors.joining;
 
-import io.lagdrill.analysis.capacity.CapacityFigure;
 import io.lagdrill.analysis.run.RecoveryResult;
 import io.lagdrill.analysis.run.RunView;
 import io.lagdrill.analysis.run.TuningPeriod;
@@ -83,23 +82,6 @@ public final class ReportFormats {
             view.drill(),
             Guard.Action.THROTTLE_DRAIN,
             view.rows().max(Gauge.POSTGRES_WRITTEN.key()).orElse(0));
-  }
-
-  public static String value(CapacityFigure figure) {
-    if (!figure.instead().isEmpty()) {
-      return figure.instead();
-    }
-    return figure.unit().format(figure.value());
-  }
-
-  /** Empty where a figure has no value, or only the one. */
-  public static String range(CapacityFigure figure) {
-    if (!figure.instead().isEmpty()) {
-      return "";
-    }
-    String low = figure.unit().format(figure.low());
-    String high = Double.isFinite(figure.high()) ? figure.unit().format(figure.high()) : "never";
-    return low.equals(high) ? "" : low + " to " + high;
   }
 
   /** Describes the consumer that a group's figures assume, such as "batch of 200". */
