@@ -87,11 +87,6 @@ public record CapacityFigure(
         unit, Double.NaN, Double.NaN, Double.NaN, Basis.NOT_MEASURED, Kind.NOT_MEASURED, reason);
   }
 
-  /** Returns the kind as words, or an empty string for a number. */
-  public String instead() {
-    return kind == Kind.NUMBER ? "" : kind.name().toLowerCase(Locale.ROOT).replace('_', ' ');
-  }
-
   /** Returns whether the run or the drill file gave enough data for this figure. */
   public boolean isKnown() {
     return basis != Basis.NOT_MEASURED;
