@@ -4,21 +4,33 @@ import java.io.PrintWriter;
 import java.time.Duration;
 import java.util.List;
 
-/** The terminal of a command that puts load on servers: a full pipe or Ctrl-S holds nothing up. */
+/** Gives a command that puts load on servers a terminal that never blocks, so that a full pipe or Ctrl-S cannot hold up the drill. */
 final class BackgroundOutput implements AutoCloseable {
-  private static final Duration MOMENT = Duration.ofSeconds(1);
-  private static final Duration AS_LONG_AS_IT_TAKES = Duration.ofDays(365);
+  private static final Duration SHORT_WAIT = Duration.ofSeconds(1);
+  private static final Duration NO_TIMEOUT = Duration.ofDays(365);
 
   private final BackgroundWriter out;
   private final BackgroundWriter err;
   private final Terminal terminal;
-  private Duration patience = AS_LONG_AS_IT_TAKES;
+  private Duration closeTimeout = NO_TIMEOUT;
 
-  BackgroundOutput(Terminal direct) {
+  /** The work of a command, which returns its exit code. */
+interface Command { int run(Terminal terminal) throws Exception; }
+
+/** Runs a command with such a terminal. If it was told to stop, it does not wait for a reader. */
+static int run(Terminal direct, Command command) throws Exception {
+try (BackgroundOutput output = new BackgroundOutput(direct)) {
+int exitCode = command.run(output.terminal);
+if (exitCode == ExitCode.ABORTED.code || exitCode > ShutdownSignals.EXIT_BASE) { output.closeTimeout = SHORT_WAIT; }
+return exitCode;
+}
+}
+
+private BackgroundOutput(Terminal direct) {
     BackgroundWriter progress = new BackgroundWriter(direct.err(), () -> {});
     err = progress;
     // Both streams usually share one screen, where results belong after the progress.
-    out = new BackgroundWriter(direct.out(), () -> progress.awaitWritten(MOMENT.dividedBy(4)));
+    out = new BackgroundWriter(direct.out(), () -> progress.awaitWritten(SHORT_WAIT.dividedBy(4)));
     terminal =
         new Terminal(
             new PrintWriter(out),
@@ -28,22 +40,12 @@ final class BackgroundOutput implements AutoCloseable {
             direct.interactive());
   }
 
-  Terminal terminal() {
-    return terminal;
-  }
-
-  /** Passes an exit code on. A command that was told to stop does not stay for a reader. */
-  int ending(int exitCode) {
-    if (exitCode == ExitCode.ABORTED.code || exitCode > ShutdownSignals.EXIT_BASE) {
-      patience = MOMENT;
-    }
-    return exitCode;
-  }
+  
 
   @Override
   public void close() {
     for (BackgroundWriter writer : List.of(out, err)) {
-      writer.awaitWritten(patience);
+      writer.awaitWritten(closeTimeout);
       writer.close();
     }
   }

@@ -6,11 +6,9 @@ import java.io.PrintWriter;
 import java.io.Writer;
 import java.time.Duration;
 
-/**
- * A writer that never waits for its reader. What does not fit in its queue is dropped, and noted.
- */
+/** A writer that never waits for its reader. It drops what does not fit in its queue, and says so. */
 final class BackgroundWriter extends Writer {
-  private static final int MOST_CHARACTERS = 1 << 20;
+  private static final int MAX_CHARACTERS = 1 << 20;
   private static final String DROPPED =
       "\n(some output was dropped here, because nothing was reading it)\n";
 
@@ -24,16 +22,16 @@ final class BackgroundWriter extends Writer {
 
     this.target = target;
     this.beforeWriting = beforeWriting;
-    Thread thread = new Thread(this::pass, "output");
+    Thread thread = new Thread(this::writeQueued, "output");
     thread.setDaemon(true);
     thread.start();
   }
 
   @Override
   public synchronized void write(char[] text, int offset, int length) {
-    if (queued.length() < MOST_CHARACTERS) {
+    if (queued.length() < MAX_CHARACTERS) {
       queued.append(text, offset, length);
-      if (queued.length() >= MOST_CHARACTERS) {
+      if (queued.length() >= MAX_CHARACTERS) {
         queued.append(DROPPED);
       }
       notifyAll();
@@ -43,7 +41,7 @@ final class BackgroundWriter extends Writer {
   @Override
   public void flush() {}
 
-  private void pass() {
+  private void writeQueued() {
     try {
       for (String text = take(); !text.isEmpty(); text = take()) {
         beforeWriting.run();
@@ -55,7 +53,7 @@ final class BackgroundWriter extends Writer {
     }
   }
 
-  /** Empty once it is closed and all has been written. */
+  /** Returns the queued text. That is empty once the writer is closed and all has been written. */
   private synchronized String take() throws InterruptedException {
     writing = false;
     notifyAll();
@@ -68,9 +66,9 @@ final class BackgroundWriter extends Writer {
     return text;
   }
 
-  /** Waits until all has been written, or for so long at most. */
-  synchronized void awaitWritten(Duration patience) {
-    long deadline = System.nanoTime() + patience.toNanos();
+  /** Waits until all has been written, or until the timeout. */
+  synchronized void awaitWritten(Duration timeout) {
+    long deadline = System.nanoTime() + timeout.toNanos();
     try {
       while ((writing || !queued.isEmpty()) && deadline - System.nanoTime() > 0) {
         NANOSECONDS.timedWait(this, deadline - System.nanoTime());

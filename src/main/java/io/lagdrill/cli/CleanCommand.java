@@ -60,8 +60,8 @@ final class CleanCommand implements Callable<Integer> {
       terminal.out().println("Nothing of this run is left on the servers.");
     } else {
       try (Run run =
-          Run.reopen(arguments.directory(), arguments.set, StderrObserver.context(terminal))) {
-        run.takeOver(run.directory().read());
+          Run.open(arguments.directory(), arguments.set, StderrObserver.context(terminal))) {
+        run.requireNotLiveElsewhere();
         terminal.out().println("Removed " + run.clean() + ".");
       }
     }
@@ -101,7 +101,7 @@ final class CleanCommand implements Callable<Integer> {
       new ConfirmationPrompt(terminal, () -> false)
           .confirm("Remove all of this? None of these runs can then be resumed or audited.");
     }
-    // One may have been resumed while the question was open.
+    // A run may have been resumed while the question was open, so the list is made again.
     Set<String> listed = found.stream().map(RunResources::run).collect(toSet());
     for (RunResources run : RunResources.stale(servers)) {
       if (listed.contains(run.run())) {

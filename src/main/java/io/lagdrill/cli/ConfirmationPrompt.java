@@ -6,9 +6,9 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 
 /** Asks the person at the terminal before something is done to servers that matter. */
-record ConfirmationPrompt(Terminal terminal, BooleanSupplier givenUp) {
+record ConfirmationPrompt(Terminal terminal, BooleanSupplier cancelled) {
 
-  /** Refuses unless the answer is yes. With nobody to ask, it names {@code --yes}. */
+  /** Refuses unless the answer is yes. If there is no terminal to ask at, the refusal names {@code --yes}. */
   void confirm(String question) {
     if (!terminal.interactive()) {
       throw new UsageException(
@@ -17,10 +17,10 @@ record ConfirmationPrompt(Terminal terminal, BooleanSupplier givenUp) {
     }
     terminal.err().print(question + " [y/N] ");
     terminal.err().flush();
-    // On another thread, because a read of the terminal does not notice Ctrl-C.
+    // The answer is read on another thread, because a read of the terminal does not notice Ctrl-C.
     CompletableFuture<String> answer =
         CompletableFuture.supplyAsync(() -> terminal.in().lines().findFirst().orElse(""));
-    while (!answer.isDone() && !givenUp.getAsBoolean()) {
+    while (!answer.isDone() && !cancelled.getAsBoolean()) {
       LockSupport.parkNanos(50_000_000);
     }
     if (!answer.getNow("").strip().matches("(?i)y|yes")) {

@@ -86,9 +86,7 @@ final class CtlCommand implements Callable<Integer> {
     return ExitCode.PASS.code;
   }
 
-  /**
-   * Only `set` and `--at` read the run's files, so no damage to those keeps it from being stopped.
-   */
+  /** Only `set` and `--at` read the run's files, so a damaged file never keeps a run from being stopped. */
   private List<ControlRequest> requests(RunDirectory directory) {
     ControlRequest.Verb known =
         Arrays.stream(ControlRequest.Verb.values())
@@ -124,15 +122,15 @@ final class CtlCommand implements Callable<Integer> {
                 null));
   }
 
-  private static double elapsed(String when, StoredRun record) {
+  private static double elapsed(String when, StoredRun stored) {
     try {
       double elapsed =
           when.matches("\\d{4}-.*")
               ? (OffsetDateTime.parse(when).toInstant().toEpochMilli()
-                      - record.header().startedMillis())
+                      - stored.header().startedMillis())
                   / 1000.0
               : Seconds.of(Seconds.parse(when));
-      double end = record.progress() == null ? 0 : record.progress().state().elapsed();
+      double end = stored.progress() == null ? 0 : stored.progress().state().elapsed();
       if (elapsed < 0 || elapsed > end + 2) {
         throw new UsageException(
             "--at " + when + " is outside the run, which has lasted " + HumanFormat.seconds(end));
@@ -151,8 +149,8 @@ final class CtlCommand implements Callable<Integer> {
       throw new UsageException(
           "the run in " + directory.path() + " is not live; only a note can be added to it");
     }
-    StoredRun record = directory.read();
-    double end = record.progress() == null ? 0 : record.progress().state().elapsed();
+    StoredRun stored = directory.read();
+    double end = stored.progress() == null ? 0 : stored.progress().state().elapsed();
     new JournalWriter(directory, text -> SecretRedactor.of(text, List.of()))
         .add(
             new TimelineEvent(

@@ -1,5 +1,8 @@
 package io.lagdrill.cli;
 
+import io.lagdrill.engine.DrillEnding;
+import io.lagdrill.analysis.Analysis;
+
 import io.lagdrill.analysis.verdict.Verdict;
 
 /** The exit codes that scripts rely on. */
@@ -17,13 +20,21 @@ enum ExitCode {
     this.code = code;
   }
 
-  static ExitCode of(Verdict verdict) {
+  /** An audit finding outranks everything, lagdrill's own failure included. */
+static ExitCode ofRun(Analysis analysis) {
+boolean broken = analysis.view().ending().map(ending -> ending.kind() == DrillEnding.Kind.BROKEN).orElse(true);
+boolean faultInForce = !analysis.view().stored().faultsToUndo().isEmpty();
+Verdict verdict = analysis.verdict();
+return (broken && verdict != Verdict.FAIL) || (faultInForce && verdict == Verdict.PASS) ? BROKEN : of(verdict);
+}
+
+static ExitCode of(Verdict verdict) {
     return switch (verdict) {
       case PASS -> PASS;
       case FAIL -> FAIL;
       case ABORTED -> ABORTED;
       case INCONCLUSIVE -> INCONCLUSIVE;
-      // With no signal to give its own code, only lagdrill's failure interrupts a run.
+      // A signal has an exit code of its own, so here only lagdrill's failure can be the cause.
       case INTERRUPTED -> BROKEN;
     };
   }

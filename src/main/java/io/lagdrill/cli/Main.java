@@ -29,7 +29,7 @@ import picocli.CommandLine.ScopeType;
 public final class Main {
   private Main() {}
 
-  /** Each command by its name, in the order that help lists them. */
+  /** Returns each command by its name, in the order that the help lists them. */
   private static Map<String, Function<Terminal, Object>> commands() {
     Map<String, Function<Terminal, Object>> commands = new LinkedHashMap<>();
     commands.put("demo", DemoCommand::new);
@@ -100,7 +100,7 @@ public final class Main {
   static int run(Terminal terminal, String... args) {
     CommandLine line = new CommandLine(new Main());
     Map<String, Function<Terminal, Object>> commands = commands();
-    // Describing a command to picocli is slow, so a call that names one describes no other.
+    // Registering a command with picocli is slow, so a call that names one command registers no other.
     if (args.length > 0 && commands.containsKey(args[0]) && !args[0].equals("completion")) {
       commands.keySet().retainAll(Set.of(args[0]));
     }

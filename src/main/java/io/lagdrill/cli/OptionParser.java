@@ -3,7 +3,7 @@ package io.lagdrill.cli;
 import io.lagdrill.core.error.UsageException;
 import java.util.function.Function;
 
-/** Options that take a value as the drill file writes it. */
+/** Parses the value of an option that is written as in a drill file, and names the option if it is wrong. */
 final class OptionParser {
   private OptionParser() {}
 

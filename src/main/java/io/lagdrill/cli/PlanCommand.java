@@ -62,7 +62,7 @@ final class PlanCommand implements Callable<Integer> {
   private Plan withServers(LoadedDrill loaded, Instant now) throws IOException {
     Path dir = Files.createTempDirectory("lagdrill-plan");
     try (ServerEnvironment environment =
-        new ServerEnvironment(loaded, dir, new StderrObserver(terminal))) {
+        new ServerEnvironment(loaded, dir, terminal.err()::println)) {
       Servers found = environment.servers();
       Servers servers =
           new Servers(found.kafka(), found.postgres(), found.sandboxDir() == null ? null : HERE);

@@ -21,7 +21,7 @@ final class ResumeCommand implements Callable<Integer> {
       names = {"--yes", "-y"},
       hidden = true)
   @SuppressWarnings(
-      "UnusedVariable") // a script may pass `run`'s options on; nothing is asked again
+      "UnusedVariable") // A script may pass on the options of `run`.
   private boolean yes;
 
   ResumeCommand(Terminal terminal) {
@@ -35,7 +35,6 @@ final class ResumeCommand implements Callable<Integer> {
           "there is nothing to resume: this run has not begun, and has created nothing. If its"
               + " process has died, run the drill again; --out can name the same directory.");
     }
-    return InteractiveRun.of(
-        terminal, live, keep, conduct -> conduct.resume(run.directory(), run.set));
+    return BackgroundOutput.run(terminal, output -> new InteractiveRun(output, live, keep).resume(run.directory(), run.set));
   }
 }

@@ -31,22 +31,22 @@ final class RunCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws Exception {
-    return InteractiveRun.of(terminal, live, options.keep(), this::run);
+    return BackgroundOutput.run(terminal, this::run);
   }
 
-  private int run(InteractiveRun conduct) throws Exception {
+  private int run(Terminal output) throws Exception {
+InteractiveRun run = new InteractiveRun(output, live, options.keep());
     LoadedDrill loaded = arguments.load(terminal);
     if (backlogFrom == null) {
-      return conduct.begin(loaded, options);
+      return run.start(loaded, null, options);
     }
     LoadedDrill drain = DrillSplitter.drain(loaded);
     try (KeptBacklog backlog = KeptBacklog.open(new RunDirectory(backlogFrom))) {
-      conduct
-          .terminal()
+      output
           .err()
           .println(
               "draining the backlog of " + backlogFrom + ": only the recovery runs, with no load");
-      return conduct.begin(drain, backlog, options);
+      return run.start(drain, backlog, options);
     }
   }
 }

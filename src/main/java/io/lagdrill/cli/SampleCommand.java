@@ -19,7 +19,7 @@ import picocli.CommandLine.Option;
     description =
         "Turns real topics into a masked workload. It joins no group and commits nothing.")
 final class SampleCommand implements Runnable {
-  private static final int MOST_MESSAGES = 100_000;
+  private static final int MAX_MESSAGES = 100_000;
 
   private final Terminal terminal;
 
@@ -79,8 +79,8 @@ final class SampleCommand implements Runnable {
       throw new UsageException(
           "give the brokers with --bootstrap HOST:PORT, or in KAFKA_BOOTSTRAP");
     }
-    if (messages < 1 || messages > MOST_MESSAGES) {
-      throw new UsageException("--messages takes 1 to " + MOST_MESSAGES);
+    if (messages < 1 || messages > MAX_MESSAGES) {
+      throw new UsageException("--messages takes 1 to " + MAX_MESSAGES);
     }
     if (raw && !keep.isEmpty()) {
       throw new UsageException("--raw keeps every field; leave out --raw or --keep-field");
@@ -101,7 +101,7 @@ final class SampleCommand implements Runnable {
         .err()
         .println(
             "next: look through what it wrote, then `lagdrill run "
-                + InteractiveRun.quoted(out.resolve("drill.yaml").toString())
+                + ShellQuoting.quote(out.resolve("drill.yaml").toString())
                 + "`");
   }
 }

@@ -40,7 +40,7 @@ final class ShutdownSignals implements AutoCloseable {
                 (proxy, method, arguments) -> receive(name));
         replaced.put(name, handle(name, ours));
       } catch (ReflectiveOperationException notOnThisSystem) {
-        // That signal then ends the process as a kill would, which `resume` recovers from.
+        // Without a handler, that signal ends the process as a kill would, and `resume` recovers from that.
       }
     }
   }
@@ -55,21 +55,21 @@ final class ShutdownSignals implements AutoCloseable {
     if (first.compareAndSet(null, name)) {
       terminal.err().println("\nStopping in order. Ctrl-C again quits at once.");
     } else if (!name.equals("HUP")) {
-      // A terminal that closes sends HUP twice, and nobody means "at once" by it.
+      // A terminal that closes sends HUP twice, which is no request to quit at once.
       terminal
           .err()
           .println(
               "\n"
                   + "Quit on a second signal. `lagdrill report`, `resume` and `clean` work on the"
                   + " run as it is; the last two undo any fault that is still in force.");
-      // The terminal is written to in the background.
+      // This pause lets the background thread write the message.
       LockSupport.parkNanos(Duration.ofMillis(100).toNanos());
       Runtime.getRuntime().halt(EXIT_BASE + requireNonNull(NUMBERS.get(name)));
     }
     return null;
   }
 
-  /** As people know it. */
+  /** Returns the first signal that came, by the name that people know it by. */
   Optional<String> received() {
     return Optional.ofNullable(first.get())
         .map(name -> name.equals("INT") ? "Ctrl-C" : "SIG" + name);

@@ -10,7 +10,7 @@ import io.lagdrill.workflow.run.RunContext;
 import java.util.List;
 import java.util.Optional;
 
-/** The observer of a command that runs no drill. */
+/** Prints the steps of a command that runs no drill to standard error. */
 record StderrObserver(Terminal terminal) implements RunObserver {
 
   static RunContext context(Terminal terminal) {

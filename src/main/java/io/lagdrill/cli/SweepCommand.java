@@ -46,9 +46,7 @@ final class SweepCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws Exception {
-    try (BackgroundOutput output = new BackgroundOutput(direct)) {
-      return output.ending(sweep(output.terminal()));
-    }
+    return BackgroundOutput.run(direct, this::sweep);
   }
 
   private int sweep(Terminal terminal) throws Exception {
@@ -60,17 +58,15 @@ final class SweepCommand implements Callable<Integer> {
             sets -> arguments.load(terminal, sets));
     Path out = options.out(sweep.drill().name() + "-sweep");
     try (ShutdownSignals signals = new ShutdownSignals(terminal)) {
-      SweepRunner.Host host =
-          new SweepRunner.Host(
+      SweepRunner.Context context =
+          new SweepRunner.Context(
               line -> terminal.err().println(TerminalText.plain(line)),
-              plan ->
-                  InteractiveRun.approve(
-                      terminal, sweep.drill(), plan, options.yes(), signals::received),
+              new PlanApproval(terminal, sweep.drill(), options.yes(), signals::received),
               signals::received,
               terminal.environment());
       SweepRunner.Outcome outcome;
       try {
-        outcome = new SweepRunner(sweep, out, options.keep(), host).run();
+        outcome = new SweepRunner(sweep, out, options.keep(), context).run();
       } catch (UsageException refusal) {
         terminal.err().println(refusal.getMessage());
         return signals.exitCode().orElse(ExitCode.NOT_STARTED.code);
@@ -85,7 +81,7 @@ final class SweepCommand implements Callable<Integer> {
                 run ->
                     terminal
                         .out()
-                        .println("  lagdrill clean " + InteractiveRun.quoted(run.toString())));
+                        .println("  lagdrill clean " + ShellQuoting.quote(run.toString())));
       }
       return signals.exitCode().orElse(ExitCode.of(outcome.verdict()).code);
     }

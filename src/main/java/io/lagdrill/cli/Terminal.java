@@ -4,13 +4,10 @@ import java.io.BufferedReader;
 import java.io.PrintWriter;
 import java.util.Map;
 
-/**
- * What a command knows of the world around it, so that tests can run whole commands in-process.
- *
- * @param out results
- * @param err progress and errors
- * @param interactive whether a person is at a terminal
- */
+/** A command's streams and environment. They are passed in so that tests can run whole commands in-process.
+ * @param out takes results
+ * @param err takes progress and errors
+ * @param interactive whether a person is at a terminal */
 record Terminal(
     PrintWriter out,
     PrintWriter err,

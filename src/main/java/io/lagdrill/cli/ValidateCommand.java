@@ -1,5 +1,7 @@
 package io.lagdrill.cli;
 
+import io.lagdrill.core.unit.HumanFormat;
+
 import io.lagdrill.drill.Drill;
 import io.lagdrill.drill.file.LoadedDrill;
 import picocli.CommandLine.Command;
@@ -33,13 +35,11 @@ final class ValidateCommand implements Runnable {
                 : "%s is valid: %s, %s, %s, %s"
                     .formatted(
                         drill.name(),
-                        some(drill.workload().topics().size(), "topic"),
-                        some(drill.groups().size(), "group"),
-                        some(drill.phases().size(), "phase"),
-                        some(drill.guards().size(), "guard")));
+                        HumanFormat.many(drill.workload().topics().size(), "topic"),
+                        HumanFormat.many(drill.groups().size(), "group"),
+                        HumanFormat.many(drill.phases().size(), "phase"),
+                        HumanFormat.many(drill.guards().size(), "guard")));
   }
 
-  private static String some(int count, String noun) {
-    return count + " " + noun + (count == 1 ? "" : "s");
-  }
+  
 }

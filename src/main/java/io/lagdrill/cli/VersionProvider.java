@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import picocli.CommandLine.IVersionProvider;
 
-/** What {@code --version} prints. The number comes from the jar's manifest. */
+/** Gives the text of {@code --version}. The number comes from the jar's manifest. */
 final class VersionProvider implements IVersionProvider {
   @Override
   public String[] getVersion() {

@@ -38,7 +38,7 @@ final class WorkerCommand implements Callable<Integer> {
       names = "--wait",
       paramLabel = "TIME",
       description = "How long to wait for a run or a resume. Default: 30m.")
-  private String patience = "30m";
+  private String waitFor = "30m";
 
   @Option(
       names = "--log",
@@ -52,13 +52,11 @@ final class WorkerCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws Exception {
-    try (BackgroundOutput output = new BackgroundOutput(direct)) {
-      return output.ending(serve(output.terminal()));
-    }
+    return BackgroundOutput.run(direct, this::serve);
   }
 
   private int serve(Terminal terminal) throws Exception {
-    Duration wait = OptionParser.parse("--wait", patience, Seconds::parse);
+    Duration wait = OptionParser.parse("--wait", waitFor, Seconds::parse);
     String own = name();
     LoadedDrill loaded = arguments.load(terminal);
     if (loaded.drill().workers() == 0) {
@@ -67,7 +65,7 @@ final class WorkerCommand implements Callable<Integer> {
     }
     // A drill with workers never has a sandbox.
     try (ServerEnvironment environment =
-            new ServerEnvironment(loaded, Path.of(""), new StderrObserver(terminal));
+            new ServerEnvironment(loaded, Path.of(""), terminal.err()::println);
         ShutdownSignals signals = new ShutdownSignals(terminal);
         ClientLog unused = log == null ? null : new ClientLog(log, environment::redact)) {
       try {

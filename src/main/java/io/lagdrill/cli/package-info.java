@@ -1,4 +1,4 @@
-/** Commands, wiring and exit codes. */
+/** Holds one class for each command, the options that they share, and the exit codes. */
 @NullMarked
 package io.lagdrill.cli;
 

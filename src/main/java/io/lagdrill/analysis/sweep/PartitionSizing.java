@@ -15,16 +15,11 @@ import java.util.Optional;
 import java.util.stream.DoubleStream;
 import org.jspecify.annotations.Nullable;
 
-/**
- * The partitions that one topic needs to be drained at a rate: the target over what one partition
- * gave, up to a power of two, with half as many again for headroom, and no fewer than its
- * consumers.
- *
- * @param targetRate messages a second, of this topic
- * @param measuredAt the partitions of the point that gave the rate of one
- * @param reached whether that point itself drained at the target rate
- */
-record PartitionSizing(
+/** The figures from which {@link PartitionRule} sizes one topic of a sweep.
+ * @param targetRate the messages a second at which this topic is to be drained
+ * @param measuredAt the partitions of the point at which {@code partitionRate} was measured
+ * @param reached whether that point itself drained at the target rate */
+public record PartitionSizing(
     String topic,
     double targetRate,
     double partitionRate,
@@ -32,11 +27,8 @@ record PartitionSizing(
     boolean reached,
     int consumers) {
 
-  /**
-   * For each topic whose partitions vary.
-   *
-   * @param target of all topics together; null for the drill's highest rate
-   */
+  /** Sizes each topic whose partitions the sweep varies.
+ * @param target the rate of all topics together, or null for the drill's highest rate */
   static List<PartitionSizing> of(
       List<SweepPoint> points, SweepRecommendation recommendation, @Nullable Rate target) {
     Drill drill = recommendation.recommended().drill();
@@ -100,9 +92,7 @@ record PartitionSizing(
         .toList();
   }
 
-  /**
-   * The traffic that all groups of a point keep up with: each message once, however many read it.
-   */
+  /** Returns the traffic that a point keeps up with. A message counts once, however many groups read it. */
   private static double trafficRate(SweepPoint point) {
     Drill drill = point.drill();
     double readers =
@@ -116,26 +106,5 @@ record PartitionSizing(
     return new PartitionRule(targetRate / partitionRate, consumers);
   }
 
-  int partitions() {
-    return rule().partitions();
-  }
-
-  String sum() {
-    return "%s needs %d partitions for %s: at %s each (measured with %d) that is %s, up to %d, times 1.5 for headroom%s.%s"
-        .formatted(
-            topic,
-            partitions(),
-            HumanFormat.rate(targetRate),
-            HumanFormat.rate(partitionRate),
-            measuredAt,
-            HumanFormat.count(targetRate / partitionRate),
-            rule().rounded(),
-            consumers > rule().rounded() * PartitionRule.HEADROOM
-                ? ", and no fewer than its " + consumers + " consumers"
-                : "",
-            reached
-                ? ""
-                : " No point reached that rate, so this holds only if consumers, brokers and"
-                    + " database grow with the partitions.");
-  }
+  
 }

@@ -10,7 +10,7 @@ import java.util.Set;
 
 /** One {@code --vary}: a key of the drill file, and the values to try. */
 public record SweepAxis(String key, List<String> values) {
-  private static final int MOST_POINTS = 200;
+  private static final int MAX_POINTS = 200;
 
   /** Reads {@code KEY=A,B,C}. A comma inside brackets belongs to its value. */
   public static SweepAxis parse(String text) {
@@ -40,13 +40,13 @@ public record SweepAxis(String key, List<String> values) {
     return new SweepAxis(key, List.copyOf(values));
   }
 
-  /** Every combination, with the last axis changing fastest. */
+  /** Returns every combination of the values, with the last axis changing fastest. */
   static List<Map<String, String>> grid(List<SweepAxis> axes) {
     double size = axes.stream().mapToDouble(axis -> axis.values.size()).reduce(1, (a, b) -> a * b);
-    if (size > MOST_POINTS) {
+    if (size > MAX_POINTS) {
       throw new UsageException(
           "these values make %s points; the limit is %d"
-              .formatted(HumanFormat.count(size), MOST_POINTS));
+              .formatted(HumanFormat.count(size), MAX_POINTS));
     }
     List<Map<String, String>> grid = List.of(Map.of());
     for (SweepAxis axis : axes) {
@@ -66,7 +66,7 @@ public record SweepAxis(String key, List<String> values) {
     return grid;
   }
 
-  /** As {@code --set} takes it. A key that names no group or topic stands for all of them. */
+  /** Returns the assignment for {@code --set}. A key that names no group or topic stands for all of them. */
   static String assignment(String key, String value) {
     String all =
         key.matches("consumers|max_rate|work|(sink|consumer)\\..+")

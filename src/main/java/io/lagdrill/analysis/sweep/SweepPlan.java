@@ -19,24 +19,18 @@ import java.util.function.Function;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/**
- * The runs that a sweep consists of. One run comes first and is discarded, since it meets cold
- * caches and a cold JVM. Each round then runs every point once, every other round in reverse, so
- * that a drift over time favours none.
- *
+/** The runs that a sweep consists of. The first run is discarded, because it meets cold caches and a cold JVM. Each round then runs every point once. Every other round is reversed, so that a drift over time favours no point.
  * @param target the rate to size partitions for
- * @param whyNoSharedBacklog why each run builds a backlog of its own; null if they all drain the
- *     same one
- */
+ * @param whyNoSharedBacklog why each run builds its own backlog, or null if all drain the same one */
 public record SweepPlan(
     List<SweepPoint> points,
     int repeat,
     @Nullable Rate target,
     @Nullable String whyNoSharedBacklog) {
-  private static final int MOST_REPEATS = 50;
+  private static final int MAX_REPEATS = 50;
 
-  /** What has no bearing on the messages in the backlog, or on the servers that hold them. */
-  private static final Pattern OF_THE_DRAIN =
+  /** These keys affect neither the messages in the backlog nor the servers that hold them. */
+  private static final Pattern DRAIN_ONLY_KEYS =
       Pattern.compile("(groups|breaker|guards|expect|faults|forecast)\\.(?!.*\\.topics$).*");
 
   /**
@@ -49,8 +43,8 @@ public record SweepPlan(
       int repeat,
       @Nullable Rate target,
       Function<List<String>, LoadedDrill> load) {
-    if (repeat < 1 || repeat > MOST_REPEATS) {
-      throw new UsageException("--repeat takes 1 to " + MOST_REPEATS);
+    if (repeat < 1 || repeat > MAX_REPEATS) {
+      throw new UsageException("--repeat takes 1 to " + MAX_REPEATS);
     }
     List<SweepPoint> points = new ArrayList<>();
     for (Map<String, String> settings : SweepAxis.grid(axes)) {
@@ -93,9 +87,9 @@ public record SweepPlan(
                 .orElseThrow()
                 .name()
             + ".";
-    Optional<String> whyWhole =
+    Optional<String> whyNotShared =
         varied.stream()
-            .filter(key -> !OF_THE_DRAIN.matcher(key).matches() && !key.startsWith(recovery))
+            .filter(key -> !DRAIN_ONLY_KEYS.matcher(key).matches() && !key.startsWith(recovery))
             .findFirst()
             .map(key -> key + " is no setting of the drain")
             .or(
@@ -103,10 +97,10 @@ public record SweepPlan(
                     points.stream()
                         .flatMap(point -> DrillSplitter.whyNotSplittable(point.drill()).stream())
                         .findFirst());
-    return new SweepPlan(points, repeat, target, whyWhole.orElse(null));
+    return new SweepPlan(points, repeat, target, whyNotShared.orElse(null));
   }
 
-  /** The keys whose values differ between points. */
+  /** Returns the keys whose values differ between points. */
   private static Set<String> varied(List<SweepPoint> points) {
     List<Map<String, String>> drills =
         points.stream().map(point -> DrillLoader.flat(point.drill())).toList();
@@ -119,22 +113,14 @@ public record SweepPlan(
     return keys;
   }
 
-  /** The drill of its first point. */
+  /** Returns the drill of the first point. */
   public Drill drill() {
     return points.get(0).drill();
   }
 
-  /** What is about to happen, in a sentence. */
-  public String outline() {
-    int runs = points.size() * repeat + 1;
-    return whyNoSharedBacklog == null
-        ? "The backlog is built once and drained %d times, of which the first is discarded."
-            .formatted(runs)
-        : "The whole drill runs %d times, of which the first is discarded. Each run builds its own backlog, because %s."
-            .formatted(runs, whyNoSharedBacklog);
-  }
+  
 
-  /** The points of one round, from 1, in the order in which they run. */
+  /** Returns the points in the order in which a round runs them. Rounds count from 1. */
   public List<SweepPoint> round(int round) {
     List<SweepPoint> order = new ArrayList<>(points);
     if (round % 2 == 0) {

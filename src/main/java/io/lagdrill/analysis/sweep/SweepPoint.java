@@ -23,11 +23,11 @@ import org.jspecify.annotations.Nullable;
 
 /** One combination of the varied settings, and its runs so far. */
 public final class SweepPoint {
-  final Map<String, String> settings;
+  public final Map<String, String> settings;
   public final LoadedDrill loaded;
   public final List<SweepTrial> trials = new ArrayList<>();
 
-  /** Why its plan did not let it run. */
+  /** This says why the point's plan did not let it run, if it did not. */
   public @Nullable String refusal;
 
   SweepPoint(Map<String, String> settings, LoadedDrill loaded) {
@@ -49,8 +49,8 @@ public final class SweepPoint {
         .collect(joining(" "));
   }
 
-  /** Its run of median time, the slower of two. One that never caught up is the slowest. */
-  Optional<SweepTrial> typical() {
+  /** Returns the run of median time, or the slower of two. A run that never caught up is the slowest. */
+  public Optional<SweepTrial> medianTrial() {
     return trials.stream()
         .sorted(
             Comparator.comparing(
@@ -60,51 +60,41 @@ public final class SweepPoint {
   }
 
   public Optional<Double> seconds() {
-    return typical().map(SweepTrial::seconds);
+    return medianTrial().map(SweepTrial::seconds);
   }
 
-  /**
-   * The backlog over the recovery time, which unlike a sustained rate is known for any recovery.
-   */
+  /** Returns the backlog divided by the recovery time. Unlike a sustained rate, this is known for any recovery. */
   public Optional<Double> rate() {
     return seconds()
         .filter(seconds -> seconds > 0)
-        .map(seconds -> typical().orElseThrow().backlog() / seconds);
+        .map(seconds -> medianTrial().orElseThrow().backlog() / seconds);
   }
 
-  DoubleSummaryStatistics times() {
+  public DoubleSummaryStatistics times() {
     return trials.stream()
         .flatMap(trial -> Stream.ofNullable(trial.seconds()))
         .mapToDouble(seconds -> seconds)
         .summaryStatistics();
   }
 
-  /** A run that did not pass, if there is one. */
-  Optional<SweepTrial> flawed() {
+  /** Returns a run that did not pass, if there is one. */
+  Optional<SweepTrial> firstNonPass() {
     return trials.stream().filter(trial -> trial.verdict() != Verdict.PASS).findFirst();
   }
 
   boolean passed() {
-    return refusal == null && flawed().isEmpty() && seconds().isPresent();
+    return refusal == null && firstNonPass().isEmpty() && seconds().isPresent();
   }
 
-  String verdict() {
-    return refusal != null
-        ? "refused"
-        : trials.isEmpty()
-            ? "not run"
-            : flawed().map(SweepTrial::verdict).orElse(Verdict.PASS).key();
+  /** Returns the verdict of a run that did not pass, or else a pass. It is empty before any run. */
+public Optional<Verdict> verdict() { return trials.isEmpty() ? Optional.empty() : Optional.of(firstNonPass().map(SweepTrial::verdict).orElse(Verdict.PASS)); }
+
+  /** Returns why the point was refused or did not pass. */
+  public Optional<String> whyNoPass() {
+    return Optional.ofNullable(refusal).or(() -> firstNonPass().map(SweepTrial::reason));
   }
 
-  /** Why it is no pass. */
-  Optional<String> trouble() {
-    return Optional.ofNullable(refusal).or(() -> flawed().map(SweepTrial::reason));
-  }
-
-  /**
-   * What it takes to run, most telling first: consumers, connections, partitions, and then any
-   * other figure that is varied.
-   */
+  /** Returns what the point costs to run, in order of importance: consumers, connections, partitions, and then any other number that is varied. */
   double[] cost() {
     Collection<Group> groups = drill().groups().values();
     return DoubleStream.concat(
@@ -120,7 +110,7 @@ public final class SweepPoint {
         .toArray();
   }
 
-  /** 0 for a word, such as a sink's mode, which costs what any other does. */
+  /** Returns a value as a number. A word, such as a sink's mode, gives 0, so that all words cost the same. */
   static double figure(String value) {
     try {
       return value.matches("(?i)max|.*/.*")

@@ -11,12 +11,12 @@ import java.util.Optional;
  *
  * @param noise the share of the best time within which two points count as equally fast
  */
-record SweepRecommendation(SweepPoint recommended, SweepPoint fastest, double noise) {
-  private static final double LEAST_NOISE = 0.05;
+public record SweepRecommendation(SweepPoint recommended, SweepPoint fastest, double noise) {
+  private static final double MIN_NOISE = 0.05;
   private static final double NOISE_WITHOUT_REPEATS = 0.1;
 
-  /** However much runs differ, a point that is this much slower is slower. */
-  static final double MOST_NOISE = 0.2;
+  /** A point that is slower by more than this share is never taken as equal, however much runs differ. */
+  public static final double MAX_NOISE = 0.2;
 
   /** A recovery ends at a commit, and commits come this far apart. */
   private static final double RESOLUTION_SECONDS = 0.1;
@@ -26,7 +26,7 @@ record SweepRecommendation(SweepPoint recommended, SweepPoint fastest, double no
         Comparator.comparingDouble(point -> point.seconds().orElseThrow());
     List<SweepPoint> passed = points.stream().filter(SweepPoint::passed).toList();
     double noise =
-        Math.max(LEAST_NOISE, Math.min(MOST_NOISE, spread(points).orElse(NOISE_WITHOUT_REPEATS)));
+        Math.max(MIN_NOISE, Math.min(MAX_NOISE, spread(points).orElse(NOISE_WITHOUT_REPEATS)));
     return passed.stream()
         .min(byTime)
         .map(
@@ -45,10 +45,8 @@ record SweepRecommendation(SweepPoint recommended, SweepPoint fastest, double no
             });
   }
 
-  /**
-   * How far the runs of one point lie apart, as a share of its time: the median over the points.
-   */
-  static Optional<Double> spread(List<SweepPoint> points) {
+  /** Returns the median, over the points, of how far the runs of a point lie apart as a share of its time. */
+  public static Optional<Double> spread(List<SweepPoint> points) {
     List<Double> spreads =
         points.stream()
             .map(SweepPoint::times)
@@ -59,16 +57,5 @@ record SweepRecommendation(SweepPoint recommended, SweepPoint fastest, double no
     return spreads.stream().skip(spreads.size() / 2).findFirst();
   }
 
-  String why() {
-    String time = HumanFormat.seconds(recommended.seconds().orElseThrow());
-    return recommended.equals(fastest)
-        ? "at %s it is the fastest point that passes, and no cheaper one comes within noise (%s) of it"
-            .formatted(time, HumanFormat.share(noise))
-        : "at %s it is the cheapest point that passes within noise (%s) of the fastest, %s with %s"
-            .formatted(
-                time,
-                HumanFormat.share(noise),
-                HumanFormat.seconds(fastest.seconds().orElseThrow()),
-                fastest.label());
-  }
+  
 }

@@ -8,14 +8,12 @@ import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/**
- * One run of one point.
- *
- * @param run its directory, inside the sweep's
- * @param seconds of its slowest recovery; null unless every group caught up
- * @param joinSeconds that the groups took to form
- * @param backlog the lag that the groups recovered from, summed
- */
+/** One run of one point.
+ * @param run the name of its directory inside the sweep's
+ * @param reason the reason for its verdict, as its report words it
+ * @param seconds the time of its slowest recovery, or null unless every group caught up
+ * @param joinSeconds the time that the groups took to form
+ * @param backlog the sum of the lags that the groups recovered from */
 public record SweepTrial(
     String run,
     Verdict verdict,
@@ -26,12 +24,12 @@ public record SweepTrial(
     List<String> caveats) {
 
   /** {@code forming} is the time before the first phase that the groups took to form. */
-  public static SweepTrial of(String run, Analysis analysis, double forming) {
+  public static SweepTrial of(String run, Analysis analysis, String reason, double forming) {
     Optional<RecoveryResult> slowest = analysis.view().slowest();
     return new SweepTrial(
         run,
         analysis.verdict(),
-        analysis.reason(),
+        reason,
         slowest.map(recovery -> recovery.groupRecovery().seconds()).orElse(null),
         forming + slowest.map(recovery -> recovery.groupRecovery().joining()).orElse(0.0),
         slowest.stream()

@@ -1,5 +1,8 @@
 package io.lagdrill.report.html;
 
+import io.lagdrill.report.text.SweepText;
+import io.lagdrill.analysis.sweep.SweepResults;
+
 import io.lagdrill.analysis.sweep.SweepPlan;
 import io.lagdrill.analysis.sweep.SweepPoint;
 import io.lagdrill.core.unit.Dimension;
@@ -9,14 +12,16 @@ import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** A sweep's table with its chart. */
+/** Builds the page of a sweep, with its table and its charts. */
 public final class SweepPage {
   private SweepPage() {}
 
-  /** {@code table} is the headings, and then a row for each point. */
-  public static String html(SweepPlan sweep, Block.Banner conclusion, List<List<String>> table) {
-    Page page = new Page(sweep.drill().name(), "A sweep: " + sweep.outline());
-    page.add(conclusion);
+  public static String html(SweepResults results) {
+SweepPlan sweep = results.sweep();
+SweepText text = new SweepText(results);
+List<List<String>> table = text.table();
+Page page = new Page(sweep.drill().name(), "A sweep: " + SweepText.outline(sweep));
+page.add(new Block.Banner(Tone.of(results.verdict()), results.recommendation().isPresent() ? "recommended" : "no recommendation", text.conclusion(), text.notes()));
     Table points = Table.of(Stream.concat(Stream.of("point"), table.get(0).stream()).toList());
     for (int number = 1; number < table.size(); number++) {
       points.row(Stream.concat(Stream.of(number), table.get(number).stream()).toArray());

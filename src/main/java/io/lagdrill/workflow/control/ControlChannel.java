@@ -28,40 +28,37 @@ import java.util.stream.Stream;
  */
 public record ControlChannel(RunDirectory directory) {
   private static final Logger LOG = Logger.getLogger(ControlChannel.class.getName());
-  private static final long LOOK_MILLIS = 50;
+  private static final long POLL_MILLIS = 50;
   private static final String PREFIX = "ctl-";
-  private static final Duration PATIENCE = Duration.ofSeconds(10);
+  private static final Duration SEND_TIMEOUT = Duration.ofSeconds(10);
 
-  /** Says whether the run took it. */
+  /** Sends a request, and returns whether the run took it in time. */
   public boolean send(ControlRequest request) throws InterruptedException {
     Path file =
         directory.path().resolve(PREFIX + System.currentTimeMillis() + "-" + UUID.randomUUID());
     RunDirectory.publish(file, Json.write(request));
-    long deadline = System.nanoTime() + PATIENCE.toNanos();
+    long deadline = System.nanoTime() + SEND_TIMEOUT.toNanos();
     while (Files.exists(file) && System.nanoTime() < deadline) {
       Thread.sleep(20);
     }
     return !file.toFile().delete();
   }
 
-  /**
-   * Passes requests on, oldest first, until the result is closed. After the first look that is done
-   * on a thread of its own, since the disk may be slow.
-   */
-  public Listening listen(Consumer<ControlRequest> taker) {
-    // These were left by a sender that died waiting.
-    long oldest = System.currentTimeMillis() - 2 * PATIENCE.toMillis();
+  /** Passes requests on, oldest first, until the result is closed. The first poll runs on the caller's thread. Later polls run on a thread of their own, because the disk may be slow. */
+  public Subscription listen(Consumer<ControlRequest> receiver) {
+    // Requests that are this old were left by a sender that died while it waited.
+    long oldest = System.currentTimeMillis() - 2 * SEND_TIMEOUT.toMillis();
     take(file -> file.toFile().lastModified() < oldest);
-    Runnable look = () -> take(file -> true).forEach(taker);
-    look.run();
+    Runnable poll = () -> take(file -> true).forEach(receiver);
+    poll.run();
     ScheduledExecutorService thread = DaemonThreads.single("mailbox");
     ScheduledFuture<?> unused =
-        thread.scheduleWithFixedDelay(look, LOOK_MILLIS, LOOK_MILLIS, MILLISECONDS);
+        thread.scheduleWithFixedDelay(poll, POLL_MILLIS, POLL_MILLIS, MILLISECONDS);
     return () -> DaemonThreads.finish(thread, Duration.ZERO);
   }
 
-  /** Stops taking requests when it is closed. */
-  public interface Listening extends AutoCloseable {
+  /** Closing this stops the polling for requests. */
+  public interface Subscription extends AutoCloseable {
     @Override
     void close();
   }

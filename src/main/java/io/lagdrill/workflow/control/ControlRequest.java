@@ -8,12 +8,9 @@ import io.lagdrill.engine.GroupSettings;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/**
- * What `ctl` asks of a live run.
- *
- * @param text a note, or how a group is tuned
- * @param at when a note belongs on the timeline; null for now
- */
+/** What `ctl` asks of a live run.
+ * @param text a note, or the assignments that change a group
+ * @param at the time of a note on the drill's clock, or null for now */
 public record ControlRequest(
     Verb verb,
     String text,
@@ -21,7 +18,7 @@ public record ControlRequest(
     @Nullable String group,
     @Nullable GroupSettings groupSettings) {
 
-  /** The words of `ctl`. */
+  /** The verbs of `ctl`. */
   public enum Verb {
     PAUSE,
     CONTINUE,
@@ -31,7 +28,7 @@ public record ControlRequest(
     NOTE
   }
 
-  /** Empty for a note, which is no business of the engine's. */
+  /** Returns the command for the engine. A note has none. */
   public Optional<EngineCommand> command() {
     return Optional.ofNullable(
         switch (verb) {

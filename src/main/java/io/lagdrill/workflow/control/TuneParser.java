@@ -20,7 +20,7 @@ import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Reads the assignments of `ctl set`. */
+/** Turns the assignments of `ctl set` into requests. */
 public final class TuneParser {
   private static final Pattern ASSIGNMENT =
       Pattern.compile(
@@ -28,13 +28,13 @@ public final class TuneParser {
 
   private TuneParser() {}
 
-  /** One request for each group that the assignments change. Any that is wrong refuses them all. */
-  public static List<ControlRequest> requests(StoredRun record, List<String> assignments) {
-    RunProgress progress = record.progress();
+  /** Returns one request for each group that the assignments change. One wrong assignment refuses them all. */
+  public static List<ControlRequest> requests(StoredRun stored, List<String> assignments) {
+    RunProgress progress = stored.progress();
     if (progress == null) {
       throw new UsageException("the drill has not begun yet");
     }
-    Drill drill = record.drill();
+    Drill drill = stored.drill();
     Map<String, ControlRequest> requests = new LinkedHashMap<>();
     for (String assignment : assignments) {
       Matcher parts = ASSIGNMENT.matcher(assignment.strip());

@@ -1,117 +1,76 @@
 package io.lagdrill.workflow.run;
 
-import io.lagdrill.core.error.DrillException;
-import io.lagdrill.core.error.UsageException;
-import io.lagdrill.core.unit.Bytes;
-import io.lagdrill.core.unit.HumanFormat;
-import io.lagdrill.engine.DrillEnding;
 import io.lagdrill.engine.protocol.Tally;
-import io.lagdrill.infra.kafka.TopicIds;
-import io.lagdrill.journal.AuditRecord;
+import java.util.function.BooleanSupplier;
+import io.lagdrill.workflow.servers.ServerEnvironment;
+import io.lagdrill.journal.JournalWriter;
+import io.lagdrill.core.error.DrillException;
 import io.lagdrill.journal.GroupAudit;
-import io.lagdrill.journal.RunProgress;
-import io.lagdrill.journal.StoredRun;
-import io.lagdrill.runtime.audit.Auditor;
-import java.sql.SQLException;
+import io.lagdrill.core.error.UsageException;
 import java.util.Map;
-import java.util.Optional;
-import org.apache.kafka.clients.admin.Admin;
+import io.lagdrill.core.unit.Bytes;
+import io.lagdrill.runtime.audit.Auditor;
+import io.lagdrill.journal.AuditRecord;
+import io.lagdrill.journal.StoredRun;
+import io.lagdrill.journal.RunDirectory;
+import io.lagdrill.core.unit.HumanFormat;
+import io.lagdrill.engine.protocol.LoadTally;
+import io.lagdrill.engine.DrillEnding;
+import io.lagdrill.workflow.servers.LiveCopyCheck;
+import java.sql.SQLException;
 import org.apache.kafka.common.KafkaException;
+import io.lagdrill.drill.Drill;
 
-/** Audits a run, and puts the result on its record. */
-public record AuditRunner(Run run) {
-  /**
-   * Past this, the audit of a drill that was cut short would itself be a load, and waits to be
-   * asked for.
-   */
-  private static final long LARGEST_UNASKED_AUDIT = 4 * Bytes.GB;
+/** Decides when a run is audited, runs the {@link Auditor}, and journals the result. */
+record AuditRunner(RunDirectory directory, Drill drill, RunServers servers, JournalWriter journal, RunContext context) {
+/** After an abort, reading more than this would be a load of its own, so the user must ask for it. */
+private static final long MAX_BYTES_AFTER_ABORT = 4 * Bytes.GB;
 
-  /** Audits a drill that has just ended, unless it was cut short and there is much to read. */
-  public void unlessHeavy() throws InterruptedException {
-    StoredRun record = run.directory().read();
-    RunProgress progress = record.progress();
-    DrillEnding ending = progress == null ? null : progress.state().ending();
-    DrillEnding.Kind kind = ending == null ? DrillEnding.Kind.BROKEN : ending.kind();
-    long bytes =
-        progress == null
-            ? 0
-            : run.drill().groups().keySet().stream()
-                .mapToLong(
-                    group ->
-                        progress.total().load().acknowledged(run.drill().topicsOf(group)).bytes())
-                .sum();
-    if (kind == DrillEnding.Kind.FINISHED
-        || kind == DrillEnding.Kind.TIMED_OUT
-        || bytes <= LARGEST_UNASKED_AUDIT) {
-      run.journal.add(read(record, kind == DrillEnding.Kind.INTERRUPTED));
-    } else {
-      run.journal.add(
-          new AuditRecord(
-              elapsed(record),
-              0,
-              Map.of(),
-              "put off, since it would read "
-                  + HumanFormat.bytes((double) bytes)
-                  + " from the servers; run `lagdrill audit` when they can take it"));
-    }
-  }
+/** Audits a drill that has just ended, unless it was cut short and there is much to read. */
+void auditAfterDrill() throws InterruptedException {
+StoredRun stored = directory.read();
+DrillEnding ending = stored.progress() == null ? null : stored.progress().state().ending();
+DrillEnding.Kind kind = ending == null ? DrillEnding.Kind.BROKEN : ending.kind();
+LoadTally load = total(stored).load();
+long bytes = drill.groups().keySet().stream().mapToLong(group -> load.acknowledged(drill.topicsOf(group)).bytes()).sum();
+if (kind == DrillEnding.Kind.FINISHED || kind == DrillEnding.Kind.TIMED_OUT || bytes <= MAX_BYTES_AFTER_ABORT) {
+// The signal that ended the drill does not cancel its audit too.
+journal.add(audit(stored, kind == DrillEnding.Kind.INTERRUPTED ? () -> false : context::stopRequested));
+} else {
+journal.add(failed(stored, "put off, since it would read " + HumanFormat.bytes((double) bytes) + " from the servers; run `lagdrill audit` when they can take it"));
+}
+}
 
-  /** Audits again, from the data that is there now. An audit that cannot be done replaces none. */
-  public void again() throws InterruptedException {
-    StoredRun record = run.directory().read();
-    if (record.cleaned()) {
-      throw new UsageException(
-          "nothing is left to audit: the run's topics and tables have been removed. --keep keeps"
-              + " them after a pass.");
-    }
-    run.requireNotLiveElsewhere(record);
-    run.site();
-    AuditRecord audit = read(record, false);
-    if (audit.failure() != null) {
-      throw new DrillException("the audit could not be done: " + audit.failure());
-    }
-    run.journal.add(audit);
-  }
+/** Audits again. If that fails, the earlier audit stays on record. */
+void auditAgain() throws InterruptedException {
+StoredRun stored = directory.read();
+if (stored.cleaned()) { throw new UsageException("nothing is left to audit: the run's topics and tables have been removed. --keep keeps them after a pass."); }
+new LiveCopyCheck(directory, stored, drill).objection().ifPresent(why -> { throw new UsageException(why); });
+// A server that cannot be reached is a refusal, and not a failed audit.
+servers.connect();
+AuditRecord audit = audit(stored, context::stopRequested);
+if (audit.failure() != null) { throw new DrillException("the audit could not be done: " + audit.failure()); }
+journal.add(audit);
+}
 
-  private AuditRecord read(StoredRun record, boolean signalled) throws InterruptedException {
-    Tally tally = record.progress() == null ? Tally.NONE : record.progress().total();
-    run.context
-        .observer()
-        .say(
-            "auditing "
-                + HumanFormat.count((double) tally.load().acknowledged().messages())
-                + " messages");
-    double start = run.clock.getAsDouble();
-    try {
-      requireTopics(record);
-      Map<String, GroupAudit> groups =
-          new Auditor(
-                  run.drill(),
-                  record.header().names(),
-                  run.site().servers(),
-                  run.directory().readLedger(),
-                  tally,
-                  record.rowsBefore(),
-                  () -> !signalled && run.context.signal().get().isPresent())
-              .run();
-      groups.replaceAll((name, audit) -> audit.redacted(run::redact));
-      return new AuditRecord(elapsed(record), run.clock.getAsDouble() - start, groups, null);
-    } catch (SQLException | KafkaException | DrillException | UsageException e) {
-      return new AuditRecord(elapsed(record), 0, Map.of(), run.redact(DrillException.rootCause(e)));
-    }
-  }
+private AuditRecord audit(StoredRun stored, BooleanSupplier cancelled) throws InterruptedException {
+Tally tally = total(stored);
+context.observer().say("auditing " + HumanFormat.count((double) tally.load().acknowledged().messages()) + " messages");
+long startNanos = System.nanoTime();
+try {
+ServerEnvironment environment = servers.connect();
+environment.missingTopic(stored).ifPresent(missing -> { throw new DrillException(missing); });
+Map<String, GroupAudit> groups = new Auditor(drill, stored.header().names(), environment.servers(), directory.readLedger(), tally, stored.rowsBefore(), cancelled).run();
+groups.replaceAll((name, audit) -> audit.redacted(servers::redact));
+return new AuditRecord(elapsed(stored), (System.nanoTime() - startNanos) / 1e9, groups, null);
+} catch (SQLException | KafkaException | DrillException | UsageException e) {
+return failed(stored, servers.redact(DrillException.rootCause(e)));
+}
+}
 
-  private void requireTopics(StoredRun record) {
-    try (Admin admin = run.site().servers().kafka().admin()) {
-      Optional<String> loss =
-          TopicIds.list(admin).loss(record.header().names().topics().values(), record.topicIds());
-      if (loss.isPresent()) {
-        throw new DrillException(loss.get());
-      }
-    }
-  }
+private static AuditRecord failed(StoredRun stored, String why) { return new AuditRecord(elapsed(stored), 0, Map.of(), why); }
 
-  private static double elapsed(StoredRun record) {
-    return record.progress() == null ? 0 : record.progress().state().elapsed();
-  }
+private static Tally total(StoredRun stored) { return stored.progress() == null ? Tally.NONE : stored.progress().total(); }
+
+private static double elapsed(StoredRun stored) { return stored.progress() == null ? 0 : stored.progress().state().elapsed(); }
 }

@@ -48,7 +48,7 @@ final class BackgroundObserver implements AutoCloseable {
     observer.tick(tick.state(), tick.sample(), taken);
   }
 
-  /** Gives the last tick a moment to be shown. */
+  /** Waits briefly for the last tick to be shown. */
   @Override
   public void close() {
     DaemonThreads.finish(thread, Duration.ofSeconds(CLOSING_SECONDS));

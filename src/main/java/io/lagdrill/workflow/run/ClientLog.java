@@ -19,7 +19,7 @@ import java.util.logging.SimpleFormatter;
  * Sends the libraries' warnings to a file, without secrets, until it is closed or the file is full.
  */
 public final class ClientLog extends Handler implements AutoCloseable {
-  private static final long MOST_BYTES = 20 * Bytes.MB;
+  private static final long MAX_BYTES = 20 * Bytes.MB;
 
   private final Path file;
   private final UnaryOperator<String> redact;
@@ -36,7 +36,7 @@ public final class ClientLog extends Handler implements AutoCloseable {
 
   @Override
   public synchronized void publish(LogRecord record) {
-    if (written > MOST_BYTES) {
+    if (written > MAX_BYTES) {
       return;
     }
     StringWriter text = new StringWriter();

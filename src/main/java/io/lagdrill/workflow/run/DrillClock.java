@@ -8,28 +8,28 @@ import java.util.Optional;
 import java.util.function.DoubleSupplier;
 import java.util.function.LongSupplier;
 
-/** Seconds since the run began. Within a process it does not follow the time of day. */
+/** Counts the seconds since the run began, and notices when the process stalls or the time of day jumps. Within one process it follows the monotonic clock. */
 final class DrillClock implements DoubleSupplier {
-  private static final double LARGEST_JUMP = 5;
+  private static final double MAX_JUMP_SECONDS = 5;
 
-  /** The run loop looks ten times a second, except while it waits a little for a sample. */
-  private static final double SHORTEST_STALL = 1.5;
+  /** The tick loop checks ten times a second, except while it waits briefly for a sample. */
+  private static final double MIN_STALL_SECONDS = 1.5;
 
   private final LongSupplier nanos;
   private final LongSupplier wallMillis;
   private final long firstNanos;
   private volatile double first;
-  private double lastLook;
+  private double lastCheck;
   private long lastWallMillis;
   private double stalled;
 
-  /** It reads {@code first} now. */
+  /** Creates a clock that reads {@code first} now. */
   DrillClock(double first, LongSupplier nanos, LongSupplier wallMillis) {
     this.first = first;
     this.nanos = nanos;
     this.wallMillis = wallMillis;
     firstNanos = nanos.getAsLong();
-    forget();
+    resetJumpCheck();
   }
 
   @Override
@@ -37,38 +37,38 @@ final class DrillClock implements DoubleSupplier {
     return first + (nanos.getAsLong() - firstNanos) / 1e9;
   }
 
-  /** Sets it forward if it reads less than a time, as after the time of day was set back. */
-  void notBefore(double elapsed) {
+  /** Sets the clock forward if it is behind a time, as it is after the time of day was set back. */
+  void advanceTo(double elapsed) {
     double behind = Math.max(0, elapsed - getAsDouble());
     double start = first;
     first = start + behind;
-    forget();
+    resetJumpCheck();
   }
 
   Instant now() {
     return Instant.ofEpochMilli(wallMillis.getAsLong());
   }
 
-  /** Takes whatever has passed since the last look to be in order. */
-  void forget() {
-    lastLook = getAsDouble();
+  /** Accepts the time that has passed since the last check, so that it counts as no stall or jump. */
+  void resetJumpCheck() {
+    lastCheck = getAsDouble();
     lastWallMillis = wallMillis.getAsLong();
   }
 
-  /** Seconds for which the process has stood still since this was last asked. */
-  double takeStall() {
+  /** Returns the seconds for which the process has stalled since the last call. */
+  double takeStallSeconds() {
     double seconds = stalled;
     stalled = 0;
     return seconds;
   }
 
-  /** Why time since the last look cannot be trusted, if it cannot. */
-  Optional<String> upset() {
-    double passed = getAsDouble() - lastLook;
+  /** Returns why the time since the last check cannot be trusted, if it cannot. */
+  Optional<String> checkForJump() {
+    double passed = getAsDouble() - lastCheck;
     double jump = (wallMillis.getAsLong() - lastWallMillis) / 1000.0 - passed;
-    stalled += passed >= SHORTEST_STALL ? passed : 0;
-    forget();
-    if (Math.abs(jump) > LARGEST_JUMP) {
+    stalled += passed >= MIN_STALL_SECONDS ? passed : 0;
+    resetJumpCheck();
+    if (Math.abs(jump) > MAX_JUMP_SECONDS) {
       return Optional.of(
           "the clock jumped %s by %s: this machine slept, or its time was set"
               .formatted(jump > 0 ? "forward" : "back", HumanFormat.seconds(Math.abs(jump))));

@@ -31,17 +31,12 @@ import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
-/**
- * The topics and the ledger of one run, lent to others to drain. Those have groups and a schema of
- * their own, and never write to the topics or remove them. If the backlog lies in a sandbox, theirs
- * is a link to it.
- */
+/** The topics and the ledger of one run, which later runs drain. Those runs have their own groups and schema, and never write to the topics or remove them. If the backlog is in a sandbox, their sandbox directory is a link to it. */
 public final class KeptBacklog implements AutoCloseable {
-  /** Under this name, a drain's tallies hold what its backlog's producers did. */
-  private static final String TALLY = "backlog";
+  
 
   private final RunDirectory directory;
-  private final StoredRun record;
+  private final StoredRun stored;
   private final Ledger ledger;
   private final @Nullable RunLock lock;
   private final @Nullable ServerEnvironment environment;
@@ -51,11 +46,11 @@ public final class KeptBacklog implements AutoCloseable {
     this.directory = directory;
     this.lock = lock;
     this.environment = environment;
-    record = directory.read();
+    stored = directory.read();
     ledger = directory.readLedger();
   }
 
-  /** Of a run that no process owns. Until this is closed, it cannot be resumed or cleaned. */
+  /** Opens the backlog of a run that no process holds. Until this is closed, that run cannot be resumed or cleaned. */
   public static KeptBacklog open(RunDirectory directory) {
     RunNames names = directory.read().header().names();
     RunLock lock = RunLock.take(directory);
@@ -65,7 +60,7 @@ public final class KeptBacklog implements AutoCloseable {
           names.backlog().equals(names.drain()),
           "it only drained the backlog of run " + names.backlog() + "; name that run");
       kept.require(
-          !kept.record.cleaned(), "its topics have been removed; --keep keeps them after a pass");
+          !kept.stored.cleaned(), "its topics have been removed; --keep keeps them after a pass");
       kept.require(!kept.ledger.streams().isEmpty(), "it sent no message");
       return kept;
     } catch (RuntimeException e) {
@@ -74,11 +69,8 @@ public final class KeptBacklog implements AutoCloseable {
     }
   }
 
-  /** Of a run that has drilled and is still open, whose servers then stay up between drains. */
-  public static KeptBacklog of(Run builder) {
-    builder.leaveCluster();
-    return new KeptBacklog(builder.directory(), null, builder.site());
-  }
+  /** Uses the backlog of a run that is still open, so that its servers stay up between drains. */
+  static KeptBacklog ofOpenRun(RunDirectory directory, ServerEnvironment environment) { return new KeptBacklog(directory, null, environment); }
 
   private void require(boolean holds, String why) {
     if (!holds) {
@@ -86,12 +78,9 @@ public final class KeptBacklog implements AutoCloseable {
     }
   }
 
-  /**
-   * Gives a new run the servers and the ledger, once the backlog is known to be what it expects.
-   */
-  void lendTo(Run run) {
-    Drill drill = run.drill();
-    Map<String, String> built = DrillLoader.flat(record.drill());
+  /** Checks that the backlog is what a new run expects, and gives that run the servers and the ledger. */
+  void lendTo(Drill drill, RunDirectory borrower, RunServers servers) {
+    Map<String, String> built = DrillLoader.flat(stored.drill());
     Map<String, String> wanted = DrillLoader.flat(drill);
     for (String key :
         new TreeSet<>(Stream.concat(built.keySet().stream(), wanted.keySet().stream()).toList())) {
@@ -104,20 +93,18 @@ public final class KeptBacklog implements AutoCloseable {
                   key, built.getOrDefault(key, "left out"), wanted.getOrDefault(key, "left out")));
     }
     require(
-        record.drill().workload().topicNames().equals(drill.workload().topicNames()),
+        stored.drill().workload().topicNames().equals(drill.workload().topicNames()),
         "this drill lists the topics in another order");
-    boolean sandboxed = record.drill().kafka().sandboxed();
+    boolean sandboxed = stored.drill().kafka().sandboxed();
     require(
         sandboxed == drill.kafka().sandboxed(),
         sandboxed
             ? "it lies in that run's sandbox, and this drill names a cluster"
             : "it lies on a cluster, and this drill names none");
-    link(run.directory());
-    if (environment != null) {
-      run.borrow(environment);
-    }
-    requireIntact(run.site().servers().kafka());
-    run.directory().save(ledger);
+    link(borrower);
+if (environment != null) { servers.borrow(environment); }
+requireIntact(servers.connect());
+borrower.save(ledger);
   }
 
   private void link(RunDirectory drain) {
@@ -136,54 +123,32 @@ public final class KeptBacklog implements AutoCloseable {
     return Files.isSymbolicLink(drain.sandbox()) && Files.exists(drain.sandbox());
   }
 
-  private void requireIntact(KafkaAccess kafka) {
-    try (Admin admin = kafka.admin()) {
-      require(
-          TopicIds.list(admin)
-              .loss(record.header().names().topics().values(), record.topicIds())
-              .isEmpty(),
-          "its topics are not on the cluster at " + kafka.bootstrap());
-      Map<TopicPartition, OffsetSpec> earliest = new HashMap<>();
-      TopicPartitions.of(
-              record.drill(), record.header().names(), record.drill().workload().topicNames())
-          .forEach(partition -> earliest.put(partition, OffsetSpec.earliest()));
-      require(
-          KafkaAccess.await(admin.listOffsets(earliest).all(), "read where the logs start")
-              .values()
-              .stream()
-              .allMatch(start -> start.offset() == 0),
-          "retention has deleted part of it");
+  private void requireIntact(ServerEnvironment servers) {
+KafkaAccess kafka = servers.servers().kafka();
+require(servers.missingTopic(stored).isEmpty(), "its topics are not on the cluster at " + kafka.bootstrap());
+List<TopicPartition> partitions = TopicPartitions.of(stored.drill(), stored.header().names(), stored.drill().workload().topicNames());
+try (Admin admin = kafka.admin()) {
+require(TopicPartitions.offsets(admin, partitions, OffsetSpec.earliest(), "read where the logs start").values().stream().allMatch(start -> start == 0), "retention has deleted part of it");
     }
   }
 
   RunNames names(Drill drill, String drain) {
-    RunNames built = record.header().names();
+    RunNames built = stored.header().names();
     RunNames own = RunNames.of(drill, built.backlog(), drain);
     return new RunNames(built.backlog(), drain, built.topics(), own.groups(), own.tables());
   }
 
-  /** Messages by topic. */
-  Map<String, Long> messages() {
+  Map<String, Long> messagesByTopic() {
     Map<String, Long> messages = new HashMap<>();
-    tallyOf(record.drill(), ledger)
+    tallyOf(stored.drill(), ledger)
         .load()
         .topics()
         .forEach((topic, volume) -> messages.put(topic, volume.messages()));
     return messages;
   }
 
-  /** For a run that drains another's backlog, adds what that run sent. */
-  static CumulativeExecutor counted(CumulativeExecutor executor, StoredRun record) {
-    RunNames names = record.header().names();
-    if (names.backlog().equals(names.drain())) {
-      return executor;
-    }
-    Map<String, Tally> earlier = new LinkedHashMap<>(executor.earlier());
-    earlier.put(TALLY, tallyOf(record.drill(), executor.earlierLedger()));
-    return new CumulativeExecutor(executor.workers(), earlier, executor.earlierLedger());
-  }
-
-  private static Tally tallyOf(Drill drill, Ledger ledger) {
+  /** Returns a tally of what the producers of a backlog sent, as its ledger records it. */
+static Tally tallyOf(Drill drill, Ledger ledger) {
     List<String> topics = drill.workload().topicNames();
     Map<String, LoadTally.Volume> volumes = new LinkedHashMap<>();
     long sent = 0;

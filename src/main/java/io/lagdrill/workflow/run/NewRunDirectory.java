@@ -11,14 +11,11 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Stream;
 
-/**
- * A directory that held nothing when a run took it.
- *
- * @param made whether it had to be created
- */
+/** A directory that was empty when a run took it.
+ * @param made whether the directory had to be created */
 public record NewRunDirectory(Path path, boolean made) {
 
-  /** What a run writes, apart from its lock, before its journal has a first line. */
+  /** A run writes these files, and its lock, before its journal has a first line. */
   private static final List<String> EARLY_FILES =
       List.of(
           "drill.yaml",
@@ -29,10 +26,7 @@ public record NewRunDirectory(Path path, boolean made) {
           "clients.log",
           "sandbox");
 
-  /**
-   * A directory with anything in it is refused, since a run is never overwritten. One whose run was
-   * killed before it began holds nothing of value, and is emptied.
-   */
+  /** Refuses a directory that has anything in it, since a run is never overwritten. If the run in it was killed before it began, the directory holds nothing of value and is emptied. */
   public static NewRunDirectory create(Path path) {
     try {
       boolean made = !Files.exists(path);
@@ -54,9 +48,7 @@ public record NewRunDirectory(Path path, boolean made) {
     }
   }
 
-  /**
-   * Empties the directory of a run that died before it created anything, and says if it was one.
-   */
+  /** Empties the directory if its run died before it created anything, and returns whether it did. */
   public static boolean clearUnbegun(Path path) {
     RunDirectory directory = new RunDirectory(path);
     if (!holdsUnbegunRun(directory)) {
@@ -81,7 +73,7 @@ public record NewRunDirectory(Path path, boolean made) {
         && !directory.hasBegun();
   }
 
-  /** Leaves things as they were, for a run that never began. */
+  /** Removes the files of a run that never began, and the directory too if the run created it. */
   public void discard() {
     Sandbox.delete(new RunDirectory(path).sandbox());
     EARLY_FILES.forEach(name -> path.resolve(name).toFile().delete());

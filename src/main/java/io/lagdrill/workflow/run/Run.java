@@ -1,330 +1,171 @@
 package io.lagdrill.workflow.run;
 
+import io.lagdrill.journal.JournalWriter;
 import io.lagdrill.core.error.DrillException;
 import io.lagdrill.core.error.UsageException;
+import io.lagdrill.journal.RunHeader;
+import io.lagdrill.journal.RunDirectory;
+import io.lagdrill.journal.RunLock;
 import io.lagdrill.drill.Drill;
-import io.lagdrill.drill.FaultKind;
-import io.lagdrill.drill.SecretRedactor;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import java.util.function.Consumer;
+import io.lagdrill.plan.Plan;
+import io.lagdrill.runtime.probe.DiskUsage;
 import io.lagdrill.drill.file.DrillLoader;
 import io.lagdrill.drill.file.LoadedDrill;
-import io.lagdrill.engine.protocol.Ledger;
-import io.lagdrill.engine.protocol.Tally;
-import io.lagdrill.engine.protocol.TimelineEvent;
-import io.lagdrill.infra.Servers;
-import io.lagdrill.infra.sandbox.Sandbox;
-import io.lagdrill.journal.FaultRecord;
-import io.lagdrill.journal.JournalWriter;
-import io.lagdrill.journal.RunDirectory;
-import io.lagdrill.journal.RunHeader;
-import io.lagdrill.journal.RunLocation;
-import io.lagdrill.journal.RunLock;
-import io.lagdrill.journal.StoredRun;
-import io.lagdrill.runtime.fault.CommandRunner;
-import io.lagdrill.runtime.fault.ExternalGroupController;
-import io.lagdrill.runtime.fault.FaultFactory;
-import io.lagdrill.runtime.fault.FaultScheduler;
-import io.lagdrill.runtime.fleet.CumulativeExecutor;
-import io.lagdrill.runtime.fleet.LocalExecutor;
-import io.lagdrill.runtime.probe.DiskUsage;
-import io.lagdrill.workflow.servers.ClusterLease;
-import io.lagdrill.workflow.servers.LiveCopyCheck;
-import io.lagdrill.workflow.servers.RunResources;
-import io.lagdrill.workflow.servers.ServerEnvironment;
-import java.util.ArrayList;
-import java.util.List;
-import java.util.Map;
-import java.util.Optional;
-import java.util.Queue;
-import java.util.StringJoiner;
-import java.util.concurrent.ConcurrentLinkedQueue;
-import java.util.function.Consumer;
-import java.util.regex.Pattern;
-import org.jspecify.annotations.Nullable;
+import java.nio.file.Path;
+import static java.util.stream.Collectors.joining;
 
-/** A run that this process owns, from its plan to its clean-up. */
+/**
+ * A run directory that this process has locked, with the servers and connections that it holds open.
+ * This class creates the parts that act on a run and gives each what it needs. {@link RunLifecycle}
+ * calls its steps in order.
+ */
 public final class Run implements AutoCloseable {
+private final RunDirectory directory;
+private final RunLock lock;
+private final LoadedDrill loaded;
+private final RunContext context;
+private final DrillClock clock;
+private final RunServers servers;
+private final JournalWriter journal;
+private final RunTimeline timeline;
+private final FaultControls faults;
+private final ClientLog log;
+private @Nullable DrillInputs inputs;
+private @Nullable WorkerPool workers;
 
-  /** What leaves a run's topics, tables and phases as they are. */
-  private static final Pattern CHANGEABLE =
-      Pattern.compile("(?i)\\s*(kafka|postgres|metrics|guards|window|notify|control)\\b");
+private Run(RunDirectory directory, RunLock lock, LoadedDrill loaded, double elapsed, RunContext context) {
+this.directory = directory;
+this.lock = lock;
+this.loaded = loaded;
+this.context = context;
+clock = new DrillClock(elapsed, System::nanoTime, context.clock()::millis);
+servers = new RunServers(loaded, directory, context.observer());
+journal = new JournalWriter(directory, servers::redact);
+timeline = new RunTimeline(journal, new WebhookNotifier(loaded.drill()), servers::redact, clock);
+faults = new FaultControls(loaded.drill(), servers, journal, timeline, context);
+log = new ClientLog(directory.log(), servers::redact);
+}
 
-  final RunContext context;
-  final JournalWriter journal;
-  final DrillClock clock;
-  private final RunDirectory directory;
-  private final LoadedDrill loaded;
-  private final RunLock lock;
-  private final ClientLog log;
-  private final WebhookNotifier notifier;
-  private final Queue<TimelineEvent> events = new ConcurrentLinkedQueue<>();
-  private volatile @Nullable ServerEnvironment site;
-  private @Nullable ClusterLease lease;
-  private boolean borrowed;
-  private @Nullable WorkerPool workerPool;
+/**
+ * Plans a drill, has the plan approved, and creates the run's topics and tables. If any of that
+ * fails, nothing is left on the servers or on this disk.
+ *
+ * @param backlog an earlier run's topics, which are drained in place of new ones
+ * @param approval is shown the plan, and refuses it by throwing
+ */
+public static Run start(LoadedDrill loaded, @Nullable KeptBacklog backlog, Path out, Consumer<Plan> approval, RunContext context) {
+NewRunDirectory created = NewRunDirectory.create(out);
+RunDirectory directory = new RunDirectory(out);
+Run run = new Run(directory, RunLock.take(directory), loaded, 0, context);
+NewRunSetup setup = new NewRunSetup(directory, loaded, backlog, run.servers, run.journal, context);
+try {
+run.readyToDrill(setup.prepare(approval));
+return run;
+} catch (RuntimeException e) {
+try (run) {
+if (setup.mayHaveCreatedObjects()) { run.clean(); }
+} catch (RuntimeException also) {
+throw new DrillException("%s; and what it created is still there (%s): run `lagdrill clean %s`".formatted(e.getMessage(), also.getMessage(), out));
+}
+created.discard();
+throw e instanceof DrillException ? new UsageException(run.redact(String.valueOf(e.getMessage())), e) : e;
+}
+}
 
-  /** {@code elapsed} is what the drill's clock reads now. */
-  Run(
-      RunDirectory directory,
-      RunLock lock,
-      LoadedDrill loaded,
-      double elapsed,
-      RunContext context) {
-    this.directory = directory;
-    this.lock = lock;
-    this.loaded = loaded;
-    this.context = context;
-    clock = new DrillClock(elapsed, System::nanoTime, System::currentTimeMillis);
-    journal = new JournalWriter(directory, this::redact);
-    notifier = new WebhookNotifier(loaded.drill());
-    log = new ClientLog(directory.log(), this::redact);
-  }
+/** Prepares to continue a run that no process holds, with the {@code --set} options applied. */
+public static Run resume(RunDirectory directory, List<String> set, RunContext context) {
+Run run = open(directory, set, context);
+try {
+new ResumeSetup(directory, run.drill(), run.servers, run.faults, run.journal, run.clock).prepare().ifPresent(run::readyToDrill);
+if (!set.isEmpty()) {
+RunDirectory.replace(directory.drill(), run.loaded.recorded());
+run.timeline.note("resume set " + set.stream().map(Run::keyOf).collect(joining(", ")));
+}
+return run;
+} catch (RuntimeException e) {
+run.close();
+throw e;
+}
+}
 
-  /** Takes over a run that no process owns, reading its secrets again. Contacts no server yet. */
-  public static Run reopen(RunDirectory directory, List<String> set, RunContext context) {
-    RunHeader header = directory.read().header();
-    for (String assignment : set) {
-      if (!CHANGEABLE.matcher(assignment).lookingAt()) {
-        throw new UsageException(
-            "--set "
-                + assignment.replaceFirst("(?s)=.*", "")
-                + " cannot change once a run has begun; only kafka, postgres, metrics, guards,"
-                + " window, notify and control can, and `ctl set` tunes groups");
-      }
-    }
-    RunLock lock = RunLock.take(directory);
-    try {
-      LoadedDrill loaded =
-          DrillLoader.reopen(directory.drill(), header.origin(), set, context.environment());
-      double byTheWall = (System.currentTimeMillis() - header.startedMillis()) / 1000.0;
-      return new Run(directory, lock, loaded, Math.max(0, byTheWall), context);
-    } catch (RuntimeException e) {
-      lock.close();
-      throw e;
-    }
-  }
+/** Locks a run that no process holds, and reads its secrets again. No server is contacted yet. */
+public static Run open(RunDirectory directory, List<String> set, RunContext context) {
+RunHeader header = directory.read().header();
+for (String assignment : set) {
+if (!DrillLoader.mayChangeOnResume(assignment)) {
+throw new UsageException("--set " + keyOf(assignment) + " cannot change once a run has begun; only kafka, postgres, metrics, guards, window, notify and control can, and `ctl set` tunes groups");
+}
+}
+RunLock lock = RunLock.take(directory);
+try {
+LoadedDrill loaded = DrillLoader.reopen(directory.drill(), header.origin(), set, context.environment());
+double elapsed = (context.clock().millis() - header.startedMillis()) / 1000.0;
+return new Run(directory, lock, loaded, Math.max(0, elapsed), context);
+} catch (RuntimeException e) {
+lock.close();
+throw e;
+}
+}
 
-  public RunDirectory directory() {
-    return directory;
-  }
+private static String keyOf(String assignment) { return assignment.replaceFirst("(?s)=.*", ""); }
 
-  public Drill drill() {
-    return loaded.drill();
-  }
+private void readyToDrill(DrillInputs prepared) {
+inputs = prepared;
+if (drill().workers() > 0) {
+workers = new WorkerPool(drill(), directory, servers.connect(), prepared.brokers(), timeline, context);
+workers.awaitAll();
+}
+}
 
-  /** Records the drill as this process has it. */
-  void recordDrill() {
-    RunDirectory.replace(directory.drill(), loaded.recorded());
-  }
+public RunDirectory directory() { return directory; }
 
-  /** Takes the run's secrets out of a text. */
-  public String redact(String text) {
-    ServerEnvironment open = site;
-    return open == null ? SecretRedactor.of(text, loaded.secrets()) : open.redact(text);
-  }
+public Drill drill() { return loaded.drill(); }
 
-  /** Has the run use servers that another run keeps up. */
-  void borrow(ServerEnvironment lent) {
-    site = lent;
-    borrowed = true;
-  }
+/** Removes the run's secrets from a text. */
+public String redact(String text) { return servers.redact(text); }
 
-  ServerEnvironment site() {
-    ServerEnvironment open = site;
-    if (open == null) {
-      open = new ServerEnvironment(loaded, directory.sandbox(), context.observer());
-      site = open;
-    }
-    return open;
-  }
+/** Runs the phases that are left, until the drill ends in any way. */
+public void runPhases() throws InterruptedException {
+if (inputs != null) {
+context.observer().begin(directory, drill());
+new DrillSession(directory, drill(), servers, faults, timeline, clock, context).run(inputs, workers == null ? null : workers.executor());
+}
+}
 
-  /** The sandbox's cluster is this run's alone. */
-  void claimCluster(String id) {
-    if (!drill().kafka().sandboxed()) {
-      lease =
-          ClusterLease.claim(site().servers().kafka(), id, RunLocation.of(directory).clientId());
-    }
-  }
+void auditAfterDrill() throws InterruptedException { auditRunner().auditAfterDrill(); }
 
-  Optional<String> presenceLost() {
-    return lease == null ? Optional.empty() : lease.failure();
-  }
+/** Audits the run from the data that is on the servers now. */
+public void auditAgain() throws InterruptedException { auditRunner().auditAgain(); }
 
-  /** Refuses if this directory is a copy of a run that is live, or if that cannot be ruled out. */
-  void requireNotLiveElsewhere(StoredRun record) {
-    refuse(new LiveCopyCheck(directory, record, drill()).objection());
-  }
+private AuditRunner auditRunner() { return new AuditRunner(directory, drill(), servers, journal, context); }
 
-  /**
-   * The same, for `resume` and `clean`. The run's own command may be what keeps the cluster from
-   * answering, so the directory that ran it may undo it and then ask again.
-   */
-  public void takeOver(StoredRun record) {
-    LiveCopyCheck check = new LiveCopyCheck(directory, record, drill());
-    Optional<String> objection;
-    try {
-      objection = check.objection();
-    } catch (UsageException | DrillException unanswered) {
-      if (!check.isOriginal()
-          || (record.faultsToUndo().isEmpty() && record.pausedGroups().isEmpty())) {
-        throw unanswered;
-      }
-      undoOwed(record, false);
-      objection = check.objection();
-    }
-    refuse(objection);
-  }
+/** Posts the verdict to the drill's webhook, if it has one. */
+public void announce(String verdict) { timeline.announce(verdict); }
 
-  private static void refuse(Optional<String> objection) {
-    if (objection.isPresent()) {
-      throw new UsageException(objection.get());
-    }
-  }
+public DiskUsage diskUsage() { return DiskUsage.read(servers.connect().servers(), directory.read().header().names()); }
 
-  /** Waits for the drill's workers, if it has any. */
-  void muster(int brokers) {
-    if (drill().workers() > 0) {
-      workerPool = new WorkerPool(this, directory.read(), brokers);
-      workerPool.await();
-    }
-  }
+/** Hands this run's topics to later runs. Its servers stay up until this run is closed. */
+public KeptBacklog keepBacklog() {
+leaveCluster();
+return KeptBacklog.ofOpenRun(directory, servers.connect());
+}
 
-  /** Whoever does the load and the drain: the workers, or else this process. */
-  CumulativeExecutor executor(StoredRun record, int brokers) {
-    Ledger ledger = directory.readLedger();
-    if (workerPool != null) {
-      return new CumulativeExecutor(workerPool.executor(), Map.of(), ledger);
-    }
-    Map<String, Tally> earlier = CumulativeExecutor.earlier(record);
-    String name = earlier.isEmpty() ? "run" : "resume" + earlier.size();
-    return new CumulativeExecutor(
-        new LocalExecutor(name, drill(), record.header().names(), site().servers(), brokers),
-        earlier,
-        ledger);
-  }
+/** Refuses if this directory is a copy of a run that is live, or if that cannot be ruled out. */
+public void requireNotLiveElsewhere() { faults.requireNotLiveElsewhere(directory); }
 
-  FaultScheduler faults(@Nullable ServerEnvironment on, StoredRun record) {
-    FaultFactory factory =
-        new FaultFactory(
-            drill(),
-            record.header().names(),
-            on == null ? null : on.servers().postgres(),
-            on == null ? null : on.sandbox(),
-            new CommandRunner(context.environment(), record.header().workingDirectory()));
-    return new FaultScheduler(factory, journal, record.faults(), clock, this::tell);
-  }
+/** Undoes any fault that is in force, removes all that the run created, and describes that. */
+public String clean() { return new RunCleaner(directory, drill(), servers, faults, journal).clean(this::leaveCluster); }
 
-  ExternalGroupController externalGroups(StoredRun record) {
-    return new ExternalGroupController(
-        drill(),
-        new CommandRunner(context.environment(), record.header().workingDirectory()),
-        journal,
-        record.pausedGroups(),
-        text -> tell(new TimelineEvent(clock.getAsDouble(), TimelineEvent.Type.NOTE, text)));
-  }
+private void leaveCluster() {
+if (workers != null) { workers.close(); workers = null; }
+servers.releaseCluster();
+}
 
-  /** Puts an event on the timeline, from any thread. */
-  void tell(TimelineEvent event) {
-    events.add(new TimelineEvent(event.elapsed(), event.type(), redact(event.text())));
-  }
-
-  /** Journals and posts the events told since the last call, and gives them. */
-  List<TimelineEvent> takeEvents(Consumer<Runnable> writing) {
-    List<TimelineEvent> taken = new ArrayList<>();
-    for (TimelineEvent event = events.poll(); event != null; event = events.poll()) {
-      TimelineEvent next = event;
-      taken.add(next);
-      writing.accept(() -> journal.add(next));
-      if (next.type() == TimelineEvent.Type.PHASE || next.type() == TimelineEvent.Type.GUARD) {
-        notifier.post(next.text());
-      }
-    }
-    return taken;
-  }
-
-  /**
-   * Undoes the faults and pauses that a process left in force when it died. Commands come before
-   * the servers are contacted, since they may be what keeps a server from answering.
-   */
-  void undoOwed(StoredRun record, boolean onServers) {
-    try {
-      faults(null, record).undoUnfinished(FaultKind::runsCommand);
-      externalGroups(record).release();
-      if (onServers) {
-        faults(site(), record).undoUnfinished(kind -> !kind.runsCommand());
-      }
-    } finally {
-      takeEvents(Runnable::run).forEach(event -> context.observer().say(event.text()));
-    }
-  }
-
-  public DiskUsage diskUsage() {
-    return DiskUsage.read(site().servers(), directory.read().header().names());
-  }
-
-  /** Posts the verdict, if the drill names a webhook. */
-  public void announce(String verdict) {
-    notifier.post(verdict);
-    notifier.flush();
-  }
-
-  /** Undoes any fault that is owed, removes all that the run created, and says what that was. */
-  public String clean() {
-    StoredRun record = directory.read();
-    String removed = "the sandbox";
-    boolean onServers =
-        !ServerEnvironment.allSandbox(drill()) || KeptBacklog.lendsSandboxTo(directory);
-    undoOwed(record, onServers);
-    if (onServers) {
-      leaveCluster();
-      StringJoiner all = new StringJoiner("; on the control cluster, ");
-      for (Servers servers : site().everywhere()) {
-        RunResources resources = RunResources.of(servers, record);
-        resources.remove(servers);
-        all.add(resources.describe());
-      }
-      removed = all.toString();
-    }
-    stopSandbox();
-    Sandbox.delete(directory.sandbox());
-    StoredRun after = directory.read();
-    if (!after.pausedGroups().isEmpty() || after.faults().stream().anyMatch(this::commandOwed)) {
-      throw new DrillException(
-          "removed "
-              + removed
-              + ", but an undo or resume command still fails; put that right, and clean again");
-    }
-    journal.cleaned();
-    return removed;
-  }
-
-  private boolean commandOwed(FaultRecord fault) {
-    return fault.undone() == null && drill().faults().get(fault.fault()).kind().runsCommand();
-  }
-
-  void leaveCluster() {
-    if (workerPool != null) {
-      workerPool.close();
-      workerPool = null;
-    }
-    if (lease != null) {
-      lease.close();
-      lease = null;
-    }
-  }
-
-  private void stopSandbox() {
-    ServerEnvironment open = site;
-    if (open != null && !borrowed) {
-      open.close();
-    }
-  }
-
-  @Override
-  public void close() {
-    try (lock;
-        log) {
-      leaveCluster();
-      stopSandbox();
-    }
-  }
+@Override
+public void close() {
+try (lock; log) { leaveCluster(); servers.stopSandbox(); }
+}
 }

@@ -1,5 +1,7 @@
 package io.lagdrill.workflow.run;
 
+import java.util.concurrent.Executor;
+
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
@@ -32,13 +34,13 @@ import java.util.concurrent.atomic.AtomicReference;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
-/** Writes each tick to the run directory, so that a slow disk delays no order. */
-final class RunRecorder implements AutoCloseable {
-  /** Given up when a write fails, so that a full disk still has room to say so. */
+/** Writes each tick to the run directory on a thread of its own, so that a slow disk delays no order. */
+final class RunRecorder implements Executor, AutoCloseable {
+  /** A file of this size is deleted when a write fails, so that a full disk has room to record that. */
   private static final int RESERVE_BYTES = 8 * 1024 * 1024;
 
-  /** Partitions are sampled again once the phase is this much older. */
-  private static final double SPARSENESS = 0.05;
+  /** The partitions are sampled again once the phase is older by this share. */
+  private static final double PARTITION_SAMPLE_SPACING = 0.05;
 
   private final RunDirectory directory;
   private final Drill drill;
@@ -89,22 +91,22 @@ final class RunRecorder implements AutoCloseable {
                           values.put(TimeSeries.count(counter, name), (double) count));
             });
     String phase = drill.phases().get(before.current().index()).name();
-    later(() -> series.add(sample.elapsed(), time, phase, values));
-    boolean turning = after.ending() != null || after.current().index() != before.current().index();
-    if (turning || sample.elapsed() - partitionsAt >= after.current().clock() * SPARSENESS) {
+    execute(() -> series.add(sample.elapsed(), time, phase, values));
+    boolean phaseEnds = after.ending() != null || after.current().index() != before.current().index();
+    if (phaseEnds || sample.elapsed() - partitionsAt >= after.current().clock() * PARTITION_SAMPLE_SPACING) {
       partitionsAt = sample.elapsed();
-      later(() -> directory.add(rows(lags, sample.elapsed())));
+      execute(() -> directory.add(rows(lags, sample.elapsed())));
     }
   }
 
-  /** Only the newest is written if the disk falls behind. */
+  /** Queues a snapshot of the run. If the disk falls behind, only the newest is written. */
   void save(RunProgress progress, Ledger ledger) {
     snapshot.set(
         () -> {
           directory.save(ledger);
           directory.save(progress);
         });
-    later(() -> Optional.ofNullable(snapshot.getAndSet(null)).ifPresent(Runnable::run));
+    execute(() -> Optional.ofNullable(snapshot.getAndSet(null)).ifPresent(Runnable::run));
   }
 
   private void attempt(Runnable write) {
@@ -126,10 +128,8 @@ final class RunRecorder implements AutoCloseable {
     return Optional.ofNullable(failure);
   }
 
-  /**
-   * Queues a write. If it fails, {@link #failure} says why, and it is tried once more with room.
-   */
-  void later(Runnable write) {
+  /** Queues a write. If it fails, {@link #failure} says why, and it is retried once the reserve is freed. */
+  @Override public void execute(Runnable write) {
     writer.execute(() -> attempt(write));
   }
 
@@ -159,7 +159,7 @@ final class RunRecorder implements AutoCloseable {
     return reserve.toFile().delete();
   }
 
-  /** Waits for what is still to be written. */
+  /** Waits for the writes that are queued. */
   @Override
   public void close() {
     if (!DaemonThreads.finish(writer, Duration.ofMinutes(2))) {

@@ -16,13 +16,11 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.logging.Logger;
 
-/**
- * Posts to a webhook in the form that Slack takes. Whatever happens to a post, the drill goes on.
- */
+/** Posts messages to a webhook in Slack's format. A post that fails does not affect the drill. */
 public final class WebhookNotifier {
   private static final Logger LOG = Logger.getLogger(WebhookNotifier.class.getName());
-  private static final Duration PATIENCE = Duration.ofSeconds(5);
-  private static final int MOST_WAITING = 20;
+  private static final Duration TIMEOUT = Duration.ofSeconds(5);
+  private static final int MAX_QUEUED = 20;
 
   private final Drill drill;
   private final AtomicInteger waiting = new AtomicInteger();
@@ -32,10 +30,10 @@ public final class WebhookNotifier {
     this.drill = drill;
   }
 
-  /** Posts go out one after another, in order. */
+  /** Queues a post. Posts are sent one at a time, in order. */
   synchronized void post(String text) {
     Secret webhook = drill.webhook();
-    if (webhook != null && waiting.get() < MOST_WAITING) {
+    if (webhook != null && waiting.get() < MAX_QUEUED) {
       waiting.incrementAndGet();
       // Slack reads these three as markup, with which a name could page a whole channel.
       String plain =
@@ -53,7 +51,7 @@ public final class WebhookNotifier {
     try {
       HttpRequest request =
           HttpRequest.newBuilder(URI.create(webhook.reveal()))
-              .timeout(PATIENCE)
+              .timeout(TIMEOUT)
               .version(HttpClient.Version.HTTP_1_1)
               .header("Content-Type", "application/json")
               .POST(HttpRequest.BodyPublishers.ofString(Json.write(Map.of("text", text))))
@@ -71,8 +69,8 @@ public final class WebhookNotifier {
     }
   }
 
-  /** Gives the last posts a moment to get out. */
+  /** Waits briefly for the queued posts to be sent. */
   synchronized void flush() {
-    last.thenApply(done -> true).completeOnTimeout(false, PATIENCE.toMillis(), MILLISECONDS).join();
+    last.thenApply(done -> true).completeOnTimeout(false, TIMEOUT.toMillis(), MILLISECONDS).join();
   }
 }

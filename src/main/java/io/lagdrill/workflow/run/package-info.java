@@ -1,4 +1,4 @@
-/** A run from start to end: the servers, the loop that ticks the engine, and the clean-up. */
+/** Takes one run from its plan to its clean-up. {@code Run} creates the parts, and {@code RunLifecycle} orders the steps. */
 @NullMarked
 package io.lagdrill.workflow.run;
 

@@ -21,18 +21,15 @@ import org.apache.kafka.clients.consumer.CloseOptions;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Shows the cluster that a run is live, as the one member of a consumer group that reads nothing.
- * The brokers notice within seconds when its process dies.
- */
+/** Shows a cluster that a run is live, by being the one member of a consumer group that reads nothing. The brokers notice within seconds when the run's process dies. */
 public final class ClusterLease implements AutoCloseable {
-  /** No group of a drill file gets a name that begins with an underscore and ends in a letter. */
+  /** This ends the name of the lease's group. The name of a drill's own group can never end so. */
   static final String SUFFIX = "-_live";
 
-  /** How long the brokers keep a run's member after its process has died. */
-  static final Duration SESSION = Duration.ofSeconds(10);
+  /** The brokers keep a run's member for this long after its process has died. */
+  static final Duration SESSION_TIMEOUT = Duration.ofSeconds(10);
 
-  private static final Duration JOIN_PATIENCE = Duration.ofSeconds(30);
+  private static final Duration JOIN_TIMEOUT = Duration.ofSeconds(30);
 
   private final CompletableFuture<Boolean> joined = new CompletableFuture<>();
   private final Thread thread;
@@ -40,25 +37,21 @@ public final class ClusterLease implements AutoCloseable {
 
   private volatile @Nullable String failure;
 
-  /**
-   * Joins, and refuses if another run is live. Of two that start together, exactly one goes on. A
-   * run that is refused leaves no group behind.
-   *
-   * @param holder names the run directory, so that a copy of it can tell that it is one
-   */
+  /** Takes the lease, and refuses if another run is live. If two runs start together, exactly one continues. A run that is refused leaves no group behind.
+ * @param holder identifies the run directory, so that a copy can tell that it is not the original */
   public static ClusterLease claim(KafkaAccess kafka, String run, String holder) {
     try (Admin admin = kafka.admin()) {
       LiveRuns live = new LiveRuns(admin);
-      requireNone(others(live, run));
+      requireNone(live.presentExcept(run));
       ClusterLease lease = new ClusterLease(kafka, run, holder);
       try {
         lease.awaitJoined();
-        // Of runs that see each other, all but the one with the lowest id leave at once.
-        long deadline = System.nanoTime() + SESSION.toNanos();
-        NavigableSet<String> others = others(live, run);
+        // If several runs see each other, all but the one with the lowest id leave at once.
+        long deadline = System.nanoTime() + SESSION_TIMEOUT.toNanos();
+        NavigableSet<String> others = live.presentExcept(run);
         while (!others.isEmpty() && others.lower(run) == null && deadline - System.nanoTime() > 0) {
           LockSupport.parkNanos(Duration.ofMillis(200).toNanos());
-          others = others(live, run);
+          others = live.presentExcept(run);
         }
         requireNone(others);
         return lease;
@@ -74,11 +67,7 @@ public final class ClusterLease implements AutoCloseable {
     }
   }
 
-  private static NavigableSet<String> others(LiveRuns live, String run) {
-    NavigableSet<String> others = live.present();
-    others.remove(run);
-    return others;
-  }
+  
 
   private static void requireNone(Set<String> others) {
     if (!others.isEmpty()) {
@@ -93,7 +82,7 @@ public final class ClusterLease implements AutoCloseable {
   private ClusterLease(KafkaAccess kafka, String run, String holder) {
     thread =
         new Thread(
-            () -> stay(InternalClients.leaseMember(kafka, group(run), holder, SESSION)),
+            () -> pollUntilClosed(InternalClients.leaseMember(kafka, group(run), holder, SESSION_TIMEOUT)),
             "presence");
     thread.setDaemon(true);
     thread.setUncaughtExceptionHandler(
@@ -110,12 +99,12 @@ public final class ClusterLease implements AutoCloseable {
     return "lagdrill-" + run + SUFFIX;
   }
 
-  /** Why other runs, and `clean`, would now take this run for dead. */
+  /** Returns why the lease is lost, if it is. Other runs and `clean` would then take this run for dead. */
   public Optional<String> failure() {
     return Optional.ofNullable(failure);
   }
 
-  private void stay(KafkaConsumer<byte[], byte[]> consumer) {
+  private void pollUntilClosed(KafkaConsumer<byte[], byte[]> consumer) {
     try {
       consumer.subscribe(Pattern.compile("(?!)"));
       while (!closed) {
@@ -133,9 +122,9 @@ public final class ClusterLease implements AutoCloseable {
 
   private void awaitJoined() {
     try {
-      if (!joined.completeOnTimeout(false, JOIN_PATIENCE.toMillis(), MILLISECONDS).join()) {
+      if (!joined.completeOnTimeout(false, JOIN_TIMEOUT.toMillis(), MILLISECONDS).join()) {
         throw new UsageException(
-            "Kafka let no consumer join a group within " + HumanFormat.duration(JOIN_PATIENCE));
+            "Kafka let no consumer join a group within " + HumanFormat.duration(JOIN_TIMEOUT));
       }
     } catch (CompletionException e) {
       throw new UsageException(

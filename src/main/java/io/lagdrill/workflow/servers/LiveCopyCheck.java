@@ -1,5 +1,7 @@
 package io.lagdrill.workflow.servers;
 
+import io.lagdrill.infra.postgres.RunObjects;
+
 import io.lagdrill.drill.Drill;
 import io.lagdrill.drill.Secret;
 import io.lagdrill.infra.kafka.KafkaAccess;
@@ -21,16 +23,16 @@ import org.apache.kafka.clients.admin.Admin;
  * Keeps a copy of a run directory from acting on a run that is live from another directory. The
  * directory's own lock cannot do that, because it does not travel with a copy.
  */
-public record LiveCopyCheck(RunDirectory directory, StoredRun record, Drill drill) {
-  /** A dead process's member is gone after its session, and the brokers take a moment more. */
-  private static final Duration PATIENCE = ClusterLease.SESSION.plusSeconds(4);
+public record LiveCopyCheck(RunDirectory directory, StoredRun stored, Drill drill) {
+  /** A dead process's member is gone after its session timeout, and the brokers take a moment more. */
+  private static final Duration DEAD_PROCESS_TIMEOUT = ClusterLease.SESSION_TIMEOUT.plusSeconds(4);
 
-  /** Whether this is the directory that the run last drilled from. */
+  /** Returns whether this is the directory that the run last drilled from. */
   public boolean isOriginal() {
-    return RunLocation.of(directory).equals(record.location());
+    return RunLocation.of(directory).equals(stored.location());
   }
 
-  /** Why the run is not this directory's to act on. Throws if the servers cannot say. */
+  /** Returns why this directory may not act on the run, if it may not. Throws if the servers cannot say. */
   public Optional<String> objection() {
     return heldOnThisMachine()
         .or(this::presentOnTheCluster)
@@ -38,18 +40,18 @@ public record LiveCopyCheck(RunDirectory directory, StoredRun record, Drill dril
         .map(
             where ->
                 "run %s is live %s, so nothing was done with %s. Wait for it, or stop it with `lagdrill ctl` on its own directory."
-                    .formatted(record.header().run(), where, directory.path()));
+                    .formatted(stored.header().run(), where, directory.path()));
   }
 
   private Optional<String> heldOnThisMachine() {
-    RunLocation location = record.location();
+    RunLocation location = stored.location();
     if (location == null || isOriginal()) {
       return Optional.empty();
     }
     RunDirectory original = new RunDirectory(Path.of(location.path()));
     if (!original.hasBegun()
         || !RunLocation.of(original).equals(location)
-        || !original.read().header().run().equals(record.header().run())) {
+        || !original.read().header().run().equals(stored.header().run())) {
       return Optional.empty();
     }
     Optional<RunLock> free = RunLock.tryTake(original);
@@ -65,13 +67,13 @@ public record LiveCopyCheck(RunDirectory directory, StoredRun record, Drill dril
     KafkaAccess kafka = KafkaAccess.of(drill.kafka(), bootstrap);
     kafka.check();
     try (Admin admin = kafka.admin()) {
-      return lasting(() -> useOnTheCluster(new LiveRuns(admin)));
+      return ifStillSeen(() -> usageOnCluster(new LiveRuns(admin)));
     }
   }
 
-  /** A sign of life that outlasts what a dead process leaves behind. */
-  private static Optional<String> lasting(Supplier<Optional<String>> sign) {
-    long deadline = System.nanoTime() + PATIENCE.toNanos();
+  /** Returns a sign of life only if it lasts longer than the traces of a dead process do. */
+  private static Optional<String> ifStillSeen(Supplier<Optional<String>> sign) {
+    long deadline = System.nanoTime() + DEAD_PROCESS_TIMEOUT.toNanos();
     Optional<String> seen = sign.get();
     while (seen.isPresent() && deadline - System.nanoTime() > 0) {
       LockSupport.parkNanos(Duration.ofMillis(250).toNanos());
@@ -80,21 +82,19 @@ public record LiveCopyCheck(RunDirectory directory, StoredRun record, Drill dril
     return seen;
   }
 
-  /** A member that this directory's own process left is dead, since this process has the lock. */
-  private Optional<String> useOnTheCluster(LiveRuns live) {
-    String run = record.header().run();
+  /** A member that this directory's own process left behind is dead, because this process holds the lock. */
+  private Optional<String> usageOnCluster(LiveRuns live) {
+    String run = stored.header().run();
     String own = RunLocation.of(directory).clientId();
     if (live.holders(run).stream().anyMatch(holder -> !holder.equals(own))) {
       return Optional.of("from another directory");
     }
-    Set<String> others = live.present();
-    others.remove(run);
-    return live.readBy(others).contains(run)
+    return live.readBy(live.presentExcept(run)).contains(run)
         ? Optional.of("as the backlog that another run is draining")
         : Optional.empty();
   }
 
-  /** A run with a sandbox for its cluster shows only in the database that it shares. */
+  /** If a run's cluster is a sandbox, other machines can see that run only in the shared database. */
   private Optional<String> connectedToTheDatabase() {
     Secret url = drill.postgres().url();
     if (url == null || !drill.kafka().sandboxed()) {
@@ -104,10 +104,10 @@ public record LiveCopyCheck(RunDirectory directory, StoredRun record, Drill dril
     postgres.check();
     // A process that writes format 1 has no heartbeat, so any session of the run counts for it.
     BooleanSupplier connected =
-        record.location() == null
-            ? () -> RunResources.withSessions(postgres).contains(record.header().run())
-            : () -> RunResources.isActive(postgres, record.header().names().heartbeat());
-    return lasting(
+        stored.location() == null
+            ? () -> new RunObjects(postgres).connectedRuns().contains(stored.header().run())
+            : () -> new RunObjects(postgres).hasActiveSession( stored.header().names().heartbeat());
+    return ifStillSeen(
         () ->
             Optional.of("from another directory, by its sessions in Postgres")
                 .filter(where -> connected.getAsBoolean()));

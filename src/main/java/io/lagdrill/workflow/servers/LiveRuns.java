@@ -17,13 +17,10 @@ import org.apache.kafka.clients.admin.GroupListing;
 import org.apache.kafka.clients.admin.MemberDescription;
 import org.apache.kafka.common.errors.GroupIdNotFoundException;
 
-/**
- * Asks a cluster which runs are live. A question that it does not answer is an error, and never
- * means "not live".
- */
+/** Asks a cluster which runs are live. If the cluster does not answer, that is an error, and never means "not live". */
 public record LiveRuns(Admin admin) {
 
-  /** The groups of all runs. */
+  /** Lists the consumer groups of all runs. */
   List<String> groups() {
     return KafkaAccess.await(admin.listGroups().all(), "list the consumer groups").stream()
         .map(GroupListing::groupId)
@@ -31,12 +28,19 @@ public record LiveRuns(Admin admin) {
         .toList();
   }
 
-  /** The runs that show their {@link ClusterLease}. */
+  /** Returns the runs that hold a {@link ClusterLease}. */
   public NavigableSet<String> present() {
     return withMembers(groups(), ClusterLease.SUFFIX);
   }
 
-  /** The runs that are present, or that steer their workers through this cluster. */
+  /** Returns the runs other than one that hold a lease. */
+NavigableSet<String> presentExcept(String run) {
+NavigableSet<String> others = present();
+others.remove(run);
+return others;
+}
+
+/** Returns the runs that hold a lease, or whose workers are coordinated through this cluster. */
   Set<String> active() {
     List<String> groups = groups();
     Set<String> runs = withMembers(groups, ClusterLease.SUFFIX);
@@ -44,12 +48,12 @@ public record LiveRuns(Admin admin) {
     return runs;
   }
 
-  /** The client ids under which a run is present. */
+  /** Returns the client ids that hold a run's lease. */
   List<String> holders(String run) {
     return members(ClusterLease.group(run)).stream().map(MemberDescription::clientId).toList();
   }
 
-  /** The runs whose topics some runs' consumers are reading. */
+  /** Returns the runs whose topics are being read by the consumers of the given runs. */
   Set<String> readBy(Set<String> runs) {
     return groups().stream()
         .filter(id -> RunNames.runOf(id).filter(runs::contains).isPresent())

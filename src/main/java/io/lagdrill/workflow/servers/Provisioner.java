@@ -25,11 +25,8 @@ import org.apache.kafka.clients.admin.NewTopic;
 /** Creates a run's topics and schema. */
 public record Provisioner(Drill drill, RunNames names, Servers servers) {
 
-  /**
-   * Creates the topics, and waits until they can be written to.
-   *
-   * @param created told the id of each, by its name on the cluster, even if others fail
-   */
+  /** Creates the topics, and waits until they can be written to.
+ * @param created is given the id of each created topic by its name on the cluster, even if others fail */
   public void topics(int brokers, Duration expected, Consumer<Map<String, String>> created) {
 
     List<NewTopic> topics =
@@ -54,24 +51,15 @@ public record Provisioner(Drill drill, RunNames names, Servers servers) {
     }
   }
 
-  public void schema(RunContext context) {
+  /** Creates the schema and its tables. {@code onProgress} hears of a prefill, and stops it by throwing. */
+public void schema(Consumer<String> onProgress) {
     if (drill.writesToDatabase()) {
       try {
         SinkSchema.create(
             requireNonNull(servers.postgres()),
             drill,
             names,
-            progress -> {
-              context.observer().say(progress);
-              context
-                  .signal()
-                  .get()
-                  .ifPresent(
-                      signal -> {
-                        throw new UsageException(
-                            "stopped by " + signal + " before the drill began");
-                      });
-            });
+            onProgress);
       } catch (SQLException e) {
         throw new UsageException(
             "cannot create the schema " + names.schema() + ": " + DrillException.rootCause(e), e);

@@ -1,5 +1,9 @@
 package io.lagdrill.workflow.servers;
 
+import java.util.Optional;
+import io.lagdrill.core.unit.HumanFormat;
+import io.lagdrill.infra.postgres.RunObjects;
+
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.toSet;
@@ -33,13 +37,9 @@ import org.apache.kafka.common.errors.UnknownTopicIdException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 import org.jspecify.annotations.Nullable;
 
-/**
- * What one run has on the servers now. Only this deletes anything, and it knows an object for the
- * run's by the id in its name or, for a topic with a `topic_prefix`, by the id Kafka gave it.
- *
- * @param topics Kafka's id of each, by name
- * @param unproved topics with the name of one of the run's, which it may not have created
- */
+/** The topics, groups and schemas that one run has on the servers now. Only this class deletes them. It recognises an object by the run's id in its name or, for a topic with a `topic_prefix`, by the id that Kafka gave the topic.
+ * @param topics Kafka's id of each topic, by name
+ * @param unproved topics that have the name of one of the run's, but that it may not have created */
 public record RunResources(
     String run,
     Map<String, Uuid> topics,
@@ -47,20 +47,20 @@ public record RunResources(
     List<String> schemas,
     List<String> unproved) {
 
-  public static RunResources of(Servers servers, StoredRun record) {
-    RunNames names = record.header().names();
+  public static RunResources of(Servers servers, StoredRun stored) {
+    RunNames names = stored.header().names();
     try (Admin admin = servers.kafka().admin()) {
       return of(
           names.drain(),
           names.backlog().equals(names.drain()) ? names.topics().values() : List.of(),
-          record.topicIds(),
+          stored.topicIds(),
           TopicIds.list(admin),
           new LiveRuns(admin).groups(),
           schemas(servers));
     }
   }
 
-  /** Of every run that is not live, here or with another cluster and this database. */
+  /** Finds the resources of every run that is not live. A run on another cluster counts as live if it is connected to this database. */
   public static List<RunResources> stale(Servers servers) {
     try (Admin admin = servers.kafka().admin()) {
       LiveRuns runs = new LiveRuns(admin);
@@ -68,7 +68,7 @@ public record RunResources(
       List<String> groups = runs.groups();
       List<String> schemas = schemas(servers);
       Set<String> live = runs.active();
-      live.addAll(withSessions(servers.postgres()));
+      database(servers).map(RunObjects::connectedRuns).ifPresent(live::addAll);
       live.addAll(runs.readBy(live));
       return Stream.of(topics.byName().keySet(), groups, schemas)
           .flatMap(Collection::stream)
@@ -81,28 +81,11 @@ public record RunResources(
     }
   }
 
-  /** Whether a session of a name is at work, as one that a dead machine has left behind is not. */
-  static boolean isActive(PostgresAccess postgres, String application) {
-    return query(
-            postgres,
-            "SELECT application_name FROM pg_stat_activity WHERE state_change IS NULL OR state ="
-                + " 'active' OR state_change > now() - interval '5 seconds'")
-        .contains(application);
-  }
+  
 
-  /** The runs that are connected to a database. */
-  static Set<String> withSessions(@Nullable PostgresAccess postgres) {
-    return query(postgres, "SELECT DISTINCT application_name FROM pg_stat_activity").stream()
-        .flatMap(name -> RunNames.runOf(name).stream())
-        .collect(toSet());
-  }
-
-  /**
-   * Picks a run's own from all that is on the servers.
-   *
-   * @param topicNames those that the run set out to create
-   * @param createdIds Kafka's ids of those that it did create, by name
-   */
+  /** Picks a run's own resources from all that are on the servers.
+ * @param topicNames the topics that the run set out to create
+ * @param createdIds Kafka's ids of the topics that it did create, by name */
   static RunResources of(
       String run,
       Collection<String> topicNames,
@@ -124,34 +107,18 @@ public record RunResources(
   }
 
   private static List<String> schemas(Servers servers) {
-    return query(
-        servers.postgres(), "SELECT nspname FROM pg_namespace WHERE nspname ~ '^lagdrill_\\w+$'");
-  }
+    return database(servers).map(RunObjects::schemas).orElse(List.of());
+}
 
-  private static List<String> query(@Nullable PostgresAccess postgres, String sql) {
-    if (postgres == null) {
-      return List.of();
-    }
-    try (Connection connection = postgres.connect();
-        Statement statement = connection.createStatement();
-        ResultSet rows = statement.executeQuery(sql)) {
-      List<String> values = new ArrayList<>();
-      while (rows.next()) {
-        values.add(requireNonNullElse(rows.getString(1), ""));
-      }
-      return values;
-    } catch (SQLException e) {
-      throw new DrillException("cannot look for what runs left in Postgres", e);
-    }
-  }
+private static Optional<RunObjects> database(Servers servers) { return Optional.ofNullable(servers.postgres()).map(RunObjects::new); }
 
-  /** Such as "3 topics, 2 groups and 1 schema". */
+  /** Returns a text such as "3 topics, 2 groups and 1 schema". */
   public String describe() {
     return "%s, %s and %s%s"
         .formatted(
-            counted(topics.size(), "topic"),
-            counted(groups.size(), "group"),
-            counted(schemas.size(), "schema"),
+            HumanFormat.many(topics.size(), "topic"),
+            HumanFormat.many(groups.size(), "group"),
+            HumanFormat.many(schemas.size(), "schema"),
             unproved.isEmpty()
                 ? ""
                 : " (but not "
@@ -159,15 +126,11 @@ public record RunResources(
                     + ": no topic id proves that this run created it)");
   }
 
-  private static String counted(int count, String noun) {
-    return count + " " + noun + (count == 1 ? "" : "s");
-  }
+  
 
-  /**
-   * Removes nothing at all if something outside one of the run's schemas depends on that schema.
-   */
+  /** Deletes the resources. If anything outside one of the schemas depends on it, nothing is deleted. */
   public void remove(Servers servers) {
-    eachSchema(servers, SinkSchema::requireNoDependents);
+    schemas.forEach(schema -> database(servers).orElseThrow().requireDroppable(schema));
     try (Admin admin = servers.kafka().admin()) {
       deleteGroups(admin, groups);
       List<Uuid> ids = topics.values().stream().filter(TopicIds::isReal).toList();
@@ -181,7 +144,7 @@ public record RunResources(
               admin.deleteTopics(withoutId).topicNameValues().values().stream())
           .forEach(deleted -> unlessGone(deleted, "delete the topics of run " + run));
     }
-    eachSchema(servers, SinkSchema::drop);
+    schemas.forEach(schema -> database(servers).orElseThrow().drop(schema));
   }
 
   static void deleteGroups(Admin admin, List<String> groups) {
@@ -192,19 +155,7 @@ public record RunResources(
         .forEach((id, deleted) -> unlessGone(deleted, "delete the group " + id));
   }
 
-  private interface SchemaStep {
-    void on(Connection connection, String schema) throws SQLException;
-  }
-
-  private void eachSchema(Servers servers, SchemaStep step) {
-    for (String schema : schemas) {
-      try (Connection connection = requireNonNull(servers.postgres()).connect()) {
-        step.on(connection, schema);
-      } catch (SQLException e) {
-        throw new DrillException("cannot drop the schema " + schema, e);
-      }
-    }
-  }
+  
 
   private static void unlessGone(KafkaFuture<Void> deletion, String what) {
     Throwable error =

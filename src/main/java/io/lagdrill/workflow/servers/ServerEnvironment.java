@@ -1,5 +1,11 @@
 package io.lagdrill.workflow.servers;
 
+import java.util.Optional;
+import io.lagdrill.journal.StoredRun;
+import org.apache.kafka.clients.admin.Admin;
+import java.util.function.Consumer;
+import io.lagdrill.infra.kafka.TopicIds;
+
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
@@ -19,21 +25,21 @@ import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** The servers of one run, known to answer, with the sandbox started if the drill needs it. */
+/** The servers of one run, each of which has answered a check. It starts the sandbox if the drill needs one. */
 public final class ServerEnvironment implements AutoCloseable {
   private final Servers servers;
   private final KafkaAccess control;
   private final @Nullable Sandbox sandbox;
   private final Set<String> secrets = new HashSet<>();
 
-  /** The sandbox, if there is one, lives in {@code sandboxDir}. */
-  public ServerEnvironment(LoadedDrill loaded, Path sandboxDir, RunObserver observer) {
+  /** Connects to the servers. A sandbox keeps its data in {@code sandboxDir}. */
+  public ServerEnvironment(LoadedDrill loaded, Path sandboxDir, Consumer<String> progress) {
     Drill drill = loaded.drill();
     requireReachableByWorkers(drill);
     secrets.addAll(loaded.secrets());
     String bootstrap = drill.kafka().bootstrap();
     Secret url = drill.postgres().url();
-    // The team's own servers come first: a wrong address should not cost a sandbox's start.
+    // The team's servers are checked first, so that a wrong address does not cost a sandbox's start.
     KafkaAccess kafka = bootstrap == null ? null : KafkaAccess.of(drill.kafka(), bootstrap);
     PostgresAccess postgres =
         url == null ? null : PostgresAccess.of(drill.postgres(), url.reveal());
@@ -43,14 +49,14 @@ public final class ServerEnvironment implements AutoCloseable {
     if (postgres != null) {
       postgres.check();
     }
-    KafkaAccess apart = drill.control() == null ? null : KafkaAccess.of(drill.control());
-    if (apart != null) {
-      apart.check();
+    KafkaAccess separateControl = drill.control() == null ? null : KafkaAccess.of(drill.control());
+    if (separateControl != null) {
+      separateControl.check();
     }
     boolean ownKafka = kafka == null;
     boolean ownPostgres = postgres == null && drill.writesToDatabase();
     if (ownKafka || ownPostgres) {
-      observer.say(
+      progress.accept(
           "starting "
               + (ownKafka && ownPostgres ? "Kafka and Postgres" : ownKafka ? "Kafka" : "Postgres")
               + " on this machine");
@@ -62,7 +68,7 @@ public final class ServerEnvironment implements AutoCloseable {
       sandbox = null;
     }
     servers = new Servers(requireNonNull(kafka), postgres, sandbox == null ? null : sandboxDir);
-    control = requireNonNullElse(apart, kafka);
+    control = requireNonNullElse(separateControl, kafka);
     secrets.addAll(kafka.secrets());
     secrets.addAll(control.secrets());
     if (postgres != null) {
@@ -81,7 +87,7 @@ public final class ServerEnvironment implements AutoCloseable {
     }
   }
 
-  /** Whether a drill touches no server but the sandbox's. */
+  /** Returns whether a drill touches no server but the sandbox's. */
   public static boolean allSandbox(Drill drill) {
     return drill.kafka().sandboxed() && drill.postgres().sandboxed();
   }
@@ -90,13 +96,13 @@ public final class ServerEnvironment implements AutoCloseable {
     return servers;
   }
 
-  /** The cluster that carries orders to workers. */
+  /** Returns the cluster that carries orders to workers. */
   public KafkaAccess control() {
     return control;
   }
 
-  /** The servers that a run may have created something on, a set at a time. */
-  public List<Servers> everywhere() {
+  /** Returns the drill's servers, and then the control cluster if that is another one. */
+  public List<Servers> withControlCluster() {
     return control.equals(servers.kafka())
         ? List.of(servers)
         : List.of(servers, new Servers(control, null, null));
@@ -106,7 +112,12 @@ public final class ServerEnvironment implements AutoCloseable {
     return sandbox;
   }
 
-  public String redact(String text) {
+  /** Describes a topic of a run that has been deleted or replaced, if there is one. */
+public Optional<String> missingTopic(StoredRun stored) {
+try (Admin admin = servers.kafka().admin()) { return TopicIds.list(admin).loss(stored.header().names().topics().values(), stored.topicIds()); }
+}
+
+public String redact(String text) {
     return SecretRedactor.of(text, secrets);
   }
 

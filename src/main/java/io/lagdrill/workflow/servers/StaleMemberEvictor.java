@@ -1,5 +1,7 @@
 package io.lagdrill.workflow.servers;
 
+import io.lagdrill.drill.Drill;
+
 import static java.util.Objects.requireNonNull;
 
 import io.lagdrill.core.error.DrillException;
@@ -12,12 +14,12 @@ import java.util.Collection;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.RemoveMembersFromConsumerGroupOptions;
 
-/** The consumers of a killed run, which the brokers keep in their groups until they time out. */
+/** Removes the consumers and database sessions of a dead process, which the servers would keep until they time out. */
 public final class StaleMemberEvictor {
   private StaleMemberEvictor() {}
 
-  /** Ends the sessions, and so the locks, that a machine which dropped off the network has left. */
-  public static void disconnect(Servers servers, RunNames names) {
+  /** Ends the Postgres sessions that a machine left when it dropped off the network, and so frees their locks. */
+  public static void endSessions(Servers servers, RunNames names) {
     for (String group : names.tables().keySet()) {
       try {
         PostgresSessions.endAll(requireNonNull(servers.postgres()), names.application(group));
@@ -28,8 +30,13 @@ public final class StaleMemberEvictor {
     }
   }
 
-  /** Empties groups of the run's own. A group that is empty or gone already says so, harmlessly. */
-  public static void evict(Admin admin, Collection<String> groups) {
+  /** Empties the groups whose consumers lagdrill runs. An external group is never touched. */
+public static void evictOwnGroups(Admin admin, Drill drill, RunNames names) {
+evict(admin, names.groups().keySet().stream().filter(group -> !drill.group(group).isExternal()).map(names::group).toList());
+}
+
+/** Empties groups. Kafka answers with an error for one that is empty or gone, which is ignored. */
+static void evict(Admin admin, Collection<String> groups) {
     for (String group : groups) {
       admin
           .removeMembersFromConsumerGroup(group, new RemoveMembersFromConsumerGroupOptions())

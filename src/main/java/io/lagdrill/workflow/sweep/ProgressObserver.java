@@ -14,7 +14,7 @@ import java.util.Objects;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Says a little of each run as it goes, and times how long its groups take to form. */
+/** Prints a few lines about each run of a sweep, and times how long its groups take to form. */
 final class ProgressObserver implements RunObserver {
   private static final double STATUS_EVERY_SECONDS = 30;
 

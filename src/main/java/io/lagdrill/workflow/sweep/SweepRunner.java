@@ -1,240 +1,184 @@
 package io.lagdrill.workflow.sweep;
 
 import io.lagdrill.analysis.Analysis;
-import io.lagdrill.analysis.sweep.SweepPlan;
 import io.lagdrill.analysis.sweep.SweepPoint;
-import io.lagdrill.analysis.sweep.SweepResults;
-import io.lagdrill.analysis.sweep.SweepTrial;
-import io.lagdrill.analysis.verdict.Verdict;
-import io.lagdrill.core.error.DrillException;
 import io.lagdrill.core.error.UsageException;
-import io.lagdrill.drill.file.DrillSplitter;
-import io.lagdrill.drill.file.LoadedDrill;
-import io.lagdrill.engine.PhaseState;
-import io.lagdrill.plan.Plan;
-import io.lagdrill.report.ReportWriter;
-import io.lagdrill.workflow.run.AuditRunner;
-import io.lagdrill.workflow.run.KeptBacklog;
-import io.lagdrill.workflow.run.Launch;
-import io.lagdrill.workflow.run.NewRunDirectory;
-import io.lagdrill.workflow.run.Run;
-import io.lagdrill.workflow.run.RunContext;
-import java.nio.file.Path;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.Map;
-import java.util.Optional;
-import java.util.function.Consumer;
+import io.lagdrill.engine.PhaseState;
+import io.lagdrill.report.text.VerdictText;
+import io.lagdrill.workflow.run.RunContext;
+import io.lagdrill.workflow.run.NewRunDirectory;
+import io.lagdrill.workflow.run.RunLifecycle;
+import io.lagdrill.analysis.verdict.Verdict;
 import java.util.function.Supplier;
+import java.util.List;
+import io.lagdrill.report.SweepReportWriter;
+import io.lagdrill.drill.file.DrillSplitter;
+import io.lagdrill.report.text.SweepText;
 import org.jspecify.annotations.Nullable;
+import io.lagdrill.workflow.run.KeptBacklog;
+import io.lagdrill.workflow.run.Run;
+import io.lagdrill.workflow.run.PlanRefusedException;
+import io.lagdrill.analysis.sweep.SweepTrial;
+import java.util.function.Consumer;
+import io.lagdrill.plan.Plan;
+import java.util.Optional;
+import io.lagdrill.analysis.sweep.SweepPlan;
+import io.lagdrill.drill.file.LoadedDrill;
+import java.nio.file.Path;
+import io.lagdrill.analysis.sweep.SweepResults;
+import java.util.ArrayList;
 
 /**
- * Carries a sweep out. A run that fails its budget or an expectation is a result like any other,
- * and is cleaned up. One that is aborted, interrupted or has an audit finding ends the sweep, and
- * is kept.
+ * Carries out the runs of a sweep. A run that misses its budget or an expectation is a result like
+ * any other, and is cleaned up. A run that is aborted or interrupted, or whose audit finds
+ * something, ends the sweep and is kept.
  */
 public final class SweepRunner {
-  private static final String BACKLOG = "backlog";
+/**
+ * What a sweep needs from the command that started it.
+ *
+ * @param approval is shown the plan of the first run, and refuses it by throwing
+ * @param signal gives the name of the signal that has asked the process to stop, if one has
+ */
+public record Context(Consumer<String> progress, Consumer<Plan> approval, Supplier<Optional<String>> signal, Map<String, String> environment) {}
 
-  /**
-   * What a sweep needs from whoever started it.
-   *
-   * @param approval shown the plan of the first run; refuses by throwing
-   * @param signal the name of the signal that has asked the process to stop, if one has
-   */
-  public record Host(
-      Consumer<String> progress,
-      Consumer<Plan> approval,
-      Supplier<Optional<String>> signal,
-      Map<String, String> environment) {}
+/**
+ * How the sweep ended.
+ *
+ * @param kept the runs that still have something on the servers, in the order to clean them
+ */
+public record Outcome(Verdict verdict, String summary, List<Path> kept) {}
 
-  /**
-   * How it ended.
-   *
-   * @param kept the runs that still have something on the servers, in the order to clean them
-   */
-  public record Outcome(Verdict verdict, String summary, List<Path> kept) {}
+private final SweepPlan sweep;
+private final Path out;
+private final boolean keep;
+private final Context context;
+private final List<Path> kept = new ArrayList<>();
+private boolean started;
+private SweepResults.@Nullable Stop stop;
 
-  private final SweepPlan sweep;
-  private final Path out;
-  private final boolean keep;
-  private final Host host;
-  private final List<Path> kept = new ArrayList<>();
-  private boolean begun;
-  private SweepResults.@Nullable Stop stop;
-  private int number;
+public SweepRunner(SweepPlan sweep, Path out, boolean keep, Context context) {
+this.sweep = sweep;
+this.out = out;
+this.keep = keep;
+this.context = context;
+}
 
-  public SweepRunner(SweepPlan sweep, Path out, boolean keep, Host host) {
-    this.sweep = sweep;
-    this.out = out;
-    this.keep = keep;
-    this.host = host;
-  }
+public Outcome run() throws InterruptedException {
+NewRunDirectory created = NewRunDirectory.create(out);
+context.progress.accept(SweepText.outline(sweep));
+try {
+if (sweep.whyNoSharedBacklog() == null) { runOnSharedBacklog(); } else { runRounds(null); }
+} catch (UsageException nothingStarted) {
+created.discard();
+throw nothingStarted;
+}
+SweepResults results = results();
+SweepReportWriter.write(results, out);
+return new Outcome(results.verdict(), new SweepText(results).summary(), kept);
+}
 
-  public Outcome run() throws InterruptedException {
-    NewRunDirectory fresh = NewRunDirectory.create(out);
-    host.progress.accept(sweep.outline());
-    try {
-      if (sweep.whyNoSharedBacklog() == null) {
-        onOneBacklog();
-      } else {
-        rounds(null);
-      }
-    } catch (UsageException nothingStarted) {
-      fresh.discard();
-      throw nothingStarted;
-    }
-    SweepResults results = results();
-    results.write(out);
-    return new Outcome(results.verdict(), results.summary(), kept);
-  }
+private SweepResults results() { return new SweepResults(sweep, stop); }
 
-  private SweepResults results() {
-    return new SweepResults(sweep, stop);
-  }
+private void runOnSharedBacklog() throws InterruptedException {
+// The sandbox starts a database only for a drill that writes to one.
+SweepPoint builder = sweep.points().stream().filter(point -> point.drill().writesToDatabase()).findFirst().orElse(sweep.points().get(0));
+context.progress.accept("building the backlog");
+ProgressObserver observer = new ProgressObserver(context.progress);
+try (Run run = start(DrillSplitter.backlog(builder.loaded), null, "backlog", observer)) {
+run.runPhases();
+stop = stopUnlessBuilt(Analysis.of(run.directory().read()));
+if (stop == null) {
+try (KeptBacklog backlog = run.keepBacklog()) { runRounds(backlog); }
+}
+if (results().verdict() == Verdict.PASS && kept.isEmpty() && !keep) {
+RunLifecycle.cleanUp(run, new TrialListener("backlog", observer));
+} else { kept.add(run.directory().path()); }
+}
+}
 
-  private void onOneBacklog() throws InterruptedException {
-    // The sandbox starts a database only for a drill that writes to one.
-    SweepPoint builder =
-        sweep.points().stream()
-            .filter(point -> point.drill().writesToDatabase())
-            .findFirst()
-            .orElse(sweep.points().get(0));
-    host.progress.accept("building the backlog");
-    Launch launch =
-        begin(
-            DrillSplitter.backlog(builder.loaded),
-            null,
-            BACKLOG,
-            new ProgressObserver(host.progress));
-    try (Run run = launch.run()) {
-      launch.drill();
-      stop = unbuilt(Analysis.of(run.directory().read()));
-      if (stop == null) {
-        try (KeptBacklog backlog = KeptBacklog.of(run)) {
-          rounds(backlog);
-        }
-      }
-      leave(run, results().verdict() == Verdict.PASS && kept.isEmpty());
-    }
-  }
+private static SweepResults.@Nullable Stop stopUnlessBuilt(Analysis backlog) {
+if (backlog.verdict() == Verdict.ABORTED || backlog.verdict() == Verdict.INTERRUPTED) {
+return new SweepResults.Stop(backlog.verdict(), "while the backlog was built: " + VerdictText.reason(backlog));
+}
+return backlog.view().phases().stream().allMatch(phase -> phase.outcome() == PhaseState.Outcome.DONE) ? null : new SweepResults.Stop(Verdict.INCONCLUSIVE, VerdictText.reason(backlog));
+}
 
-  private static SweepResults.@Nullable Stop unbuilt(Analysis built) {
-    if (built.verdict() == Verdict.ABORTED || built.verdict() == Verdict.INTERRUPTED) {
-      return new SweepResults.Stop(
-          built.verdict(), "while the backlog was built: " + built.reason());
-    }
-    return built.view().phases().stream()
-            .allMatch(phase -> phase.outcome() == PhaseState.Outcome.DONE)
-        ? null
-        : new SweepResults.Stop(Verdict.INCONCLUSIVE, built.reason());
-  }
+private void runRounds(@Nullable KeptBacklog backlog) throws InterruptedException {
+// The discarded run takes the last point that its plan allows, which is usually the quickest.
+for (SweepPoint point : sweep.round(2)) {
+if (stop != null || runTrial(point, backlog, "discarded", "a first run, to be discarded").isPresent()) { break; }
+}
+if (!started) { throw new UsageException(stop != null ? stop.reason() : "the plan refuses every point"); }
+int runs = sweep.points().size() * sweep.repeat();
+int number = 0;
+for (int round = 1; round <= sweep.repeat(); round++) {
+for (SweepPoint point : sweep.round(round)) {
+number++;
+if (stop == null && point.refusal == null) {
+String name = "point-" + (sweep.points().indexOf(point) + 1) + (sweep.repeat() == 1 ? "" : "-run-" + round);
+runTrial(point, backlog, name, "run " + number + " of " + runs).ifPresent(point.trials::add);
+SweepReportWriter.write(results(), out);
+}
+}
+}
+}
 
-  private void rounds(@Nullable KeptBacklog backlog) throws InterruptedException {
-    // From the last, which of the two ends of a range is usually the quicker.
-    for (SweepPoint point : sweep.round(2)) {
-      if (stop != null
-          || attempt(point, backlog, "discarded", "a first run, to be discarded").isPresent()) {
-        break;
-      }
-    }
-    if (!begun) {
-      throw new UsageException(stop != null ? stop.reason() : "the plan refuses every point");
-    }
-    int runs = sweep.points().size() * sweep.repeat();
-    for (int round = 1; round <= sweep.repeat(); round++) {
-      for (SweepPoint point : sweep.round(round)) {
-        number++;
-        if (stop == null && point.refusal == null) {
-          String name =
-              "point-"
-                  + (sweep.points().indexOf(point) + 1)
-                  + (sweep.repeat() == 1 ? "" : "-run-" + round);
-          attempt(point, backlog, name, "run " + number + " of " + runs)
-              .ifPresent(point.trials::add);
-          results().write(out);
-        }
-      }
-    }
-  }
+/** Returns empty if the run never began. */
+private Optional<SweepTrial> runTrial(SweepPoint point, @Nullable KeptBacklog backlog, String name, String title) throws InterruptedException {
+if (isStopped()) { return Optional.empty(); }
+context.progress.accept(title + ": " + point.label());
+ProgressObserver observer = new ProgressObserver(context.progress);
+Run run;
+try { run = start(backlog == null ? point.loaded : DrillSplitter.drain(point.loaded), backlog, name, observer); } catch (UsageException refusal) {
+if (refusal.getCause() instanceof PlanRefusedException byPlan) {
+point.refusal = byPlan.getMessage();
+observer.say("refused: " + byPlan.getMessage());
+} else if (!started) { throw refusal; } else if (!isStopped()) {
+stop = new SweepResults.Stop(Verdict.INCONCLUSIVE, name + " could not begin: " + refusal.getMessage());
+}
+return Optional.empty();
+}
+try (run) {
+Analysis analysis = RunLifecycle.complete(run, new TrialListener(name, observer));
+return Optional.of(SweepTrial.of(name, analysis, VerdictText.reason(analysis), observer.formingSeconds()));
+}
+}
 
-  /** Empty if the run never began. */
-  private Optional<SweepTrial> attempt(
-      SweepPoint point, @Nullable KeptBacklog backlog, String name, String title)
-      throws InterruptedException {
-    if (stopped()) {
-      return Optional.empty();
-    }
-    host.progress.accept(title + ": " + point.label());
-    ProgressObserver observer = new ProgressObserver(host.progress);
-    Launch launch;
-    try {
-      launch =
-          begin(
-              backlog == null ? point.loaded : DrillSplitter.drain(point.loaded),
-              backlog,
-              name,
-              observer);
-    } catch (UsageException refusal) {
-      if (!begun && !(refusal.getCause() instanceof Launch.Unfit)) {
-        throw refusal;
-      }
-      if (refusal.getCause() instanceof Launch.Unfit unfit) {
-        point.refusal = unfit.getMessage();
-        observer.say("refused: " + unfit.getMessage());
-      } else if (!stopped()) {
-        stop =
-            new SweepResults.Stop(
-                Verdict.INCONCLUSIVE, name + " could not begin: " + refusal.getMessage());
-      }
-      return Optional.empty();
-    }
-    try (Run run = launch.run()) {
-      launch.drill();
-      new AuditRunner(run).unlessHeavy();
-      Analysis analysis = ReportWriter.write(run.directory());
-      SweepTrial trial = SweepTrial.of(name, analysis, observer.formingSeconds());
-      observer.say(trial.verdict().key() + ": " + trial.reason());
-      if (analysis.audit().result() == Verdict.FAIL
-          || trial.verdict() == Verdict.ABORTED
-          || trial.verdict() == Verdict.INTERRUPTED) {
-        stop = new SweepResults.Stop(trial.verdict(), "in " + name + ": " + trial.reason());
-      }
-      leave(run, stop == null);
-      return Optional.of(trial);
-    }
-  }
+private boolean isStopped() {
+context.signal.get().ifPresent(signal -> stop = new SweepResults.Stop(Verdict.INTERRUPTED, "stopped by " + signal));
+return stop != null;
+}
 
-  private boolean stopped() {
-    host.signal
-        .get()
-        .ifPresent(
-            signal -> stop = new SweepResults.Stop(Verdict.INTERRUPTED, "stopped by " + signal));
-    return stop != null;
-  }
+private Run start(LoadedDrill loaded, @Nullable KeptBacklog backlog, String name, ProgressObserver observer) {
+Run run = Run.start(loaded, backlog, out.resolve(name), started ? plan -> {} : context.approval, new RunContext(observer, context.signal, context.environment));
+started = true;
+return run;
+}
 
-  private Launch begin(
-      LoadedDrill loaded, @Nullable KeptBacklog backlog, String name, ProgressObserver observer) {
-    Launch launch =
-        Launch.begin(
-            loaded,
-            backlog,
-            out.resolve(name),
-            begun ? plan -> {} : host.approval,
-            new RunContext(observer, host.signal, host.environment));
-    begun = true;
-    return launch;
-  }
+/** Decides whether one run ends the sweep, and notes it if it is kept. */
+private final class TrialListener implements RunLifecycle.Listener {
+private final String name;
+private final ProgressObserver observer;
 
-  private void leave(Run run, boolean done) {
-    try {
-      if (done && !keep) {
-        run.clean();
-        return;
-      }
-    } catch (DrillException | UsageException e) {
-      host.progress.accept("The clean-up failed: " + run.redact(String.valueOf(e.getMessage())));
-    }
-    kept.add(run.directory().path());
-  }
+TrialListener(String name, ProgressObserver observer) { this.name = name; this.observer = observer; }
+
+@Override
+public boolean reported(Analysis analysis) {
+Verdict verdict = analysis.verdict();
+String reason = VerdictText.reason(analysis);
+observer.say(verdict.key() + ": " + reason);
+if (analysis.audit().result() == Verdict.FAIL || verdict == Verdict.ABORTED || verdict == Verdict.INTERRUPTED) {
+stop = new SweepResults.Stop(verdict, "in " + name + ": " + reason);
+}
+return stop == null && !keep;
+}
+
+@Override
+public void cleanUpFailed(String why) { context.progress.accept(why); }
+
+@Override
+public void kept(boolean resumable) { kept.add(out.resolve(name)); }
+}
 }

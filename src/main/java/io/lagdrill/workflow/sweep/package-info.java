@@ -1,4 +1,4 @@
-/** Runs one drill across settings, and says which to pick. */
+/** Runs one drill many times with different settings. */
 @NullMarked
 package io.lagdrill.workflow.sweep;
 

@@ -1,5 +1,7 @@
 package io.lagdrill.analysis.sweep;
 
+import io.lagdrill.report.text.SweepText;
+
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -101,7 +103,7 @@ class SweepTest {
   void anUnfinishedSweepRecommendsNothing() throws IOException {
     SweepPlan sweep = sweep(1, null, "consumers=1,2");
     timed(sweep, 1, 5);
-    assertThat(new SweepResults(sweep, null).summary()).contains("No recommendation", "not run");
+    assertThat(new SweepText(new SweepResults(sweep, null)).summary()).contains("No recommendation", "not run");
   }
 
   @Test
@@ -114,7 +116,7 @@ class SweepTest {
                 points, SweepRecommendation.among(points).orElseThrow(), sweep.target()))
         .singleElement()
         .satisfies(
-            sizing -> assertThat(sizing.sum()).contains("needs 24 partitions", "No point reached"));
+            sizing -> assertThat(SweepText.sum(sizing)).contains("needs 24 partitions", "No point reached"));
   }
 
   @Test

@@ -25,7 +25,7 @@ class DrillClockTest {
       passedMillis += step;
       wallMillis += back ? -drift : drift;
 
-      Optional<String> upset = clock.upset();
+      Optional<String> upset = clock.checkForJump();
 
       assertThat(clock.getAsDouble()).isCloseTo(100 + passedMillis / 1000.0, within(1e-6));
       assertThat(upset.isPresent()).as("look %d", look).isEqualTo(jumps);
@@ -36,11 +36,11 @@ class DrillClockTest {
   @Test
   void standingStillForLongerThanAnOrderLastsIsReportedUnlessItWasExpected() {
     pass(11_000);
-    assertThat(clock.upset()).get().asString().contains("stood still for 11");
+    assertThat(clock.checkForJump()).get().asString().contains("stood still for 11");
 
     pass(60_000);
-    clock.forget();
-    assertThat(clock.upset()).isEmpty();
+    clock.resetJumpCheck();
+    assertThat(clock.checkForJump()).isEmpty();
   }
 
   private void pass(long millis) {
