@@ -4,7 +4,6 @@ import io.lagdrill.analysis.verdict.AuditResult;
 import io.lagdrill.core.error.UsageException;
 import io.lagdrill.report.ReportWriter;
 import io.lagdrill.report.text.AuditText;
-import io.lagdrill.workflow.run.AuditRunner;
 import io.lagdrill.workflow.run.Run;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
@@ -24,8 +23,8 @@ final class AuditCommand implements Callable<Integer> {
   @Override
   public Integer call() throws InterruptedException {
     try (Run run =
-        Run.reopen(arguments.directory(), arguments.set, StderrObserver.context(terminal))) {
-      new AuditRunner(run).again();
+        Run.open(arguments.directory(), arguments.set, StderrObserver.context(terminal))) {
+      run.auditAgain();
       AuditResult result = new AuditResult(run.directory().read());
       AuditText.lines(result).forEach(terminal.out()::println);
       try {
