@@ -1,19 +1,96 @@
 package io.lagdrill;
 
+import static com.tngtech.archunit.base.DescribedPredicate.not;
+import static com.tngtech.archunit.core.domain.JavaCall.Predicates.target;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.belongToAnyOf;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.equivalentTo;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAnyPackage;
+import static com.tngtech.archunit.core.domain.properties.HasOwner.Predicates.With.owner;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeSet;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.clients.producer.KafkaProducer;
 import org.junit.jupiter.api.Test;
 
 /** Holds the code to the layout that docs/architecture.md describes. */
 class ArchitectureTest {
+  /** A package may use only the packages on later lines. */
+  private static final List<String> LAYERS =
+"""
+cli
+workflow.sweep workflow.sample workflow.kubernetes
+workflow.run
+workflow.servers workflow.control
+report.live
+report
+report.html
+report.json
+report.text
+analysis.compare analysis.sweep
+analysis
+analysis.verdict
+analysis.risk
+analysis.capacity
+analysis.run
+plan
+runtime.fleet runtime.sampler
+runtime.load runtime.drain runtime.probe runtime.audit runtime.fault
+infra infra.sandbox
+infra.kafka infra.postgres
+journal engine.simulation
+journal.format
+engine
+engine.protocol
+drill.message
+drill.file
+drill
+core core.signal
+core.unit core.error
+"""
+          .lines()
+          .toList();
+
   private static final JavaClasses CLASSES = new ClassFileImporter().importPath("target/classes");
+
+  private static int layerOf(JavaClass type) {
+    String name = type.getPackageName().replace("io.lagdrill.", "");
+    return IntStream.range(0, LAYERS.size())
+        .filter(layer -> List.of(LAYERS.get(layer).split(" ")).contains(name))
+        .findFirst()
+        .orElseThrow(() -> new AssertionError(type.getName() + " is in no layer"));
+  }
+
+  @Test
+  void importsPointDownOnly() {
+    List<String> upwards = new ArrayList<>();
+    for (JavaClass type : CLASSES) {
+      type.getDirectDependenciesFromSelf().stream()
+          .map(dependency -> dependency.getTargetClass().getBaseComponentType())
+          .filter(used -> used.getPackageName().startsWith("io.lagdrill."))
+          .filter(
+              used ->
+                  !used.getPackageName().equals(type.getPackageName())
+                      && layerOf(used) <= layerOf(type))
+          .forEach(used -> upwards.add(type.getName() + " uses " + used.getName()));
+    }
+    assertThat(CLASSES.size()).isGreaterThan(100);
+    assertThat(new TreeSet<>(upwards)).isEmpty();
+  }
 
   @Test
   void whatDecidesAndReportsKnowsNeitherKafkaNorJdbc() {
@@ -23,6 +100,32 @@ class ArchitectureTest {
         .should()
         .dependOnClassesThat()
         .resideInAnyPackage("org.apache.kafka..", "java.sql..", "org.postgresql..")
+        .check(CLASSES);
+  }
+
+  /** Other packages may catch an SQLException, but they cannot run a statement. */
+  @Test
+  void onlyThePostgresPackageUsesJdbc() {
+    noClasses()
+        .that()
+        .resideOutsideOfPackage("..infra.postgres")
+        .should()
+        .dependOnClassesThat(
+            resideInAnyPackage("java.sql..", "javax.sql..", "org.postgresql..", "com.zaxxer..")
+                .and(not(equivalentTo(SQLException.class))))
+        .check(CLASSES);
+  }
+
+  @Test
+  void onlyTheKafkaPackageCreatesKafkaClients() {
+    noClasses()
+        .that()
+        .resideOutsideOfPackage("..infra.kafka")
+        .should()
+        .callConstructorWhere(
+            target(owner(belongToAnyOf(KafkaConsumer.class, KafkaProducer.class))))
+        .orShould()
+        .callMethod(Admin.class, "create", Map.class)
         .check(CLASSES);
   }
 

@@ -63,10 +63,6 @@ public final class Analysis {
     return result.notes();
   }
 
-  public String reason() {
-    return io.lagdrill.report.text.VerdictText.reason(this);
-  }
-
   public RunView view() {
     return view;
   }

@@ -6,7 +6,9 @@ import java.io.PrintWriter;
 import java.io.Writer;
 import java.time.Duration;
 
-/** A writer that never waits for its reader. It drops what does not fit in its queue, and says so. */
+/**
+ * A writer that never waits for its reader. It drops what does not fit in its queue, and says so.
+ */
 final class BackgroundWriter extends Writer {
   private static final int MAX_CHARACTERS = 1 << 20;
   private static final String DROPPED =

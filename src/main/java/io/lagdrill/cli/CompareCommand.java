@@ -67,7 +67,7 @@ final class CompareCommand implements Callable<Integer> {
     Path page =
         out != null ? out : requireNonNull(paths.get(comparison.latest())).resolve("compare.html");
     try {
-      RunDirectory.replace(page, report.html());
+      RunDirectory.replaceAndSync(page, report.html());
       (json ? terminal.err() : terminal.out()).println("\nCurves: " + page);
     } catch (DrillException e) {
       terminal.err().println(page + " cannot be written; --out names another file for the curves");

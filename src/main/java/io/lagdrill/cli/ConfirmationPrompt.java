@@ -8,7 +8,10 @@ import java.util.function.BooleanSupplier;
 /** Asks the person at the terminal before something is done to servers that matter. */
 record ConfirmationPrompt(Terminal terminal, BooleanSupplier cancelled) {
 
-  /** Refuses unless the answer is yes. If there is no terminal to ask at, the refusal names {@code --yes}. */
+  /**
+   * Refuses unless the answer is yes. If there is no terminal to ask at, the refusal names {@code
+   * --yes}.
+   */
   void confirm(String question) {
     if (!terminal.interactive()) {
       throw new UsageException(

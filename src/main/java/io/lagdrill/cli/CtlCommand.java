@@ -86,7 +86,10 @@ final class CtlCommand implements Callable<Integer> {
     return ExitCode.PASS.code;
   }
 
-  /** Only `set` and `--at` read the run's files, so a damaged file never keeps a run from being stopped. */
+  /**
+   * Only `set` and `--at` read the run's files, so a damaged file never keeps a run from being
+   * stopped.
+   */
   private List<ControlRequest> requests(RunDirectory directory) {
     ControlRequest.Verb known =
         Arrays.stream(ControlRequest.Verb.values())
@@ -151,7 +154,7 @@ final class CtlCommand implements Callable<Integer> {
     }
     StoredRun stored = directory.read();
     double end = stored.progress() == null ? 0 : stored.progress().state().elapsed();
-    new JournalWriter(directory, text -> SecretRedactor.of(text, List.of()))
+    new JournalWriter(directory, text -> SecretRedactor.redact(text, List.of()))
         .add(
             new TimelineEvent(
                 requireNonNullElse(request.at(), end), TimelineEvent.Type.NOTE, request.text()));

@@ -28,6 +28,8 @@ final class DemoCommand implements Callable<Integer> {
   public Integer call() throws Exception {
     LoadedDrill demo =
         DrillLoader.bundled("demo", new DrillOverrides(set, 1, false), terminal.environment());
-    return BackgroundOutput.run(terminal, output -> new InteractiveRun(output, live, options.keep()).start(demo, null, options));
+    return BackgroundOutput.run(
+        terminal,
+        output -> new InteractiveRun(output, live, options.keep()).start(demo, null, options));
   }
 }

@@ -38,7 +38,9 @@ final class DrillArguments {
     return load(terminal, List.of());
   }
 
-  /** Loads the drill with further assignments, which are applied after those of the command line. */
+  /**
+   * Loads the drill with further assignments, which are applied after those of the command line.
+   */
   LoadedDrill load(Terminal terminal, List<String> moreSets) {
     return DrillLoader.load(file, overrides(moreSets), terminal.environment());
   }

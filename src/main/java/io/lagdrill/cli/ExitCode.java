@@ -1,9 +1,8 @@
 package io.lagdrill.cli;
 
-import io.lagdrill.engine.DrillEnding;
 import io.lagdrill.analysis.Analysis;
-
 import io.lagdrill.analysis.verdict.Verdict;
+import io.lagdrill.engine.DrillEnding;
 
 /** The exit codes that scripts rely on. */
 enum ExitCode {
@@ -21,14 +20,21 @@ enum ExitCode {
   }
 
   /** An audit finding outranks everything, lagdrill's own failure included. */
-static ExitCode ofRun(Analysis analysis) {
-boolean broken = analysis.view().ending().map(ending -> ending.kind() == DrillEnding.Kind.BROKEN).orElse(true);
-boolean faultInForce = !analysis.view().stored().faultsToUndo().isEmpty();
-Verdict verdict = analysis.verdict();
-return (broken && verdict != Verdict.FAIL) || (faultInForce && verdict == Verdict.PASS) ? BROKEN : of(verdict);
-}
+  static ExitCode ofRun(Analysis analysis) {
+    boolean broken =
+        analysis
+            .view()
+            .ending()
+            .map(ending -> ending.kind() == DrillEnding.Kind.BROKEN)
+            .orElse(true);
+    boolean faultInForce = !analysis.view().stored().faultsToUndo().isEmpty();
+    Verdict verdict = analysis.verdict();
+    return (broken && verdict != Verdict.FAIL) || (faultInForce && verdict == Verdict.PASS)
+        ? BROKEN
+        : of(verdict);
+  }
 
-static ExitCode of(Verdict verdict) {
+  static ExitCode of(Verdict verdict) {
     return switch (verdict) {
       case PASS -> PASS;
       case FAIL -> FAIL;

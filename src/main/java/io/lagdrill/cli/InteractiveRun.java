@@ -1,41 +1,56 @@
 package io.lagdrill.cli;
 
-import io.lagdrill.report.live.LiveView;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import io.lagdrill.workflow.run.KeptBacklog;
-import io.lagdrill.core.error.UsageException;
-import io.lagdrill.workflow.run.Run;
-import java.util.function.Function;
-import io.lagdrill.workflow.run.RunContext;
-import io.lagdrill.journal.RunDirectory;
-import io.lagdrill.drill.file.LoadedDrill;
-import java.nio.file.Path;
-import io.lagdrill.workflow.run.RunLifecycle;
 import io.lagdrill.analysis.Analysis;
+import io.lagdrill.core.error.UsageException;
+import io.lagdrill.drill.file.LoadedDrill;
+import io.lagdrill.journal.RunDirectory;
+import io.lagdrill.report.live.LiveView;
+import io.lagdrill.workflow.run.KeptBacklog;
+import io.lagdrill.workflow.run.Run;
+import io.lagdrill.workflow.run.RunContext;
+import io.lagdrill.workflow.run.RunLifecycle;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** Runs or resumes a drill for someone at a terminal: shows it live, and gives the exit code. */
 record InteractiveRun(Terminal terminal, LiveOptions live, boolean keep) {
 
-int start(LoadedDrill loaded, @Nullable KeptBacklog backlog, RunOptions options) throws Exception {
-Path out = options.out(loaded.drill().name());
-return complete(context -> Run.start(loaded, backlog, out, new PlanApproval(terminal, loaded.drill(), options.yes(), context.signal()), context));
-}
+  int start(LoadedDrill loaded, @Nullable KeptBacklog backlog, RunOptions options)
+      throws Exception {
+    Path out = options.out(loaded.drill().name());
+    return complete(
+        context ->
+            Run.start(
+                loaded,
+                backlog,
+                out,
+                new PlanApproval(terminal, loaded.drill(), options.yes(), context.signal()),
+                context));
+  }
 
-int resume(RunDirectory directory, List<String> set) throws Exception { return complete(context -> Run.resume(directory, set, context)); }
+  int resume(RunDirectory directory, List<String> set) throws Exception {
+    return complete(context -> Run.resume(directory, set, context));
+  }
 
-private int complete(Function<RunContext, Run> prepare) throws Exception {
-try (ShutdownSignals signals = new ShutdownSignals(terminal); LiveView view = live.open(terminal)) {
-Run run;
-try { run = prepare.apply(new RunContext(view, signals::received, terminal.environment())); } catch (UsageException refusal) {
-if (signals.exitCode().isEmpty()) { throw refusal; }
-terminal.err().println(refusal.getMessage());
-return signals.exitCode().orElseThrow();
-}
-try (run) {
-Analysis analysis = RunLifecycle.complete(run, new RunResultPrinter(terminal, run, keep));
-return signals.exitCode().orElse(ExitCode.ofRun(analysis).code);
-}
-}
-}
+  private int complete(Function<RunContext, Run> prepare) throws Exception {
+    try (ShutdownSignals signals = new ShutdownSignals(terminal);
+        LiveView view = live.open(terminal)) {
+      Run run;
+      try {
+        run = prepare.apply(new RunContext(view, signals::received, terminal.environment()));
+      } catch (UsageException refusal) {
+        if (signals.exitCode().isEmpty()) {
+          throw refusal;
+        }
+        terminal.err().println(refusal.getMessage());
+        return signals.exitCode().orElseThrow();
+      }
+      try (run) {
+        Analysis analysis = RunLifecycle.complete(run, new RunResultPrinter(terminal, run, keep));
+        return signals.exitCode().orElse(ExitCode.ofRun(analysis).code);
+      }
+    }
+  }
 }

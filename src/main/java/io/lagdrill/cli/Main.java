@@ -100,7 +100,8 @@ public final class Main {
   static int run(Terminal terminal, String... args) {
     CommandLine line = new CommandLine(new Main());
     Map<String, Function<Terminal, Object>> commands = commands();
-    // Registering a command with picocli is slow, so a call that names one command registers no other.
+    // Registering a command with picocli is slow, so a call that names one command registers no
+    // other.
     if (args.length > 0 && commands.containsKey(args[0]) && !args[0].equals("completion")) {
       commands.keySet().retainAll(Set.of(args[0]));
     }

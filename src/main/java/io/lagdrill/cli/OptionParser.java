@@ -3,7 +3,10 @@ package io.lagdrill.cli;
 import io.lagdrill.core.error.UsageException;
 import java.util.function.Function;
 
-/** Parses the value of an option that is written as in a drill file, and names the option if it is wrong. */
+/**
+ * Parses the value of an option that is written as in a drill file, and names the option if it is
+ * wrong.
+ */
 final class OptionParser {
   private OptionParser() {}
 

@@ -71,11 +71,11 @@ final class PlanCommand implements Callable<Integer> {
       return Planner.plan(
           loaded,
           servers,
-          SourceDiscovery.of(drill, servers, RunNames.of(drill, id, id), () -> 0),
+          SourceDiscovery.discover(drill, servers, RunNames.of(drill, id, id), () -> 0),
           now);
     } catch (DrillException e) {
       throw new UsageException(
-          SecretRedactor.of(String.valueOf(e.getMessage()), loaded.secrets()), e);
+          SecretRedactor.redact(String.valueOf(e.getMessage()), loaded.secrets()), e);
     } finally {
       Sandbox.delete(dir);
       Files.deleteIfExists(dir);

@@ -20,8 +20,7 @@ final class ResumeCommand implements Callable<Integer> {
   @Option(
       names = {"--yes", "-y"},
       hidden = true)
-  @SuppressWarnings(
-      "UnusedVariable") // A script may pass on the options of `run`.
+  @SuppressWarnings("UnusedVariable") // A script may pass on the options of `run`.
   private boolean yes;
 
   ResumeCommand(Terminal terminal) {
@@ -35,6 +34,8 @@ final class ResumeCommand implements Callable<Integer> {
           "there is nothing to resume: this run has not begun, and has created nothing. If its"
               + " process has died, run the drill again; --out can name the same directory.");
     }
-    return BackgroundOutput.run(terminal, output -> new InteractiveRun(output, live, keep).resume(run.directory(), run.set));
+    return BackgroundOutput.run(
+        terminal,
+        output -> new InteractiveRun(output, live, keep).resume(run.directory(), run.set));
   }
 }

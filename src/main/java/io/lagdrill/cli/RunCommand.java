@@ -35,7 +35,7 @@ final class RunCommand implements Callable<Integer> {
   }
 
   private int run(Terminal output) throws Exception {
-InteractiveRun run = new InteractiveRun(output, live, options.keep());
+    InteractiveRun run = new InteractiveRun(output, live, options.keep());
     LoadedDrill loaded = arguments.load(terminal);
     if (backlogFrom == null) {
       return run.start(loaded, null, options);

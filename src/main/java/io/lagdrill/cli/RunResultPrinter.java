@@ -1,45 +1,71 @@
 package io.lagdrill.cli;
 
-import java.util.List;
+import io.lagdrill.analysis.Analysis;
+import io.lagdrill.analysis.verdict.Verdict;
+import io.lagdrill.core.unit.HumanFormat;
+import io.lagdrill.journal.FaultRecord;
 import io.lagdrill.report.text.RunSummary;
-import io.lagdrill.workflow.run.Run;
-import java.util.OptionalDouble;
 import io.lagdrill.report.text.VerdictText;
 import io.lagdrill.runtime.probe.DiskUsage;
+import io.lagdrill.workflow.run.Run;
 import io.lagdrill.workflow.run.RunLifecycle;
-import io.lagdrill.journal.FaultRecord;
-import io.lagdrill.core.unit.HumanFormat;
-import io.lagdrill.analysis.verdict.Verdict;
-import io.lagdrill.analysis.Analysis;
+import java.util.List;
+import java.util.OptionalDouble;
 
 /** Prints how a run ended and what it left on the servers. Only a run that passed is cleaned up. */
 record RunResultPrinter(Terminal terminal, Run run, boolean keep) implements RunLifecycle.Listener {
-@Override
-public boolean reported(Analysis analysis) {
-terminal.out().println(RunSummary.of(analysis));
-terminal.out().println("Report: " + run.directory().path().resolve("report.html"));
-run.announce(analysis.verdict().key() + ": " + VerdictText.reason(analysis));
-List<FaultRecord> inForce = analysis.view().stored().faultsToUndo();
-for (FaultRecord fault : inForce) {
-terminal.out().println("Fault " + fault.number() + " is still in force, since its undo failed. `resume` and `clean` try again.");
-}
-return analysis.verdict() == Verdict.PASS && !keep && inForce.isEmpty();
-}
+  @Override
+  public boolean reported(Analysis analysis) {
+    terminal.out().println(RunSummary.of(analysis));
+    terminal.out().println("Report: " + run.directory().path().resolve("report.html"));
+    run.announce(analysis.verdict().key() + ": " + VerdictText.reason(analysis));
+    List<FaultRecord> inForce = analysis.view().stored().faultsToUndo();
+    for (FaultRecord fault : inForce) {
+      terminal
+          .out()
+          .println(
+              "Fault "
+                  + fault.number()
+                  + " is still in force, since its undo failed. `resume` and `clean` try again.");
+    }
+    return analysis.verdict() == Verdict.PASS && !keep && inForce.isEmpty();
+  }
 
-@Override
-public void failed() { terminal.out().println(RunSummary.of(Analysis.of(run.directory().read()))); }
+  @Override
+  public void failed() {
+    terminal.out().println(RunSummary.of(Analysis.of(run.directory().read())));
+  }
 
-@Override
-public void cleanUpFailed(String why) { terminal.err().println(why); }
+  @Override
+  public void cleanUpFailed(String why) {
+    terminal.err().println(why);
+  }
 
-@Override
-public void kept(boolean resumable) {
-DiskUsage usage = run.diskUsage();
-String path = ShellQuoting.quote(run.directory().path().toString());
-terminal.out().println("Kept: %s in Kafka%s.".formatted(size(usage.kafka()), run.drill().writesToDatabase() ? " and " + size(usage.postgres()) + " in Postgres" : ""));
-terminal.out().println(resumable ? "  carry on:     lagdrill resume " + path : "  audit again:  lagdrill audit " + path);
-terminal.out().println("  remove it:    lagdrill clean " + path);
-}
+  @Override
+  public void kept(boolean resumable) {
+    DiskUsage usage = run.diskUsage();
+    String path = ShellQuoting.quote(run.directory().path().toString());
+    terminal
+        .out()
+        .println(
+            "Kept: %s in Kafka%s."
+                .formatted(
+                    size(usage.kafka()),
+                    run.drill().writesToDatabase()
+                        ? " and " + size(usage.postgres()) + " in Postgres"
+                        : ""));
+    terminal
+        .out()
+        .println(
+            resumable
+                ? "  carry on:     lagdrill resume " + path
+                : "  audit again:  lagdrill audit " + path);
+    terminal.out().println("  remove it:    lagdrill clean " + path);
+  }
 
-private static String size(OptionalDouble bytes) { return bytes.isPresent() ? "about " + HumanFormat.bytes(bytes.getAsDouble()) : "an unknown amount"; }
+  private static String size(OptionalDouble bytes) {
+    return bytes.isPresent()
+        ? "about " + HumanFormat.bytes(bytes.getAsDouble())
+        : "an unknown amount";
+  }
 }

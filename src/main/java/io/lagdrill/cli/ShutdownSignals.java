@@ -40,7 +40,8 @@ final class ShutdownSignals implements AutoCloseable {
                 (proxy, method, arguments) -> receive(name));
         replaced.put(name, handle(name, ours));
       } catch (ReflectiveOperationException notOnThisSystem) {
-        // Without a handler, that signal ends the process as a kill would, and `resume` recovers from that.
+        // Without a handler, that signal ends the process as a kill would, and `resume` recovers
+        // from that.
       }
     }
   }

@@ -18,7 +18,7 @@ record StderrObserver(Terminal terminal) implements RunObserver {
   }
 
   @Override
-  public void say(String step) {
+  public void progress(String step) {
     terminal.err().println(step);
   }
 

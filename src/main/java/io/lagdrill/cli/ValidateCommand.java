@@ -1,7 +1,6 @@
 package io.lagdrill.cli;
 
 import io.lagdrill.core.unit.HumanFormat;
-
 import io.lagdrill.drill.Drill;
 import io.lagdrill.drill.file.LoadedDrill;
 import picocli.CommandLine.Command;
@@ -35,11 +34,9 @@ final class ValidateCommand implements Runnable {
                 : "%s is valid: %s, %s, %s, %s"
                     .formatted(
                         drill.name(),
-                        HumanFormat.many(drill.workload().topics().size(), "topic"),
-                        HumanFormat.many(drill.groups().size(), "group"),
-                        HumanFormat.many(drill.phases().size(), "phase"),
-                        HumanFormat.many(drill.guards().size(), "guard")));
+                        HumanFormat.countOf(drill.workload().topics().size(), "topic"),
+                        HumanFormat.countOf(drill.groups().size(), "group"),
+                        HumanFormat.countOf(drill.phases().size(), "phase"),
+                        HumanFormat.countOf(drill.guards().size(), "guard")));
   }
-
-  
 }

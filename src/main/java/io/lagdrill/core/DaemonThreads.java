@@ -14,7 +14,7 @@ import java.util.concurrent.ScheduledExecutorService;
 public final class DaemonThreads {
   private DaemonThreads() {}
 
-  public static ScheduledExecutorService single(String name) {
+  public static ScheduledExecutorService newExecutor(String name) {
     return Executors.newSingleThreadScheduledExecutor(
         task -> {
           Thread thread = new Thread(task, name);
@@ -26,7 +26,7 @@ public final class DaemonThreads {
   /**
    * Shuts an executor down, waits for its remaining tasks, and returns whether they ended in time.
    */
-  public static boolean finish(ExecutorService thread, Duration timeout) {
+  public static boolean shutDownAndAwait(ExecutorService thread, Duration timeout) {
     thread.shutdown();
     try {
       return thread.awaitTermination(timeout.toMillis(), MILLISECONDS);

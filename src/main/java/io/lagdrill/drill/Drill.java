@@ -97,4 +97,27 @@ public record Drill(
   public boolean writesToDatabase() {
     return groups.values().stream().anyMatch(Group::writesToDatabase);
   }
+
+  /** Returns the same drill with other phases and guards. */
+  public Drill with(List<Phase> otherPhases, List<Guard> otherGuards) {
+    return new Drill(
+        name,
+        kafka,
+        postgres,
+        sandbox,
+        metrics,
+        workload,
+        groups,
+        breaker,
+        otherPhases,
+        otherGuards,
+        expect,
+        faults,
+        window,
+        webhook,
+        forecast,
+        topicPrefix,
+        workers,
+        control);
+  }
 }

@@ -11,14 +11,14 @@ public record Guard(
             key = "for",
             defaultValue = "0",
             value = "How long the condition must hold.")
-        Duration held,
+        Duration holdDuration,
     @Setting("The phases it watches, by name or kind. Left out, all.") List<String> during,
     @Setting("What it does.") Action then) {
 
   /** A comparison of a signal with a threshold, which keeps its text as it was typed. */
   public record Condition(String text, String signal, Threshold threshold) {
     /** Returns whether the guard fires above its threshold rather than below it. */
-    public boolean upper() {
+    public boolean firesAbove() {
       return threshold.holds(Double.POSITIVE_INFINITY);
     }
   }

@@ -21,7 +21,7 @@ public record KeySpec(
     return PREFIX + rank;
   }
 
-  public int longestBytes() {
+  public int maxBytes() {
     return name(count.value() - 1).length();
   }
 }

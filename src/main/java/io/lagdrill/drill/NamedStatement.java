@@ -13,7 +13,7 @@ import java.util.regex.Pattern;
  */
 public record NamedStatement(String sql, List<String> parameters) {
   /** These parameters come from the Kafka record itself, and not from a field of its value. */
-  public static final List<String> OF_THE_RECORD =
+  public static final List<String> RECORD_PARAMETERS =
       List.of("key", "value", "topic", "partition", "offset", "timestamp");
 
   private static final String DML_KEYWORD = "\\s*(?:insert|update|merge|delete)\\b";
@@ -77,7 +77,7 @@ public record NamedStatement(String sql, List<String> parameters) {
    * from the record itself.
    */
   public static List<String> fieldOf(String parameter) {
-    return OF_THE_RECORD.contains(parameter)
+    return RECORD_PARAMETERS.contains(parameter)
         ? List.of()
         : List.of(parameter.replaceFirst("^value\\.", "").split("\\.", -1));
   }

@@ -92,7 +92,11 @@ public sealed interface Phase {
       @Setting(scaled = true, defaultValue = "0", value = "Time taken to reach the rate.")
           Duration ramp,
       @Setting("Shifts the topic mix.") Map<String, Share> shares,
-      @Setting(min = "1ms", scaled = true, value = "Left out, three times its planned length.")
+      @Setting(
+              min = "1ms",
+              scaled = true,
+              value =
+                  "Left out, three times its planned length, with `max` taken as normal traffic.")
           @Nullable Duration timeout,
       @Setting(min = "1ms", scaled = true, key = "for", value = "Ends it after this long.")
           @Nullable Duration length,

@@ -110,7 +110,7 @@ public record RunNames(
    * Returns the {@code application_name} of a group's sink connections, by which a fault finds them
    * and no others. Postgres keeps 63 bytes of it.
    */
-  public String application(String group) {
+  public String sinkApplicationName(String group) {
     String table = requireNonNull(tables.get(group), group);
     String name = "lagdrill-" + drain + "-" + table;
     return name.length() <= 63
@@ -122,7 +122,7 @@ public record RunNames(
    * Returns the {@code application_name} of the connection that reads the tables' size every
    * second.
    */
-  public String heartbeat() {
+  public String probeApplicationName() {
     return "lagdrill-" + drain + "-_probe";
   }
 }

@@ -41,7 +41,7 @@ public final class SecretRedactor {
    * Removes the given secrets, and those of any URL, from the output of a library, server or
    * command.
    */
-  public static String of(String text, Collection<String> secrets) {
+  public static String redact(String text, Collection<String> secrets) {
     List<String> longestFirst = new ArrayList<>(secrets);
     longestFirst.removeIf(String::isEmpty);
     // A long secret may hold a shorter one.

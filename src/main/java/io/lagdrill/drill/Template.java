@@ -50,7 +50,7 @@ public record Template(String text, List<Part> parts) {
   }
 
   /** Returns the maximum size of a message without its padding. */
-  public int longestBytes() {
+  public int maxBytes() {
     return (int)
         Math.min(Integer.MAX_VALUE / 2, parts.stream().mapToLong(part -> bytes(part, true)).sum());
   }
@@ -61,7 +61,7 @@ public record Template(String text, List<Part> parts) {
    */
   public SizeMix sizes(SizeMix padded) {
     int typical =
-        (int) Math.min(longestBytes(), parts.stream().mapToLong(part -> bytes(part, false)).sum());
+        (int) Math.min(maxBytes(), parts.stream().mapToLong(part -> bytes(part, false)).sum());
     List<SizeMix.Entry> entries = new ArrayList<>();
     if (has(Field.PADDING)) {
       padded
@@ -72,7 +72,7 @@ public record Template(String text, List<Part> parts) {
     } else {
       entries.add(new SizeMix.Entry(typical, 1));
     }
-    entries.add(new SizeMix.Entry(longestBytes(), 0));
+    entries.add(new SizeMix.Entry(maxBytes(), 0));
     return new SizeMix(entries);
   }
 

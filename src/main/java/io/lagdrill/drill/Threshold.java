@@ -5,10 +5,10 @@ import io.lagdrill.core.unit.Dimension;
 /**
  * The right-hand side of a guard or an expectation.
  *
- * @param line the limit in base units; a percentage of a declared capacity is already converted
+ * @param limit the limit in base units; a percentage of a declared capacity is already converted
  */
-public record Threshold(ComparisonOperator comparison, double line, Dimension dimension) {
+public record Threshold(ComparisonOperator comparison, double limit, Dimension dimension) {
   public boolean holds(double value) {
-    return comparison.holds(value, line);
+    return comparison.holds(value, limit);
   }
 }

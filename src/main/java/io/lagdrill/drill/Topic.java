@@ -29,5 +29,5 @@ public record Topic(
         Map<String, String> config) {
 
   /** This is Kafka's default for {@code max.message.bytes}. */
-  public static final int USUAL_LIMIT = 1_048_588;
+  public static final int DEFAULT_MAX_MESSAGE_BYTES = 1_048_588;
 }

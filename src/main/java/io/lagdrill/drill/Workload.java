@@ -51,7 +51,7 @@ public record Workload(
   /** Returns the maximum size of a topic's key and value together. */
   public int largestBytes(String topic) {
     KeySpec keys = topic(topic).keys();
-    return sizesOf(topic).largestBytes() + (keys == null ? 0 : keys.longestBytes());
+    return sizesOf(topic).largestBytes() + (keys == null ? 0 : keys.maxBytes());
   }
 
   /** Returns the number of messages written for each committed one, aborted messages included. */

@@ -31,7 +31,7 @@ public record DiskProtection(double kafkaBudget, double postgresBudget, boolean 
   public static final DiskProtection NO_BUDGETS =
       new DiskProtection(Double.POSITIVE_INFINITY, Double.POSITIVE_INFINITY, false);
 
-  public static final double FULL = 0.9;
+  public static final double MAX_DISK_USED = 0.9;
   public static final double SANDBOX_RESERVE = 2.0 * Bytes.GB;
 
   /** This budget applies when none is declared and the free space cannot be read. */
@@ -70,7 +70,7 @@ public record DiskProtection(double kafkaBudget, double postgresBudget, boolean 
   }
 
   /** Returns the keys of the readings that disk protection requires, if they have a source. */
-  public Set<String> needs(Drill drill) {
+  public Set<String> requiredReadings(Drill drill) {
     Set<String> needs = new LinkedHashSet<>(List.of(Gauge.SANDBOX_FREE.key()));
     if (!sandboxBrokers) {
       needs.add(Signal.BROKER_DISK_USED.key());
@@ -88,9 +88,9 @@ public record DiskProtection(double kafkaBudget, double postgresBudget, boolean 
   }
 
   /** Describes a required reading that is stale, if there is one. */
-  Optional<String> blindTo(Drill drill, TickSample sample) {
-    return needs(drill).stream()
-        .filter(sample.blind()::contains)
+  Optional<String> staleReading(Drill drill, TickSample sample) {
+    return requiredReadings(drill).stream()
+        .filter(sample.stale()::contains)
         .findFirst()
         .map(
             key ->
@@ -130,9 +130,11 @@ public record DiskProtection(double kafkaBudget, double postgresBudget, boolean 
             Gauge.POSTGRES_PER_MESSAGE,
             postgresBudget)
         .ifPresent(
-            cap -> caps.putAll(CapSplitter.of(cap, writers, name -> sample.group(name).paced())));
-    Set<String> stale = needs(drill);
-    stale.retainAll(sample.blind());
+            cap ->
+                caps.putAll(
+                    CapSplitter.of(cap, writers, name -> sample.group(name).waitedForCap())));
+    Set<String> stale = requiredReadings(drill);
+    stale.retainAll(sample.stale());
     boolean sandboxStale = stale.contains(Gauge.SANDBOX_FREE.key());
     if (sandboxStale
         || stale.contains(Signal.BROKER_DISK_USED.key())
@@ -169,7 +171,7 @@ public record DiskProtection(double kafkaBudget, double postgresBudget, boolean 
    * @param throttle the guard action that would give that flow a ramp
    * @param written the bytes that the run has written to that flow's server
    */
-  public String slowing(Drill drill, Guard.Action throttle, double written) {
+  public String describeSlowdown(Drill drill, Guard.Action throttle, double written) {
     if (!drill.hasGuard(throttle)) {
       return "slowed by disk protection";
     }
@@ -187,7 +189,7 @@ public record DiskProtection(double kafkaBudget, double postgresBudget, boolean 
             () ->
                 sample
                     .value(Signal.BROKER_DISK_USED.key())
-                    .filter(used -> !sandboxBrokers && used >= FULL)
+                    .filter(used -> !sandboxBrokers && used >= MAX_DISK_USED)
                     .map(used -> "a broker's disk is " + HumanFormat.share(used) + " full"))
         .or(() -> budgetBreach(sample, Gauge.KAFKA_WRITTEN, kafkaBudget, "kafka"))
         .or(() -> budgetBreach(sample, Gauge.POSTGRES_WRITTEN, postgresBudget, "postgres"))

@@ -39,7 +39,7 @@ public record Engine(Drill drill, DiskProtection disk) {
         new EngineState(
             sample.elapsed(),
             List.of(),
-            GuardSet.quiet(drill),
+            GuardSet.initialStates(drill),
             OperatorOverrides.of(drill),
             none,
             List.of(),
@@ -57,11 +57,11 @@ public record Engine(Drill drill, DiskProtection disk) {
   public boolean awaitsReading(EngineState state, TickSample sample) {
     Phase phase = drill.phases().get(state.current().index());
     return Stream.concat(
-            disk.needs(drill).stream(),
+            disk.requiredReadings(drill).stream(),
             drill.guards().stream()
                 .filter(guard -> guard.then() != Guard.Action.WARN && guard.watches(phase))
                 .map(guard -> guard.when().signal()))
-        .anyMatch(key -> sample.unread().contains(key) && !sample.blind().contains(key));
+        .anyMatch(key -> sample.missing().contains(key) && !sample.stale().contains(key));
   }
 
   /** Advances the drill by one tick. */

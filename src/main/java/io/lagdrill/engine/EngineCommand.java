@@ -15,7 +15,7 @@ public sealed interface EngineCommand {
   record End(DrillEnding ending) implements EngineCommand {}
 
   /** Changes a group's settings. The text describes the change for the timeline. */
-  record Tune(String group, GroupSettings tuning, String text) implements EngineCommand {}
+  record Tune(String group, GroupSettings settings, String text) implements EngineCommand {}
 
   /** Continues a run whose process was down for {@code gapSeconds}. */
   record Resume(double gapSeconds) implements EngineCommand {}

@@ -11,33 +11,41 @@ import org.jspecify.annotations.Nullable;
  *
  * @param phases the phases that have begun, of which the last is the current one
  * @param guards the state of each guard, in the order of the drill file
- * @param steering the changes that an operator has made with `ctl`
+ * @param overrides the changes that an operator has made with `ctl`
  * @param order the order in force
- * @param ramped the groups, and the load, whose cap in that order comes from a ramp or from disk
- *     protection
- * @param diskBlindSince when a reading that disk protection requires went stale, or null
- * @param throttled the seconds for which a guard has limited the drain
+ * @param rampLimited the groups, and the load, whose cap in that order comes from a ramp or from
+ *     disk protection
+ * @param diskStaleSince when a reading that disk protection requires went stale, or null
+ * @param throttledSeconds the seconds for which a guard has limited the drain
  * @param ending how the drill ended, or null while it runs
  */
 public record EngineState(
     double elapsed,
     List<PhaseState> phases,
     List<GuardState> guards,
-    OperatorOverrides steering,
+    OperatorOverrides overrides,
     Order order,
-    List<String> ramped,
-    @Nullable Double diskBlindSince,
-    double throttled,
+    List<String> rampLimited,
+    @Nullable Double diskStaleSince,
+    double throttledSeconds,
     @Nullable DrillEnding ending) {
   public EngineState {
     // States that were stored in format 1 may lack this field.
-    ramped = requireNonNullElse(ramped, List.of());
+    rampLimited = requireNonNullElse(rampLimited, List.of());
   }
 
   /** Returns this state with the given ending and with load and drain halted. */
   public EngineState ended(DrillEnding how) {
     return new EngineState(
-        elapsed, phases, guards, steering, order.halted(), ramped, diskBlindSince, throttled, how);
+        elapsed,
+        phases,
+        guards,
+        overrides,
+        order.halted(),
+        rampLimited,
+        diskStaleSince,
+        throttledSeconds,
+        how);
   }
 
   public PhaseState current() {

@@ -50,10 +50,10 @@ final class EngineStep {
     guards = new GuardSet(drill, schedule.phase(), before.guards());
     timeline = new EventCollector(sample.elapsed());
     phases = new ArrayList<>(before.phases());
-    overrides = before.steering();
-    throttledSeconds = before.throttled();
+    overrides = before.overrides();
+    throttledSeconds = before.throttledSeconds();
     quota = before.order().load().quota();
-    diskBlindSince = before.diskBlindSince();
+    diskBlindSince = before.diskStaleSince();
     ending = before.ending();
   }
 
@@ -74,7 +74,7 @@ final class EngineStep {
     if (pausedAt != null && sample.elapsed() - pausedAt > MAX_PAUSE_SECONDS) {
       abort("paused for over an hour");
     }
-    if (ending == null && guards.degrade()) {
+    if (ending == null && guards.shouldDegrade()) {
       degrade();
     }
     if (ending == null && !overrides.paused() && current().clock() > 0) {
@@ -85,18 +85,19 @@ final class EngineStep {
 
   private void checkAbortConditions() {
     MissingDiskReading missingReading =
-        MissingDiskReading.after(diskBlindSince, disk.blindTo(drill, sample), sample, timeline);
+        MissingDiskReading.after(
+            diskBlindSince, disk.staleReading(drill, sample), sample, timeline);
     diskBlindSince = missingReading.since();
     disk.breach(sample)
-        .or(() -> missingReading.abort(sample))
-        .or(() -> guards.abort(sample))
+        .or(() -> missingReading.abortReason(sample))
+        .or(() -> guards.abortReason(sample))
         .ifPresent(this::abort);
   }
 
   private void observe() {
     Set<String> ramping =
-        before.ramped().stream()
-            .filter(key -> ThrottledFlows.held(key, before.order(), sample))
+        before.rampLimited().stream()
+            .filter(key -> ThrottledFlows.isLimitedByCap(key, before.order(), sample))
             .collect(toSet());
     boolean loadRamping = ramping.remove(ThrottledFlows.LOAD);
     ramping.removeIf(guards::holdsBack);
@@ -106,7 +107,7 @@ final class EngineStep {
       RecoveryTracker tracker =
           new RecoveryTracker(
               schedule, recovery, before, guards.cappedGroups(), ramping, sample, timeline);
-      updatePhase(state -> state.change(tracker::after));
+      updatePhase(state -> state.mapRecovery(tracker::after));
     }
     if (!overrides.paused() && drill.groups().keySet().stream().anyMatch(this::heldBack)) {
       throttledSeconds += sample.seconds();
@@ -123,7 +124,7 @@ final class EngineStep {
         Math.min(
             schedule.rate(running.clock(), running.fromRate()),
             Math.min(guards.loadCap(), guards.rampCap(ThrottledFlows.LOAD)));
-    return before.ramped().contains(ThrottledFlows.LOAD) && Double.isFinite(allowed)
+    return before.rampLimited().contains(ThrottledFlows.LOAD) && Double.isFinite(allowed)
         ? Math.max(0, allowed - before.order().load().highestRate())
         : 0;
   }
@@ -134,7 +135,8 @@ final class EngineStep {
         !(schedule.phase() instanceof Phase.Backlog backlog)
             || backlog.consumers().activity() == ConsumerActivity.RUNNING;
     return meantToRun
-        && (guards.holdsBack(group) || (recovery != null && recovery.waits(drill, group)));
+        && (guards.holdsBack(group)
+            || (recovery != null && recovery.waitsForRequiredGroups(drill, group)));
   }
 
   private void apply(EngineCommand command) {
@@ -187,10 +189,10 @@ final class EngineStep {
         abort("a guard called for degrade, and no recovery phase is left to enter");
         return;
       }
-      updatePhase(state -> state.with(PhaseState.Outcome.DEGRADED));
+      updatePhase(state -> state.withOutcome(PhaseState.Outcome.DEGRADED));
       beginPhase(recovery.getAsInt(), 0);
     }
-    updatePhase(state -> state.change(RecoveryState::degrade));
+    updatePhase(state -> state.mapRecovery(RecoveryState::degrade));
   }
 
   private PhaseState.Outcome outcome() {
@@ -199,12 +201,12 @@ final class EngineStep {
     boolean done =
         state.recovery() != null
             ? state.recovery().allCaughtUp()
-            : state.clock() + PhaseSchedule.HALF_TICK >= schedule.length()
+            : state.clock() + PhaseSchedule.HALF_TICK >= schedule.lengthSeconds()
                 || BacklogTarget.of(schedule).filter(target -> target.reached(sample)).isPresent();
     if (done) {
       return PhaseState.Outcome.DONE;
     }
-    return state.waited() + PhaseSchedule.HALF_TICK >= schedule.timeout()
+    return state.timeoutClock() + PhaseSchedule.HALF_TICK >= schedule.timeoutSeconds()
         ? PhaseState.Outcome.TIMED_OUT
         : PhaseState.Outcome.RUNNING;
   }
@@ -213,25 +215,27 @@ final class EngineStep {
     if (outcome == PhaseState.Outcome.RUNNING) {
       return;
     }
-    updatePhase(state -> state.with(outcome));
+    updatePhase(state -> state.withOutcome(outcome));
     PhaseState state = current();
-    if (state.ramping() > 0) {
+    if (state.rampingSeconds() > 0) {
       timeline.add(
           TimelineEvent.Type.STEP,
           "the load of %s was %s for %s"
               .formatted(
                   schedule.phase().name(),
-                  disk.slowing(
+                  disk.describeSlowdown(
                       drill,
                       Guard.Action.THROTTLE_LOAD,
                       sample.value(Gauge.KAFKA_WRITTEN.key()).orElse(0.0)),
-                  HumanFormat.seconds(Math.rint(state.ramping()))));
+                  HumanFormat.seconds(Math.rint(state.rampingSeconds()))));
     }
     if (outcome == PhaseState.Outcome.TIMED_OUT) {
       String text =
           "%s timed out after %s at %s"
               .formatted(
-                  schedule.phase().name(), HumanFormat.seconds(state.waited()), describeLag());
+                  schedule.phase().name(),
+                  HumanFormat.seconds(state.timeoutClock()),
+                  describeLag());
       if (state.recovery() != null) {
         end(new DrillEnding(DrillEnding.Kind.TIMED_OUT, text));
         return;
@@ -253,10 +257,10 @@ final class EngineStep {
     Phase phase = schedule.phase();
     RecoveryState recovery =
         phase instanceof Phase.Recovery ? RecoveryTracker.begin(schedule, sample) : null;
-    phases.add(PhaseState.begin(index, sample.elapsed(), fromRate, recovery).seeing(maxLag()));
-    guards = guards.in(phase);
+    phases.add(PhaseState.begin(index, sample.elapsed(), fromRate, recovery).withPeakLag(maxLag()));
+    guards = guards.forPhase(phase);
     quota = 0;
-    String goal = "for " + HumanFormat.seconds(schedule.length());
+    String goal = "for " + HumanFormat.seconds(schedule.lengthSeconds());
     if (phase instanceof Phase.Recovery budgeted) {
       goal = "from %s, within %s".formatted(describeLag(), HumanFormat.duration(budgeted.budget()));
     } else if (phase instanceof Phase.Backlog backlog && backlog.until() != null) {
@@ -281,7 +285,7 @@ final class EngineStep {
 
   /** Records that the time of the current recovery, if there is one, is no longer meaningful. */
   private void disturb(String by) {
-    updatePhase(state -> state.change(recovery -> recovery.disturb(by)));
+    updatePhase(state -> state.mapRecovery(recovery -> recovery.disturb(by)));
   }
 
   private String describeLag() {
@@ -313,7 +317,7 @@ final class EngineStep {
         new EngineState(
             sample.elapsed(),
             List.copyOf(phases),
-            guards.watches(),
+            guards.states(),
             overrides,
             ending == null ? order : order.halted(),
             builder.ramped(),

@@ -11,10 +11,11 @@ import org.jspecify.annotations.Nullable;
  * The progress of one consumer group through a recovery phase.
  *
  * @param startLag its lag when the recovery began, or the first lag that was known after that
- * @param startedInside whether that lag would already have counted as caught up
- * @param joining the seconds for which the group was still forming
- * @param ramping the seconds for which a ramp or disk protection limited its rate
- * @param unseen the seconds for which its lag was unknown since it was last seen to be behind
+ * @param startedCaughtUp whether that lag would already have counted as caught up
+ * @param joiningSeconds the seconds for which the group was still forming
+ * @param rampingSeconds the seconds for which a ramp or disk protection limited its rate
+ * @param lagUnknownSeconds the seconds for which its lag was unknown since it was last seen to be
+ *     behind
  * @param sustained what it drained at full speed, from when it had formed and ramped up until it
  *     stepped down or caught up
  * @param steps the steps that it has taken, of which the last is in force
@@ -23,14 +24,14 @@ import org.jspecify.annotations.Nullable;
 public record GroupRecovery(
     @Nullable Long startLag,
     long peakLag,
-    boolean startedInside,
-    double joining,
-    double ramping,
-    double unseen,
+    boolean startedCaughtUp,
+    double joiningSeconds,
+    double rampingSeconds,
+    double lagUnknownSeconds,
     ThroughputWindow sustained,
     PeakRateEstimate peak,
     List<TakenStep> steps,
-    CaughtUpWindow calm,
+    CaughtUpWindow caughtUpWindow,
     @Nullable Double seconds) {
   /** Creates the state at the start of a recovery. {@code lag} is null if it is not known yet. */
   static GroupRecovery begin(@Nullable Long lag, double allowance) {

@@ -84,8 +84,8 @@ record GuardEvaluator(Drill drill, Guard guard) {
 
   /** Returns whether this guard must be evaluated before a run or a resume sends anything. */
   boolean appliesBeforeStart(TickSample sample) {
-    return sample.blind().contains(guard.when().signal())
-        || (guard.then() == Guard.Action.ABORT && guard.when().upper());
+    return sample.stale().contains(guard.when().signal())
+        || (guard.then() == Guard.Action.ABORT && guard.when().firesAbove());
   }
 
   private GuardState evaluateCondition(
@@ -95,7 +95,7 @@ record GuardEvaluator(Drill drill, Guard guard) {
       TickSample sample,
       EventCollector timeline) {
     Guard.Condition when = guard.when();
-    if (sample.blind().contains(when.signal())) {
+    if (sample.stale().contains(when.signal())) {
       if (!previous.blind()) {
         timeline.add(
             TimelineEvent.Type.GUARD,
@@ -139,7 +139,7 @@ record GuardEvaluator(Drill drill, Guard guard) {
     }
     if (reading == null
         || since == null
-        || sample.elapsed() - since < Seconds.of(guard.held()) - TICK_JITTER_SECONDS) {
+        || sample.elapsed() - since < Seconds.of(guard.holdDuration()) - TICK_JITTER_SECONDS) {
       return new GuardState(since, null, false, null, previous.ramp());
     }
     GuardState fired =
@@ -153,7 +153,7 @@ record GuardEvaluator(Drill drill, Guard guard) {
   }
 
   /** Returns the reason for which this guard aborts the drill, if it does. */
-  Optional<String> abort(GuardState guardState, TickSample sample) {
+  Optional<String> abortReason(GuardState guardState, TickSample sample) {
     Double blindSince = guardState.blindSince();
     if (blindSince != null) {
       return guard.then() != Guard.Action.WARN
@@ -229,7 +229,7 @@ record GuardEvaluator(Drill drill, Guard guard) {
     if (guard.then() == Guard.Action.HOLD_LOAD) {
       double clearSeconds =
           reading != null && clearOfThreshold(reading.value())
-              ? throttle.slack() + sample.seconds()
+              ? throttle.slackSeconds() + sample.seconds()
               : 0;
       next =
           clearSeconds >= HOLD_RELEASE_SECONDS - TICK_JITTER_SECONDS
@@ -250,9 +250,9 @@ record GuardEvaluator(Drill drill, Guard guard) {
   }
 
   private boolean clearOfThreshold(double value) {
-    double threshold = guard.when().threshold().line();
+    double threshold = guard.when().threshold().limit();
     double margin = Math.abs(threshold) * HOLD_MARGIN;
-    return guard.when().upper() ? value <= threshold - margin : value >= threshold + margin;
+    return guard.when().firesAbove() ? value <= threshold - margin : value >= threshold + margin;
   }
 
   private String describeEffect(GuardState fired) {
@@ -274,9 +274,11 @@ record GuardEvaluator(Drill drill, Guard guard) {
         .formatted(
             when.signal(),
             dimension.format(reading.value()),
-            when.upper() ? "over" : "under",
-            dimension.format(when.threshold().line()),
-            guard.held().isZero() ? "" : " for " + HumanFormat.duration(guard.held()),
+            when.firesAbove() ? "over" : "under",
+            dimension.format(when.threshold().limit()),
+            guard.holdDuration().isZero()
+                ? ""
+                : " for " + HumanFormat.duration(guard.holdDuration()),
             when.text());
   }
 }

@@ -17,9 +17,9 @@ import java.util.stream.Stream;
 /**
  * The states of all guards during one phase. The load and each group take the lowest of their caps.
  */
-record GuardSet(Drill drill, Phase phase, List<GuardState> watches) {
+record GuardSet(Drill drill, Phase phase, List<GuardState> states) {
 
-  static List<GuardState> quiet(Drill drill) {
+  static List<GuardState> initialStates(Drill drill) {
     return Collections.nCopies(drill.guards().size(), GuardState.IDLE);
   }
 
@@ -38,21 +38,26 @@ record GuardSet(Drill drill, Phase phase, List<GuardState> watches) {
    * while nothing runs.
    */
   GuardSet started(EngineState before, TickSample sample, EventCollector timeline) {
+    // A resume may have added or removed guards, so the earlier states do not even give their
+    // number.
+    GuardSet fresh = new GuardSet(drill, phase, initialStates(drill));
     return new GuardSet(
         drill,
         phase,
-        each((evaluator, guardState) ->
-                evaluator.after(
-                    GuardState.IDLE,
-                    evaluator.guard().watches(phase) && evaluator.appliesBeforeStart(sample),
-                    before,
-                    sample,
-                    timeline))
+        fresh
+            .each(
+                (evaluator, guardState) ->
+                    evaluator.after(
+                        GuardState.IDLE,
+                        evaluator.guard().watches(phase) && evaluator.appliesBeforeStart(sample),
+                        before,
+                        sample,
+                        timeline))
             .toList());
   }
 
   /** Returns the guards for a new phase. Those that do not apply to it are reset. */
-  GuardSet in(Phase next) {
+  GuardSet forPhase(Phase next) {
     return new GuardSet(
         drill,
         next,
@@ -61,13 +66,13 @@ record GuardSet(Drill drill, Phase phase, List<GuardState> watches) {
             .toList());
   }
 
-  Optional<String> abort(TickSample sample) {
-    return each((evaluator, guardState) -> evaluator.abort(guardState, sample))
+  Optional<String> abortReason(TickSample sample) {
+    return each((evaluator, guardState) -> evaluator.abortReason(guardState, sample))
         .flatMap(Optional::stream)
         .findFirst();
   }
 
-  boolean degrade() {
+  boolean shouldDegrade() {
     return each((evaluator, guardState) ->
             evaluator.guard().then() == Guard.Action.DEGRADE && guardState.firing())
         .anyMatch(fires -> fires);
@@ -108,8 +113,8 @@ record GuardSet(Drill drill, Phase phase, List<GuardState> watches) {
   }
 
   private <T> Stream<T> each(BiFunction<GuardEvaluator, GuardState, T> function) {
-    return IntStream.range(0, watches.size())
+    return IntStream.range(0, states.size())
         .mapToObj(
-            i -> function.apply(new GuardEvaluator(drill, drill.guards().get(i)), watches.get(i)));
+            i -> function.apply(new GuardEvaluator(drill, drill.guards().get(i)), states.get(i)));
   }
 }

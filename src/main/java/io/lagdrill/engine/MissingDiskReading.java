@@ -37,11 +37,11 @@ record MissingDiskReading(@Nullable String description, @Nullable Double since) 
         ? new MissingDiskReading(null, null)
         : new MissingDiskReading(
             unread.get(),
-            previousSince == null || sample.faulted() ? sample.elapsed() : previousSince);
+            previousSince == null || sample.faultActive() ? sample.elapsed() : previousSince);
   }
 
   /** Returns the reason to abort the drill, if the minute has passed. */
-  Optional<String> abort(TickSample sample) {
+  Optional<String> abortReason(TickSample sample) {
     return since != null
             && sample.elapsed() - since + PhaseSchedule.HALF_TICK
                 >= GuardEvaluator.BLIND_TIMEOUT_SECONDS

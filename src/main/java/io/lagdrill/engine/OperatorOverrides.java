@@ -42,7 +42,7 @@ public record OperatorOverrides(
 
   OperatorOverrides after(EngineCommand.Tune tune, double elapsed) {
     Map<String, GroupSettings> tuned = new LinkedHashMap<>(groups);
-    tuned.put(tune.group(), tune.tuning());
+    tuned.put(tune.group(), tune.settings());
     List<Change> all = new ArrayList<>(changes);
     all.add(new Change(elapsed, tune.group(), tune.text()));
     return new OperatorOverrides(pausedAt, tuned, all);

@@ -100,7 +100,7 @@ final class OrderBuilder {
     } else if (schedule.phase() instanceof Phase.Recovery phase && recovery != null) {
       double stepCap =
           recovery.group(name).cap(phase, RecoveryTracker.inflow(schedule, load, sample, name));
-      cap = recovery.waits(schedule.drill(), name) ? 0 : Math.min(cap, stepCap);
+      cap = recovery.waitsForRequiredGroups(schedule.drill(), name) ? 0 : Math.min(cap, stepCap);
     }
     GroupOrder order =
         new GroupOrder(

@@ -9,11 +9,11 @@ import org.jspecify.annotations.Nullable;
  * @param rate the rate over the latest undisturbed window that was long enough, or null if there
  *     has been none
  * @param window the ticks since the last join, fault, breaker trip or change of conditions
- * @param held whether a guard was capping the group
- * @param free the latest rate that was measured while no guard capped it, or null
+ * @param capped whether a guard was capping the group
+ * @param uncappedRate the latest rate that was measured while no guard capped it, or null
  */
 public record PeakRateEstimate(
-    @Nullable Double rate, ThroughputWindow window, boolean held, @Nullable Double free) {
+    @Nullable Double rate, ThroughputWindow window, boolean capped, @Nullable Double uncappedRate) {
   static final PeakRateEstimate UNKNOWN =
       new PeakRateEstimate(null, ThroughputWindow.NONE, false, null);
 
@@ -33,25 +33,27 @@ public record PeakRateEstimate(
     if (tick == Tick.SETTINGS_CHANGED) {
       return new PeakRateEstimate(null, ThroughputWindow.NONE, cappedNow, null);
     }
-    if (held && !cappedNow) {
+    if (capped && !cappedNow) {
       // The guard has lifted its cap. Measuring again would mean running without the step, so the
       // estimate returns to the uncapped rate if that was higher.
-      boolean wasFaster = free != null && (rate == null || free > rate);
-      return new PeakRateEstimate(wasFaster ? free : rate, ThroughputWindow.NONE, false, free);
+      boolean wasFaster = uncappedRate != null && (rate == null || uncappedRate > rate);
+      return new PeakRateEstimate(
+          wasFaster ? uncappedRate : rate, ThroughputWindow.NONE, false, uncappedRate);
     }
     if (tick == Tick.STEPPED) {
       return this;
     }
     if (tick == Tick.DISTURBED) {
-      return new PeakRateEstimate(rate, ThroughputWindow.NONE, held, free);
+      return new PeakRateEstimate(rate, ThroughputWindow.NONE, capped, uncappedRate);
     }
     ThroughputWindow extended =
-        (held == cappedNow ? window : ThroughputWindow.NONE).plus(seconds, drained);
+        (capped == cappedNow ? window : ThroughputWindow.NONE).plus(seconds, drained);
     OptionalDouble measured = extended.rate();
     if (measured.isEmpty() || extended.messages() == 0) {
-      return new PeakRateEstimate(rate, extended, cappedNow, free);
+      return new PeakRateEstimate(rate, extended, cappedNow, uncappedRate);
     }
     Double measuredRate = measured.getAsDouble();
-    return new PeakRateEstimate(measuredRate, extended, cappedNow, cappedNow ? free : measuredRate);
+    return new PeakRateEstimate(
+        measuredRate, extended, cappedNow, cappedNow ? uncappedRate : measuredRate);
   }
 }

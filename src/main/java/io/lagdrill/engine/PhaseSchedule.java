@@ -100,7 +100,7 @@ public final class PhaseSchedule {
   }
 
   /** Returns the messages that are scheduled up to {@code clock}, or infinity for {@code max}. */
-  public double due(double clock, double fromRate) {
+  public double messagesDue(double clock, double fromRate) {
     if (Double.isInfinite(finalRate)) {
       return finalRate;
     }
@@ -112,13 +112,13 @@ public final class PhaseSchedule {
   }
 
   /** Returns the phase's {@code for}, or infinity if it has none. */
-  public double length() {
+  public double lengthSeconds() {
     Duration length = phase.length();
     return length == null ? Double.POSITIVE_INFINITY : Seconds.of(length);
   }
 
   /** Returns the time after which the engine gives the phase up. */
-  public double timeout() {
+  public double timeoutSeconds() {
     if (phase.timeout() != null) {
       return Seconds.of(phase.timeout());
     }
@@ -127,7 +127,7 @@ public final class PhaseSchedule {
       double budget = Seconds.of(recovery.budget());
       return Math.max(2 * budget, finalRate > 0 ? budget + CATCH_UP_CONFIRMATION_SECONDS + 1 : 0);
     }
-    return Math.max(MIN_TIMEOUT_SECONDS, 3 * Math.min(length(), backlogAllowance()));
+    return Math.max(MIN_TIMEOUT_SECONDS, 3 * Math.min(lengthSeconds(), backlogAllowance()));
   }
 
   /** Returns the groups whose lag can end a backlog. */

@@ -13,8 +13,8 @@ import org.jspecify.annotations.Nullable;
  * @param start when it began, on the drill's clock
  * @param end when it ended, or the current time while it runs
  * @param clock the seconds that it has run, without pauses and downtime
- * @param waited the seconds that count towards its timeout, which `resume` resets
- * @param ramping the seconds for which a ramp or disk protection limited the load
+ * @param timeoutClock the seconds that count towards its timeout, which `resume` resets
+ * @param rampingSeconds the seconds for which a ramp or disk protection limited the load
  * @param fromRate the load's rate when the phase began
  * @param heldForDisk the messages that were scheduled but that disk protection held back
  * @param recovery the progress of a recovery phase, or null for any other kind
@@ -24,8 +24,8 @@ public record PhaseState(
     double start,
     double end,
     double clock,
-    double waited,
-    double ramping,
+    double timeoutClock,
+    double rampingSeconds,
     double fromRate,
     long produced,
     long shortfall,
@@ -60,8 +60,8 @@ public record PhaseState(
         start,
         sample.elapsed(),
         clock + ran,
-        waited + (ramped && recovery == null ? 0 : ran),
-        ramping + (ramped ? ran : 0),
+        timeoutClock + (ramped && recovery == null ? 0 : ran),
+        rampingSeconds + (ramped ? ran : 0),
         fromRate,
         produced + sample.load().acknowledged(),
         shortfall + sample.load().shortfall(),
@@ -72,17 +72,17 @@ public record PhaseState(
   }
 
   /** Returns this state with its peak lag raised to at least {@code lag}. */
-  PhaseState seeing(long lag) {
-    return copy(waited, Math.max(peakLag, lag), outcome, recovery);
+  PhaseState withPeakLag(long lag) {
+    return copy(timeoutClock, Math.max(peakLag, lag), outcome, recovery);
   }
 
-  PhaseState with(Outcome other) {
-    return copy(waited, peakLag, other, recovery);
+  PhaseState withOutcome(Outcome other) {
+    return copy(timeoutClock, peakLag, other, recovery);
   }
 
   /** Applies a change to the recovery, if this is a recovery phase. */
-  PhaseState change(UnaryOperator<RecoveryState> change) {
-    return recovery == null ? this : copy(waited, peakLag, outcome, change.apply(recovery));
+  PhaseState mapRecovery(UnaryOperator<RecoveryState> change) {
+    return recovery == null ? this : copy(timeoutClock, peakLag, outcome, change.apply(recovery));
   }
 
   /** Returns this state for a resume: the phase runs again, and its timeout starts anew. */
@@ -98,7 +98,7 @@ public record PhaseState(
         end,
         clock,
         newWaited,
-        ramping,
+        rampingSeconds,
         fromRate,
         produced,
         shortfall,

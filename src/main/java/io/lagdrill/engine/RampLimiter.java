@@ -25,14 +25,14 @@ import org.jspecify.annotations.Nullable;
  *
  * @param ceiling the limit on the sum of the rates, each times its weight in {@link ThrottledFlows}
  * @param caps each flow's part of the ceiling, in messages a second
- * @param start the ceiling after a stop, if lagdrill's contribution to the signal is unknown
+ * @param startCeiling the ceiling after a stop, if lagdrill's contribution to the signal is unknown
  * @param stoppedAt when a fault or a breaker last brought the rate down, or null
  * @param atTarget whether the rate has reached what the readings allow
  */
 public record RampLimiter(
     double ceiling,
     Map<String, Double> caps,
-    double start,
+    double startCeiling,
     @Nullable Double stoppedAt,
     boolean atTarget,
     RateHistory history,
@@ -70,7 +70,7 @@ public record RampLimiter(
     double now = sample.elapsed();
     double rate = throttledFlows.weightedRate();
     Reading reading = sample.readings().get(when.signal());
-    boolean readingMissing = sample.unread().contains(when.signal());
+    boolean readingMissing = sample.missing().contains(when.signal());
     boolean atRest =
         (throttledFlows.halted() || throttledFlows.disrupted())
             && rate <= history.highestRecent() / 2;
@@ -82,7 +82,7 @@ public record RampLimiter(
     SignalTrend nextTrend =
         reading == null ? trend : trend.after(reading, nextHistory, atRest, when);
     Double disruptedAt = atRest && throttledFlows.disrupted() ? Double.valueOf(now) : stoppedAt;
-    double nextStart = start;
+    double nextStart = startCeiling;
     double extrapolatedRate = 0;
     double provenRate = 0;
     if (reading != null) {
@@ -91,7 +91,9 @@ public record RampLimiter(
       if (when.threshold().holds(reading.value())) {
         // If a rate near the start rate already passes the threshold, the next start is slower.
         nextStart =
-            provenRate > 0 && provenRate <= 2 * start ? Math.min(start, provenRate / 4) : start;
+            provenRate > 0 && provenRate <= 2 * startCeiling
+                ? Math.min(startCeiling, provenRate / 4)
+                : startCeiling;
       } else if (throttledFlows.contribution() != ThrottledFlows.Contribution.KNOWN
           || point.value() < DISPROVED_FRACTION * provenRate) {
         extrapolatedRate = nextTrend.rateAtTarget(point, when);
@@ -136,7 +138,7 @@ public record RampLimiter(
    * that took over there would cut the rate although the guard's condition does not hold.
    */
   private static boolean pastTarget(Reading reading, Guard.Condition when) {
-    double halfway = (ThrottleController.target(when) + when.threshold().line()) / 2;
+    double halfway = (ThrottleController.target(when) + when.threshold().limit()) / 2;
     return when.threshold().comparison().holds(reading.value(), halfway);
   }
 }

@@ -9,9 +9,9 @@ import org.jspecify.annotations.Nullable;
  * Keeps the rates of recent ticks, so that a reading that arrives late can be matched to the rate
  * that caused it.
  *
- * @param stop when a pause or a fault last brought the rate down, or null if none has
+ * @param lastStop when a pause or a fault last brought the rate down, or null if none has
  */
-public record RateHistory(List<Tick> ticks, @Nullable Double stop) {
+public record RateHistory(List<Tick> ticks, @Nullable Double lastStop) {
   static final RateHistory EMPTY = new RateHistory(List.of(), null);
 
   private static final double RECENT_SECONDS = 10;
@@ -38,19 +38,20 @@ public record RateHistory(List<Tick> ticks, @Nullable Double stop) {
     List<Tick> kept = new ArrayList<>(ticks);
     kept.removeIf(earlier -> earlier.to() <= keepFrom || earlier.to() > tick.from() + 0.01);
     kept.add(tick);
-    return new RateHistory(kept, stopped ? Double.valueOf(tick.from()) : stop);
+    return new RateHistory(kept, stopped ? Double.valueOf(tick.from()) : lastStop);
   }
 
   /** Returns the highest rate among the recent ticks that came after the last stop. */
   double highestRecent() {
     double since =
-        Math.max(end() - RECENT_SECONDS, stop == null ? Double.NEGATIVE_INFINITY : stop + 0.01);
+        Math.max(
+            end() - RECENT_SECONDS, lastStop == null ? Double.NEGATIVE_INFINITY : lastStop + 0.01);
     return ticks.stream().filter(tick -> tick.to() > since).mapToDouble(Tick::rate).max().orElse(0);
   }
 
   /** Returns whether a reading covers only time after the last stop. */
   boolean isAfterLastStop(Reading reading) {
-    return stop == null || start(reading) >= stop;
+    return lastStop == null || start(reading) >= lastStop;
   }
 
   /**

@@ -10,18 +10,19 @@ import org.jspecify.annotations.Nullable;
 /**
  * The progress or the result of a recovery phase.
  *
- * @param together the throughput of all groups combined, until the first of them stepped down or
+ * @param combined the throughput of all groups combined, until the first of them stepped down or
  *     caught up
  * @param degraded whether a guard stopped the load and made optional groups drain last
  * @param disturbedBy the pause, skip or resume that invalidated the recovery time, or null
- * @param due the messages that the drill file's rates called for, before any guard's cap
+ * @param scheduledMessages the messages that the drill file's rates called for, before any guard's
+ *     cap
  */
 public record RecoveryState(
     Map<String, GroupRecovery> groups,
-    ThroughputWindow together,
+    ThroughputWindow combined,
     boolean degraded,
     @Nullable String disturbedBy,
-    double due) {
+    double scheduledMessages) {
 
   public GroupRecovery group(String name) {
     return requireNonNull(groups.get(name), name);
@@ -34,7 +35,7 @@ public record RecoveryState(
   /**
    * Returns whether a group is optional and, after `degrade`, still waits for the required ones.
    */
-  boolean waits(Drill drill, String name) {
+  boolean waitsForRequiredGroups(Drill drill, String name) {
     return degraded
         && drill.group(name).optional()
         && groups.entrySet().stream()
@@ -43,10 +44,11 @@ public record RecoveryState(
   }
 
   RecoveryState degrade() {
-    return new RecoveryState(groups, together, true, disturbedBy, due);
+    return new RecoveryState(groups, combined, true, disturbedBy, scheduledMessages);
   }
 
   RecoveryState disturb(String by) {
-    return new RecoveryState(groups, together, degraded, requireNonNullElse(disturbedBy, by), due);
+    return new RecoveryState(
+        groups, combined, degraded, requireNonNullElse(disturbedBy, by), scheduledMessages);
   }
 }

@@ -71,7 +71,7 @@ record RecoveryTracker(
         .forEach((name, groupRecovery) -> groups.put(name, after(recovery, name, groupRecovery)));
     PhaseState running = before.current();
     double planned = schedule.rate(running.clock(), running.fromRate());
-    boolean loadSuspended = recovery.degraded() || before.steering().paused();
+    boolean loadSuspended = recovery.degraded() || before.overrides().paused();
     double due =
         Double.isFinite(planned) ? planned * sample.seconds() : sample.load().acknowledged();
     return new RecoveryState(
@@ -79,7 +79,7 @@ record RecoveryTracker(
         combinedThroughput(recovery, groups),
         recovery.degraded(),
         recovery.disturbedBy(),
-        recovery.due() + (loadSuspended ? 0 : due));
+        recovery.scheduledMessages() + (loadSuspended ? 0 : due));
   }
 
   /** Adds the tick to the combined throughput if every group with a backlog ran at full speed. */
@@ -92,7 +92,8 @@ record RecoveryTracker(
     for (Map.Entry<String, GroupRecovery> group : now.entrySet()) {
       GroupRecovery previous = recovery.group(group.getKey());
       drained += sample.group(group.getKey()).drained();
-      if (!previous.startedInside() && !recovery.waits(schedule.drill(), group.getKey())) {
+      if (!previous.startedCaughtUp()
+          && !recovery.waitsForRequiredGroups(schedule.drill(), group.getKey())) {
         anyBacklog = true;
         anyCaughtUp |= group.getValue().caughtUp();
         seconds =
@@ -103,8 +104,8 @@ record RecoveryTracker(
     // If one group caught up during the tick, the others' messages cannot be split at that moment.
     boolean usable = !anyCaughtUp || now.size() == 1;
     return anyBacklog && usable && seconds > 0
-        ? recovery.together().plus(seconds, drained)
-        : recovery.together();
+        ? recovery.combined().plus(seconds, drained)
+        : recovery.combined();
   }
 
   private GroupRecovery after(RecoveryState recovery, String name, GroupRecovery previous) {
@@ -121,7 +122,7 @@ record RecoveryTracker(
 
     CaughtUpWindow caughtUpWindow =
         liveTraffic && atFinalRate && running && lag != null && lag <= allowance
-            ? previous.calm().after(sample.elapsed(), lag)
+            ? previous.caughtUpWindow().after(sample.elapsed(), lag)
             : CaughtUpWindow.NONE;
     Double seconds = null;
     double drainSeconds = sample.seconds();
@@ -144,7 +145,7 @@ record RecoveryTracker(
         running
             && unrestricted
             && backlogged
-            && previous.calm().since() == null
+            && previous.caughtUpWindow().since() == null
             && !caughtUpWindow.settled();
     boolean joined = group.formed() || previous.sustained().seconds() > 0;
     PeakRateEstimate peak =
@@ -159,11 +160,11 @@ record RecoveryTracker(
         startLag,
         Math.max(previous.peakLag(), requireNonNullElse(lag, 0L)),
         startLag != null && startLag <= allowance,
-        previous.joining() + (running && !joined ? sample.seconds() : 0),
-        previous.ramping() + (ramping.contains(name) && joined ? drainSeconds : 0),
+        previous.joiningSeconds() + (running && !joined ? sample.seconds() : 0),
+        previous.rampingSeconds() + (ramping.contains(name) && joined ? drainSeconds : 0),
         lag == null
-            ? previous.unseen() + sample.seconds()
-            : caughtUpWindow.since() != null ? previous.unseen() : 0,
+            ? previous.lagUnknownSeconds() + sample.seconds()
+            : caughtUpWindow.since() != null ? previous.lagUnknownSeconds() : 0,
         fullSpeed && joined && previous.steps().isEmpty()
             ? previous.sustained().plus(drainSeconds, group.drained())
             : previous.sustained(),
@@ -182,14 +183,14 @@ record RecoveryTracker(
   private PeakRateEstimate.Tick classifyTick(
       String name, GroupRecovery previous, boolean fullSpeed) {
     TickSample.GroupSample group = sample.group(name);
-    if (before.steering().changes().stream()
+    if (before.overrides().changes().stream()
         .anyMatch(change -> change.group().equals(name) && change.elapsed() >= before.elapsed())) {
       return PeakRateEstimate.Tick.SETTINGS_CHANGED;
     }
     if (previous.step().isPresent()) {
       return PeakRateEstimate.Tick.STEPPED;
     }
-    return fullSpeed && group.formed() && !group.tripped() && !sample.faulted()
+    return fullSpeed && group.formed() && !group.breakerTripped() && !sample.faultActive()
         ? PeakRateEstimate.Tick.FULL_SPEED
         : PeakRateEstimate.Tick.DISTURBED;
   }

@@ -42,14 +42,15 @@ public record SignalTrend(
   }
 
   static double signed(double value, Guard.Condition when) {
-    return when.upper() ? value : -value;
+    return when.firesAbove() ? value : -value;
   }
 
   SignalTrend after(Reading reading, RateHistory history, boolean atRest, Guard.Condition when) {
     Point point = point(reading, history, when);
     RateHistory.Bounds ownRate = history.boundsDuring(reading);
     // Without a reading at rest, the drill may be the cause of the whole signal.
-    double unloaded = ownRate.max() == 0 ? point.value() : when.upper() ? 0 : 2 * point.value();
+    double unloaded =
+        ownRate.max() == 0 ? point.value() : when.firesAbove() ? 0 : 2 * point.value();
     boolean newBase = base == null || atRest || point.value() < base.value();
     return new SignalTrend(
         Math.min(point.value(), requireNonNullElse(lowest, unloaded)),
@@ -81,7 +82,7 @@ public record SignalTrend(
     // A signal that has hardly moved, such as disk usage, has no noise that could hide a rise.
     double noise =
         Math.min(
-            NOISE_FRACTION * Math.abs(when.threshold().line()),
+            NOISE_FRACTION * Math.abs(when.threshold().limit()),
             MAX_STEP * (requireNonNull(highest) - idleValue));
     Point from = requireNonNullElse(base, point);
     double factor =
@@ -106,7 +107,7 @@ public record SignalTrend(
   private static double effectiveTarget(double idleValue, Guard.Condition when) {
     return Math.max(
         signed(ThrottleController.target(when), when),
-        (idleValue + signed(when.threshold().line(), when)) / 2);
+        (idleValue + signed(when.threshold().limit(), when)) / 2);
   }
 
   private static double clampedRatio(double room, double rise, double max) {

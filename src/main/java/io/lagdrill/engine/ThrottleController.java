@@ -21,10 +21,10 @@ import org.jspecify.annotations.Nullable;
  * @param caps the caps in messages a second, for the load or for each group
  * @param movedAt when the last move was made
  * @param error {@code ln(target / signal)} at the last move
- * @param slack the seconds for which no cap has limited its flow
+ * @param slackSeconds the seconds for which no cap has limited its flow
  */
 public record ThrottleController(
-    Map<String, Double> caps, double movedAt, double error, double gain, double slack) {
+    Map<String, Double> caps, double movedAt, double error, double gain, double slackSeconds) {
   /** The target lies this fraction inside the threshold. */
   private static final double TARGET_MARGIN = 0.05;
 
@@ -39,8 +39,8 @@ public record ThrottleController(
 
   /** Returns the value at which a guard keeps its signal. */
   static double target(Guard.Condition when) {
-    double threshold = when.threshold().line();
-    return threshold + Math.abs(threshold) * (when.upper() ? -TARGET_MARGIN : TARGET_MARGIN);
+    double threshold = when.threshold().limit();
+    return threshold + Math.abs(threshold) * (when.firesAbove() ? -TARGET_MARGIN : TARGET_MARGIN);
   }
 
   /** Creates a throttle that takes over from a ramp that has brought the signal to its target. */
@@ -77,7 +77,7 @@ public record ThrottleController(
     double newError = reading == null ? 0 : error(when, reading.value());
 
     double newSlack =
-        utilization < BINDING_UTILIZATION && !conditionHolds ? slack + sample.seconds() : 0;
+        utilization < BINDING_UTILIZATION && !conditionHolds ? slackSeconds + sample.seconds() : 0;
     if (newSlack >= RELEASE_AFTER_SECONDS) {
       return Optional.empty();
     }
@@ -86,7 +86,7 @@ public record ThrottleController(
     if (!fresh || Math.abs(newError) < DEAD_BAND || newSlack > 0) {
       return Optional.of(new ThrottleController(caps, movedAt, error, gain, newSlack));
     }
-    double newGain = when.threshold().line() > 0 ? nextGain(newError) : 1;
+    double newGain = when.threshold().limit() > 0 ? nextGain(newError) : 1;
     double factor = Math.min(1.5, Math.max(0.25, Math.exp(newError * newGain)));
     // A cut starts from the actual rate, not from a cap far above it.
     double from =
@@ -100,7 +100,7 @@ public record ThrottleController(
   }
 
   boolean isLimiting() {
-    return slack == 0;
+    return slackSeconds == 0;
   }
 
   double totalCap() {
@@ -123,13 +123,13 @@ public record ThrottleController(
   }
 
   private static double error(Guard.Condition when, double value) {
-    double threshold = when.threshold().line();
+    double threshold = when.threshold().limit();
     if (threshold <= 0) {
       // A ratio to such a threshold means nothing, so the cap falls by 20% or rises by 5%.
       return Math.log(when.threshold().holds(value) ? 0.8 : 1.05);
     }
     double floored = Math.max(value, threshold / 100);
-    double ratio = when.upper() ? target(when) / floored : floored / target(when);
+    double ratio = when.firesAbove() ? target(when) / floored : floored / target(when);
     return Math.log(Math.max(0.02, ratio));
   }
 

@@ -58,7 +58,7 @@ record ThrottledFlows(Map<String, Flow> flows, Contribution contribution, double
 
   static ThrottledFlows of(Drill drill, Guard guard, EngineState before, TickSample sample) {
     Optional<Signal> signal =
-        Signal.named(guard.when().signal()).filter(any -> guard.when().upper());
+        Signal.named(guard.when().signal()).filter(any -> guard.when().firesAbove());
     Map<String, Flow> flows = new LinkedHashMap<>();
     Contribution contribution = Contribution.KNOWN;
     if (guard.then() == Guard.Action.THROTTLE_LOAD) {
@@ -75,16 +75,16 @@ record ThrottledFlows(Map<String, Flow> flows, Contribution contribution, double
     } else {
       List<String> groups =
           drill.groups().keySet().stream().filter(name -> appliesTo(drill, guard, name)).toList();
-      double signalBudget = guard.when().threshold().line() / Math.max(1, groups.size());
+      double signalBudget = guard.when().threshold().limit() / Math.max(1, groups.size());
       for (String name : groups) {
-        SinkSpec sink = before.steering().group(name).sink();
+        SinkSpec sink = before.overrides().group(name).sink();
         OptionalDouble weight =
             signal
                 .map(known -> SignalContribution.ofDrain(drill, known, name, sink, signalBudget))
                 .orElse(OptionalDouble.empty());
         if (weight.isEmpty()) {
           contribution = Contribution.UNKNOWN;
-        } else if (sink.mode().runsUserSql() && signal.orElseThrow().ofDatabase()) {
+        } else if (sink.mode().runsUserSql() && signal.orElseThrow().isDatabaseSignal()) {
           contribution = Contribution.AT_LEAST;
         }
         flows.put(name, flow(name, weight.orElse(1), before, sample));
@@ -99,8 +99,8 @@ record ThrottledFlows(Map<String, Flow> flows, Contribution contribution, double
         sample.perSecond(load ? sample.load().acknowledged() : sample.group(key).drained()),
         weight,
         orderedCap(key, before.order()),
-        held(key, before.order(), sample),
-        sample.faulted() || (!load && sample.group(key).tripped()));
+        isLimitedByCap(key, before.order(), sample),
+        sample.faultActive() || (!load && sample.group(key).breakerTripped()));
   }
 
   private static double orderedCap(String key, Order order) {
@@ -112,14 +112,14 @@ record ThrottledFlows(Map<String, Flow> flows, Contribution contribution, double
   }
 
   /** Returns whether an order's cap determined the rate of the load or of a group during a tick. */
-  static boolean held(String key, Order order, TickSample sample) {
+  static boolean isLimitedByCap(String key, Order order, TickSample sample) {
     double cap = orderedCap(key, order);
     if (key.equals(LOAD)) {
       return cap > 0 && sample.perSecond(sample.load().acknowledged()) >= 0.8 * cap;
     }
     // Waiting alone proves nothing: even far below the cap, a consumer briefly waits for its turn.
     TickSample.GroupSample group = sample.group(key);
-    return cap > 0 && group.paced() && sample.perSecond(group.drained()) >= 0.25 * cap;
+    return cap > 0 && group.waitedForCap() && sample.perSecond(group.drained()) >= 0.25 * cap;
   }
 
   private static double startRate(Workload workload) {
@@ -136,7 +136,9 @@ record ThrottledFlows(Map<String, Flow> flows, Contribution contribution, double
     Group group = drill.group(name);
     MetricsSpec.CustomSignal custom = drill.metrics().signals().get(signal);
     boolean ofDatabase =
-        Signal.named(signal).map(Signal::ofDatabase).orElse(custom != null && custom.sql() != null);
+        Signal.named(signal)
+            .map(Signal::isDatabaseSignal)
+            .orElse(custom != null && custom.sql() != null);
     // A guard on one group's pool, latency or rate slows only that group. A guard on its lag may
     // slow any group.
     boolean ofAnotherGroup =

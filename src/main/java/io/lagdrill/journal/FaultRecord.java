@@ -21,9 +21,9 @@ public record FaultRecord(
     double begun,
     @Nullable Double undone,
     @Nullable String failure,
-    @Nullable Started process) {
+    @Nullable ProcessId process) {
   /** Identifies a process. Its start time distinguishes it from a later one with the same id. */
-  public record Started(long pid, long epochMillis) {}
+  public record ProcessId(long pid, long epochMillis) {}
 
   public FaultRecord(
       int number, int fault, @Nullable String target, double begun, @Nullable Double undone) {
@@ -38,7 +38,7 @@ public record FaultRecord(
     return new FaultRecord(number, fault, target, begun, undone, reason, process);
   }
 
-  public FaultRecord with(Started started) {
+  public FaultRecord with(ProcessId started) {
     return new FaultRecord(number, fault, target, begun, undone, failure, started);
   }
 }

@@ -43,7 +43,7 @@ public record GroupAudit(
    * Returns this audit with only what a row count can prove. Losses and duplicates can cancel out,
    * so a zero for either becomes unknown.
    */
-  public GroupAudit ofCountAlone() {
+  public GroupAudit limitedToRowCount() {
     return new GroupAudit(
         acknowledged,
         unconfirmed,

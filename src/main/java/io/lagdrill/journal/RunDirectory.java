@@ -105,11 +105,11 @@ public record RunDirectory(Path path) {
   }
 
   public void save(Ledger ledger) {
-    replace(ledger(), Json.write(LedgerMapper.toStored(ledger)));
+    replaceAndSync(ledger(), Json.write(LedgerMapper.toStored(ledger)));
   }
 
   public void save(RunProgress progress) {
-    replace(progress(), Json.write(progress.toStored()));
+    replaceAndSync(progress(), Json.write(progress.toStored()));
   }
 
   public void add(List<PartitionRow> rows) {
@@ -119,7 +119,7 @@ public record RunDirectory(Path path) {
   /**
    * Replaces a file atomically and syncs it, so even a power cut leaves the old or the new text.
    */
-  public static void replace(Path file, String text) {
+  public static void replaceAndSync(Path file, String text) {
     write(
         file,
         text,
@@ -129,7 +129,7 @@ public record RunDirectory(Path path) {
   }
 
   /** Replaces a file atomically without waiting for the disk, which the drill may be saturating. */
-  public static void publish(Path file, String text) {
+  public static void replaceWithoutSync(Path file, String text) {
     write(file, text, StandardOpenOption.CREATE, StandardOpenOption.TRUNCATE_EXISTING);
   }
 

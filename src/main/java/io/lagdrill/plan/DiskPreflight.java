@@ -76,13 +76,13 @@ final class DiskPreflight {
               stored
                   * rowBytes.computeIfAbsent(
                       List.of(group.sink(), sizes),
-                      key -> RowSizeEstimator.of(group.sink(), sizes));
+                      key -> RowSizeEstimator.bytesPerRow(group.sink(), sizes));
         }
       }
     }
     for (Group group : drill.groups().values()) {
       rows += (double) group.sink().prefill();
-      postgresDisk += RowSizeEstimator.prefilled(group.sink());
+      postgresDisk += RowSizeEstimator.prefillBytes(group.sink());
     }
     addServerLimits();
     if (sandboxVolume != null) {
@@ -126,7 +126,7 @@ final class DiskPreflight {
                       describeKafkaNeed(),
                       bytes(kafkaDisk / kafkaLimits.brokers()),
                       bytes(brokerRoom),
-                      HumanFormat.share(DiskProtection.FULL))));
+                      HumanFormat.share(DiskProtection.MAX_DISK_USED))));
     }
   }
 

@@ -53,7 +53,7 @@ public enum EnvironmentWeakness {
           .map(
               weakness ->
                   switch (weakness) {
-                    case FEW_BROKERS -> HumanFormat.many(brokers, "broker");
+                    case FEW_BROKERS -> HumanFormat.countOf(brokers, "broker");
                     case SINGLE_REPLICA -> "topics with one replica";
                     case LEADER_ONLY_ACKS -> "acks=1";
                     case POSTGRES_NOT_DURABLE -> "Postgres with durability off";

@@ -58,10 +58,10 @@ final class GuardPreflight {
                   findings.warn(
                       "the guard \"%s\" can have no effect: %s", guard.when().text(), why));
       for (PhaseEstimate estimate : watched) {
-        OptionalDouble value = certainValue(drill, signal, estimate, guard.when().upper());
+        OptionalDouble value = certainValue(drill, signal, estimate, guard.when().firesAbove());
         if (value.isPresent()
             && guard.when().threshold().holds(value.getAsDouble())
-            && Seconds.of(guard.held()) < estimate.seconds()) {
+            && Seconds.of(guard.holdDuration()) < estimate.seconds()) {
           findings.warn(
               "the guard \"%s\" must fire: in %s the drill's own settings take the signal to %s",
               guard.when().text(),
@@ -86,7 +86,7 @@ final class GuardPreflight {
     if (signal == null) {
       return "its entry in metrics.signals gave no value";
     }
-    if (signal.ofDatabase()) {
+    if (signal.isDatabaseSignal()) {
       return drill.writesToDatabase()
           ? "this Postgres user cannot read it; a member of pg_monitor can"
           : "no group writes to a database";
@@ -102,19 +102,20 @@ final class GuardPreflight {
             .mapToDouble(
                 estimate ->
                     estimate.phase() instanceof Phase.Recovery
-                        ? estimate.schedule().timeout()
+                        ? estimate.schedule().timeoutSeconds()
                         : estimate.seconds())
             .sum();
-    if (Seconds.of(guard.held()) > watchedSeconds
+    if (Seconds.of(guard.holdDuration()) > watchedSeconds
         && watched.stream().noneMatch(PhaseEstimate::assumed)) {
       return Optional.of(
           "its condition must hold for %s, and its phases last %s"
-              .formatted(HumanFormat.duration(guard.held()), HumanFormat.seconds(watchedSeconds)));
+              .formatted(
+                  HumanFormat.duration(guard.holdDuration()), HumanFormat.seconds(watchedSeconds)));
     }
     double messages = estimator.sum(PhaseEstimate::messages);
     if (Signal.named(guard.when().signal()).equals(Optional.of(Signal.LAG))
-        && guard.when().upper()
-        && guard.when().threshold().line() > messages
+        && guard.when().firesAbove()
+        && guard.when().threshold().limit() > messages
         && estimator.phases().stream().noneMatch(PhaseEstimate::assumed)) {
       return Optional.of("the whole drill has " + HumanFormat.count(messages) + " messages");
     }

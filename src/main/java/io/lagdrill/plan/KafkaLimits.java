@@ -74,7 +74,7 @@ record KafkaLimits(int brokers, OptionalDouble room, Map<String, String> default
                     * Math.max(
                         0,
                         dir.usableBytes().getAsLong()
-                            - (1 - DiskProtection.FULL) * dir.totalBytes().getAsLong()))
+                            - (1 - DiskProtection.MAX_DISK_USED) * dir.totalBytes().getAsLong()))
         .min();
   }
 
@@ -88,7 +88,8 @@ record KafkaLimits(int brokers, OptionalDouble room, Map<String, String> default
 
   long largestMessage() {
     return Long.parseLong(
-        defaults.getOrDefault("message.max.bytes", Integer.toString(Topic.USUAL_LIMIT)));
+        defaults.getOrDefault(
+            "message.max.bytes", Integer.toString(Topic.DEFAULT_MAX_MESSAGE_BYTES)));
   }
 
   int replicationOf(Drill drill, String topic) {

@@ -151,7 +151,7 @@ final class PhaseEstimator {
       Duration timeout =
           Double.isInfinite(schedule.finalRate())
               ? NO_TIMEOUT
-              : Seconds.duration(schedule.timeout());
+              : Seconds.duration(schedule.timeoutSeconds());
       return new Phase.Backlog(
           phase.name(),
           phase.rate(),
@@ -182,7 +182,7 @@ final class PhaseEstimator {
                   ? budget
                   : Math.max(budget, schedule.rampEnd())
                       + PhaseSchedule.CATCH_UP_CONFIRMATION_SECONDS);
-      double messages = schedule.due(budget, result.fromRate());
+      double messages = schedule.messagesDue(budget, result.fromRate());
       checkDrainLimits(
           schedule, budget, lags, Double.isFinite(messages) ? messages : load * budget);
     } else {

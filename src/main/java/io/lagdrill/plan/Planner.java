@@ -129,7 +129,9 @@ public final class Planner {
     }
     preflight.checkEnvironment(kafka, postgres);
     GuardPreflight.check(drill, estimator, hasSource, findings);
-    if (DiskProtection.of(drill, true).needs(drill).contains(Gauge.POSTGRES_WRITTEN.key())
+    if (DiskProtection.of(drill, true)
+            .requiredReadings(drill)
+            .contains(Gauge.POSTGRES_WRITTEN.key())
         && !hasSource.test(Gauge.POSTGRES_WRITTEN.key())) {
       findings.refuse(
           "the size of the run's tables cannot be read, so postgres.disk_budget cannot be enforced"

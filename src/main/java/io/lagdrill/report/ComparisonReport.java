@@ -78,7 +78,7 @@ public record ComparisonReport(RunComparison comparison) {
       Map<String, String> settings = new LinkedHashMap<>(DrillLoader.flat(view.drill()));
       settings.putAll(new SettingsSection(view).rig());
       for (OperatorOverrides.Change change :
-          view.state().map(state -> state.steering().changes()).orElse(List.of())) {
+          view.state().map(state -> state.overrides().changes()).orElse(List.of())) {
         settings.merge("ctl set", change.text(), (one, next) -> one + "; " + next);
       }
       all.add(settings);

@@ -82,7 +82,7 @@ public final class ForecastReport {
   }
 
   private Optional<String> bottleneck(String group) {
-    return model.bound(group).map(CapacityText::bottleneck);
+    return model.bottleneck(group).map(CapacityText::bottleneck);
   }
 
   private List<String> assumptions() {

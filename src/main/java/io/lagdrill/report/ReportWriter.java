@@ -18,11 +18,11 @@ public final class ReportWriter {
   public static Analysis write(RunDirectory directory) {
     Analysis analysis = Analysis.of(directory.read());
     Path path = directory.path();
-    RunDirectory.replace(path.resolve("report.json"), JsonReport.of(analysis));
-    RunDirectory.replace(path.resolve("junit.xml"), JunitReport.of(analysis));
+    RunDirectory.replaceAndSync(path.resolve("report.json"), JsonReport.of(analysis));
+    RunDirectory.replaceAndSync(path.resolve("junit.xml"), JunitReport.of(analysis));
     Page page = RunPage.finished(analysis);
-    RunDirectory.replace(path.resolve("report.html"), page.html());
-    RunDirectory.replace(path.resolve("report.md"), page.markdown());
+    RunDirectory.replaceAndSync(path.resolve("report.html"), page.html());
+    RunDirectory.replaceAndSync(path.resolve("report.md"), page.markdown());
     return analysis;
   }
 

@@ -1,18 +1,19 @@
 package io.lagdrill.report;
 
-import io.lagdrill.report.json.JsonOutput;
+import io.lagdrill.analysis.sweep.SweepResults;
 import io.lagdrill.journal.RunDirectory;
+import io.lagdrill.report.html.SweepPage;
+import io.lagdrill.report.json.JsonOutput;
 import io.lagdrill.report.json.SweepJson;
 import java.nio.file.Path;
-import io.lagdrill.analysis.sweep.SweepResults;
-import io.lagdrill.report.html.SweepPage;
 
 /** Writes {@code sweep.json} and {@code sweep.html}. */
 public final class SweepReportWriter {
-private SweepReportWriter() {}
+  private SweepReportWriter() {}
 
-public static void write(SweepResults results, Path directory) {
-RunDirectory.replace(directory.resolve("sweep.json"), JsonOutput.indented(SweepJson.of(results)) + "\n");
-RunDirectory.replace(directory.resolve("sweep.html"), SweepPage.html(results));
-}
+  public static void write(SweepResults results, Path directory) {
+    RunDirectory.replaceAndSync(
+        directory.resolve("sweep.json"), JsonOutput.indented(SweepJson.of(results)) + "\n");
+    RunDirectory.replaceAndSync(directory.resolve("sweep.html"), SweepPage.html(results));
+  }
 }

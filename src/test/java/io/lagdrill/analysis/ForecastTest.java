@@ -49,7 +49,7 @@ class ForecastTest {
               .view()
               .slowest()
               .orElseThrow()
-              .spent();
+              .seconds();
       assertThat(forecast.get("recovery_seconds").asDouble()).isCloseTo(real, withinPercentage(3));
       assertThat(forecast.get("basis").asText()).isEqualTo("measured");
     }

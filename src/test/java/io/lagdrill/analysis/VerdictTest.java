@@ -197,9 +197,9 @@ class VerdictTest {
     SimulatedRun simulated = new SimulatedRun().with(it -> it.rebalances = 3);
     simulated.events.addAll(
         List.of(
-            TimelineEvent.unorderedRebalance(5, "g"),
-            TimelineEvent.unorderedRebalance(30, "g"),
-            TimelineEvent.unorderedRebalance(80, "g"),
+            TimelineEvent.unplannedRebalance(5, "g"),
+            TimelineEvent.unplannedRebalance(30, "g"),
+            TimelineEvent.unplannedRebalance(80, "g"),
             new TimelineEvent(
                 85, TimelineEvent.Type.REBALANCE, "g has regrouped as ordered, with 4 in it"),
             new TimelineEvent(

@@ -112,7 +112,7 @@ record BenchmarkDrills(BenchmarkServers bench, Benchmark.Load load) {
     return new Drained(
         kept,
         speed,
-        record.audit().seconds() / (groupRecovery.seconds() - groupRecovery.joining()));
+        record.audit().seconds() / (groupRecovery.seconds() - groupRecovery.joiningSeconds()));
   }
 
   void clean(Kept run) throws Exception {

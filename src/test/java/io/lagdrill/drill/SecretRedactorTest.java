@@ -37,7 +37,7 @@ class SecretRedactorTest {
         "https://host/metrics;key=Zq81xKw7"
       })
   void oneRuleHoldsForAUrlWhereverItStands(String url) throws IOException {
-    assertThat(SecretRedactor.of("Location:" + url + ": refused", List.of()))
+    assertThat(SecretRedactor.redact("Location:" + url + ": refused", List.of()))
         .doesNotContain("Zq81xKw7")
         .endsWith(": refused");
     for (String place :
@@ -66,6 +66,6 @@ class SecretRedactorTest {
         "(see http://host/a)."
       })
   void aUrlWithoutASecretStaysAsItIs(String text) {
-    assertThat(SecretRedactor.of(text, List.of())).isEqualTo(text);
+    assertThat(SecretRedactor.redact(text, List.of())).isEqualTo(text);
   }
 }

@@ -121,4 +121,18 @@ class PhasesTest {
     assertThat(end.elapsed()).isEqualTo(70);
     assertThat(end.ending().reason()).contains("no reading for a minute");
   }
+
+  @Test
+  void aResumeObeysTheGuardsThatTheDrillHasByThen() {
+    String phases = "phases:\n  - backlog: {rate: 1k/s, for: 1m}\n";
+    Simulation plain = simulate(100, phases);
+    Simulation guarded = simulate(100, phases + "guards:\n  - {when: lag > 500, then: abort}\n");
+    List<EngineCommand> resume = List.of(new EngineCommand.Resume(5));
+    EngineState behind = plain.tick();
+
+    assertThat(guarded.engine().step(behind, plain.sample(), resume).state().ending().reason())
+        .contains("lag > 500");
+    assertThat(plain.engine().step(guarded.tick(), plain.sample(), resume).state().ending())
+        .isNull();
+  }
 }

@@ -140,8 +140,8 @@ class RampLimiterTest {
               seed);
       worst = Math.max(worst, simulation.lostSeconds());
       GroupRecovery groupRecovery = simulation.state.current().recovery().group("g");
-      assertThat(simulation.state.throttled()).isZero();
-      assertThat(groupRecovery.ramping())
+      assertThat(simulation.state.throttledSeconds()).isZero();
+      assertThat(groupRecovery.rampingSeconds())
           .isEqualTo(
               (double)
                   simulation.rates.stream().takeWhile(rate -> rate < Math.floor(speed)).count());
@@ -166,7 +166,7 @@ class RampLimiterTest {
     }
     assertThat(reading(simulation, "broker.cpu")).isGreaterThan(0.7);
     assertThat(simulation.state().current().shortfall()).isZero();
-    assertThat(simulation.state().current().ramping()).isBetween(2.0, 6.0);
+    assertThat(simulation.state().current().rampingSeconds()).isBetween(2.0, 6.0);
   }
 
   @Test
@@ -221,7 +221,7 @@ class RampLimiterTest {
             new NoisySourceSimulation.Source(1, 1.5, 0),
             1);
     IntStream.range(0, 30).forEach(second -> simulation.tick());
-    assertThat(simulation.state.throttled()).isGreaterThan(25);
+    assertThat(simulation.state.throttledSeconds()).isGreaterThan(25);
   }
 
   @Test

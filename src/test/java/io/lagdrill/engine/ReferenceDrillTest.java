@@ -74,7 +74,7 @@ class ReferenceDrillTest {
 
     assertThat(end.ending().kind()).isEqualTo(DrillEnding.Kind.FINISHED);
     assertThat(end.phases().get(1).peakLag()).isCloseTo(120_000_000L, withinPercentage(0.01));
-    assertThat(end.throttled()).isZero();
+    assertThat(end.throttledSeconds()).isZero();
     assertThat(simulation.events()).noneMatch(event -> event.type() == TimelineEvent.Type.GUARD);
     assertThat(end.current().recovery().groups().values())
         .allSatisfy(groupRecovery -> assertThat(groupRecovery.steps()).hasSize(2));
@@ -114,7 +114,7 @@ class ReferenceDrillTest {
     ticks(simulation, 300);
 
     assertThat(reading(simulation, "broker.io_util")).isBetween(0.77, 0.85);
-    assertThat(simulation.state().throttled()).isGreaterThan(200);
+    assertThat(simulation.state().throttledSeconds()).isGreaterThan(200);
   }
 
   @Test

@@ -92,8 +92,8 @@ class ReleasedFormatTest {
     assertThat(state.current().recovery().group("app").seconds()).isEqualTo(0.911684503);
     assertThat(state.current().recovery().group("billing").caughtUp()).isFalse();
     assertThat(state.order().group("billing").cap()).isEqualTo(251.14708952074355);
-    assertThat(state.steering().group("billing").sink().batch()).isEqualTo(100);
-    assertThat(state.steering().group("billing").sink().pool()).isEqualTo(3);
+    assertThat(state.overrides().group("billing").sink().batch()).isEqualTo(100);
+    assertThat(state.overrides().group("billing").sink().pool()).isEqualTo(3);
   }
 
   @Test
@@ -123,7 +123,7 @@ class ReleasedFormatTest {
         .containsExactly(
             new FaultRecord(3, 2, "billing", 28.761517986, null),
             new FaultRecord(4, 3, null, 29.764959082, null)
-                .with(new FaultRecord.Started(21501, 1798904969520L)));
+                .with(new FaultRecord.ProcessId(21501, 1798904969520L)));
     assertThat(run.pausedGroups()).isEmpty();
   }
 

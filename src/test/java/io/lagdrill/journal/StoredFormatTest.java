@@ -81,7 +81,7 @@ class StoredFormatTest {
           Map.of("lag", "origin"));
   private static final TimelineEvent EVENT = new TimelineEvent(1, TimelineEvent.Type.NOTE, "text");
   private static final FaultRecord FAULT =
-      new FaultRecord(1, 2, "g", 3, 4.0, "failure", new FaultRecord.Started(5, 6));
+      new FaultRecord(1, 2, "g", 3, 4.0, "failure", new FaultRecord.ProcessId(5, 6));
   private static final AuditRecord AUDIT =
       new AuditRecord(
           100,
@@ -294,7 +294,7 @@ class StoredFormatTest {
         Map.of(
             "g",
             new GroupTally(
-                counts, histogram(2), histogram(3), histogram(4), Tally.NONE.group("g").levels())),
+                counts, histogram(2), histogram(3), histogram(4), Tally.NONE.group("g").gauges())),
         0,
         0,
         5,

@@ -263,7 +263,7 @@ public final class SimulatedRun {
     LatencyHistogram none = LatencyHistogram.NONE;
     counts.forEach(
         (name, own) -> {
-          GroupTally.Levels levels = new GroupTally.Levels(0, 0, false, 0, 0, null);
+          GroupTally.Gauges levels = new GroupTally.Gauges(0, 0, false, 0, 0, null);
           tallies.put(name, new GroupTally(own, none, none, none, levels));
           long drained = own.get(GroupTally.Counter.DRAINED);
           long lag = simulation.sample().group(name).lag();

@@ -27,7 +27,7 @@ public final class TestProbes implements AutoCloseable {
   public final Drill drill;
   public final RunNames names;
   public final List<SignalSource> sources;
-  public final AtomicLong ownStatements = new AtomicLong();
+  public final AtomicLong sinkStatements = new AtomicLong();
 
   private SourcePoller poller;
 
@@ -36,7 +36,7 @@ public final class TestProbes implements AutoCloseable {
     drill = DrillLoader.parse(SMALL_DRILL + sections);
     String id = RunNames.newId();
     names = RunNames.of(drill, id, id);
-    sources = SourceDiscovery.of(drill, servers, names, ownStatements::get);
+    sources = SourceDiscovery.discover(drill, servers, names, sinkStatements::get);
   }
 
   public synchronized SourcePoller poller() {
@@ -59,7 +59,7 @@ public final class TestProbes implements AutoCloseable {
     Eventually.holds(
         () -> {
           Map<String, Reading> readings = poller().readings();
-          assertThat(readings).as("%s", poller().trouble(signal)).containsKey(signal);
+          assertThat(readings).as("%s", poller().lastError(signal)).containsKey(signal);
           assertThat(readings.get(signal).value()).as(signal).isBetween(min, max);
         });
   }

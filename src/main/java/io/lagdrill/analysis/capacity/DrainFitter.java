@@ -55,16 +55,18 @@ public final class DrainFitter {
     this.recovery = recovery;
     group = recovery.group();
     rateColumn = Signal.DRAIN_RATE.key(group);
-    start = recovery.record().start();
+    start = recovery.phaseState().start();
     lastTuned =
-        view.state().orElseThrow().steering().changes().stream()
+        view.state().orElseThrow().overrides().changes().stream()
             .filter(change -> change.group().equals(group))
             .mapToDouble(OperatorOverrides.Change::elapsed)
             .max()
             .orElse(-Double.MAX_VALUE);
     double from =
         Math.max(
-            start + recovery.groupRecovery().joining() + recovery.groupRecovery().ramping(),
+            start
+                + recovery.groupRecovery().joiningSeconds()
+                + recovery.groupRecovery().rampingSeconds(),
             lastTuned + 2);
     distribution = PartitionDistribution.of(view, group, start, from + 1);
     consumerShares = distribution.consumerShares(view.consumers(group));
@@ -73,7 +75,7 @@ public final class DrainFitter {
         recovery.groupRecovery().steps().stream()
             .mapToDouble(GroupRecovery.TakenStep::elapsed)
             .findFirst()
-            .orElse(start + recovery.spent());
+            .orElse(start + recovery.seconds());
     // Seconds with no progress count against a group, unless the drill itself may have paused it.
     boolean mayBePaused = recovery.allGroups().disturbedBy() != null || recovery.exempt();
     usable =
@@ -138,17 +140,17 @@ public final class DrainFitter {
   /** Returns a lower bound for the rate of a group that caught up too soon to be measured. */
   private Optional<DrainFit> lowerBound() {
     if (!recovery.caughtUp()
-        || recovery.groupRecovery().startedInside()
+        || recovery.groupRecovery().startedCaughtUp()
         || recovery.startLag() == 0) {
       return Optional.empty();
     }
     double inflow =
-        recovery.record().produced()
-            / Math.max(1, recovery.record().clock())
+        recovery.phaseState().produced()
+            / Math.max(1, recovery.phaseState().clock())
             * view.drill().shareOf(group, view.drill().workload().shares());
     double rate =
         Math.max(
-            inflow + recovery.startLag() / Math.max(0.1, recovery.spent()),
+            inflow + recovery.startLag() / Math.max(0.1, recovery.seconds()),
             view.recovering(group).max(rateColumn).orElse(0));
     return Optional.of(
         new DrainFit(
@@ -179,12 +181,12 @@ public final class DrainFitter {
     for (List<PartitionRow> rows : view.partitions(group).tailMap(start, false).values()) {
       PartitionDistribution sample = new PartitionDistribution(rows, true);
       long busy =
-          sample.held().stream()
+          sample.partitionsByConsumer().stream()
               .filter(assigned -> PartitionDistribution.totalLag(assigned) > minLag)
               .count();
       if (busy < consumerShares.size()
           && rows.get(0).elapsed() > lastTuned + 2
-          && sample.owned()
+          && sample.isFullyAssigned()
           && isUsable(rows.get(0).elapsed())) {
         return last;
       }
@@ -230,7 +232,7 @@ public final class DrainFitter {
   private Bottleneck bottleneck(SeriesSlice rows) {
     SeriesSlice capped = rows.where(this::atCap);
     if (capped.size() * 2 >= rows.size()) {
-      double maxRate = view.tuning(group).orElseThrow().maxRate();
+      double maxRate = view.settings(group).orElseThrow().maxRate();
       return capped.median(TimeSeries.cap(group)).orElse(0) < maxRate * 0.99
           ? Bottleneck.GUARD
           : Bottleneck.MAX_RATE;
@@ -273,8 +275,8 @@ public final class DrainFitter {
   }
 
   private static boolean nearThreshold(Guard.Condition when, double value) {
-    double margin = GUARD_MARGIN * Math.abs(when.threshold().line());
-    return when.threshold().holds(when.upper() ? value + margin : value - margin);
+    double margin = GUARD_MARGIN * Math.abs(when.threshold().limit());
+    return when.threshold().holds(when.firesAbove() ? value + margin : value - margin);
   }
 
   /**
@@ -295,10 +297,10 @@ public final class DrainFitter {
 
   /** Returns the time lost before the steady seconds, compared with draining at full rate. */
   private double startupSeconds(SeriesSlice steady, double rate) {
-    double joining = recovery.groupRecovery().joining();
+    double joining = recovery.groupRecovery().joiningSeconds();
     double first = view.stored().series().elapsed(steady.indices().findFirst().orElseThrow());
     // The simulation has its own ramp, so the run's ramp does not count as start-up time.
-    double ramping = recovery.groupRecovery().ramping();
+    double ramping = recovery.groupRecovery().rampingSeconds();
     SeriesSlice early =
         view.rows().between(ramping > 0 ? start + joining + ramping : start, first - 0.01);
     boolean undisturbed =

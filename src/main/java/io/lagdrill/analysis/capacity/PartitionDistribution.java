@@ -65,18 +65,18 @@ public record PartitionDistribution(List<PartitionRow> partitions, boolean range
   }
 
   /** Returns whether every partition is assigned to a consumer. */
-  public boolean owned() {
+  public boolean isFullyAssigned() {
     return !partitions.isEmpty() && partitions.stream().noneMatch(row -> row.owner().isEmpty());
   }
 
   /** Returns the partitions of each consumer that had any. */
-  public Collection<List<PartitionRow>> held() {
+  public Collection<List<PartitionRow>> partitionsByConsumer() {
     return partitions.stream().collect(Collectors.groupingBy(PartitionRow::owner)).values();
   }
 
   /** Returns each consumer's share of the messages, under the real assignment if it is known. */
   List<Double> consumerShares(int consumers) {
-    return owned() ? shares(held()) : sharesAfterRebalance(consumers);
+    return isFullyAssigned() ? shares(partitionsByConsumer()) : sharesAfterRebalance(consumers);
   }
 
   /** Returns the shares that the group's assignor would give to this many consumers. */

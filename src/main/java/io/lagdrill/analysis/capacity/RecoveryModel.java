@@ -77,7 +77,7 @@ public final class RecoveryModel {
   }
 
   public double budgetSeconds() {
-    return reference().budget();
+    return reference().budgetSeconds();
   }
 
   boolean hasSteps() {
@@ -100,7 +100,7 @@ public final class RecoveryModel {
     return startLag(group) / drillScenario().backlog();
   }
 
-  public Optional<Bottleneck> bound(String group) {
+  public Optional<Bottleneck> bottleneck(String group) {
     return fit(group).map(DrainFit::bottleneck);
   }
 
@@ -150,7 +150,7 @@ public final class RecoveryModel {
               Math.round(
                   scenario.backlog() * lagShare(group)
                       - initialLoad(scenario) * drill.shareOf(group, shares))));
-      groupSettings.add(new EngineCommand.Tune(group, view.tuning(group).orElseThrow(), ""));
+      groupSettings.add(new EngineCommand.Tune(group, view.settings(group).orElseThrow(), ""));
     }
     double speedFactor = estimate.speedFactor(Bottleneck.GUARD);
     SimulatedCluster.Signals signals =
@@ -197,7 +197,7 @@ public final class RecoveryModel {
   private double initialLoad(ForecastScenario scenario) {
     Phase.Recovery phase = reference().phase();
     boolean tapers = scenario.taper() && (phase.taper() != null || !phase.ramp().isZero());
-    return tapers ? reference().record().fromRate() : 0;
+    return tapers ? reference().phaseState().fromRate() : 0;
   }
 
   /** Builds a drill that stops the consumers for one second and then runs the scenario. */
@@ -225,24 +225,6 @@ public final class RecoveryModel {
             phase.budget(),
             scenario.taper() ? phase.taper() : null,
             scenario.steps() ? phase.steps() : List.of());
-    return new Drill(
-        drill.name(),
-        drill.kafka(),
-        drill.postgres(),
-        drill.sandbox(),
-        drill.metrics(),
-        drill.workload(),
-        drill.groups(),
-        drill.breaker(),
-        List.of(outage, recovery),
-        drainGuards,
-        List.of(),
-        List.of(),
-        null,
-        null,
-        drill.forecast(),
-        null,
-        0,
-        null);
+    return drill.with(List.of(outage, recovery), drainGuards);
   }
 }

@@ -90,7 +90,7 @@ record ResourceNeeds(RunView view, RecoveryModel model, Map<String, Double> step
 
   /** Returns the limit that may keep a group under a rate however many consumers it has. */
   private @Nullable Bottleneck obstacle(DrainFit fit, double required) {
-    if (view.tuning(fit.group()).orElseThrow().maxRate() < required) {
+    if (view.settings(fit.group()).orElseThrow().maxRate() < required) {
       return Bottleneck.MAX_RATE;
     }
     Bottleneck bottleneck = fit.bottleneck();
@@ -176,7 +176,7 @@ record ResourceNeeds(RunView view, RecoveryModel model, Map<String, Double> step
   private ResourceNeed database(
       Resource resource, double required, @Nullable Count declared, Signal signal) {
     OptionalDouble peak =
-        view.measured().averaged(signal.key(), RunView.DATABASE_WINDOW_SECONDS).max();
+        view.outsideWarmUp().movingAverages(signal.key(), RunView.DATABASE_WINDOW_SECONDS).max();
     CapacityFigure needed =
         CapacityFigure.of(
             Dimension.RATE,

@@ -40,7 +40,7 @@ record SignalModel(
     Scope scope =
         Signal.groupOf(signal).isPresent()
             ? Scope.GROUP
-            : known != null && known.ofDatabase() ? Scope.DATABASE : Scope.ALL;
+            : known != null && known.isDatabaseSignal() ? Scope.DATABASE : Scope.ALL;
     IntToDoubleFunction drain =
         row ->
             view.groups().stream()
@@ -49,7 +49,8 @@ record SignalModel(
                 .sum();
     IntToDoubleFunction load = row -> view.value(Signal.LOAD_RATE.key(), row);
     SeriesSlice idle =
-        view.measured().where(row -> drain.applyAsDouble(row) == 0 && load.applyAsDouble(row) > 0);
+        view.outsideWarmUp()
+            .where(row -> drain.applyAsDouble(row) == 0 && load.applyAsDouble(row) > 0);
     // Only the second half is used, because a slow counter still shows the phase before at first.
     idle = idle.skip(idle.size() / 2);
     double baseline = scope == Scope.ALL ? 0 : idle.median(signal).orElse(0);
@@ -68,7 +69,7 @@ record SignalModel(
                 .contains(guard.when().threshold().dimension());
     if (!proportional) {
       // A non-linear signal is fitted only near its threshold, where its guard holds the rate.
-      double line = guard.when().threshold().line();
+      double line = guard.when().threshold().limit();
       draining =
           draining.above(signal, 0.8 * line).size() >= 3
               ? draining.above(signal, 0.8 * line)
@@ -86,7 +87,7 @@ record SignalModel(
             || known == Signal.LAG_GROWTH
             || known == Signal.DRAIN_RATE
             || known == Signal.LOAD_RATE;
-    return simulated || !guard.when().upper() || perDrained.orElse(0) <= 0
+    return simulated || !guard.when().firesAbove() || perDrained.orElse(0) <= 0
         ? Optional.empty()
         : Optional.of(
             new SignalModel(signal, scope, baseline, perLoaded, perDrained.getAsDouble()));

@@ -28,7 +28,7 @@ public record StorageLimits(RunView view) {
         || sent.messages() == 0) {
       return CapacityFigure.notMeasured(Dimension.COUNT, Assumption.MissingData.DISK_UNKNOWN);
     }
-    double space = Math.max(0, free - (1 - DiskProtection.FULL) * size);
+    double space = Math.max(0, free - (1 - DiskProtection.MAX_DISK_USED) * size);
     double messages = space * environment.kafka().brokers() / written * sent.messages();
     // The low end of the range assumes that messages do not compress.
     double uncompressedBytes = 0;
@@ -51,9 +51,9 @@ public record StorageLimits(RunView view) {
     double normal = view.drill().workload().normalPerSecond();
     String topic =
         view.drill().workload().topicNames().stream()
-            .min(Comparator.comparingDouble(this::keeps))
+            .min(Comparator.comparingDouble(this::retentionSeconds))
             .orElseThrow();
-    double seconds = keeps(topic);
+    double seconds = retentionSeconds(topic);
     if (Double.isInfinite(seconds * normal)) {
       return CapacityFigure.notMeasured(
           Dimension.COUNT,
@@ -85,7 +85,7 @@ public record StorageLimits(RunView view) {
    * its own topics says nothing about production, so the drill file's setting or the brokers'
    * default is used.
    */
-  public double keeps(String name) {
+  public double retentionSeconds(String name) {
     Workload workload = view.drill().workload();
     Topic topic = workload.topic(name);
     EnvironmentInfo environment = view.stored().environment();
@@ -93,9 +93,9 @@ public record StorageLimits(RunView view) {
         environment == null ? null : environment.kafka().topics().get(name);
     Long defaultMillis = facts == null ? null : facts.usualRetentionMillis();
     double millis =
-        RunView.number(topic.config(), "retention.ms")
+        RunView.numericSetting(topic.config(), "retention.ms")
             .orElse(defaultMillis == null ? -1 : (double) defaultMillis);
-    double bytes = RunView.number(topic.config(), "retention.bytes").orElse(-1);
+    double bytes = RunView.numericSetting(topic.config(), "retention.bytes").orElse(-1);
     double uncompressedBytes =
         (double) view.total().load().acknowledged().bytes()
             * (facts == null ? 1 : facts.replication());

@@ -54,7 +54,7 @@ public record ComparedMetric(
         context(
             "peak broker.io_util",
             Dimension.SHARE,
-            view -> view.measured().max(Signal.BROKER_IO_UTIL.key())));
+            view -> view.outsideWarmUp().max(Signal.BROKER_IO_UTIL.key())));
     all.add(
         context(
             "produce latency, p99",
@@ -81,7 +81,7 @@ public record ComparedMetric(
   private static OptionalDouble time(RunView view, String group) {
     return view.slowest(group).stream()
         .filter(one -> one.caughtUp() && one.allGroups().disturbedBy() == null)
-        .mapToDouble(RecoveryResult::spent)
+        .mapToDouble(RecoveryResult::seconds)
         .findFirst();
   }
 

@@ -145,12 +145,12 @@ record BrokerRisks(RiskCollector collector, RunView view) {
       collector.lacks(RiskId.SMALL_BATCHES, MissingEvidence.Kind.BATCHES);
       return;
     }
-    double size = RunView.number(producer, "batch.size").orElse(16 * Bytes.KB);
+    double size = RunView.numericSetting(producer, "batch.size").orElse(16 * Bytes.KB);
     double rate = busiest.mean(Signal.LOAD_RATE.key()).orElse(0);
     boolean fellShort = busiest.mean(Signal.LOAD_SHORTFALL.key()).orElse(0) > 0.05 * rate;
     boolean configured = producer.containsKey("batch.size") || producer.containsKey("linger.ms");
     if (rate >= 1000 && batch.getAsDouble() < size / 10 && (configured || fellShort)) {
-      double linger = RunView.number(producer, "linger.ms").orElse(0);
+      double linger = RunView.numericSetting(producer, "linger.ms").orElse(0);
       collector.raise(
           RiskId.SMALL_BATCHES,
           fellShort ? Risk.Severity.MEDIUM : Risk.Severity.LOW,
@@ -170,9 +170,9 @@ record BrokerRisks(RiskCollector collector, RunView view) {
       long vanished = view.total().group(group).count(GroupTally.Counter.VANISHED);
       String topic =
           view.drill().topicsOf(group).stream()
-              .min(Comparator.comparingDouble(storage::keeps))
+              .min(Comparator.comparingDouble(storage::retentionSeconds))
               .orElseThrow();
-      double retention = storage.keeps(topic);
+      double retention = storage.retentionSeconds(topic);
       double inflow = view.normalInflow(group);
       double age =
           Math.max(

@@ -55,11 +55,12 @@ record ConsumerRisks(RiskCollector collector, RunView view) {
     double writing = rows.mean(Gauge.WRITE_BUSY.key(group)).orElse(0);
     double rate = rows.rate(Signal.DRAIN_RATE.key(group)).orElse(Double.NaN);
     double inflow = view.normalInflow(group);
-    boolean late = slowest.missed() || slowest.spent() > MAX_BUDGET_SHARE * slowest.budget();
+    boolean late =
+        slowest.missed() || slowest.seconds() > MAX_BUDGET_SHARE * slowest.budgetSeconds();
     boolean bound =
         collector
             .model
-            .bound(group)
+            .bottleneck(group)
             .map(found -> found == Bottleneck.DATABASE)
             .orElse(writing >= MIN_WRITE_SHARE);
     if (!bound
@@ -75,7 +76,9 @@ record ConsumerRisks(RiskCollector collector, RunView view) {
             group,
             writing,
             rate,
-            late ? OptionalDouble.of(slowest.spent() / slowest.budget()) : OptionalDouble.empty(),
+            late
+                ? OptionalDouble.of(slowest.seconds() / slowest.budgetSeconds())
+                : OptionalDouble.empty(),
             inflow,
             sink.mode().batching(),
             sink.batch() * 4));
@@ -107,7 +110,8 @@ record ConsumerRisks(RiskCollector collector, RunView view) {
     long rebalances = collector.rebalances(group);
     if (rebalances >= MIN_STORM_REBALANCES) {
       double session =
-          RunView.number(view.drill().group(group).consumer(), "session.timeout.ms").orElse(45_000);
+          RunView.numericSetting(view.drill().group(group).consumer(), "session.timeout.ms")
+              .orElse(45_000);
       collector.raise(
           RiskId.REBALANCE_STORM,
           Risk.Severity.HIGH,
@@ -131,9 +135,9 @@ record ConsumerRisks(RiskCollector collector, RunView view) {
                 + collector.faultFreeRows.count(GroupTally.Counter.WRITE_NANOS, name))
             / 1e9
             / drained;
-    double records = RunView.number(group.consumer(), "max.poll.records").orElse(500);
+    double records = RunView.numericSetting(group.consumer(), "max.poll.records").orElse(500);
     double interval =
-        RunView.number(group.consumer(), "max.poll.interval.ms").orElse(300_000) / 1000;
+        RunView.numericSetting(group.consumer(), "max.poll.interval.ms").orElse(300_000) / 1000;
     double share = records * secondsPerRecord / interval;
     if (share > 0.5) {
       collector.raise(
@@ -153,8 +157,8 @@ record ConsumerRisks(RiskCollector collector, RunView view) {
     double bytes = view.meanBytes(name);
     double limit =
         Math.min(
-            RunView.number(group.consumer(), "max.partition.fetch.bytes").orElse(Bytes.MB),
-            RunView.number(group.consumer(), "fetch.max.bytes").orElse(Double.MAX_VALUE));
+            RunView.numericSetting(group.consumer(), "max.partition.fetch.bytes").orElse(Bytes.MB),
+            RunView.numericSetting(group.consumer(), "fetch.max.bytes").orElse(Double.MAX_VALUE));
     DrainFit fit = collector.model.fit(name).orElse(null);
     if (limit >= MIN_MESSAGES_PER_FETCH * bytes) {
       return;

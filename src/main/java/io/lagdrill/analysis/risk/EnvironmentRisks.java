@@ -109,7 +109,7 @@ record EnvironmentRisks(RiskCollector collector, RunView view) {
         view.rows()
             .max(Gauge.KAFKA_WRITTEN.key())
             .orElse((double) view.total().load().acknowledged().bytes() * replicas);
-    double held = written / sent * slowest.record().peakLag() / environment.kafka().brokers();
+    double held = written / sent * slowest.phaseState().peakLag() / environment.kafka().brokers();
     double served =
         held
             / replicas
@@ -120,7 +120,7 @@ record EnvironmentRisks(RiskCollector collector, RunView view) {
     OptionalDouble suggestedBacklog =
         memory == null
             ? OptionalDouble.empty()
-            : OptionalDouble.of(1.5 * memory / held * slowest.record().peakLag());
+            : OptionalDouble.of(1.5 * memory / held * slowest.phaseState().peakLag());
     String diskRead = Signal.BROKER_DISK_READ.key();
     boolean measured = rows.max(diskRead).isPresent();
     if (measured && rows.sum(diskRead) < MIN_DISK_READ_SHARE * served) {

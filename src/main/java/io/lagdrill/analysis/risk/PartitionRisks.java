@@ -68,7 +68,7 @@ record PartitionRisks(RiskCollector collector, RunView view) {
             .fit(group)
             .map(DrainFit::distribution)
             .orElseGet(() -> PartitionDistribution.of(view, group, view.elapsed(), view.elapsed()));
-    if (!distribution.owned()) {
+    if (!distribution.isFullyAssigned()) {
       collector.lacks(RiskId.UNEVEN_ASSIGNMENT, MissingEvidence.Kind.GROUP_ASSIGNMENT, group);
       return;
     }
@@ -77,9 +77,10 @@ record PartitionRisks(RiskCollector collector, RunView view) {
         Math.min(
             partitions,
             view.drill().group(group).isExternal()
-                ? distribution.held().size()
+                ? distribution.partitionsByConsumer().size()
                 : view.consumers(group));
-    int maxHeld = distribution.held().stream().mapToInt(List::size).max().orElseThrow();
+    int maxHeld =
+        distribution.partitionsByConsumer().stream().mapToInt(List::size).max().orElseThrow();
     double even = (double) partitions / consumers;
     if (maxHeld < UNEVEN_FACTOR * even) {
       return;

@@ -16,15 +16,15 @@ import java.util.OptionalDouble;
  *
  * @param allGroups the state of the same recovery for all groups together
  * @param exempt whether `degrade` exempted the group from the budget
- * @param stalled the seconds of the phase for which lagdrill's own process was stalled
+ * @param stalledSeconds the seconds of the phase for which lagdrill's own process was stalled
  */
 public record RecoveryResult(
     String group,
     Phase.Recovery phase,
-    PhaseState record,
+    PhaseState phaseState,
     RecoveryState allGroups,
     boolean exempt,
-    double stalled) {
+    double stalledSeconds) {
   /** A lag that could not be read for at most this long is assumed not to have changed. */
   private static final double MAX_UNREAD_SECONDS = 3;
 
@@ -40,7 +40,7 @@ public record RecoveryResult(
     return allGroups.group(group);
   }
 
-  public double budget() {
+  public double budgetSeconds() {
     return Seconds.of(phase.budget());
   }
 
@@ -49,13 +49,14 @@ public record RecoveryResult(
   }
 
   /** Returns the seconds that the group took to catch up, or that it had when the phase ended. */
-  public double spent() {
-    return requireNonNullElse(groupRecovery().seconds(), record.end() - record.start());
+  public double seconds() {
+    return requireNonNullElse(groupRecovery().seconds(), phaseState.end() - phaseState.start());
   }
 
   /** Returns whether the group was still recovering in the second that ends at a time. */
   boolean covers(double elapsed) {
-    return elapsed > record.start() + 0.001 && elapsed <= record.start() + spent() + 0.001;
+    return elapsed > phaseState.start() + 0.001
+        && elapsed <= phaseState.start() + seconds() + 0.001;
   }
 
   public long startLag() {
@@ -77,40 +78,42 @@ public record RecoveryResult(
   public boolean missed() {
     return !exempt
         && allGroups.disturbedBy() == null
-        && (minSeconds() > budget() || (timedOut() && doubt().isEmpty()));
+        && (minSeconds() > budgetSeconds() || (timedOut() && doubt().isEmpty()));
   }
 
   private boolean timedOut() {
-    return !caughtUp() && record.outcome() == PhaseState.Outcome.TIMED_OUT;
+    return !caughtUp() && phaseState.outcome() == PhaseState.Outcome.TIMED_OUT;
   }
 
   /** Returns a lower bound on the time, without stalls of lagdrill and seconds of unknown lag. */
   public double minSeconds() {
     // After a stall, the consumers take up to a tick to get back to full speed.
-    return spent() - (stalled > 0 ? stalled + 1 : 0) - groupRecovery().unseen();
+    return seconds()
+        - (stalledSeconds > 0 ? stalledSeconds + 1 : 0)
+        - groupRecovery().lagUnknownSeconds();
   }
 
   /**
    * Returns why a late or unfinished recovery may not be the group's fault, if there is a reason.
    */
   public Optional<Doubt> doubt() {
-    if (minSeconds() > budget() || (!timedOut() && spent() <= budget())) {
+    if (minSeconds() > budgetSeconds() || (!timedOut() && seconds() <= budgetSeconds())) {
       return Optional.empty();
     }
-    if (groupRecovery().unseen() > (timedOut() ? MAX_UNREAD_SECONDS : 0)) {
+    if (groupRecovery().lagUnknownSeconds() > (timedOut() ? MAX_UNREAD_SECONDS : 0)) {
       return Optional.of(Doubt.LAG_UNREAD);
     }
-    return stalled > 0 ? Optional.of(Doubt.STALL) : Optional.empty();
+    return stalledSeconds > 0 ? Optional.of(Doubt.STALL) : Optional.empty();
   }
 
   /** Returns the recovery time, or for how long a group that never caught up was seen behind. */
   public double observedSeconds() {
-    return caughtUp() ? spent() : spent() - groupRecovery().unseen();
+    return caughtUp() ? seconds() : seconds() - groupRecovery().lagUnknownSeconds();
   }
 
   /** Orders by time, with a group that never caught up after all that did. */
   public static Comparator<RecoveryResult> bySlowness() {
     return Comparator.comparing((RecoveryResult recovery) -> !recovery.caughtUp())
-        .thenComparingDouble(RecoveryResult::spent);
+        .thenComparingDouble(RecoveryResult::seconds);
   }
 }

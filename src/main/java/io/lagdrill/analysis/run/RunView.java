@@ -52,7 +52,7 @@ public final class RunView {
     for (PhaseState phaseState : phases()) {
       RecoveryState allGroups = phaseState.recovery();
       if (allGroups != null && phaseOf(phaseState) instanceof Phase.Recovery phase) {
-        double stalled = rows(phaseState).stalled();
+        double stalled = rows(phaseState).stalledSeconds();
         drill()
             .groups()
             .forEach(
@@ -134,7 +134,7 @@ public final class RunView {
   /** Returns the combined drain rate of all groups, in the recovery where it was lowest. */
   public OptionalDouble recoveryRate() {
     return recoveries.stream()
-        .flatMapToDouble(recovery -> recovery.allGroups().together().rate().stream())
+        .flatMapToDouble(recovery -> recovery.allGroups().combined().rate().stream())
         .min();
   }
 
@@ -152,7 +152,7 @@ public final class RunView {
 
   /** Returns the highest average of `db.qps`, over the same window that expectations use. */
   public OptionalDouble peakQps() {
-    return measured().averaged(Signal.DB_QPS.key(), DATABASE_WINDOW_SECONDS).max();
+    return outsideWarmUp().movingAverages(Signal.DB_QPS.key(), DATABASE_WINDOW_SECONDS).max();
   }
 
   public long breakerOpens() {
@@ -187,7 +187,7 @@ public final class RunView {
   /**
    * Returns a numeric setting of a Kafka client or topic, or empty if it is not set to a number.
    */
-  public static OptionalDouble number(Map<String, String> settings, String key) {
+  public static OptionalDouble numericSetting(Map<String, String> settings, String key) {
     String text = settings.getOrDefault(key, "").strip();
     return text.matches("-?\\d{1,19}")
         ? OptionalDouble.of(Double.parseDouble(text))
@@ -197,7 +197,7 @@ public final class RunView {
   /** Counts a group's rebalances that the drill did not cause, in the given phases. */
   public long rebalances(String group, List<PhaseState> phases) {
     return stored.events().stream()
-        .filter(event -> event.isUnorderedRebalanceOf(group))
+        .filter(event -> event.isUnplannedRebalanceOf(group))
         .filter(
             event ->
                 phases.stream()
@@ -208,7 +208,7 @@ public final class RunView {
   /**
    * Returns the seconds for which guards throttled the drain in a phase, if the journal has them.
    */
-  public OptionalDouble throttled(PhaseState phaseState) {
+  public OptionalDouble throttledSeconds(PhaseState phaseState) {
     int position = phases().indexOf(phaseState);
     double seconds = throttledBefore(position + 1) - throttledBefore(position);
     return Double.isNaN(seconds) ? OptionalDouble.empty() : OptionalDouble.of(seconds);
@@ -216,11 +216,11 @@ public final class RunView {
 
   private double throttledBefore(int position) {
     if (position == 0 || position == phases().size()) {
-      return position == 0 ? 0 : state().orElseThrow().throttled();
+      return position == 0 ? 0 : state().orElseThrow().throttledSeconds();
     }
     return stored.transitions().stream()
         .filter(state -> state.phases().size() > position)
-        .mapToDouble(EngineState::throttled)
+        .mapToDouble(EngineState::throttledSeconds)
         .findFirst()
         .orElse(Double.NaN);
   }
@@ -241,16 +241,16 @@ public final class RunView {
   }
 
   /** Returns a group's settings after the last `ctl set`. */
-  public Optional<GroupSettings> tuning(String group) {
-    return state().map(state -> state.steering().group(group));
+  public Optional<GroupSettings> settings(String group) {
+    return state().map(state -> state.overrides().group(group));
   }
 
   public int consumers(String group) {
-    return tuning(group).map(GroupSettings::consumers).orElse(drill().group(group).consumers());
+    return settings(group).map(GroupSettings::consumers).orElse(drill().group(group).consumers());
   }
 
   public SinkSpec sink(String group) {
-    return tuning(group).map(GroupSettings::sink).orElse(drill().group(group).sink());
+    return settings(group).map(GroupSettings::sink).orElse(drill().group(group).sink());
   }
 
   /** Returns the messages a second that reach a group under normal traffic. */
@@ -264,7 +264,7 @@ public final class RunView {
   }
 
   /** Returns every second outside warm-up. */
-  public SeriesSlice measured() {
+  public SeriesSlice outsideWarmUp() {
     return during(List.of());
   }
 

@@ -84,7 +84,7 @@ public final class SeriesSlice {
   }
 
   /** Returns the seconds for which lagdrill's own process was stalled. */
-  public double stalled() {
+  public double stalledSeconds() {
     return values(Gauge.STALL.key()).sum();
   }
 
@@ -153,7 +153,7 @@ public final class SeriesSlice {
    * Returns the moving averages over windows of consecutive rows. A sequence of rows that is
    * shorter than the window gives one average.
    */
-  public DoubleStream averaged(String column, int window) {
+  public DoubleStream movingAverages(String column, int window) {
     DoubleStream.Builder means = DoubleStream.builder();
     int first = 0;
     for (int at = 0; at < rows.length; at++) {

@@ -19,7 +19,7 @@ public record TuningPeriod(
   public static List<TuningPeriod> of(RunView view, String group) {
     List<OperatorOverrides.Change> changes =
         view.state().stream()
-            .flatMap(state -> state.steering().changes().stream())
+            .flatMap(state -> state.overrides().changes().stream())
             .filter(change -> change.group().equals(group))
             .toList();
     if (changes.isEmpty()) {

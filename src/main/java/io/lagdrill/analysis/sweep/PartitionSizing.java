@@ -1,7 +1,6 @@
 package io.lagdrill.analysis.sweep;
 
 import io.lagdrill.analysis.capacity.PartitionRule;
-import io.lagdrill.core.unit.HumanFormat;
 import io.lagdrill.core.unit.Rate;
 import io.lagdrill.drill.Drill;
 import io.lagdrill.drill.Topic;
@@ -15,10 +14,13 @@ import java.util.Optional;
 import java.util.stream.DoubleStream;
 import org.jspecify.annotations.Nullable;
 
-/** The figures from which {@link PartitionRule} sizes one topic of a sweep.
+/**
+ * The figures from which {@link PartitionRule} sizes one topic of a sweep.
+ *
  * @param targetRate the messages a second at which this topic is to be drained
  * @param measuredAt the partitions of the point at which {@code partitionRate} was measured
- * @param reached whether that point itself drained at the target rate */
+ * @param reached whether that point itself drained at the target rate
+ */
 public record PartitionSizing(
     String topic,
     double targetRate,
@@ -27,8 +29,11 @@ public record PartitionSizing(
     boolean reached,
     int consumers) {
 
-  /** Sizes each topic whose partitions the sweep varies.
- * @param target the rate of all topics together, or null for the drill's highest rate */
+  /**
+   * Sizes each topic whose partitions the sweep varies.
+   *
+   * @param target the rate of all topics together, or null for the drill's highest rate
+   */
   static List<PartitionSizing> of(
       List<SweepPoint> points, SweepRecommendation recommendation, @Nullable Rate target) {
     Drill drill = recommendation.recommended().drill();
@@ -92,7 +97,10 @@ public record PartitionSizing(
         .toList();
   }
 
-  /** Returns the traffic that a point keeps up with. A message counts once, however many groups read it. */
+  /**
+   * Returns the traffic that a point keeps up with. A message counts once, however many groups read
+   * it.
+   */
   private static double trafficRate(SweepPoint point) {
     Drill drill = point.drill();
     double readers =
@@ -105,6 +113,4 @@ public record PartitionSizing(
   public PartitionRule rule() {
     return new PartitionRule(targetRate / partitionRate, consumers);
   }
-
-  
 }

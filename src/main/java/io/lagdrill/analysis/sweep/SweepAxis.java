@@ -66,7 +66,10 @@ public record SweepAxis(String key, List<String> values) {
     return grid;
   }
 
-  /** Returns the assignment for {@code --set}. A key that names no group or topic stands for all of them. */
+  /**
+   * Returns the assignment for {@code --set}. A key that names no group or topic stands for all of
+   * them.
+   */
   static String assignment(String key, String value) {
     String all =
         key.matches("consumers|max_rate|work|(sink|consumer)\\..+")

@@ -19,9 +19,14 @@ import java.util.function.Function;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** The runs that a sweep consists of. The first run is discarded, because it meets cold caches and a cold JVM. Each round then runs every point once. Every other round is reversed, so that a drift over time favours no point.
+/**
+ * The runs that a sweep consists of. The first run is discarded, because it meets cold caches and a
+ * cold JVM. Each round then runs every point once. Every other round is reversed, so that a drift
+ * over time favours no point.
+ *
  * @param target the rate to size partitions for
- * @param whyNoSharedBacklog why each run builds its own backlog, or null if all drain the same one */
+ * @param whyNoSharedBacklog why each run builds its own backlog, or null if all drain the same one
+ */
 public record SweepPlan(
     List<SweepPoint> points,
     int repeat,
@@ -117,8 +122,6 @@ public record SweepPlan(
   public Drill drill() {
     return points.get(0).drill();
   }
-
-  
 
   /** Returns the points in the order in which a round runs them. Rounds count from 1. */
   public List<SweepPoint> round(int round) {

@@ -49,7 +49,10 @@ public final class SweepPoint {
         .collect(joining(" "));
   }
 
-  /** Returns the run of median time, or the slower of two. A run that never caught up is the slowest. */
+  /**
+   * Returns the run of median time, or the slower of two. A run that never caught up is the
+   * slowest.
+   */
   public Optional<SweepTrial> medianTrial() {
     return trials.stream()
         .sorted(
@@ -63,7 +66,10 @@ public final class SweepPoint {
     return medianTrial().map(SweepTrial::seconds);
   }
 
-  /** Returns the backlog divided by the recovery time. Unlike a sustained rate, this is known for any recovery. */
+  /**
+   * Returns the backlog divided by the recovery time. Unlike a sustained rate, this is known for
+   * any recovery.
+   */
   public Optional<Double> rate() {
     return seconds()
         .filter(seconds -> seconds > 0)
@@ -87,14 +93,21 @@ public final class SweepPoint {
   }
 
   /** Returns the verdict of a run that did not pass, or else a pass. It is empty before any run. */
-public Optional<Verdict> verdict() { return trials.isEmpty() ? Optional.empty() : Optional.of(firstNonPass().map(SweepTrial::verdict).orElse(Verdict.PASS)); }
+  public Optional<Verdict> verdict() {
+    return trials.isEmpty()
+        ? Optional.empty()
+        : Optional.of(firstNonPass().map(SweepTrial::verdict).orElse(Verdict.PASS));
+  }
 
   /** Returns why the point was refused or did not pass. */
   public Optional<String> whyNoPass() {
     return Optional.ofNullable(refusal).or(() -> firstNonPass().map(SweepTrial::reason));
   }
 
-  /** Returns what the point costs to run, in order of importance: consumers, connections, partitions, and then any other number that is varied. */
+  /**
+   * Returns what the point costs to run, in order of importance: consumers, connections,
+   * partitions, and then any other number that is varied.
+   */
   double[] cost() {
     Collection<Group> groups = drill().groups().values();
     return DoubleStream.concat(
@@ -110,7 +123,10 @@ public Optional<Verdict> verdict() { return trials.isEmpty() ? Optional.empty() 
         .toArray();
   }
 
-  /** Returns a value as a number. A word, such as a sink's mode, gives 0, so that all words cost the same. */
+  /**
+   * Returns a value as a number. A word, such as a sink's mode, gives 0, so that all words cost the
+   * same.
+   */
   static double figure(String value) {
     try {
       return value.matches("(?i)max|.*/.*")

@@ -1,6 +1,5 @@
 package io.lagdrill.analysis.sweep;
 
-import io.lagdrill.core.unit.HumanFormat;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
@@ -15,7 +14,10 @@ public record SweepRecommendation(SweepPoint recommended, SweepPoint fastest, do
   private static final double MIN_NOISE = 0.05;
   private static final double NOISE_WITHOUT_REPEATS = 0.1;
 
-  /** A point that is slower by more than this share is never taken as equal, however much runs differ. */
+  /**
+   * A point that is slower by more than this share is never taken as equal, however much runs
+   * differ.
+   */
   public static final double MAX_NOISE = 0.2;
 
   /** A recovery ends at a commit, and commits come this far apart. */
@@ -45,7 +47,10 @@ public record SweepRecommendation(SweepPoint recommended, SweepPoint fastest, do
             });
   }
 
-  /** Returns the median, over the points, of how far the runs of a point lie apart as a share of its time. */
+  /**
+   * Returns the median, over the points, of how far the runs of a point lie apart as a share of its
+   * time.
+   */
   public static Optional<Double> spread(List<SweepPoint> points) {
     List<Double> spreads =
         points.stream()
@@ -56,6 +61,4 @@ public record SweepRecommendation(SweepPoint recommended, SweepPoint fastest, do
             .toList();
     return spreads.stream().skip(spreads.size() / 2).findFirst();
   }
-
-  
 }

@@ -1,43 +1,67 @@
 package io.lagdrill.analysis.sweep;
 
-import java.util.Optional;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
 import io.lagdrill.analysis.verdict.Verdict;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** What a sweep has found so far. It recommends a point only once every run is done. */
 public final class SweepResults {
-/** Why a sweep ended before its last run. */
-public record Stop(Verdict verdict, String reason) {}
+  /** Why a sweep ended before its last run. */
+  public record Stop(Verdict verdict, String reason) {}
 
-private final SweepPlan sweep;
-private final @Nullable Stop stop;
-private final Optional<SweepRecommendation> recommendation;
-private final List<PartitionSizing> partitionSizings;
+  private final SweepPlan sweep;
+  private final @Nullable Stop stop;
+  private final Optional<SweepRecommendation> recommendation;
+  private final List<PartitionSizing> partitionSizings;
 
-public SweepResults(SweepPlan sweep, @Nullable Stop stop) {
-this.sweep = sweep;
-this.stop = stop;
-recommendation = stop == null && isComplete() ? SweepRecommendation.among(sweep.points()) : Optional.empty();
-partitionSizings = recommendation.map(chosen -> PartitionSizing.of(sweep.points(), chosen, sweep.target())).orElse(List.of());
-}
+  public SweepResults(SweepPlan sweep, @Nullable Stop stop) {
+    this.sweep = sweep;
+    this.stop = stop;
+    recommendation =
+        stop == null && isComplete() ? SweepRecommendation.among(sweep.points()) : Optional.empty();
+    partitionSizings =
+        recommendation
+            .map(chosen -> PartitionSizing.of(sweep.points(), chosen, sweep.target()))
+            .orElse(List.of());
+  }
 
-public SweepPlan sweep() { return sweep; }
+  public SweepPlan sweep() {
+    return sweep;
+  }
 
-public Optional<Stop> stop() { return Optional.ofNullable(stop); }
+  public Optional<Stop> stop() {
+    return Optional.ofNullable(stop);
+  }
 
-public Optional<SweepRecommendation> recommendation() { return recommendation; }
+  public Optional<SweepRecommendation> recommendation() {
+    return recommendation;
+  }
 
-public List<PartitionSizing> partitionSizings() { return partitionSizings; }
+  public List<PartitionSizing> partitionSizings() {
+    return partitionSizings;
+  }
 
-public boolean isComplete() { return sweep.points().stream().allMatch(point -> point.refusal != null || point.trials.size() == sweep.repeat()); }
+  public boolean isComplete() {
+    return sweep.points().stream()
+        .allMatch(point -> point.refusal != null || point.trials.size() == sweep.repeat());
+  }
 
-public boolean recommends(SweepPoint point) { return recommendation.filter(chosen -> chosen.recommended().equals(point)).isPresent(); }
+  public boolean recommends(SweepPoint point) {
+    return recommendation.filter(chosen -> chosen.recommended().equals(point)).isPresent();
+  }
 
-public Verdict verdict() {
-if (stop != null) { return stop.verdict; }
-if (!isComplete()) { return Verdict.INTERRUPTED; }
-boolean failed = sweep.points().stream().flatMap(point -> point.trials.stream()).anyMatch(trial -> trial.verdict() == Verdict.FAIL);
-return recommendation.isPresent() ? Verdict.PASS : failed ? Verdict.FAIL : Verdict.INCONCLUSIVE;
-}
+  public Verdict verdict() {
+    if (stop != null) {
+      return stop.verdict;
+    }
+    if (!isComplete()) {
+      return Verdict.INTERRUPTED;
+    }
+    boolean failed =
+        sweep.points().stream()
+            .flatMap(point -> point.trials.stream())
+            .anyMatch(trial -> trial.verdict() == Verdict.FAIL);
+    return recommendation.isPresent() ? Verdict.PASS : failed ? Verdict.FAIL : Verdict.INCONCLUSIVE;
+  }
 }

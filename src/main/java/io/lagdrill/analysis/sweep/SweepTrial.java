@@ -8,12 +8,15 @@ import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** One run of one point.
+/**
+ * One run of one point.
+ *
  * @param run the name of its directory inside the sweep's
  * @param reason the reason for its verdict, as its report words it
  * @param seconds the time of its slowest recovery, or null unless every group caught up
  * @param joinSeconds the time that the groups took to form
- * @param backlog the sum of the lags that the groups recovered from */
+ * @param backlog the sum of the lags that the groups recovered from
+ */
 public record SweepTrial(
     String run,
     Verdict verdict,
@@ -31,7 +34,7 @@ public record SweepTrial(
         analysis.verdict(),
         reason,
         slowest.map(recovery -> recovery.groupRecovery().seconds()).orElse(null),
-        forming + slowest.map(recovery -> recovery.groupRecovery().joining()).orElse(0.0),
+        forming + slowest.map(recovery -> recovery.groupRecovery().joiningSeconds()).orElse(0.0),
         slowest.stream()
             .flatMap(recovery -> recovery.allGroups().groups().values().stream())
             .mapToLong(group -> Objects.requireNonNullElse(group.startLag(), 0L))

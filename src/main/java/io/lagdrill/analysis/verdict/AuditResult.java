@@ -45,7 +45,7 @@ public record AuditResult(StoredRun run) {
   public Optional<GroupAudit> of(String group) {
     return Optional.ofNullable(run.audit())
         .map(audit -> audit.groups().get(group))
-        .map(audit -> scope(group) == AuditScope.COUNT ? audit.ofCountAlone() : audit);
+        .map(audit -> scope(group) == AuditScope.COUNT ? audit.limitedToRowCount() : audit);
   }
 
   /** Returns the groups that the audit has counts for, in the order of the drill file. */

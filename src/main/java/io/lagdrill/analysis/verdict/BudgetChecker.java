@@ -51,13 +51,14 @@ record BudgetChecker(RunView view) {
     if (!slowest.caughtUp()) {
       return Check.undecided(subject, time);
     }
-    if (judged.stream().allMatch(one -> one.groupRecovery().startedInside())) {
+    if (judged.stream().allMatch(one -> one.groupRecovery().startedCaughtUp())) {
       return Check.undecided(subject, Simple.BACKLOG_TOO_SMALL);
     }
-    long sent = slowest.record().produced();
-    if (sent + 1 < allGroups.due() * MIN_TRAFFIC_SHARE) {
-      return Check.undecided(subject, new Observation.TooLittleTraffic(sent, allGroups.due()));
+    long sent = slowest.phaseState().produced();
+    if (sent + 1 < allGroups.scheduledMessages() * MIN_TRAFFIC_SHARE) {
+      return Check.undecided(
+          subject, new Observation.TooLittleTraffic(sent, allGroups.scheduledMessages()));
     }
-    return Check.of(subject, slowest.spent(), time, true);
+    return Check.of(subject, slowest.seconds(), time, true);
   }
 }

@@ -50,7 +50,7 @@ record ExpectationChecker(RunView view, Expectation expectation) {
     Check check = compare(claim.threshold(), statistic(claim, rows));
     boolean causedByStall =
         check.result() == Verdict.FAIL
-            && rows.stalled() > 0
+            && rows.stalledSeconds() > 0
             && compare(claim.threshold(), statistic(claim, rows.withoutStalls())).result()
                 != Verdict.FAIL;
     return causedByStall && check.observation() instanceof Observation.Value value
@@ -79,13 +79,13 @@ record ExpectationChecker(RunView view, Expectation expectation) {
   private static OptionalDouble statistic(Expectation.OfSignal claim, SeriesSlice rows) {
     boolean databaseRate =
         Signal.named(claim.signal())
-            .filter(Signal::ofDatabase)
+            .filter(Signal::isDatabaseSignal)
             .map(Signal::dimension)
             .filter(unit -> unit == Dimension.RATE || unit == Dimension.BYTE_RATE)
             .isPresent();
     DoubleStream values =
         databaseRate
-            ? rows.averaged(claim.signal(), RunView.DATABASE_WINDOW_SECONDS)
+            ? rows.movingAverages(claim.signal(), RunView.DATABASE_WINDOW_SECONDS)
             : rows.values(claim.signal());
     return switch (claim.statistic()) {
       case MAX -> values.max();
@@ -102,7 +102,7 @@ record ExpectationChecker(RunView view, Expectation expectation) {
       return undecided(Simple.NO_SAMPLES);
     }
     List<RecoveryResult> recoveries =
-        view.recoveries().stream().filter(one -> phases.contains(one.record())).toList();
+        view.recoveries().stream().filter(one -> phases.contains(one.phaseState())).toList();
     return switch (claim.result()) {
       case RECOVERY_TIME -> recoveryTime(threshold, recoveries);
       case RECOVERY_RATE -> recoveryRate(threshold, recoveries);
@@ -135,18 +135,18 @@ record ExpectationChecker(RunView view, Expectation expectation) {
   /** The true time lies between two bounds, and the claim is decided only if both agree on it. */
   private Check recoveryTime(Threshold threshold, RecoveryResult slowest) {
     boolean holds =
-        threshold.holds(slowest.caughtUp() ? slowest.spent() : Double.POSITIVE_INFINITY);
+        threshold.holds(slowest.caughtUp() ? slowest.seconds() : Double.POSITIVE_INFINITY);
     if (threshold.holds(slowest.minSeconds()) != holds) {
       return undecided(new Observation.UncertainTime(slowest));
     }
     return slowest.caughtUp()
-        ? compare(threshold, OptionalDouble.of(slowest.spent()))
+        ? compare(threshold, OptionalDouble.of(slowest.seconds()))
         : decided(null, new Observation.StillBehind(slowest), holds);
   }
 
   private Check recoveryRate(Threshold threshold, List<RecoveryResult> recoveries) {
     List<OptionalDouble> rates =
-        recoveries.stream().map(one -> one.allGroups().together().rate()).toList();
+        recoveries.stream().map(one -> one.allGroups().combined().rate()).toList();
     double[] known = rates.stream().flatMapToDouble(OptionalDouble::stream).sorted().toArray();
     OptionalDouble failing =
         Arrays.stream(known).filter(rate -> !threshold.holds(rate)).findFirst();
@@ -182,7 +182,7 @@ record ExpectationChecker(RunView view, Expectation expectation) {
 
   private OptionalDouble throttled(List<PhaseState> phases) {
     double seconds =
-        phases.stream().mapToDouble(phase -> view.throttled(phase).orElse(Double.NaN)).sum();
+        phases.stream().mapToDouble(phase -> view.throttledSeconds(phase).orElse(Double.NaN)).sum();
     return Double.isNaN(seconds) ? OptionalDouble.empty() : OptionalDouble.of(seconds);
   }
 

@@ -82,12 +82,12 @@ public record LoadShortfall(
 
   private static double due(PhaseSchedule schedule, PhaseState state) {
     if (state.recovery() != null) {
-      return state.recovery().due();
+      return state.recovery().scheduledMessages();
     }
     // A backlog that ends at a lag stops sending when it has enough.
     return schedule.phase() instanceof Phase.Backlog backlog && backlog.until() != null
         ? state.produced() + state.shortfall()
-        : schedule.due(state.clock(), state.fromRate());
+        : schedule.messagesDue(state.clock(), state.fromRate());
   }
 
   /** Returns how many messages may normally be unacknowledged when a phase ends. */
@@ -96,7 +96,7 @@ public record LoadShortfall(
     TransactionSpec transactions = workload.transactions();
     double seconds =
         1
-            + RunView.number(workload.producer(), "linger.ms").orElse(0) / 1000
+            + RunView.numericSetting(workload.producer(), "linger.ms").orElse(0) / 1000
             + (transactions == null ? 0 : Seconds.of(transactions.interval()));
     return (Double.isFinite(schedule.finalRate()) ? seconds * schedule.finalRate() : 0)
         + workload.producers();

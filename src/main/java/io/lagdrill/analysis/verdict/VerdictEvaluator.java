@@ -86,7 +86,7 @@ public final class VerdictEvaluator {
     if (shortfalls.size() > MAX_LISTED_SHORTFALLS) {
       notes.add(new Reason.MoreShortfalls(shortfalls.size() - MAX_LISTED_SHORTFALLS));
     }
-    double stalled = view.rows().stalled();
+    double stalled = view.rows().stalledSeconds();
     if (stalled > 0) {
       notes.add(new Reason.Stalled(stalled));
     }

@@ -121,13 +121,13 @@ public enum Signal {
   private final Source source;
   private final Scope scope;
   private final Dimension dimension;
-  private final String meaning;
+  private final String description;
 
-  Signal(Source source, Scope scope, Dimension dimension, String meaning) {
+  Signal(Source source, Scope scope, Dimension dimension, String description) {
     this.source = source;
     this.scope = scope;
     this.dimension = dimension;
-    this.meaning = meaning;
+    this.description = description;
   }
 
   /** Returns the name in a drill file and in {@code series.csv}. */
@@ -151,8 +151,8 @@ public enum Signal {
     return dimension;
   }
 
-  public String meaning() {
-    return meaning;
+  public String description() {
+    return description;
   }
 
   /** Returns whether the signal also exists for each group, as {@code group.NAME.SIGNAL}. */
@@ -160,7 +160,7 @@ public enum Signal {
     return scope != Scope.DRILL;
   }
 
-  public boolean ofDatabase() {
+  public boolean isDatabaseSignal() {
     return source == Source.SINKS || source == Source.DATABASE;
   }
 

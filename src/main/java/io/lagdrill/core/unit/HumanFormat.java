@@ -38,7 +38,7 @@ public final class HumanFormat {
   }
 
   /** Formats a count with its noun, such as "1 broker" or "3 brokers". */
-  public static String many(long count, String noun) {
+  public static String countOf(long count, String noun) {
     return exact(count) + " " + noun + (count == 1 ? "" : "s");
   }
 

@@ -206,7 +206,7 @@ final class ExpressionParser {
       case SHARE -> share(text, subject);
       // Database rates may be written without "/s", as their capacities are.
       case RATE ->
-          Signal.named(subject).filter(Signal::ofDatabase).isPresent() && !plain.contains("/")
+          Signal.named(subject).filter(Signal::isDatabaseSignal).isPresent() && !plain.contains("/")
               ? UnitParser.number(text)
               : rate(text, Rate.Kind.MESSAGES, subject + " takes a rate such as 30k/s");
       case BYTE_RATE -> rate(text, Rate.Kind.BYTES, subject + " takes a rate such as 200MB/s");

@@ -181,7 +181,7 @@ final class KafkaSettingChecks {
     Map<String, String> config = new HashMap<>(topic.config());
     // Other clusters have limits of their own, which the plan reads.
     if (drill.kafka().sandboxed() && !errors.isBroken("kafka")) {
-      config.putIfAbsent("max.message.bytes", Integer.toString(Topic.USUAL_LIMIT));
+      config.putIfAbsent("max.message.bytes", Integer.toString(Topic.DEFAULT_MAX_MESSAGE_BYTES));
     }
     requireFits(drill.workload().largestBytes(name), config, path, "max.message.bytes", errors);
   }

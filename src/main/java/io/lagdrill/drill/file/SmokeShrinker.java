@@ -158,7 +158,7 @@ final class SmokeShrinker {
 
       topic.section("config").values().keySet().retainAll(Set.of("compression.type"));
       int largest = drill.workload().largestBytes(name) + RecordOverhead.IN_OWN_BATCH;
-      if (largest > Topic.USUAL_LIMIT) {
+      if (largest > Topic.DEFAULT_MAX_MESSAGE_BYTES) {
         Mapping config = topic.section("config");
         config.put("max.message.bytes", Integer.toString(2 * largest));
         topic.values().put("config", config);
@@ -217,7 +217,7 @@ final class SmokeShrinker {
               .filter(
                   signal ->
                       signal.source() != Signal.Source.BROKERS && signal != Signal.DB_REPLICA_LAG)
-              .filter(signal -> !signal.ofDatabase() || drill.writesToDatabase())
+              .filter(signal -> !signal.isDatabaseSignal() || drill.writesToDatabase())
               .isPresent();
       if (applies) {
         ((Mapping) guards.get(i)).put("then", "warn");

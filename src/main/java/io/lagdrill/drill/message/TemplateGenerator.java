@@ -65,7 +65,7 @@ final class TemplateGenerator implements MessageGenerator {
     this.keys = keys;
     this.textPool = textPool;
     this.random = random;
-    scratch = new byte[template.longestBytes()];
+    scratch = new byte[template.maxBytes()];
     sizes = mix.entries().stream().mapToInt(SizeMix.Entry::bytes).toArray();
     picker =
         new WeightedPicker(

@@ -9,7 +9,7 @@ import io.lagdrill.drill.SinkSpec;
  * @param cap the rate limit for the whole group in messages a second, infinite for no limit
  */
 public record GroupOrder(
-    ConsumerActivity activity, double cap, int consumers, SinkSpec sink, ConsumerFaults mishaps) {
+    ConsumerActivity activity, double cap, int consumers, SinkSpec sink, ConsumerFaults faults) {
 
   /**
    * The faults to inject into a group's consumers. The counts are cumulative, so repeating an order
@@ -25,7 +25,7 @@ public record GroupOrder(
 
   public GroupOrder halted() {
     return activity == ConsumerActivity.RUNNING
-        ? new GroupOrder(ConsumerActivity.PAUSED, cap, consumers, sink, mishaps)
+        ? new GroupOrder(ConsumerActivity.PAUSED, cap, consumers, sink, faults)
         : this;
   }
 }

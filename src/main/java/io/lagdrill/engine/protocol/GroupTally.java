@@ -1,5 +1,6 @@
 package io.lagdrill.engine.protocol;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import java.util.EnumMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -11,19 +12,21 @@ import org.jspecify.annotations.Nullable;
  * @param writeLatency the duration of the sink's transactions
  * @param poolWait the time spent waiting for a database connection
  */
+// A resume reads the reports that the run's workers left on the control topic, so the keys are
+// fixed.
 public record GroupTally(
     Map<Counter, Long> counts,
     LatencyHistogram latency,
     LatencyHistogram writeLatency,
     LatencyHistogram poolWait,
-    Levels levels) {
+    @JsonProperty("levels") Gauges gauges) {
   static final GroupTally NONE =
       new GroupTally(
           Map.of(),
           LatencyHistogram.NONE,
           LatencyHistogram.NONE,
           LatencyHistogram.NONE,
-          Levels.NONE);
+          Gauges.NONE);
 
   /** The cumulative counters of a group. */
   public enum Counter {
@@ -64,25 +67,25 @@ public record GroupTally(
    * @param poolUsed the fraction of the connection pool that is in use
    * @param sinceCommit the seconds since the sink last accepted a message
    * @param longestWrite the age in seconds of the oldest write in progress
-   * @param trouble why the latest write failed, or null if it succeeded
+   * @param lastError why the latest write failed, or null if it succeeded
    */
-  public record Levels(
+  public record Gauges(
       int owners,
       double poolUsed,
       boolean breakerOpen,
       double sinceCommit,
       double longestWrite,
-      @Nullable String trouble) {
-    static final Levels NONE = new Levels(0, 0, false, Double.POSITIVE_INFINITY, 0, null);
+      @JsonProperty("trouble") @Nullable String lastError) {
+    static final Gauges NONE = new Gauges(0, 0, false, Double.POSITIVE_INFINITY, 0, null);
 
-    Levels plus(Levels other) {
-      return new Levels(
+    Gauges plus(Gauges other) {
+      return new Gauges(
           owners + other.owners,
           Math.max(poolUsed, other.poolUsed),
           breakerOpen || other.breakerOpen,
           Math.min(sinceCommit, other.sinceCommit),
           Math.max(longestWrite, other.longestWrite),
-          trouble != null ? trouble : other.trouble);
+          lastError != null ? lastError : other.lastError);
     }
   }
 
@@ -90,8 +93,8 @@ public record GroupTally(
     return counts.getOrDefault(counter, 0L);
   }
 
-  GroupTally retired() {
-    return new GroupTally(counts, latency, writeLatency, poolWait, Levels.NONE);
+  GroupTally withoutGauges() {
+    return new GroupTally(counts, latency, writeLatency, poolWait, Gauges.NONE);
   }
 
   public GroupTally plus(GroupTally other) {
@@ -104,6 +107,6 @@ public record GroupTally(
         latency.plus(other.latency),
         writeLatency.plus(other.writeLatency),
         poolWait.plus(other.poolWait),
-        levels.plus(other.levels));
+        gauges.plus(other.gauges));
   }
 }

@@ -43,7 +43,7 @@ public record LoadTally(
         .reduce(Volume.NONE, Volume::plus);
   }
 
-  LoadTally retired() {
+  LoadTally withoutGauges() {
     return new LoadTally(sent, sent, topics, shortfall, latency, 0, null);
   }
 

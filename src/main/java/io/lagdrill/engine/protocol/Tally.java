@@ -33,10 +33,10 @@ public record Tally(
   /**
    * Returns the tally of a process that has ended, which keeps its counts and clears its gauges.
    */
-  public Tally retired() {
+  public Tally withoutGauges() {
     Map<String, GroupTally> counts = new LinkedHashMap<>();
-    groups.forEach((name, group) -> counts.put(name, group.retired()));
-    return new Tally(load.retired(), counts, 0, 0, cpuSeconds, null);
+    groups.forEach((name, group) -> counts.put(name, group.withoutGauges()));
+    return new Tally(load.withoutGauges(), counts, 0, 0, cpuSeconds, null);
   }
 
   private Tally plus(Tally other) {

@@ -13,19 +13,19 @@ import org.jspecify.annotations.Nullable;
  *
  * @param elapsed the time on the drill's clock, in seconds
  * @param seconds the time since the previous sample, without any time for which the run was down
- * @param unread the signals that have a source but no current reading
- * @param blind the unread signals whose source has been silent for longer than its {@code max_age}
- * @param faulted whether an injected fault was in force
+ * @param missing the signals that have a source but no current reading
+ * @param stale the unread signals whose source has been silent for longer than its {@code max_age}
+ * @param faultActive whether an injected fault was in force
  */
 public record TickSample(
     double elapsed,
     double seconds,
     Map<String, Reading> readings,
-    Set<String> unread,
-    Set<String> blind,
+    Set<String> missing,
+    Set<String> stale,
     LoadSample load,
     Map<String, GroupSample> groups,
-    boolean faulted) {
+    boolean faultActive) {
 
   /**
    * The producers' part of a sample.
@@ -44,8 +44,8 @@ public record TickSample(
    * @param drained the messages that it drained in this tick
    * @param inflow the messages that reached its topics in this tick
    * @param formed whether every member has joined and no rebalance is in progress
-   * @param tripped whether its circuit breaker was open, or a write failed, in this tick
-   * @param paced whether its consumers waited for its rate cap in this tick
+   * @param breakerTripped whether its circuit breaker was open, or a write failed, in this tick
+   * @param waitedForCap whether its consumers waited for its rate cap in this tick
    * @param lastCommit when its sink last accepted a message, on the drill's clock
    */
   public record GroupSample(
@@ -53,8 +53,8 @@ public record TickSample(
       long drained,
       long inflow,
       boolean formed,
-      boolean tripped,
-      boolean paced,
+      boolean breakerTripped,
+      boolean waitedForCap,
       double lastCommit) {}
 
   public GroupSample group(String name) {

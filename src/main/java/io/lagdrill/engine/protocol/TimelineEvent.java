@@ -10,12 +10,12 @@ public record TimelineEvent(double elapsed, Type type, String text) {
    * Creates the event for a rebalance that no order caused. Run directories identify it only by its
    * text, so the wording is part of their format and must not change.
    */
-  public static TimelineEvent unorderedRebalance(double elapsed, String group) {
+  public static TimelineEvent unplannedRebalance(double elapsed, String group) {
     return new TimelineEvent(elapsed, Type.REBALANCE, group + " rebalances");
   }
 
-  public boolean isUnorderedRebalanceOf(String group) {
-    return equals(unorderedRebalance(elapsed, group));
+  public boolean isUnplannedRebalanceOf(String group) {
+    return equals(unplannedRebalance(elapsed, group));
   }
 
   /** The subject of an event. */

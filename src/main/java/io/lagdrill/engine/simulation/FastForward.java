@@ -54,11 +54,11 @@ public final class FastForward {
             state.elapsed(),
             state.phases(),
             List.of(),
-            state.steering(),
+            state.overrides(),
             state.order(),
             List.of(),
             null,
-            state.throttled(),
+            state.throttledSeconds(),
             state.ending());
     return new FastForward(
         engine,
@@ -110,9 +110,9 @@ public final class FastForward {
     PhaseState phase = simulation.state().current();
     double seconds =
         Math.min(
-            ticksUntil(Math.min(cutoff, schedule.length()) - phase.clock()),
+            ticksUntil(Math.min(cutoff, schedule.lengthSeconds()) - phase.clock()),
             Math.min(
-                ticksUntil(schedule.timeout() - phase.waited()),
+                ticksUntil(schedule.timeoutSeconds() - phase.timeoutClock()),
                 secondsOnSameSlope(schedule, phase.clock())));
     double peakLoad =
         Math.min(
@@ -190,7 +190,7 @@ public final class FastForward {
     GroupOrder order = simulation.state().order().group(name);
     double drain =
         order.activity() == ConsumerActivity.RUNNING
-            ? Math.min(order.cap(), requireNonNull(cluster.groups().get(name), name).together())
+            ? Math.min(order.cap(), requireNonNull(cluster.groups().get(name), name).groupLimit())
             : 0;
     return (load * engine.drill().shareOf(name, schedule.shares()) - drain)
         * cluster.offsetsPerMessage();
@@ -210,26 +210,6 @@ public final class FastForward {
   }
 
   private static Engine engineWithoutGuards(Drill drill, List<Phase> phases) {
-    return new Engine(
-        new Drill(
-            drill.name(),
-            drill.kafka(),
-            drill.postgres(),
-            drill.sandbox(),
-            drill.metrics(),
-            drill.workload(),
-            drill.groups(),
-            drill.breaker(),
-            phases,
-            List.of(),
-            drill.expect(),
-            drill.faults(),
-            drill.window(),
-            drill.webhook(),
-            drill.forecast(),
-            drill.topicPrefix(),
-            drill.workers(),
-            drill.control()),
-        DiskProtection.NO_BUDGETS);
+    return new Engine(drill.with(phases, List.of()), DiskProtection.NO_BUDGETS);
   }
 }

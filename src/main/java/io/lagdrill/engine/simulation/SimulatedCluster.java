@@ -44,28 +44,30 @@ public record SimulatedCluster(
   /**
    * The consumers of one group.
    *
-   * @param lanes each consumer's share of the group's messages; the busiest one finishes last
-   * @param each the most that one consumer drains
-   * @param together the most that all of them drain
+   * @param consumerShares each consumer's share of the group's messages; the busiest one finishes
+   *     last
+   * @param consumerLimit the most that one consumer drains
+   * @param groupLimit the most that all of them drain
    * @param joinSeconds the time that the group takes to form after it was stopped
    * @param crowding how far {@code together} falls for each message that other groups drain
-   * @param least the rate below which crowding cannot push {@code together}
+   * @param minGroupLimit the rate below which crowding cannot push {@code together}
    */
   public record Consumers(
-      List<Double> lanes,
-      double each,
-      double together,
+      List<Double> consumerShares,
+      double consumerLimit,
+      double groupLimit,
       double joinSeconds,
       double crowding,
-      double least) {
+      double minGroupLimit) {
     /** Creates a group that other groups do not slow down. */
-    public Consumers(List<Double> lanes, double each, double together, double joinSeconds) {
-      this(lanes, each, together, joinSeconds, 0, together);
+    public Consumers(
+        List<Double> consumerShares, double consumerLimit, double groupLimit, double joinSeconds) {
+      this(consumerShares, consumerLimit, groupLimit, joinSeconds, 0, groupLimit);
     }
 
     /** Returns the most that the group drains while the other groups drain at a rate. */
     double capacity(double otherGroupsRate) {
-      return Math.max(least, together - crowding * otherGroupsRate);
+      return Math.max(minGroupLimit, groupLimit - crowding * otherGroupsRate);
     }
 
     /** Creates a group whose only limit is its total rate. */
@@ -91,6 +93,6 @@ public record SimulatedCluster(
   public interface Signals {
     Signals NONE = flow -> Map.of();
 
-    Map<String, Double> under(Flow flow);
+    Map<String, Double> valuesFor(Flow flow);
   }
 }

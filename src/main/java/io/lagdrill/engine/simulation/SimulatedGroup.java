@@ -21,13 +21,15 @@ final class SimulatedGroup {
     this.offsetsPerMessage = offsetsPerMessage;
     this.consumers = consumers;
     lanes =
-        consumers.lanes().stream().mapToDouble(share -> share * lag / offsetsPerMessage).toArray();
+        consumers.consumerShares().stream()
+            .mapToDouble(share -> share * lag / offsetsPerMessage)
+            .toArray();
   }
 
   void receive(double messages) {
     inflow += messages;
     for (int i = 0; i < lanes.length; i++) {
-      lanes[i] += messages * consumers.lanes().get(i);
+      lanes[i] += messages * consumers.consumerShares().get(i);
     }
   }
 
@@ -50,7 +52,7 @@ final class SimulatedGroup {
     if (messages > 0) {
       double part = messages / available(seconds);
       for (int i = 0; i < lanes.length; i++) {
-        lanes[i] -= part * Math.min(lanes[i], consumers.each() * seconds);
+        lanes[i] -= part * Math.min(lanes[i], consumers.consumerLimit() * seconds);
       }
       drained += messages;
       lastCommit = now;
@@ -60,7 +62,7 @@ final class SimulatedGroup {
   private double available(double seconds) {
     double sum = 0;
     for (double lane : lanes) {
-      sum += Math.min(lane, consumers.each() * seconds);
+      sum += Math.min(lane, consumers.consumerLimit() * seconds);
     }
     return sum;
   }

@@ -142,6 +142,10 @@ public final class Simulation {
     return state;
   }
 
+  public Engine engine() {
+    return engine;
+  }
+
   public EngineState state() {
     return state;
   }
@@ -241,7 +245,7 @@ public final class Simulation {
     values.put(Signal.LOAD_RATE.key(), flow.load());
     values.put(Signal.LOAD_SHORTFALL.key(), shortfall / span);
     values.put(Signal.DRAIN_RATE.key(), flow.drained());
-    values.putAll(cluster.signals().under(flow));
+    values.putAll(cluster.signals().valuesFor(flow));
     Map<String, Reading> readings = new HashMap<>();
     Set<String> blind = new HashSet<>();
     values.forEach(

@@ -190,7 +190,8 @@ public final class KafkaAccess {
   }
 
   private UsageException unusable(String cause) {
-    return new UsageException("Kafka at " + bootstrap + ": " + SecretRedactor.of(cause, secrets()));
+    return new UsageException(
+        "Kafka at " + bootstrap + ": " + SecretRedactor.redact(cause, secrets()));
   }
 
   /**

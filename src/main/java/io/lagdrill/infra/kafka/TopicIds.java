@@ -32,7 +32,7 @@ public record TopicIds(Map<String, Uuid> byName) {
   /**
    * Returns whether the topic with this name is certainly the one that was created with this id.
    */
-  public boolean proves(String name, @Nullable String recordedId) {
+  public boolean isSameTopic(String name, @Nullable String recordedId) {
     Uuid id = byName.get(name);
     return id != null && isReal(id) && id.toString().equals(recordedId);
   }
@@ -42,13 +42,14 @@ public record TopicIds(Map<String, Uuid> byName) {
    *
    * @param recordedIds the ids that the run recorded, by topic name; some may be missing
    */
-  public Optional<String> loss(Collection<String> names, Map<String, String> recordedIds) {
+  public Optional<String> describeDeleted(
+      Collection<String> names, Map<String, String> recordedIds) {
     for (String name : names) {
       String recorded = recordedIds.get(name);
       if (!byName.containsKey(name)) {
         return Optional.of("the topic " + name + " has been deleted, or is not on this cluster");
       }
-      if (recorded != null && isReal(Uuid.fromString(recorded)) && !proves(name, recorded)) {
+      if (recorded != null && isReal(Uuid.fromString(recorded)) && !isSameTopic(name, recorded)) {
         return Optional.of(
             "the topic " + name + " has been deleted, and another has taken its name");
       }

@@ -21,7 +21,7 @@ public final class ExternalRowCount {
   private ExternalRowCount() {}
 
   /** Returns the count of each group that has a query. A broken query is a usage error. */
-  public static Map<String, Long> before(Drill drill, @Nullable PostgresAccess postgres) {
+  public static Map<String, Long> readBaselines(Drill drill, @Nullable PostgresAccess postgres) {
     Map<String, Long> counts = new LinkedHashMap<>();
     drill
         .groups()

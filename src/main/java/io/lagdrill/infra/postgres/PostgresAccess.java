@@ -146,7 +146,7 @@ public final class PostgresAccess {
 
   private UsageException usageError(String cause) {
     return new UsageException(
-        "Postgres at " + address() + ": " + SecretRedactor.of(cause, secrets));
+        "Postgres at " + address() + ": " + SecretRedactor.redact(cause, secrets));
   }
 
   /** Returns {@code HOST:PORT/DATABASE}, which contains no secret. */

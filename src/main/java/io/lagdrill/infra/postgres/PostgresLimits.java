@@ -55,7 +55,7 @@ public record PostgresLimits(
           "Postgres at %s: cannot read its limits: %s"
               .formatted(
                   postgres.address(),
-                  SecretRedactor.of(DrillException.rootCause(e), postgres.secrets())),
+                  SecretRedactor.redact(DrillException.rootCause(e), postgres.secrets())),
           e);
     }
   }

@@ -14,7 +14,8 @@ public final class PostgresSessions {
   private PostgresSessions() {}
 
   /** Terminates every session with an application name. Each such name contains the run's id. */
-  public static void endAll(PostgresAccess postgres, String applicationName) throws SQLException {
+  public static void terminateAll(PostgresAccess postgres, String applicationName)
+      throws SQLException {
     try (Connection connection = postgres.connect();
         PreparedStatement end = connection.prepareStatement(TERMINATE)) {
       end.setQueryTimeout(10);
@@ -26,8 +27,8 @@ public final class PostgresSessions {
   /**
    * Terminates the sessions with that name and one of these pids that are still in a transaction.
    */
-  public static void end(Connection connection, String applicationName, Collection<Integer> pids)
-      throws SQLException {
+  public static void terminateInTransaction(
+      Connection connection, String applicationName, Collection<Integer> pids) throws SQLException {
     try (PreparedStatement end =
         connection.prepareStatement(TERMINATE + " AND pid = ANY (?) AND xact_start IS NOT NULL")) {
       end.setString(1, applicationName);

@@ -37,12 +37,12 @@ public final class RowSizeEstimator {
   private static final double KEY_INDEX_ENTRY = 28 / 0.8;
 
   /** The bytes that a row takes apart from its value, including its entry in the primary key. */
-  public static final int ROW_OVERHEAD = ROW_HEADER + LINE_POINTER + (int) KEY_INDEX_ENTRY;
+  public static final int ROW_OVERHEAD_BYTES = ROW_HEADER + LINE_POINTER + (int) KEY_INDEX_ENTRY;
 
   private RowSizeEstimator() {}
 
   /** Returns the total bytes of the sink's prefilled rows, which have no value. */
-  public static double prefilled(SinkSpec sink) {
+  public static double prefillBytes(SinkSpec sink) {
     return (ROW_HEADER + 4 + LINE_POINTER + indexBytes(sink)) * sink.prefill();
   }
 
@@ -70,7 +70,7 @@ public final class RowSizeEstimator {
   }
 
   /** Returns the mean bytes of a row, including TOAST and the index. */
-  public static double of(SinkSpec sink, SizeMix sizes) {
+  public static double bytesPerRow(SinkSpec sink, SizeMix sizes) {
     return indexBytes(sink)
         + tableBytes(
             sink.payload() == SinkSpec.Payload.DIGEST

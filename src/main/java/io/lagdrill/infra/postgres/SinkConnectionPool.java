@@ -173,7 +173,7 @@ public final class SinkConnectionPool implements AutoCloseable {
       List<Integer> pids = List.copyOf(abandonedPids);
 
       try {
-        PostgresSessions.end(connection, pool.getPoolName(), pids);
+        PostgresSessions.terminateInTransaction(connection, pool.getPoolName(), pids);
       } catch (SQLException e) {
         if (!String.valueOf(e.getSQLState()).startsWith(ACCESS_ERROR_CLASS)) {
           throw e;

@@ -33,7 +33,7 @@ public final class SinkWriter {
     checkpointTable = new CheckpointTable(names, group);
     pool =
         new SinkConnectionPool(
-            postgres, names.application(group), drill.breaker(), poolSize, metrics);
+            postgres, names.sinkApplicationName(group), drill.breaker(), poolSize, metrics);
   }
 
   /** Returns the writer's connection pool, which the caller must close. */

@@ -40,7 +40,7 @@ public final class TableLock {
     if (connection != null) {
       connection.close();
     } else {
-      PostgresSessions.endAll(postgres, applicationName);
+      PostgresSessions.terminateAll(postgres, applicationName);
     }
   }
 }

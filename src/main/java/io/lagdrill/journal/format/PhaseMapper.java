@@ -33,8 +33,8 @@ final class PhaseMapper {
         phase.start(),
         phase.end(),
         phase.clock(),
-        phase.waited(),
-        phase.ramping(),
+        phase.timeoutClock(),
+        phase.rampingSeconds(),
         phase.fromRate(),
         phase.produced(),
         phase.shortfall(),
@@ -47,10 +47,10 @@ final class PhaseMapper {
   private static StoredPhase.Recovery toStored(RecoveryState recovery) {
     return new StoredPhase.Recovery(
         mapValues(recovery.groups(), PhaseMapper::toStored),
-        toStored(recovery.together()),
+        toStored(recovery.combined()),
         recovery.degraded(),
         recovery.disturbedBy(),
-        recovery.due());
+        recovery.scheduledMessages());
   }
 
   private static StoredPhase.Group toStored(GroupRecovery group) {
@@ -58,14 +58,15 @@ final class PhaseMapper {
     return new StoredPhase.Group(
         group.startLag(),
         group.peakLag(),
-        group.startedInside(),
-        group.joining(),
-        group.ramping(),
-        group.unseen(),
+        group.startedCaughtUp(),
+        group.joiningSeconds(),
+        group.rampingSeconds(),
+        group.lagUnknownSeconds(),
         toStored(group.sustained()),
-        new StoredPhase.Peak(peak.rate(), toStored(peak.window()), peak.held(), peak.free()),
+        new StoredPhase.Peak(
+            peak.rate(), toStored(peak.window()), peak.capped(), peak.uncappedRate()),
         group.steps().stream().map(PhaseMapper::toStored).toList(),
-        new StoredPhase.CaughtUp(group.calm().since(), group.calm().lags()),
+        new StoredPhase.CaughtUp(group.caughtUpWindow().since(), group.caughtUpWindow().lags()),
         group.seconds());
   }
 

@@ -45,9 +45,9 @@ public final class StateMapper {
         phases.stream().skip(unchanged).map(PhaseMapper::toStored).toList(),
         state.guards().size(),
         null,
-        OverridesMapper.toStored(state.steering()),
+        OverridesMapper.toStored(state.overrides()),
         OrderMapper.toStored(state.order()),
-        state.throttled(),
+        state.throttledSeconds(),
         ending == null
             ? null
             : new StoredState.Ending(ENDINGS.word(ending.kind()), ending.reason()));

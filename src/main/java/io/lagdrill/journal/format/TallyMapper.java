@@ -37,8 +37,8 @@ public final class TallyMapper {
                 case PACED_NANOS -> "PACED_NANOS";
               });
 
-  private static final GroupTally.Levels IDLE =
-      new GroupTally.Levels(0, 0, false, Double.POSITIVE_INFINITY, 0, null);
+  private static final GroupTally.Gauges IDLE =
+      new GroupTally.Gauges(0, 0, false, Double.POSITIVE_INFINITY, 0, null);
 
   private TallyMapper() {}
 

@@ -21,7 +21,7 @@ record CapacitySection(RunView view, CapacityEstimate capacity) {
   }
 
   /** Returns the conclusions for the top of the page. */
-  List<String> answers() {
+  List<String> conclusions() {
     return CapacityConclusions.of(capacity);
   }
 
@@ -147,7 +147,9 @@ record CapacitySection(RunView view, CapacityEstimate capacity) {
                         curve.backlogs().stream()
                             .map(
                                 backlog ->
-                                    backlog == curve.drillBacklog() ? slowest.spent() : Double.NaN)
+                                    backlog == curve.drillBacklog()
+                                        ? slowest.seconds()
+                                        : Double.NaN)
                             .toList())));
     Charts.Chart chart =
         new Charts.Chart(

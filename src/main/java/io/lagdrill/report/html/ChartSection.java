@@ -74,7 +74,7 @@ final class ChartSection {
     view.groups().stream()
         .sorted(
             Comparator.comparingDouble(
-                group -> -view.slowest(group).map(RecoveryResult::spent).orElse(0.0)))
+                group -> -view.slowest(group).map(RecoveryResult::seconds).orElse(0.0)))
         .limit(MAX_HEAT_MAPS)
         .forEach(group -> HeatMap.of(view, group).ifPresent(page::add));
   }
@@ -161,7 +161,7 @@ final class ChartSection {
             when ->
                 limits.putIfAbsent(
                     when.signal(),
-                    new Charts.Limit("guard: " + when.text(), when.threshold().line())));
+                    new Charts.Limit("guard: " + when.text(), when.threshold().limit())));
     String absent =
         signal.source() == Signal.Source.BROKERS
             ? "Not measured. Set metrics.node_exporters or metrics.prometheus."

@@ -29,7 +29,7 @@ public record ComparisonCharts(RunComparison comparison) {
     double longest =
         comparison.runs().stream()
             .flatMap(run -> run.view().slowest().stream())
-            .mapToDouble(one -> one.record().end() - one.record().start())
+            .mapToDouble(one -> one.phaseState().end() - one.phaseState().start())
             .max()
             .orElse(0);
     if (longest > 0) {
@@ -83,13 +83,18 @@ public record ComparisonCharts(RunComparison comparison) {
       }
     }
     return new Charts.Chart(
-        signal.key(), signal.meaning(), signal.dimension(), signal == Signal.LAG, lines, List.of());
+        signal.key(),
+        signal.description(),
+        signal.dimension(),
+        signal == Signal.LAG,
+        lines,
+        List.of());
   }
 
   /** Returns a signal's maximum in each {@code width} seconds of a run's slowest recovery. */
   private static List<Double> peaks(RunView view, Signal signal, int width, int points) {
     List<Double> peaks = new ArrayList<>(Collections.nCopies(points, Double.NaN));
-    PhaseState phase = view.slowest().map(RecoveryResult::record).orElse(null);
+    PhaseState phase = view.slowest().map(RecoveryResult::phaseState).orElse(null);
     TimeSeries series = view.stored().series();
     for (int row = 0; phase != null && row < series.size(); row++) {
       double at = series.elapsed(row);

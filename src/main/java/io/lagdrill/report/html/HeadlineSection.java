@@ -62,11 +62,12 @@ record HeadlineSection(Analysis analysis, RunView view) {
             ? "disturbed by " + disturbed
             : "%s of the %s budget; %s is %s"
                 .formatted(
-                    HumanFormat.percent(slowest.spent() / slowest.budget()),
-                    HumanFormat.seconds(slowest.budget()),
+                    HumanFormat.percent(slowest.seconds() / slowest.budgetSeconds()),
+                    HumanFormat.seconds(slowest.budgetSeconds()),
                     slowest.group(),
                     slowest.caughtUp() ? "the slowest" : "still behind");
-    boolean inTime = slowest.caughtUp() && disturbed == null && slowest.spent() <= slowest.budget();
+    boolean inTime =
+        slowest.caughtUp() && disturbed == null && slowest.seconds() <= slowest.budgetSeconds();
     Tone tone = slowest.missed() ? Tone.BAD : inTime ? Tone.GOOD : Tone.WARN;
     return new Block.Tile(label, ReportFormats.time(slowest), detail, tone);
   }
@@ -106,7 +107,7 @@ record HeadlineSection(Analysis analysis, RunView view) {
                 declared == null ? "" : ", " + HumanFormat.percent(used) + " of capacity",
                 opens == 0
                     ? "no breaker opened"
-                    : "breakers opened " + HumanFormat.many(opens, "time")),
+                    : "breakers opened " + HumanFormat.countOf(opens, "time")),
         opens > 0 || used > 1 ? Tone.WARN : Tone.PLAIN);
   }
 
@@ -137,7 +138,7 @@ record HeadlineSection(Analysis analysis, RunView view) {
     AuditText.addIfAny(detail, sum(audits, GroupAudit::pending), "still in Kafka");
     int others = view.groups().size() - groups.size();
     if (others > 0) {
-      detail.add(HumanFormat.many(others, "other group") + " not audited by message");
+      detail.add(HumanFormat.countOf(others, "other group") + " not audited by message");
     }
     return new Block.Tile(
         "Audit",
@@ -167,7 +168,7 @@ record HeadlineSection(Analysis analysis, RunView view) {
                         HumanFormat.seconds(Math.rint(state.current().clock())));
     return new Block.Banner(
         Tone.PLAIN,
-        state != null && state.steering().paused() ? "paused" : "running",
+        state != null && state.overrides().paused() ? "paused" : "running",
         text,
         List.of());
   }
@@ -185,7 +186,7 @@ record HeadlineSection(Analysis analysis, RunView view) {
                   return new Block.Tile(
                       signal.key(),
                       Double.isNaN(value) ? "unknown" : signal.dimension().format(value),
-                      signal.meaning(),
+                      signal.description(),
                       Tone.PLAIN);
                 })
             .toList());

@@ -50,7 +50,7 @@ public final class RunPage {
     HeadlineSection headlines = new HeadlineSection(analysis, report.view);
     page.add(headlines.verdict());
     page.add(headlines.results());
-    List<String> answers = capacity.answers();
+    List<String> answers = capacity.conclusions();
     if (!answers.isEmpty()) {
       page.add(new Block.Bullets(answers));
     }
@@ -158,7 +158,7 @@ public final class RunPage {
               ReportFormats.time(one),
               one.missed() ? Tone.BAD : Tone.PLAIN,
               ReportFormats.delays(view, one)),
-          one.exempt() ? "exempt" : HumanFormat.seconds(one.budget()),
+          one.exempt() ? "exempt" : HumanFormat.seconds(one.budgetSeconds()),
           ReportFormats.of(Dimension.RATE, one.rate()));
     }
     page.table("Recovery by group", table);

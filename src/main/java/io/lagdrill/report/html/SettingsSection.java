@@ -33,7 +33,7 @@ public record SettingsSection(RunView view) {
           "Kafka",
           "%s %s%s"
               .formatted(
-                  HumanFormat.many(kafka.brokers(), "broker"),
+                  HumanFormat.countOf(kafka.brokers(), "broker"),
                   view.drill().kafka().sandboxed() ? "in the sandbox" : "at " + kafka.bootstrap(),
                   kafka.memoryBytes() == null
                       ? ""
@@ -46,8 +46,8 @@ public record SettingsSection(RunView view) {
                       "Topic " + name,
                       "%s, %s, messages of %s on average"
                           .formatted(
-                              HumanFormat.many(topic.leaders().size(), "partition"),
-                              HumanFormat.many(topic.replication(), "replica"),
+                              HumanFormat.countOf(topic.leaders().size(), "partition"),
+                              HumanFormat.countOf(topic.replication(), "replica"),
                               HumanFormat.bytes(
                                   view.drill().workload().sizesOf(name).meanBytes()))));
       EnvironmentInfo.Postgres postgres = environment.postgres();
@@ -71,7 +71,7 @@ public record SettingsSection(RunView view) {
           "Clients",
           "%s, a heap of %s, Java %s on %s%s"
               .formatted(
-                  HumanFormat.many(client.cores(), "core"),
+                  HumanFormat.countOf(client.cores(), "core"),
                   HumanFormat.bytes((double) client.heapBytes()),
                   client.java(),
                   client.system(),

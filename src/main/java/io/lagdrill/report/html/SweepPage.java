@@ -1,11 +1,10 @@
 package io.lagdrill.report.html;
 
-import io.lagdrill.report.text.SweepText;
-import io.lagdrill.analysis.sweep.SweepResults;
-
 import io.lagdrill.analysis.sweep.SweepPlan;
 import io.lagdrill.analysis.sweep.SweepPoint;
+import io.lagdrill.analysis.sweep.SweepResults;
 import io.lagdrill.core.unit.Dimension;
+import io.lagdrill.report.text.SweepText;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
@@ -17,11 +16,16 @@ public final class SweepPage {
   private SweepPage() {}
 
   public static String html(SweepResults results) {
-SweepPlan sweep = results.sweep();
-SweepText text = new SweepText(results);
-List<List<String>> table = text.table();
-Page page = new Page(sweep.drill().name(), "A sweep: " + SweepText.outline(sweep));
-page.add(new Block.Banner(Tone.of(results.verdict()), results.recommendation().isPresent() ? "recommended" : "no recommendation", text.conclusion(), text.notes()));
+    SweepPlan sweep = results.sweep();
+    SweepText text = new SweepText(results);
+    List<List<String>> table = text.table();
+    Page page = new Page(sweep.drill().name(), "A sweep: " + SweepText.outline(sweep));
+    page.add(
+        new Block.Banner(
+            Tone.of(results.verdict()),
+            results.recommendation().isPresent() ? "recommended" : "no recommendation",
+            text.conclusion(),
+            text.notes()));
     Table points = Table.of(Stream.concat(Stream.of("point"), table.get(0).stream()).toList());
     for (int number = 1; number < table.size(); number++) {
       points.row(Stream.concat(Stream.of(number), table.get(number).stream()).toArray());

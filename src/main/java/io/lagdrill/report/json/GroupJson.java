@@ -69,12 +69,12 @@ record GroupJson(
       GroupRecovery group = recovery.groupRecovery();
       return new RecoveryJson(
           recovery.phase().name(),
-          recovery.budget(),
+          recovery.budgetSeconds(),
           group.startLag(),
           group.peakLag(),
           group.seconds(),
-          group.joining(),
-          group.ramping(),
+          group.joiningSeconds(),
+          group.rampingSeconds(),
           recovery.rate(),
           recovery.exempt(),
           recovery.allGroups().disturbedBy(),

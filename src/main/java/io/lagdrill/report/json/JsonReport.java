@@ -97,7 +97,7 @@ public record JsonReport(
           state.end() - state.start(),
           state.produced(),
           state.shortfall(),
-          state.ramping(),
+          state.rampingSeconds(),
           state.peakLag(),
           state.outcome().name().toLowerCase(Locale.ROOT));
     }

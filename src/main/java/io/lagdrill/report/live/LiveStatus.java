@@ -49,7 +49,7 @@ record LiveStatus(Drill drill, EngineState state, TickSample sample) {
   double progress() {
     PhaseState phaseState = state.current();
     double lag = value(Signal.LAG.key()).orElse((double) phaseState.peakLag());
-    double share = phaseState.clock() / PhaseSchedule.of(drill, phaseState).length();
+    double share = phaseState.clock() / PhaseSchedule.of(drill, phaseState).lengthSeconds();
     if (phase() instanceof Phase.Recovery) {
       share = 1 - lag / Math.max(1, phaseState.peakLag());
     } else if (phase() instanceof Phase.Backlog backlog && backlog.until() != null) {
@@ -62,7 +62,7 @@ record LiveStatus(Drill drill, EngineState state, TickSample sample) {
 
   /** Describes the time left in the phase, or returns an empty string while that is unknown. */
   String eta() {
-    if (state.steering().paused()) {
+    if (state.overrides().paused()) {
       return "paused";
     }
     OptionalDouble left = new RemainingTime(drill, state, sample).seconds();
@@ -86,7 +86,7 @@ record LiveStatus(Drill drill, EngineState state, TickSample sample) {
     if (order.activity() != ConsumerActivity.RUNNING) {
       return order.activity().name().toLowerCase(Locale.ROOT);
     }
-    if (sample.group(group).tripped()) {
+    if (sample.group(group).breakerTripped()) {
       return "breaker open";
     }
     if (recovery != null && recovery.group(group).caughtUp()) {
@@ -102,9 +102,9 @@ record LiveStatus(Drill drill, EngineState state, TickSample sample) {
                   parts.add(
                       "step %d at %s".formatted(step + 1, phase.steps().get(step).speed().text())));
     }
-    if (!state.ramped().contains(group) && Double.isFinite(order.cap())) {
+    if (!state.rampLimited().contains(group) && Double.isFinite(order.cap())) {
       parts.add("capped at " + HumanFormat.rate(order.cap()));
-    } else if (Double.isFinite(order.cap()) && sample.group(group).paced()) {
+    } else if (Double.isFinite(order.cap()) && sample.group(group).waitedForCap()) {
       parts.add("allowed " + HumanFormat.rate(order.cap()) + " for now");
     }
     return parts.toString();

@@ -29,12 +29,12 @@ public final class LiveView implements RunObserver, AutoCloseable {
     display = redraws ? new TerminalPanel(err, coloured) : new LogLineDisplay(err);
     server = serve == null ? null : new LiveServer(serve);
     if (server != null) {
-      say("serving the live report at " + server.url() + ", and metrics at /metrics");
+      progress("serving the live report at " + server.url() + ", and metrics at /metrics");
     }
   }
 
   @Override
-  public void say(String step) {
+  public void progress(String step) {
     display.line(TerminalText.plain(step));
   }
 
@@ -49,7 +49,7 @@ public final class LiveView implements RunObserver, AutoCloseable {
   @Override
   public void tick(EngineState state, TickSample sample, List<TimelineEvent> events) {
     events.forEach(
-        event -> say(HumanFormat.seconds(Math.rint(event.elapsed())) + "  " + event.text()));
+        event -> progress(HumanFormat.seconds(Math.rint(event.elapsed())) + "  " + event.text()));
     LiveStatus status = new LiveStatus(requireNonNull(drill), state, sample);
     if (state.ending() == null) {
       display.show(status);

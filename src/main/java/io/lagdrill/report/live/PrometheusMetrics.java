@@ -25,7 +25,7 @@ final class PrometheusMetrics {
     out.sample("guards_active", "", OptionalDouble.of(status.activeGuards().size()));
     for (Signal signal : Signal.values()) {
       String name = name(signal);
-      out.family(name, signal.meaning());
+      out.family(name, signal.description());
       out.sample(name, "", status.value(signal.key()));
       if (signal.perGroup()) {
         out.family("group_" + name, signal.key() + " of one group");

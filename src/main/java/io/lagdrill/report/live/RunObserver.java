@@ -12,7 +12,7 @@ import java.util.List;
  */
 public interface RunObserver {
   /** Reports a step before or after the drill itself, such as "auditing 1.2M messages". */
-  void say(String step);
+  void progress(String step);
 
   /** Reports that the run directory can be read. The first tick follows. */
   void begin(RunDirectory directory, Drill drill);

@@ -29,7 +29,7 @@ public final class AssumptionText {
               + " replicas, spread evenly over the brokers; the low end assumes no compression")
           .formatted(
               HumanFormat.bytes(disk.bytesPerBroker()),
-              HumanFormat.percent(DiskProtection.FULL),
+              HumanFormat.percent(DiskProtection.MAX_DISK_USED),
               HumanFormat.bytes(disk.bytesPerMessage()));
     } else if (assumption instanceof Assumption.Retention retention) {
       return "topic %s keeps %s of normal traffic, according to its config or the brokers' default"
@@ -96,7 +96,7 @@ public final class AssumptionText {
   }
 
   private static String brokers(Assumption.BrokerThroughput brokers) {
-    String rig = "this rig's " + HumanFormat.many(brokers.rigBrokers(), "broker");
+    String rig = "this rig's " + HumanFormat.countOf(brokers.rigBrokers(), "broker");
     return "the brokers must serve %s; %s %s; each broker needed is %s"
         .formatted(
             HumanFormat.rate(brokers.requiredRate()),
@@ -148,7 +148,7 @@ public final class AssumptionText {
   public static String ofAddedConsumers(RecoveryModel model, String group) {
     String partitions =
         "More consumers speed up " + group + " only as far as its partitions allow.";
-    Bottleneck bottleneck = model.bound(group).orElse(null);
+    Bottleneck bottleneck = model.bottleneck(group).orElse(null);
     return bottleneck == null || !bottleneck.isSharedResource()
         ? partitions
         : partitions

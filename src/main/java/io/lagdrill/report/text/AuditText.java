@@ -172,7 +172,7 @@ public final class AuditText {
   private static String otherGroups(AuditResult.WorstGroup worst) {
     return worst.otherGroups() == 0
         ? ""
-        : ", and this also happened in " + HumanFormat.many(worst.otherGroups(), "other group");
+        : ", and this also happened in " + HumanFormat.countOf(worst.otherGroups(), "other group");
   }
 
   /** Keeps the decimals of a share that is small or almost whole. */

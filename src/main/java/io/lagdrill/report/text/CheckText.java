@@ -81,7 +81,7 @@ public final class CheckText {
   private static String value(Observation.Value it) {
     Dimension unit = it.threshold().dimension();
     return unit.format(it.value())
-        + (it.relative() ? " against " + unit.format(it.threshold().line()) : "");
+        + (it.relative() ? " against " + unit.format(it.threshold().limit()) : "");
   }
 
   private static String onlyDuringStall(Observation.OnlyDuringStall it) {
@@ -93,7 +93,8 @@ public final class CheckText {
   }
 
   private static String uncertainTime(RecoveryResult recovery) {
-    return time(recovery) + (recovery.stalled() > 0 ? ", with a stall of lagdrill itself" : "");
+    return time(recovery)
+        + (recovery.stalledSeconds() > 0 ? ", with a stall of lagdrill itself" : "");
   }
 
   private static String doubtfulMiss(Observation.DoubtfulMiss it) {
@@ -101,14 +102,16 @@ public final class CheckText {
     return switch (it.doubt()) {
       case LAG_UNREAD ->
           "the lag of %s could not be read for %s, in which it may have caught up"
-              .formatted(recovery.group(), seconds(Math.rint(recovery.groupRecovery().unseen())));
+              .formatted(
+                  recovery.group(),
+                  seconds(Math.rint(recovery.groupRecovery().lagUnknownSeconds())));
       case STALL ->
           "%s %s %s, but %s of that"
               .formatted(
                   recovery.group(),
                   recovery.caughtUp() ? "took" : "was still behind after",
-                  seconds(recovery.spent()),
-                  VerdictText.stall(recovery.stalled()));
+                  seconds(recovery.seconds()),
+                  VerdictText.stall(recovery.stalledSeconds()));
     };
   }
 

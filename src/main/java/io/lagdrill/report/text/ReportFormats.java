@@ -67,18 +67,18 @@ public final class ReportFormats {
   /** Lists the parts of a recovery's time before the group reached full speed, if it had any. */
   public static String delays(RunView view, RecoveryResult recovery) {
     StringJoiner parts = new StringJoiner(", ");
-    if (recovery.groupRecovery().joining() > 0) {
-      parts.add(seconds(recovery.groupRecovery().joining()) + " of it joining");
+    if (recovery.groupRecovery().joiningSeconds() > 0) {
+      parts.add(seconds(recovery.groupRecovery().joiningSeconds()) + " of it joining");
     }
-    if (recovery.groupRecovery().ramping() > 0) {
-      parts.add(seconds(recovery.groupRecovery().ramping()) + " of it " + ramping(view));
+    if (recovery.groupRecovery().rampingSeconds() > 0) {
+      parts.add(seconds(recovery.groupRecovery().rampingSeconds()) + " of it " + ramping(view));
     }
     return parts.toString();
   }
 
   static String ramping(RunView view) {
     return DiskProtection.of(view.drill(), true)
-        .slowing(
+        .describeSlowdown(
             view.drill(),
             Guard.Action.THROTTLE_DRAIN,
             view.rows().max(Gauge.POSTGRES_WRITTEN.key()).orElse(0));

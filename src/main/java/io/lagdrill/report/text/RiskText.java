@@ -2,8 +2,8 @@ package io.lagdrill.report.text;
 
 import static io.lagdrill.core.unit.HumanFormat.bytes;
 import static io.lagdrill.core.unit.HumanFormat.count;
+import static io.lagdrill.core.unit.HumanFormat.countOf;
 import static io.lagdrill.core.unit.HumanFormat.exact;
-import static io.lagdrill.core.unit.HumanFormat.many;
 import static io.lagdrill.core.unit.HumanFormat.percent;
 import static io.lagdrill.core.unit.HumanFormat.rate;
 import static io.lagdrill.core.unit.HumanFormat.seconds;
@@ -140,8 +140,8 @@ public final class RiskText {
             .formatted(
                 it.group(),
                 seconds(it.maxWaitSeconds()),
-                many(it.pool(), "connection"),
-                many(it.seconds(), "second")),
+                countOf(it.pool(), "connection"),
+                countOf(it.seconds(), "second")),
         "Raise sink.pool of %s from %d to %d, and back off after a failed write instead of retrying at once."
             .formatted(it.group(), it.pool(), it.suggestedPool()));
   }
@@ -170,7 +170,7 @@ public final class RiskText {
             .formatted(
                 it.group(),
                 bytes(it.fetchBytes()),
-                many(messages, "message"),
+                countOf(messages, "message"),
                 bytes(it.messageBytes()),
                 percent(it.idleShare())),
         "Raise max.partition.fetch.bytes to %d and fetch.max.bytes to %d, in step with the brokers' message limit."
@@ -183,10 +183,10 @@ public final class RiskText {
             .formatted(
                 it.group(),
                 it.consumers(),
-                many(it.partitions(), "partition"),
+                countOf(it.partitions(), "partition"),
                 it.consumers() - it.partitions()),
         "Run %s with %s, or give its topics %d partitions."
-            .formatted(it.group(), many(it.partitions(), "consumer"), it.consumers()));
+            .formatted(it.group(), countOf(it.partitions(), "consumer"), it.consumers()));
   }
 
   private static Wording unevenAssignment(RiskEvidence.UnevenAssignment it) {
@@ -233,7 +233,7 @@ public final class RiskText {
     return new Wording(
         "up to %s had a replica out of sync, for %s in all%s"
             .formatted(
-                many(it.partitions(), "partition"),
+                countOf(it.partitions(), "partition"),
                 seconds(Math.rint(it.seconds())),
                 it.sendsFailed() ? ", and some sends failed" : ""),
         "Check the disk and network of the broker that lags, raise num.replica.fetchers, and spread"

@@ -37,8 +37,8 @@ public final class RunSummary {
     view.groups().forEach(name -> groups.add(group(analysis, name)));
     text.gap().table("  ", groups);
     view.recoveries().stream()
-        .filter(one -> one.groupRecovery().ramping() > 0)
-        .max(Comparator.comparingDouble(one -> one.groupRecovery().ramping()))
+        .filter(one -> one.groupRecovery().rampingSeconds() > 0)
+        .max(Comparator.comparingDouble(one -> one.groupRecovery().rampingSeconds()))
         .ifPresent(
             one ->
                 text.line(
@@ -47,7 +47,7 @@ public final class RunSummary {
                         .formatted(
                             one.group(),
                             ReportFormats.ramping(view),
-                            ReportFormats.seconds(one.groupRecovery().ramping()))));
+                            ReportFormats.seconds(one.groupRecovery().rampingSeconds()))));
 
     text.gap()
         .table(
@@ -90,7 +90,9 @@ public final class RunSummary {
         ReportFormats.sink(view, name),
         format(Dimension.COUNT, backlog),
         slowest.map(ReportFormats::time).orElse("-"),
-        slowest.map(one -> one.exempt() ? "exempt" : HumanFormat.seconds(one.budget())).orElse("-"),
+        slowest
+            .map(one -> one.exempt() ? "exempt" : HumanFormat.seconds(one.budgetSeconds()))
+            .orElse("-"),
         format(Dimension.RATE, slowest.map(RecoveryResult::rate).orElse(OptionalDouble.empty())),
         audit
             .of(name)

@@ -36,7 +36,7 @@ public final class VerdictText {
           .on(Reason.Shortfall.class, it -> shortfall(it.load()))
           .on(
               Reason.MoreShortfalls.class,
-              it -> HumanFormat.many(it.phases(), "more phase") + " fell short too")
+              it -> HumanFormat.countOf(it.phases(), "more phase") + " fell short too")
           .on(Reason.Stalled.class, it -> stall(it.seconds()))
           .build();
 
@@ -72,7 +72,7 @@ public final class VerdictText {
     return (late.caughtUp()
             ? "%s took %s to catch up, over the budget of %s"
             : "%s was still behind when the recovery timed out after %s; the budget is %s")
-        .formatted(late.group(), seconds(late.spent()), seconds(late.budget()));
+        .formatted(late.group(), seconds(late.seconds()), seconds(late.budgetSeconds()));
   }
 
   private static String expectationFailed(Check check) {
@@ -124,9 +124,9 @@ public final class VerdictText {
             ? "every phase ran"
             : "caught up from a lag of %s in %s, within the budget of %s"
                 .formatted(
-                    count((double) slowest.record().peakLag()),
-                    seconds(slowest.spent()),
-                    seconds(slowest.budget()));
+                    count((double) slowest.phaseState().peakLag()),
+                    seconds(slowest.seconds()),
+                    seconds(slowest.budgetSeconds()));
     return drill + ", and " + AuditText.claim(it.audit());
   }
 

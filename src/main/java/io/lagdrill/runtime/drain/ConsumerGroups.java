@@ -81,7 +81,7 @@ public final class ConsumerGroups {
   }
 
   /** Aborts database writes that have hung. The caller should call it about once a second. */
-  public synchronized void cutOffHungWrites() {
+  public synchronized void abortHungWrites() {
     pools.values().forEach(ConsumerPool::abortHungWrites);
   }
 

@@ -25,13 +25,13 @@ final class ConsumerPool {
   ConsumerPool(GroupContext context, IntFunction<DrainConsumer> consumerFactory) {
     this.context = context;
     this.consumerFactory = consumerFactory;
-    appliedFaults = context.order.mishaps();
+    appliedFaults = context.order.faults();
   }
 
   void order(GroupOrder order) {
     boolean activityChanged = order.activity() != context.order.activity();
     context.order = order;
-    applyFaults(order.mishaps());
+    applyFaults(order.faults());
     int wanted = order.activity() == ConsumerActivity.STOPPED ? 0 : order.consumers();
     while (members.size() > wanted) {
       stop(members.get(members.size() - 1), false);

@@ -65,8 +65,8 @@ final class GroupMetrics implements SinkMetrics {
 
   /** Returns the totals so far. {@code owners} is the number of consumers that own a partition. */
   GroupTally tally(int owners, SinkConnectionPool.Status pool) {
-    GroupTally.Levels levels =
-        new GroupTally.Levels(
+    GroupTally.Gauges levels =
+        new GroupTally.Gauges(
             owners,
             pool.usedShare(),
             pool.breakerOpen(),

@@ -18,7 +18,7 @@ final class CommandFault implements FaultAction {
   private final Fault fault;
 
   /** The process that an earlier lagdrill started for this fault, which may have outlived it. */
-  private final FaultRecord.@Nullable Started orphan;
+  private final FaultRecord.@Nullable ProcessId orphan;
 
   private @Nullable Process process;
 
@@ -39,15 +39,15 @@ final class CommandFault implements FaultAction {
   }
 
   @Override
-  public Optional<FaultRecord.Started> process() {
+  public Optional<FaultRecord.ProcessId> process() {
     return Optional.ofNullable(process).flatMap(started -> identify(started.toHandle()));
   }
 
-  private static Optional<FaultRecord.Started> identify(ProcessHandle handle) {
+  private static Optional<FaultRecord.ProcessId> identify(ProcessHandle handle) {
     return handle
         .info()
         .startInstant()
-        .map(start -> new FaultRecord.Started(handle.pid(), start.toEpochMilli()));
+        .map(start -> new FaultRecord.ProcessId(handle.pid(), start.toEpochMilli()));
   }
 
   @Override
@@ -70,7 +70,7 @@ final class CommandFault implements FaultAction {
     commands.run(fault.undo());
   }
 
-  private static boolean isSameProcess(ProcessHandle handle, FaultRecord.Started recorded) {
+  private static boolean isSameProcess(ProcessHandle handle, FaultRecord.ProcessId recorded) {
     return identify(handle)
         .filter(
             now ->

@@ -24,7 +24,7 @@ abstract class ConsumerFault implements FaultAction {
   public final Order applyTo(Order order, boolean inForce) {
     GroupOrder before = order.group(group);
     int consumers = Math.max(0, before.consumers() + (inForce ? extraConsumers : 0));
-    ConsumerFaults faults = addTo(before.mishaps(), inForce);
+    ConsumerFaults faults = addTo(before.faults(), inForce);
     return order.with(
         group, new GroupOrder(before.activity(), before.cap(), consumers, before.sink(), faults));
   }

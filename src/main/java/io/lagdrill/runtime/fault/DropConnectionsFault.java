@@ -16,7 +16,8 @@ record DropConnectionsFault(FaultContext context) implements FaultAction {
 
   @Override
   public void begin() throws SQLException {
-    PostgresSessions.endAll(context.postgres(), context.names().application(context.group()));
+    PostgresSessions.terminateAll(
+        context.postgres(), context.names().sinkApplicationName(context.group()));
   }
 
   @Override

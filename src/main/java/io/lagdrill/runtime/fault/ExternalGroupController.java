@@ -68,7 +68,7 @@ public final class ExternalGroupController {
   }
 
   /** Starts the commands that an order calls for, and does not wait for them. */
-  public void order(Order order) {
+  public void apply(Order order) {
     groups.forEach(
         (name, group) -> {
           if (order.group(name).activity() != ConsumerActivity.RUNNING) {
@@ -87,7 +87,7 @@ public final class ExternalGroupController {
   }
 
   /** Resumes every group that may still be paused, and waits for that. */
-  public void release() {
+  public void resumeAll() {
     groups.forEach((name, group) -> enqueue(name, () -> resume(name, group)));
     queues.values().forEach(CompletableFuture::join);
     pauseOrdered.clear();

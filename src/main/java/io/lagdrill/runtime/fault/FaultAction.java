@@ -24,7 +24,7 @@ interface FaultAction {
   default void begin() throws Exception {}
 
   /** Returns the process that {@link #begin} started, if it started one. */
-  default Optional<FaultRecord.Started> process() {
+  default Optional<FaultRecord.ProcessId> process() {
     return Optional.empty();
   }
 

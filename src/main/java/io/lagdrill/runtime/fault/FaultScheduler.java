@@ -66,7 +66,7 @@ public final class FaultScheduler {
 
   /** Begins the faults that are due, and returns the state's order with all faults applied. */
   public Order apply(EngineState state) {
-    if (state.ending() == null && !state.steering().paused()) {
+    if (state.ending() == null && !state.overrides().paused()) {
       beginDue(state);
     }
     Order order = state.order();

@@ -69,7 +69,7 @@ public final class LocalExecutor implements OrderExecutor {
     while (!Thread.currentThread().isInterrupted()) {
       LockSupport.parkNanos(250_000_000);
       haltIfExpiredOrFailed();
-      drain.cutOffHungWrites();
+      drain.abortHungWrites();
     }
   }
 

@@ -165,7 +165,7 @@ final class OrderSplitter {
     Arrays.setAll(
         weights,
         i ->
-            Math.min(consumerCounts[i], workers.get(i).tally().group(name).levels().owners())
+            Math.min(consumerCounts[i], workers.get(i).tally().group(name).gauges().owners())
                 + consumerCounts[i] * 0.01);
     double totalWeight = Arrays.stream(weights).sum();
     double[] limitedWeights = new double[consumerCounts.length];
@@ -193,7 +193,7 @@ final class OrderSplitter {
     // drained until it is written.
     boolean waiting =
         drained == 0
-            ? worker.tally().group(group).levels().sinceCommit() < 1 + 2 * batch / fair
+            ? worker.tally().group(group).gauges().sinceCommit() < 1 + 2 * batch / fair
             : worker.delta().perSecond(group, GroupTally.Counter.PACED_NANOS) > 0.1e9;
     return waiting ? Double.POSITIVE_INFINITY : HEADROOM * drained + 0.02 * fair;
   }
@@ -210,13 +210,13 @@ final class OrderSplitter {
       int[] consumerCounts,
       int groupIndex) {
     GroupOrder previous = requireNonNullElse(previousOrders.put(name, order), order);
-    GroupOrder.ConsumerFaults faults = order.mishaps();
+    GroupOrder.ConsumerFaults faults = order.faults();
     int[] before =
         previous.consumers() == order.consumers()
             ? consumerCounts
             : assignConsumers(previous.consumers(), shares(workers), groupIndex);
     Comparator<Integer> byOwners =
-        Comparator.comparingInt(i -> workers.get(i).tally().group(name).levels().owners());
+        Comparator.comparingInt(i -> workers.get(i).tally().group(name).gauges().owners());
     List<Integer> candidates =
         IntStream.range(0, consumerCounts.length).filter(i -> before[i] > 0).boxed().toList();
     int stallTarget = candidates.stream().max(byOwners).orElse(-1);
@@ -232,10 +232,9 @@ final class OrderSplitter {
       faultsByWorkerAndGroup.put(
           key,
           new GroupOrder.ConsumerFaults(
-              own.kills()
-                  + (i == killTarget && faults.kills() > previous.mishaps().kills() ? 1 : 0),
+              own.kills() + (i == killTarget && faults.kills() > previous.faults().kills() ? 1 : 0),
               own.stalls()
-                  + (i == stallTarget && faults.stalls() > previous.mishaps().stalls() ? 1 : 0),
+                  + (i == stallTarget && faults.stalls() > previous.faults().stalls() ? 1 : 0),
               faults.stalled()));
     }
   }

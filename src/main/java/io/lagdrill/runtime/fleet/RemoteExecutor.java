@@ -78,7 +78,7 @@ public final class RemoteExecutor implements OrderExecutor, AutoCloseable {
     void record(List<WorkerRow> rows);
 
     /** Reports that a worker is gone, and that its consumers have not left their groups. */
-    void lost();
+    void workerLost();
 
     /** Returns whether workers should wait for a resume after this process has stopped. */
     boolean resumeLikely();

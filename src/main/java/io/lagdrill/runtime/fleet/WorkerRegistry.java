@@ -68,7 +68,7 @@ final class WorkerRegistry {
       return false;
     }
     if (!currentTerm) {
-      earlier.put(report.worker(), status.tally().retired());
+      earlier.put(report.worker(), status.tally().withoutGauges());
       return false;
     }
     WorkerState worker =
@@ -125,7 +125,7 @@ final class WorkerRegistry {
       note(
           "worker %s has been silent for %s; its share moves to the others"
               .formatted(worker.name, HumanFormat.seconds((now - worker.arrivedNanos) / 1e9)));
-      listener.lost();
+      listener.workerLost();
     }
     worker.markLost(now);
     worker.share = 0;

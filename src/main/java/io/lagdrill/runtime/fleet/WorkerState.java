@@ -64,7 +64,7 @@ final class WorkerState {
    * since its last commit increased by the age of the report.
    */
   Tally tally(long now) {
-    Tally tally = gone ? status.tally().retired() : status.tally();
+    Tally tally = gone ? status.tally().withoutGauges() : status.tally();
     String failure = status.tally().failure();
     double age = (now - arrivedNanos) / 1e9;
     Map<String, GroupTally> groups = new LinkedHashMap<>();
@@ -72,7 +72,7 @@ final class WorkerState {
         .groups()
         .forEach(
             (group, counts) -> {
-              GroupTally.Levels levels = counts.levels();
+              GroupTally.Gauges levels = counts.gauges();
               groups.put(
                   group,
                   new GroupTally(
@@ -80,13 +80,13 @@ final class WorkerState {
                       counts.latency(),
                       counts.writeLatency(),
                       counts.poolWait(),
-                      new GroupTally.Levels(
+                      new GroupTally.Gauges(
                           levels.owners(),
                           levels.poolUsed(),
                           levels.breakerOpen(),
-                          status.tally().group(group).levels().sinceCommit() + age,
+                          status.tally().group(group).gauges().sinceCommit() + age,
                           levels.longestWrite(),
-                          levels.trouble())));
+                          levels.lastError())));
             });
 
     return new Tally(

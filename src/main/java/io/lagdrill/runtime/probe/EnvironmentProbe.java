@@ -39,7 +39,7 @@ public final class EnvironmentProbe {
 
   /** Discovers the sources and reads the facts. The run's topics must exist already. */
   public static EnvironmentInfo read(Drill drill, Servers servers, RunNames names) {
-    return read(servers, names, SourceDiscovery.of(drill, servers, names, () -> 0));
+    return read(servers, names, SourceDiscovery.discover(drill, servers, names, () -> 0));
   }
 
   /** Reads the facts with sources that are already discovered, and are not being polled yet. */

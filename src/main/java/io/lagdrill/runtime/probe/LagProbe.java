@@ -87,7 +87,7 @@ public final class LagProbe implements AutoCloseable {
    *
    * @param settledSends how many sends have completed so far
    */
-  public void ask(long settledSends) {
+  public void startReading(long settledSends) {
     if (pendingReading.isDone()) {
       latest = pendingReading.join();
       pendingReading =
@@ -119,7 +119,7 @@ public final class LagProbe implements AutoCloseable {
         endsWentBack || topicSeemsLost
             ? resultOf(
                     admin.listTopics(new ListTopicsOptions().timeoutMs(TIMEOUT_MILLIS)).listings())
-                .flatMap(all -> TopicIds.of(all).loss(names.topics().values(), topicIds))
+                .flatMap(all -> TopicIds.of(all).describeDeleted(names.topics().values(), topicIds))
             : Optional.empty();
     if (topicSeemsLost && loss.isPresent()) {
       lostTopic = loss.get();

@@ -34,7 +34,7 @@ final class PostgresSizeSource implements SignalSource {
       throws SQLException {
     RunNames names = context.names();
     try (ReadOnlyQueries queries =
-        new ReadOnlyQueries(postgres, context.maxAge(), names.heartbeat())) {
+        new ReadOnlyQueries(postgres, context.maxAge(), names.probeApplicationName())) {
       return new PostgresSizeSource(queries, names.schema(), context.maxAge());
     }
   }

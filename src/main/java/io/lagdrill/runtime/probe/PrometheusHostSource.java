@@ -112,7 +112,7 @@ final class PrometheusHostSource implements SignalSource, BrokerHostInfo {
       if (hosts.size() > brokers) {
         throw new DrillException(
             "it scrapes %d hosts, and the cluster has %s; set metrics.prometheus.selector to match only the brokers' hosts"
-                .formatted(hosts.size(), HumanFormat.many(brokers, "broker")));
+                .formatted(hosts.size(), HumanFormat.countOf(brokers, "broker")));
       }
     }
   }

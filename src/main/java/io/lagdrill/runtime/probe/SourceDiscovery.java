@@ -43,7 +43,7 @@ public final class SourceDiscovery {
    *
    * @param sinkStatements how many statements the sinks have run so far, without their commits
    */
-  public static List<SignalSource> of(
+  public static List<SignalSource> discover(
       Drill drill, Servers servers, RunNames names, LongSupplier sinkStatements) {
     DiscoveryContext context = new DiscoveryContext(drill, servers, names, sinkStatements);
     List<CompletableFuture<List<SignalSource>>> running =

@@ -156,7 +156,7 @@ public final class SourcePoller implements AutoCloseable {
   }
 
   /** Returns the signals that no kind of source has read on every broker within its max_age. */
-  public Set<String> blind() {
+  public Set<String> blindSignals() {
     double now = clock.getAsDouble();
     Set<String> blind = signals();
     blind.removeIf(signal -> allOfSomeKind(signal, polled -> !polled.isStale(signal, now)));
@@ -174,7 +174,7 @@ public final class SourcePoller implements AutoCloseable {
   }
 
   /** Returns why a signal is blind, if the last read of one of its sources failed. */
-  public Optional<String> trouble(String signal) {
+  public Optional<String> lastError(String signal) {
     return sourcesOf(signal).stream()
         .flatMap(polled -> Stream.ofNullable(polled.lastError))
         .findFirst();

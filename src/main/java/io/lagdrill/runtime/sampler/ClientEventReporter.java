@@ -34,13 +34,13 @@ final class ClientEventReporter {
   /** Reports what happened to a group during a tick. Foreign records are reported only once. */
   void reportGroup(String name, ClientSignals clients) {
     double now = clients.to();
-    GroupTally.Levels levels = clients.now().group(name).levels();
+    GroupTally.Gauges levels = clients.now().group(name).gauges();
     boolean opened = clients.increase(name, GroupTally.Counter.BREAKER_OPENS) > 0;
     if (opened) {
-      String cause = requireNonNullElse(levels.trouble(), "writes are slow");
+      String cause = requireNonNullElse(levels.lastError(), "writes are slow");
       add(now, TimelineEvent.Type.BREAKER, "the breaker of " + name + " opens: " + cause);
     }
-    if (!levels.breakerOpen() && (opened || clients.before().group(name).levels().breakerOpen())) {
+    if (!levels.breakerOpen() && (opened || clients.before().group(name).gauges().breakerOpen())) {
       add(now, TimelineEvent.Type.BREAKER, "the breaker of " + name + " closes");
     }
     long deleted = clients.increase(name, GroupTally.Counter.VANISHED);

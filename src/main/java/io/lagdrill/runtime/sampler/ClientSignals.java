@@ -60,14 +60,14 @@ record ClientSignals(Drill drill, Tally before, Tally now, double from, double t
         busyFraction(name, GroupTally.Counter.WORK_NANOS, GroupTally.Counter.WRITE_NANOS));
     if (drill.group(name).writesToDatabase()) {
       // A write that hangs never reaches the histogram, yet a guard needs to see it most of all.
-      double longestOpenWrite = group.levels().longestWrite();
+      double longestOpenWrite = group.gauges().longestWrite();
       OptionalDouble completedP99 = p99(group.writeLatency(), previous.writeLatency());
       values.put(
           Signal.DB_LATENCY,
           longestOpenWrite > to - from
               ? OptionalDouble.of(Math.max(longestOpenWrite, completedP99.orElse(0)))
               : completedP99);
-      values.put(Signal.DB_POOL_USED, OptionalDouble.of(group.levels().poolUsed()));
+      values.put(Signal.DB_POOL_USED, OptionalDouble.of(group.gauges().poolUsed()));
       values.put(Signal.DB_POOL_WAIT, p99(group.poolWait(), previous.poolWait()));
     }
     return values;
@@ -79,7 +79,7 @@ record ClientSignals(Drill drill, Tally before, Tally now, double from, double t
   }
 
   private OptionalDouble busyFraction(String group, GroupTally.Counter... counters) {
-    int owners = now.group(group).levels().owners();
+    int owners = now.group(group).gauges().owners();
     long nanos = Arrays.stream(counters).mapToLong(counter -> increase(group, counter)).sum();
     return owners == 0
         ? OptionalDouble.empty()

@@ -99,7 +99,7 @@ final class DiskGrowthEstimator {
         Gauge.POSTGRES_SINCE_READ,
         Gauge.POSTGRES_PER_MESSAGE,
         (storesValues ? meanBytes(drill) : 0)
-            + RowSizeEstimator.ROW_OVERHEAD
+            + RowSizeEstimator.ROW_OVERHEAD_BYTES
             + (userSql ? UNMEASURED_SQL_BYTES : 0),
         tally -> {
           LoadTally.Volume all = LoadTally.Volume.NONE;
@@ -112,7 +112,7 @@ final class DiskGrowthEstimator {
               all =
                   all.plus(
                       new LoadTally.Volume(
-                          messages, bytes + messages * RowSizeEstimator.ROW_OVERHEAD));
+                          messages, bytes + messages * RowSizeEstimator.ROW_OVERHEAD_BYTES));
             }
           }
           return all;

@@ -45,8 +45,8 @@ final class RebalanceDetector {
     boolean causesRebalance =
         order == null
             || members(order) != members(next)
-            || order.mishaps().kills() < next.mishaps().kills()
-            || (order.mishaps().stalled() && !next.mishaps().stalled())
+            || order.faults().kills() < next.faults().kills()
+            || (order.faults().stalled() && !next.faults().stalled())
             || (external && order.activity() != next.activity());
     if (causesRebalance) {
       boolean grows = order != null && members(next) > members(order);
@@ -82,13 +82,13 @@ final class RebalanceDetector {
     if (changed && !planned && (formed || elapsed - rebalanceStart > MAX_REBALANCE_SECONDS)) {
       formed = false;
       rebalanceStart = elapsed;
-      if (order.mishaps().stalled()) {
+      if (order.faults().stalled()) {
         return event(elapsed, name + " rebalances around its stalled consumer");
       }
       rebalances++;
-      return Optional.of(TimelineEvent.unorderedRebalance(elapsed, name));
+      return Optional.of(TimelineEvent.unplannedRebalance(elapsed, name));
     }
-    int expected = members(order) - (order.mishaps().stalled() && !planned ? 1 : 0);
+    int expected = members(order) - (order.faults().stalled() && !planned ? 1 : 0);
     boolean complete =
         observed != null && observed.stable() && (external || observed.count() == expected);
     if (formed || !complete || changed || awaitingNewMember) {
@@ -102,7 +102,7 @@ final class RebalanceDetector {
         ? event(
             elapsed,
             "group %s rebalanced as planned and now has %s"
-                .formatted(name, HumanFormat.many(observed.count(), "consumer")))
+                .formatted(name, HumanFormat.countOf(observed.count(), "consumer")))
         : Optional.empty();
   }
 

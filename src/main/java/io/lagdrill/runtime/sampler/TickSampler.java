@@ -79,7 +79,7 @@ public final class TickSampler {
   }
 
   /** Returns the groups that are still forming. */
-  public List<String> unready() {
+  public List<String> formingGroups() {
     return detectors.entrySet().stream()
         .filter(group -> !group.getValue().ready())
         .map(Map.Entry::getKey)
@@ -100,7 +100,7 @@ public final class TickSampler {
   public TickSample take(
       Tally tally, LagReading lags, double now, boolean faultActive, double stalledSeconds) {
     Map<String, Reading> readings = new HashMap<>(poller.readings());
-    Set<String> stale = new HashSet<>(poller.blind());
+    Set<String> stale = new HashSet<>(poller.blindSignals());
     Set<String> unread = poller.signals();
     unread.addAll(lagSignals.signals());
     if (stalledSeconds > 0) {
@@ -160,7 +160,7 @@ public final class TickSampler {
     long inflow =
         clients.now().load().acknowledged(topics).messages()
             - before.load().acknowledged(topics).messages();
-    GroupTally.Levels levels = clients.now().group(name).levels();
+    GroupTally.Gauges levels = clients.now().group(name).gauges();
     long drained = clients.increase(name, GroupTally.Counter.DRAINED);
     double lastCommit = Math.max(0, now - levels.sinceCommit());
     if (drill.group(name).isExternal() && lag != null) {
@@ -174,7 +174,7 @@ public final class TickSampler {
     }
     boolean breakerTripped =
         levels.breakerOpen()
-            || before.group(name).levels().breakerOpen()
+            || before.group(name).gauges().breakerOpen()
             || clients.increase(name, GroupTally.Counter.FAILED_WRITES) > 0;
     return new TickSample.GroupSample(
         lag == null ? null : lag.total(),

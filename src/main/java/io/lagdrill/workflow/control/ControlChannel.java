@@ -36,7 +36,7 @@ public record ControlChannel(RunDirectory directory) {
   public boolean send(ControlRequest request) throws InterruptedException {
     Path file =
         directory.path().resolve(PREFIX + System.currentTimeMillis() + "-" + UUID.randomUUID());
-    RunDirectory.publish(file, Json.write(request));
+    RunDirectory.replaceWithoutSync(file, Json.write(request));
     long deadline = System.nanoTime() + SEND_TIMEOUT.toNanos();
     while (Files.exists(file) && System.nanoTime() < deadline) {
       Thread.sleep(20);
@@ -44,17 +44,20 @@ public record ControlChannel(RunDirectory directory) {
     return !file.toFile().delete();
   }
 
-  /** Passes requests on, oldest first, until the result is closed. The first poll runs on the caller's thread. Later polls run on a thread of their own, because the disk may be slow. */
+  /**
+   * Passes requests on, oldest first, until the result is closed. The first poll runs on the
+   * caller's thread. Later polls run on a thread of their own, because the disk may be slow.
+   */
   public Subscription listen(Consumer<ControlRequest> receiver) {
     // Requests that are this old were left by a sender that died while it waited.
     long oldest = System.currentTimeMillis() - 2 * SEND_TIMEOUT.toMillis();
     take(file -> file.toFile().lastModified() < oldest);
     Runnable poll = () -> take(file -> true).forEach(receiver);
     poll.run();
-    ScheduledExecutorService thread = DaemonThreads.single("mailbox");
+    ScheduledExecutorService thread = DaemonThreads.newExecutor("mailbox");
     ScheduledFuture<?> unused =
         thread.scheduleWithFixedDelay(poll, POLL_MILLIS, POLL_MILLIS, MILLISECONDS);
-    return () -> DaemonThreads.finish(thread, Duration.ZERO);
+    return () -> DaemonThreads.shutDownAndAwait(thread, Duration.ZERO);
   }
 
   /** Closing this stops the polling for requests. */

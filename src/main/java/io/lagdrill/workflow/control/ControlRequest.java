@@ -8,15 +8,18 @@ import io.lagdrill.engine.GroupSettings;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** What `ctl` asks of a live run.
+/**
+ * What `ctl` asks of a live run.
+ *
  * @param text a note, or the assignments that change a group
- * @param at the time of a note on the drill's clock, or null for now */
+ * @param at the time of a note on the drill's clock, or null for now
+ */
 public record ControlRequest(
     Verb verb,
     String text,
     @Nullable Double at,
     @Nullable String group,
-    @Nullable GroupSettings groupSettings) {
+    @Nullable GroupSettings tuning) {
 
   /** The verbs of `ctl`. */
   public enum Verb {
@@ -37,8 +40,7 @@ public record ControlRequest(
           case SKIP -> new EngineCommand.Skip();
           case ABORT ->
               new EngineCommand.End(new DrillEnding(DrillEnding.Kind.ABORTED, "aborted by ctl"));
-          case SET ->
-              new EngineCommand.Tune(requireNonNull(group), requireNonNull(groupSettings), text);
+          case SET -> new EngineCommand.Tune(requireNonNull(group), requireNonNull(tuning), text);
           case NOTE -> null;
         });
   }

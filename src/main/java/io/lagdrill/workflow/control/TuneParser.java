@@ -28,7 +28,10 @@ public final class TuneParser {
 
   private TuneParser() {}
 
-  /** Returns one request for each group that the assignments change. One wrong assignment refuses them all. */
+  /**
+   * Returns one request for each group that the assignments change. One wrong assignment refuses
+   * them all.
+   */
   public static List<ControlRequest> requests(StoredRun stored, List<String> assignments) {
     RunProgress progress = stored.progress();
     if (progress == null) {
@@ -54,8 +57,8 @@ public final class TuneParser {
       ControlRequest earlier = requests.get(group);
       GroupSettings groupSettings =
           earlier == null
-              ? progress.state().steering().group(group)
-              : requireNonNull(earlier.groupSettings());
+              ? progress.state().overrides().group(group)
+              : requireNonNull(earlier.tuning());
       try {
         GroupSettings changed =
             change(

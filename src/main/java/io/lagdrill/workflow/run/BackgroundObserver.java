@@ -18,7 +18,7 @@ final class BackgroundObserver implements AutoCloseable {
   private static final long CLOSING_SECONDS = 2;
 
   private final RunObserver observer;
-  private final ExecutorService thread = DaemonThreads.single("display");
+  private final ExecutorService thread = DaemonThreads.newExecutor("display");
   private final List<TimelineEvent> events = new ArrayList<>();
   private @Nullable Tick waiting;
 
@@ -51,6 +51,6 @@ final class BackgroundObserver implements AutoCloseable {
   /** Waits briefly for the last tick to be shown. */
   @Override
   public void close() {
-    DaemonThreads.finish(thread, Duration.ofSeconds(CLOSING_SECONDS));
+    DaemonThreads.shutDownAndAwait(thread, Duration.ofSeconds(CLOSING_SECONDS));
   }
 }

@@ -8,7 +8,10 @@ import java.util.Optional;
 import java.util.function.DoubleSupplier;
 import java.util.function.LongSupplier;
 
-/** Counts the seconds since the run began, and notices when the process stalls or the time of day jumps. Within one process it follows the monotonic clock. */
+/**
+ * Counts the seconds since the run began, and notices when the process stalls or the time of day
+ * jumps. Within one process it follows the monotonic clock.
+ */
 final class DrillClock implements DoubleSupplier {
   private static final double MAX_JUMP_SECONDS = 5;
 
@@ -49,7 +52,9 @@ final class DrillClock implements DoubleSupplier {
     return Instant.ofEpochMilli(wallMillis.getAsLong());
   }
 
-  /** Accepts the time that has passed since the last check, so that it counts as no stall or jump. */
+  /**
+   * Accepts the time that has passed since the last check, so that it counts as no stall or jump.
+   */
   void resetJumpCheck() {
     lastCheck = getAsDouble();
     lastWallMillis = wallMillis.getAsLong();

@@ -10,12 +10,10 @@ import io.lagdrill.engine.protocol.Ledger;
 import io.lagdrill.engine.protocol.LoadTally;
 import io.lagdrill.engine.protocol.Tally;
 import io.lagdrill.infra.kafka.KafkaAccess;
-import io.lagdrill.infra.kafka.TopicIds;
 import io.lagdrill.infra.kafka.TopicPartitions;
 import io.lagdrill.journal.RunDirectory;
 import io.lagdrill.journal.RunLock;
 import io.lagdrill.journal.StoredRun;
-import io.lagdrill.runtime.fleet.CumulativeExecutor;
 import io.lagdrill.workflow.servers.ServerEnvironment;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -31,9 +29,12 @@ import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
-/** The topics and the ledger of one run, which later runs drain. Those runs have their own groups and schema, and never write to the topics or remove them. If the backlog is in a sandbox, their sandbox directory is a link to it. */
+/**
+ * The topics and the ledger of one run, which later runs drain. Those runs have their own groups
+ * and schema, and never write to the topics or remove them. If the backlog is in a sandbox, their
+ * sandbox directory is a link to it.
+ */
 public final class KeptBacklog implements AutoCloseable {
-  
 
   private final RunDirectory directory;
   private final StoredRun stored;
@@ -50,7 +51,10 @@ public final class KeptBacklog implements AutoCloseable {
     ledger = directory.readLedger();
   }
 
-  /** Opens the backlog of a run that no process holds. Until this is closed, that run cannot be resumed or cleaned. */
+  /**
+   * Opens the backlog of a run that no process holds. Until this is closed, that run cannot be
+   * resumed or cleaned.
+   */
   public static KeptBacklog open(RunDirectory directory) {
     RunNames names = directory.read().header().names();
     RunLock lock = RunLock.take(directory);
@@ -70,7 +74,9 @@ public final class KeptBacklog implements AutoCloseable {
   }
 
   /** Uses the backlog of a run that is still open, so that its servers stay up between drains. */
-  static KeptBacklog ofOpenRun(RunDirectory directory, ServerEnvironment environment) { return new KeptBacklog(directory, null, environment); }
+  static KeptBacklog ofOpenRun(RunDirectory directory, ServerEnvironment environment) {
+    return new KeptBacklog(directory, null, environment);
+  }
 
   private void require(boolean holds, String why) {
     if (!holds) {
@@ -78,7 +84,10 @@ public final class KeptBacklog implements AutoCloseable {
     }
   }
 
-  /** Checks that the backlog is what a new run expects, and gives that run the servers and the ledger. */
+  /**
+   * Checks that the backlog is what a new run expects, and gives that run the servers and the
+   * ledger.
+   */
   void lendTo(Drill drill, RunDirectory borrower, RunServers servers) {
     Map<String, String> built = DrillLoader.flat(stored.drill());
     Map<String, String> wanted = DrillLoader.flat(drill);
@@ -102,9 +111,11 @@ public final class KeptBacklog implements AutoCloseable {
             ? "it lies in that run's sandbox, and this drill names a cluster"
             : "it lies on a cluster, and this drill names none");
     link(borrower);
-if (environment != null) { servers.borrow(environment); }
-requireIntact(servers.connect());
-borrower.save(ledger);
+    if (environment != null) {
+      servers.borrow(environment);
+    }
+    requireIntact(servers.connect());
+    borrower.save(ledger);
   }
 
   private void link(RunDirectory drain) {
@@ -124,11 +135,21 @@ borrower.save(ledger);
   }
 
   private void requireIntact(ServerEnvironment servers) {
-KafkaAccess kafka = servers.servers().kafka();
-require(servers.missingTopic(stored).isEmpty(), "its topics are not on the cluster at " + kafka.bootstrap());
-List<TopicPartition> partitions = TopicPartitions.of(stored.drill(), stored.header().names(), stored.drill().workload().topicNames());
-try (Admin admin = kafka.admin()) {
-require(TopicPartitions.offsets(admin, partitions, OffsetSpec.earliest(), "read where the logs start").values().stream().allMatch(start -> start == 0), "retention has deleted part of it");
+    KafkaAccess kafka = servers.servers().kafka();
+    require(
+        servers.missingTopic(stored).isEmpty(),
+        "its topics are not on the cluster at " + kafka.bootstrap());
+    List<TopicPartition> partitions =
+        TopicPartitions.of(
+            stored.drill(), stored.header().names(), stored.drill().workload().topicNames());
+    try (Admin admin = kafka.admin()) {
+      require(
+          TopicPartitions.offsets(
+                  admin, partitions, OffsetSpec.earliest(), "read where the logs start")
+              .values()
+              .stream()
+              .allMatch(start -> start == 0),
+          "retention has deleted part of it");
     }
   }
 
@@ -148,7 +169,7 @@ require(TopicPartitions.offsets(admin, partitions, OffsetSpec.earliest(), "read 
   }
 
   /** Returns a tally of what the producers of a backlog sent, as its ledger records it. */
-static Tally tallyOf(Drill drill, Ledger ledger) {
+  static Tally tallyOf(Drill drill, Ledger ledger) {
     List<String> topics = drill.workload().topicNames();
     Map<String, LoadTally.Volume> volumes = new LinkedHashMap<>();
     long sent = 0;

@@ -11,8 +11,11 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** A directory that was empty when a run took it.
- * @param made whether the directory had to be created */
+/**
+ * A directory that was empty when a run took it.
+ *
+ * @param made whether the directory had to be created
+ */
 public record NewRunDirectory(Path path, boolean made) {
 
   /** A run writes these files, and its lock, before its journal has a first line. */
@@ -26,7 +29,10 @@ public record NewRunDirectory(Path path, boolean made) {
           "clients.log",
           "sandbox");
 
-  /** Refuses a directory that has anything in it, since a run is never overwritten. If the run in it was killed before it began, the directory holds nothing of value and is emptied. */
+  /**
+   * Refuses a directory that has anything in it, since a run is never overwritten. If the run in it
+   * was killed before it began, the directory holds nothing of value and is emptied.
+   */
   public static NewRunDirectory create(Path path) {
     try {
       boolean made = !Files.exists(path);
@@ -48,7 +54,9 @@ public record NewRunDirectory(Path path, boolean made) {
     }
   }
 
-  /** Empties the directory if its run died before it created anything, and returns whether it did. */
+  /**
+   * Empties the directory if its run died before it created anything, and returns whether it did.
+   */
   public static boolean clearUnbegun(Path path) {
     RunDirectory directory = new RunDirectory(path);
     if (!holdsUnbegunRun(directory)) {

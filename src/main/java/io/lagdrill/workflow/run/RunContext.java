@@ -1,11 +1,10 @@
 package io.lagdrill.workflow.run;
 
-import java.time.Clock;
-
-import java.util.Optional;
 import io.lagdrill.core.error.UsageException;
-import java.util.Map;
 import io.lagdrill.report.live.RunObserver;
+import java.time.Clock;
+import java.util.Map;
+import java.util.Optional;
 import java.util.function.Supplier;
 
 /**
@@ -15,15 +14,27 @@ import java.util.function.Supplier;
  * @param environment the variables for the drill file and for the team's commands
  * @param clock gives the time of day
  */
-public record RunContext(RunObserver observer, Supplier<Optional<String>> signal, Map<String, String> environment, Clock clock) {
-public RunContext(RunObserver observer, Supplier<Optional<String>> signal, Map<String, String> environment) {
-this(observer, signal, environment, Clock.systemUTC());
-}
+public record RunContext(
+    RunObserver observer,
+    Supplier<Optional<String>> signal,
+    Map<String, String> environment,
+    Clock clock) {
+  public RunContext(
+      RunObserver observer, Supplier<Optional<String>> signal, Map<String, String> environment) {
+    this(observer, signal, environment, Clock.systemUTC());
+  }
 
-boolean stopRequested() { return signal.get().isPresent(); }
+  boolean stopRequested() {
+    return signal.get().isPresent();
+  }
 
-/** Refuses to go on if a signal has come. {@code when} ends the message. */
-void refuseIfStopped(String when) {
-signal.get().ifPresent(name -> { throw new UsageException("stopped by " + name + " " + when); });
-}
+  /** Refuses to go on if a signal has come. {@code when} ends the message. */
+  void refuseIfStopped(String when) {
+    signal
+        .get()
+        .ifPresent(
+            name -> {
+              throw new UsageException("stopped by " + name + " " + when);
+            });
+  }
 }

@@ -1,7 +1,5 @@
 package io.lagdrill.workflow.run;
 
-import java.util.concurrent.Executor;
-
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
@@ -29,14 +27,20 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.SplittableRandom;
+import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.atomic.AtomicReference;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
-/** Writes each tick to the run directory on a thread of its own, so that a slow disk delays no order. */
+/**
+ * Writes each tick to the run directory on a thread of its own, so that a slow disk delays no
+ * order.
+ */
 final class RunRecorder implements Executor, AutoCloseable {
-  /** A file of this size is deleted when a write fails, so that a full disk has room to record that. */
+  /**
+   * A file of this size is deleted when a write fails, so that a full disk has room to record that.
+   */
   private static final int RESERVE_BYTES = 8 * 1024 * 1024;
 
   /** The partitions are sampled again once the phase is older by this share. */
@@ -47,7 +51,7 @@ final class RunRecorder implements Executor, AutoCloseable {
   private final Map<String, String> topicNames = new HashMap<>();
   private final TimeSeries.Appender series;
   private final Path reserve;
-  private final ExecutorService writer = DaemonThreads.single("recorder");
+  private final ExecutorService writer = DaemonThreads.newExecutor("recorder");
   private final AtomicReference<@Nullable Runnable> snapshot = new AtomicReference<>();
   private volatile @Nullable String failure;
   private double partitionsAt;
@@ -92,8 +96,10 @@ final class RunRecorder implements Executor, AutoCloseable {
             });
     String phase = drill.phases().get(before.current().index()).name();
     execute(() -> series.add(sample.elapsed(), time, phase, values));
-    boolean phaseEnds = after.ending() != null || after.current().index() != before.current().index();
-    if (phaseEnds || sample.elapsed() - partitionsAt >= after.current().clock() * PARTITION_SAMPLE_SPACING) {
+    boolean phaseEnds =
+        after.ending() != null || after.current().index() != before.current().index();
+    if (phaseEnds
+        || sample.elapsed() - partitionsAt >= after.current().clock() * PARTITION_SAMPLE_SPACING) {
       partitionsAt = sample.elapsed();
       execute(() -> directory.add(rows(lags, sample.elapsed())));
     }
@@ -128,8 +134,12 @@ final class RunRecorder implements Executor, AutoCloseable {
     return Optional.ofNullable(failure);
   }
 
-  /** Queues a write. If it fails, {@link #failure} says why, and it is retried once the reserve is freed. */
-  @Override public void execute(Runnable write) {
+  /**
+   * Queues a write. If it fails, {@link #failure} says why, and it is retried once the reserve is
+   * freed.
+   */
+  @Override
+  public void execute(Runnable write) {
     writer.execute(() -> attempt(write));
   }
 
@@ -162,7 +172,7 @@ final class RunRecorder implements Executor, AutoCloseable {
   /** Waits for the writes that are queued. */
   @Override
   public void close() {
-    if (!DaemonThreads.finish(writer, Duration.ofMinutes(2))) {
+    if (!DaemonThreads.shutDownAndAwait(writer, Duration.ofMinutes(2))) {
       failure = "writes to " + directory.path() + " do not end";
     }
     release();

@@ -1,31 +1,51 @@
 package io.lagdrill.workflow.run;
 
-import java.util.Optional;
-import java.util.List;
-import io.lagdrill.engine.DrillEnding;
-import org.jspecify.annotations.Nullable;
 import io.lagdrill.drill.ChangeWindow;
+import io.lagdrill.engine.DrillEnding;
+import java.util.List;
+import java.util.Optional;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /**
- * The reasons to end a drill that come from outside the engine. Each check is quick and never blocks.
+ * The reasons to end a drill that come from outside the engine. Each check is quick and never
+ * blocks.
  *
  * @param signal gives the name of the signal that has asked the process to stop, if one has
  * @param failures each gives the reason why a part of lagdrill cannot go on
  * @param aborts each gives the reason why the drill cannot go on as it is written
  */
-record StopConditions(Supplier<Optional<String>> signal, DrillClock clock, @Nullable ChangeWindow window, List<Supplier<Optional<String>>> failures, List<Supplier<Optional<String>>> aborts) {
+record StopConditions(
+    Supplier<Optional<String>> signal,
+    DrillClock clock,
+    @Nullable ChangeWindow window,
+    List<Supplier<Optional<String>>> failures,
+    List<Supplier<Optional<String>>> aborts) {
 
-/** Returns the first reason to stop, if there is one. */
-Optional<DrillEnding> check() {
-return signal.get().map(name -> new DrillEnding(DrillEnding.Kind.INTERRUPTED, "stopped by " + name))
-.or(() -> first(failures).or(clock::checkForJump).map(why -> new DrillEnding(DrillEnding.Kind.BROKEN, why)))
-.or(() -> first(aborts).or(this::closedWindow).map(why -> new DrillEnding(DrillEnding.Kind.ABORTED, why)));
-}
+  /** Returns the first reason to stop, if there is one. */
+  Optional<DrillEnding> check() {
+    return signal
+        .get()
+        .map(name -> new DrillEnding(DrillEnding.Kind.INTERRUPTED, "stopped by " + name))
+        .or(
+            () ->
+                first(failures)
+                    .or(clock::checkForJump)
+                    .map(why -> new DrillEnding(DrillEnding.Kind.BROKEN, why)))
+        .or(
+            () ->
+                first(aborts)
+                    .or(this::closedWindow)
+                    .map(why -> new DrillEnding(DrillEnding.Kind.ABORTED, why)));
+  }
 
-private Optional<String> closedWindow() {
-return window != null && !clock.now().isBefore(window.to()) ? Optional.of("the window closed at " + window.to()) : Optional.empty();
-}
+  private Optional<String> closedWindow() {
+    return window != null && !clock.now().isBefore(window.to())
+        ? Optional.of("the window closed at " + window.to())
+        : Optional.empty();
+  }
 
-private static Optional<String> first(List<Supplier<Optional<String>>> checks) { return checks.stream().flatMap(check -> check.get().stream()).findFirst(); }
+  private static Optional<String> first(List<Supplier<Optional<String>>> checks) {
+    return checks.stream().flatMap(check -> check.get().stream()).findFirst();
+  }
 }

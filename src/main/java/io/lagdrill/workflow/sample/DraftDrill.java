@@ -72,7 +72,8 @@ final class DraftDrill {
               .collect(joining(", ", "sizes: {", "}"));
       line.accept(
           entry.samples == null ? sizes : "samples: \"" + entry.samples + "\"\n      # " + sizes);
-      if (entry.sizes.largestBytes() + 2 * RecordOverhead.IN_OWN_BATCH > Topic.USUAL_LIMIT) {
+      if (entry.sizes.largestBytes() + 2 * RecordOverhead.IN_OWN_BATCH
+          > Topic.DEFAULT_MAX_MESSAGE_BYTES) {
         line.accept("config: {max.message.bytes: " + 2L * entry.sizes.largestBytes() + "}");
       }
     }

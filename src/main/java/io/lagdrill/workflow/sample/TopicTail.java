@@ -92,7 +92,7 @@ record TopicTail(
           "cannot read the topic "
               + topic
               + ": "
-              + SecretRedactor.of(DrillException.rootCause(e), kafka.secrets()),
+              + SecretRedactor.redact(DrillException.rootCause(e), kafka.secrets()),
           e);
     }
   }

@@ -21,7 +21,10 @@ import org.apache.kafka.clients.consumer.CloseOptions;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.jspecify.annotations.Nullable;
 
-/** Shows a cluster that a run is live, by being the one member of a consumer group that reads nothing. The brokers notice within seconds when the run's process dies. */
+/**
+ * Shows a cluster that a run is live, by being the one member of a consumer group that reads
+ * nothing. The brokers notice within seconds when the run's process dies.
+ */
 public final class ClusterLease implements AutoCloseable {
   /** This ends the name of the lease's group. The name of a drill's own group can never end so. */
   static final String SUFFIX = "-_live";
@@ -37,8 +40,12 @@ public final class ClusterLease implements AutoCloseable {
 
   private volatile @Nullable String failure;
 
-  /** Takes the lease, and refuses if another run is live. If two runs start together, exactly one continues. A run that is refused leaves no group behind.
- * @param holder identifies the run directory, so that a copy can tell that it is not the original */
+  /**
+   * Takes the lease, and refuses if another run is live. If two runs start together, exactly one
+   * continues. A run that is refused leaves no group behind.
+   *
+   * @param holder identifies the run directory, so that a copy can tell that it is not the original
+   */
   public static ClusterLease claim(KafkaAccess kafka, String run, String holder) {
     try (Admin admin = kafka.admin()) {
       LiveRuns live = new LiveRuns(admin);
@@ -67,8 +74,6 @@ public final class ClusterLease implements AutoCloseable {
     }
   }
 
-  
-
   private static void requireNone(Set<String> others) {
     if (!others.isEmpty()) {
       throw new UsageException(
@@ -82,7 +87,9 @@ public final class ClusterLease implements AutoCloseable {
   private ClusterLease(KafkaAccess kafka, String run, String holder) {
     thread =
         new Thread(
-            () -> pollUntilClosed(InternalClients.leaseMember(kafka, group(run), holder, SESSION_TIMEOUT)),
+            () ->
+                pollUntilClosed(
+                    InternalClients.leaseMember(kafka, group(run), holder, SESSION_TIMEOUT)),
             "presence");
     thread.setDaemon(true);
     thread.setUncaughtExceptionHandler(
@@ -99,7 +106,10 @@ public final class ClusterLease implements AutoCloseable {
     return "lagdrill-" + run + SUFFIX;
   }
 
-  /** Returns why the lease is lost, if it is. Other runs and `clean` would then take this run for dead. */
+  /**
+   * Returns why the lease is lost, if it is. Other runs and `clean` would then take this run for
+   * dead.
+   */
   public Optional<String> failure() {
     return Optional.ofNullable(failure);
   }

@@ -1,11 +1,10 @@
 package io.lagdrill.workflow.servers;
 
-import io.lagdrill.infra.postgres.RunObjects;
-
 import io.lagdrill.drill.Drill;
 import io.lagdrill.drill.Secret;
 import io.lagdrill.infra.kafka.KafkaAccess;
 import io.lagdrill.infra.postgres.PostgresAccess;
+import io.lagdrill.infra.postgres.RunObjects;
 import io.lagdrill.journal.RunDirectory;
 import io.lagdrill.journal.RunLocation;
 import io.lagdrill.journal.RunLock;
@@ -13,7 +12,6 @@ import io.lagdrill.journal.StoredRun;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Optional;
-import java.util.Set;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
@@ -24,7 +22,9 @@ import org.apache.kafka.clients.admin.Admin;
  * directory's own lock cannot do that, because it does not travel with a copy.
  */
 public record LiveCopyCheck(RunDirectory directory, StoredRun stored, Drill drill) {
-  /** A dead process's member is gone after its session timeout, and the brokers take a moment more. */
+  /**
+   * A dead process's member is gone after its session timeout, and the brokers take a moment more.
+   */
   private static final Duration DEAD_PROCESS_TIMEOUT = ClusterLease.SESSION_TIMEOUT.plusSeconds(4);
 
   /** Returns whether this is the directory that the run last drilled from. */
@@ -32,7 +32,10 @@ public record LiveCopyCheck(RunDirectory directory, StoredRun stored, Drill dril
     return RunLocation.of(directory).equals(stored.location());
   }
 
-  /** Returns why this directory may not act on the run, if it may not. Throws if the servers cannot say. */
+  /**
+   * Returns why this directory may not act on the run, if it may not. Throws if the servers cannot
+   * say.
+   */
   public Optional<String> objection() {
     return heldOnThisMachine()
         .or(this::presentOnTheCluster)
@@ -82,7 +85,10 @@ public record LiveCopyCheck(RunDirectory directory, StoredRun stored, Drill dril
     return seen;
   }
 
-  /** A member that this directory's own process left behind is dead, because this process holds the lock. */
+  /**
+   * A member that this directory's own process left behind is dead, because this process holds the
+   * lock.
+   */
   private Optional<String> usageOnCluster(LiveRuns live) {
     String run = stored.header().run();
     String own = RunLocation.of(directory).clientId();
@@ -94,7 +100,9 @@ public record LiveCopyCheck(RunDirectory directory, StoredRun stored, Drill dril
         : Optional.empty();
   }
 
-  /** If a run's cluster is a sandbox, other machines can see that run only in the shared database. */
+  /**
+   * If a run's cluster is a sandbox, other machines can see that run only in the shared database.
+   */
   private Optional<String> connectedToTheDatabase() {
     Secret url = drill.postgres().url();
     if (url == null || !drill.kafka().sandboxed()) {
@@ -106,7 +114,9 @@ public record LiveCopyCheck(RunDirectory directory, StoredRun stored, Drill dril
     BooleanSupplier connected =
         stored.location() == null
             ? () -> new RunObjects(postgres).connectedRuns().contains(stored.header().run())
-            : () -> new RunObjects(postgres).hasActiveSession( stored.header().names().heartbeat());
+            : () ->
+                new RunObjects(postgres)
+                    .hasActiveSession(stored.header().names().probeApplicationName());
     return ifStillSeen(
         () ->
             Optional.of("from another directory, by its sessions in Postgres")

@@ -17,7 +17,10 @@ import org.apache.kafka.clients.admin.GroupListing;
 import org.apache.kafka.clients.admin.MemberDescription;
 import org.apache.kafka.common.errors.GroupIdNotFoundException;
 
-/** Asks a cluster which runs are live. If the cluster does not answer, that is an error, and never means "not live". */
+/**
+ * Asks a cluster which runs are live. If the cluster does not answer, that is an error, and never
+ * means "not live".
+ */
 public record LiveRuns(Admin admin) {
 
   /** Lists the consumer groups of all runs. */
@@ -34,13 +37,13 @@ public record LiveRuns(Admin admin) {
   }
 
   /** Returns the runs other than one that hold a lease. */
-NavigableSet<String> presentExcept(String run) {
-NavigableSet<String> others = present();
-others.remove(run);
-return others;
-}
+  NavigableSet<String> presentExcept(String run) {
+    NavigableSet<String> others = present();
+    others.remove(run);
+    return others;
+  }
 
-/** Returns the runs that hold a lease, or whose workers are coordinated through this cluster. */
+  /** Returns the runs that hold a lease, or whose workers are coordinated through this cluster. */
   Set<String> active() {
     List<String> groups = groups();
     Set<String> runs = withMembers(groups, ClusterLease.SUFFIX);

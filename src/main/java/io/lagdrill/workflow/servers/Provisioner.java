@@ -11,7 +11,6 @@ import io.lagdrill.infra.kafka.KafkaAccess;
 import io.lagdrill.infra.kafka.TopicPartitions;
 import io.lagdrill.infra.kafka.TopicSettings;
 import io.lagdrill.infra.postgres.SinkSchema;
-import io.lagdrill.workflow.run.RunContext;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.LinkedHashMap;
@@ -25,8 +24,12 @@ import org.apache.kafka.clients.admin.NewTopic;
 /** Creates a run's topics and schema. */
 public record Provisioner(Drill drill, RunNames names, Servers servers) {
 
-  /** Creates the topics, and waits until they can be written to.
- * @param created is given the id of each created topic by its name on the cluster, even if others fail */
+  /**
+   * Creates the topics, and waits until they can be written to.
+   *
+   * @param created is given the id of each created topic by its name on the cluster, even if others
+   *     fail
+   */
   public void topics(int brokers, Duration expected, Consumer<Map<String, String>> created) {
 
     List<NewTopic> topics =
@@ -51,15 +54,14 @@ public record Provisioner(Drill drill, RunNames names, Servers servers) {
     }
   }
 
-  /** Creates the schema and its tables. {@code onProgress} hears of a prefill, and stops it by throwing. */
-public void schema(Consumer<String> onProgress) {
+  /**
+   * Creates the schema and its tables. {@code onProgress} hears of a prefill, and stops it by
+   * throwing.
+   */
+  public void schema(Consumer<String> onProgress) {
     if (drill.writesToDatabase()) {
       try {
-        SinkSchema.create(
-            requireNonNull(servers.postgres()),
-            drill,
-            names,
-            onProgress);
+        SinkSchema.create(requireNonNull(servers.postgres()), drill, names, onProgress);
       } catch (SQLException e) {
         throw new UsageException(
             "cannot create the schema " + names.schema() + ": " + DrillException.rootCause(e), e);

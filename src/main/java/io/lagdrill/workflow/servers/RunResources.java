@@ -1,29 +1,16 @@
 package io.lagdrill.workflow.servers;
 
-import java.util.Optional;
 import io.lagdrill.core.unit.HumanFormat;
-import io.lagdrill.infra.postgres.RunObjects;
-
-import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
-import static java.util.stream.Collectors.toSet;
-
-import io.lagdrill.core.error.DrillException;
 import io.lagdrill.drill.RunNames;
 import io.lagdrill.infra.Servers;
 import io.lagdrill.infra.kafka.KafkaAccess;
 import io.lagdrill.infra.kafka.TopicIds;
-import io.lagdrill.infra.postgres.PostgresAccess;
-import io.lagdrill.infra.postgres.SinkSchema;
+import io.lagdrill.infra.postgres.RunObjects;
 import io.lagdrill.journal.StoredRun;
-import java.sql.Connection;
-import java.sql.ResultSet;
-import java.sql.SQLException;
-import java.sql.Statement;
-import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Predicate;
@@ -35,11 +22,15 @@ import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.errors.GroupIdNotFoundException;
 import org.apache.kafka.common.errors.UnknownTopicIdException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
-import org.jspecify.annotations.Nullable;
 
-/** The topics, groups and schemas that one run has on the servers now. Only this class deletes them. It recognises an object by the run's id in its name or, for a topic with a `topic_prefix`, by the id that Kafka gave the topic.
+/**
+ * The topics, groups and schemas that one run has on the servers now. Only this class deletes them.
+ * It recognises an object by the run's id in its name or, for a topic with a `topic_prefix`, by the
+ * id that Kafka gave the topic.
+ *
  * @param topics Kafka's id of each topic, by name
- * @param unproved topics that have the name of one of the run's, but that it may not have created */
+ * @param unproved topics that have the name of one of the run's, but that it may not have created
+ */
 public record RunResources(
     String run,
     Map<String, Uuid> topics,
@@ -60,7 +51,10 @@ public record RunResources(
     }
   }
 
-  /** Finds the resources of every run that is not live. A run on another cluster counts as live if it is connected to this database. */
+  /**
+   * Finds the resources of every run that is not live. A run on another cluster counts as live if
+   * it is connected to this database.
+   */
   public static List<RunResources> stale(Servers servers) {
     try (Admin admin = servers.kafka().admin()) {
       LiveRuns runs = new LiveRuns(admin);
@@ -81,11 +75,12 @@ public record RunResources(
     }
   }
 
-  
-
-  /** Picks a run's own resources from all that are on the servers.
- * @param topicNames the topics that the run set out to create
- * @param createdIds Kafka's ids of the topics that it did create, by name */
+  /**
+   * Picks a run's own resources from all that are on the servers.
+   *
+   * @param topicNames the topics that the run set out to create
+   * @param createdIds Kafka's ids of the topics that it did create, by name
+   */
   static RunResources of(
       String run,
       Collection<String> topicNames,
@@ -95,7 +90,8 @@ public record RunResources(
       List<String> schemas) {
     Predicate<String> named = name -> RunNames.runOf(name).filter(run::equals).isPresent();
     Map<String, Uuid> own = new TreeMap<>(topics.byName());
-    own.keySet().removeIf(name -> !named.test(name) && !topics.proves(name, createdIds.get(name)));
+    own.keySet()
+        .removeIf(name -> !named.test(name) && !topics.isSameTopic(name, createdIds.get(name)));
     return new RunResources(
         run,
         own,
@@ -108,17 +104,19 @@ public record RunResources(
 
   private static List<String> schemas(Servers servers) {
     return database(servers).map(RunObjects::schemas).orElse(List.of());
-}
+  }
 
-private static Optional<RunObjects> database(Servers servers) { return Optional.ofNullable(servers.postgres()).map(RunObjects::new); }
+  private static Optional<RunObjects> database(Servers servers) {
+    return Optional.ofNullable(servers.postgres()).map(RunObjects::new);
+  }
 
   /** Returns a text such as "3 topics, 2 groups and 1 schema". */
   public String describe() {
     return "%s, %s and %s%s"
         .formatted(
-            HumanFormat.many(topics.size(), "topic"),
-            HumanFormat.many(groups.size(), "group"),
-            HumanFormat.many(schemas.size(), "schema"),
+            HumanFormat.countOf(topics.size(), "topic"),
+            HumanFormat.countOf(groups.size(), "group"),
+            HumanFormat.countOf(schemas.size(), "schema"),
             unproved.isEmpty()
                 ? ""
                 : " (but not "
@@ -126,9 +124,10 @@ private static Optional<RunObjects> database(Servers servers) { return Optional.
                     + ": no topic id proves that this run created it)");
   }
 
-  
-
-  /** Deletes the resources. If anything outside one of the schemas depends on it, nothing is deleted. */
+  /**
+   * Deletes the resources. If anything outside one of the schemas depends on it, nothing is
+   * deleted.
+   */
   public void remove(Servers servers) {
     schemas.forEach(schema -> database(servers).orElseThrow().requireDroppable(schema));
     try (Admin admin = servers.kafka().admin()) {
@@ -154,8 +153,6 @@ private static Optional<RunObjects> database(Servers servers) { return Optional.
         .deletedGroups()
         .forEach((id, deleted) -> unlessGone(deleted, "delete the group " + id));
   }
-
-  
 
   private static void unlessGone(KafkaFuture<Void> deletion, String what) {
     Throwable error =

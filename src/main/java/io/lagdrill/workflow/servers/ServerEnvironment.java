@@ -1,11 +1,5 @@
 package io.lagdrill.workflow.servers;
 
-import java.util.Optional;
-import io.lagdrill.journal.StoredRun;
-import org.apache.kafka.clients.admin.Admin;
-import java.util.function.Consumer;
-import io.lagdrill.infra.kafka.TopicIds;
-
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
@@ -16,16 +10,23 @@ import io.lagdrill.drill.SecretRedactor;
 import io.lagdrill.drill.file.LoadedDrill;
 import io.lagdrill.infra.Servers;
 import io.lagdrill.infra.kafka.KafkaAccess;
+import io.lagdrill.infra.kafka.TopicIds;
 import io.lagdrill.infra.postgres.PostgresAccess;
 import io.lagdrill.infra.sandbox.Sandbox;
-import io.lagdrill.report.live.RunObserver;
+import io.lagdrill.journal.StoredRun;
 import java.nio.file.Path;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
+import java.util.function.Consumer;
+import org.apache.kafka.clients.admin.Admin;
 import org.jspecify.annotations.Nullable;
 
-/** The servers of one run, each of which has answered a check. It starts the sandbox if the drill needs one. */
+/**
+ * The servers of one run, each of which has answered a check. It starts the sandbox if the drill
+ * needs one.
+ */
 public final class ServerEnvironment implements AutoCloseable {
   private final Servers servers;
   private final KafkaAccess control;
@@ -39,7 +40,8 @@ public final class ServerEnvironment implements AutoCloseable {
     secrets.addAll(loaded.secrets());
     String bootstrap = drill.kafka().bootstrap();
     Secret url = drill.postgres().url();
-    // The team's servers are checked first, so that a wrong address does not cost a sandbox's start.
+    // The team's servers are checked first, so that a wrong address does not cost a sandbox's
+    // start.
     KafkaAccess kafka = bootstrap == null ? null : KafkaAccess.of(drill.kafka(), bootstrap);
     PostgresAccess postgres =
         url == null ? null : PostgresAccess.of(drill.postgres(), url.reveal());
@@ -113,12 +115,15 @@ public final class ServerEnvironment implements AutoCloseable {
   }
 
   /** Describes a topic of a run that has been deleted or replaced, if there is one. */
-public Optional<String> missingTopic(StoredRun stored) {
-try (Admin admin = servers.kafka().admin()) { return TopicIds.list(admin).loss(stored.header().names().topics().values(), stored.topicIds()); }
-}
+  public Optional<String> missingTopic(StoredRun stored) {
+    try (Admin admin = servers.kafka().admin()) {
+      return TopicIds.list(admin)
+          .describeDeleted(stored.header().names().topics().values(), stored.topicIds());
+    }
+  }
 
-public String redact(String text) {
-    return SecretRedactor.of(text, secrets);
+  public String redact(String text) {
+    return SecretRedactor.redact(text, secrets);
   }
 
   @Override

@@ -32,7 +32,7 @@ final class ProgressObserver implements RunObserver {
   }
 
   @Override
-  public void say(String step) {
+  public void progress(String step) {
     progress.accept("  " + step);
   }
 
@@ -50,11 +50,11 @@ final class ProgressObserver implements RunObserver {
         .filter(
             event ->
                 event.type() != TimelineEvent.Type.PHASE && event.type() != TimelineEvent.Type.STEP)
-        .forEach(event -> say(event.text()));
+        .forEach(event -> progress(event.text()));
     Reading lag = sample.readings().get(Signal.LAG.key());
     if (state.elapsed() >= nextStatus && lag != null) {
       nextStatus = state.elapsed() + STATUS_EVERY_SECONDS;
-      say(
+      progress(
           "lag "
               + HumanFormat.count(lag.value())
               + " after "

@@ -1,7 +1,5 @@
 package io.lagdrill.analysis.sweep;
 
-import io.lagdrill.report.text.SweepText;
-
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -14,6 +12,7 @@ import io.lagdrill.drill.file.DrillLoader;
 import io.lagdrill.drill.file.DrillOverrides;
 import io.lagdrill.drill.file.DrillSplitter;
 import io.lagdrill.drill.file.LoadedDrill;
+import io.lagdrill.report.text.SweepText;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -103,7 +102,8 @@ class SweepTest {
   void anUnfinishedSweepRecommendsNothing() throws IOException {
     SweepPlan sweep = sweep(1, null, "consumers=1,2");
     timed(sweep, 1, 5);
-    assertThat(new SweepText(new SweepResults(sweep, null)).summary()).contains("No recommendation", "not run");
+    assertThat(new SweepText(new SweepResults(sweep, null)).summary())
+        .contains("No recommendation", "not run");
   }
 
   @Test
@@ -116,7 +116,9 @@ class SweepTest {
                 points, SweepRecommendation.among(points).orElseThrow(), sweep.target()))
         .singleElement()
         .satisfies(
-            sizing -> assertThat(SweepText.sum(sizing)).contains("needs 24 partitions", "No point reached"));
+            sizing ->
+                assertThat(SweepText.sum(sizing))
+                    .contains("needs 24 partitions", "No point reached"));
   }
 
   @Test

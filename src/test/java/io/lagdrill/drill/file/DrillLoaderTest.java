@@ -40,8 +40,8 @@ class DrillLoaderTest {
     assertThat(drill.workload().sizes().meanBytes()).isCloseTo(27.1 * 1024, within(0.01));
     assertThat(drill.workload().topicNames()).startsWith("orders", "payments");
     assertThat(((Phase.Backlog) drill.phases().get(1)).until()).isEqualTo(new Count(120_000_000));
-    assertThat(drill.guards().get(6).when().threshold().line()).isEqualTo(52_000);
-    assertThat(((Expectation.OfResult) drill.expect().get(0).that()).threshold().line())
+    assertThat(drill.guards().get(6).when().threshold().limit()).isEqualTo(52_000);
+    assertThat(((Expectation.OfResult) drill.expect().get(0).that()).threshold().limit())
         .isEqualTo(72_000);
   }
 

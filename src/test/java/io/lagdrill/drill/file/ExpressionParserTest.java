@@ -59,8 +59,8 @@ class ExpressionParserTest {
     Guard.Condition condition = expressions.condition(text);
 
     assertThat(condition.signal()).isEqualTo(signal);
-    assertThat(condition.threshold().line()).isEqualTo(line);
-    assertThat(condition.upper()).isTrue();
+    assertThat(condition.threshold().limit()).isEqualTo(line);
+    assertThat(condition.firesAbove()).isTrue();
   }
 
   @ParameterizedTest

@@ -28,7 +28,7 @@ final class ReferenceTables {
           "`" + signal.key() + "`",
           unit(signal.dimension()),
           signal.perGroup() ? "yes" : "",
-          signal.meaning());
+          signal.description());
     }
     reference.text.append("\n## All keys\n");
     reference.table("Top level");

@@ -60,7 +60,7 @@ class BrokenConnectionsIT {
       int failures = 0;
       for (String moment : moments) {
         for (String group : GROUPS) {
-          proxy.spring(run.names().application(group), moment.formatted(group), fate);
+          proxy.spring(run.names().sinkApplicationName(group), moment.formatted(group), fate);
         }
         awaitWritesAfterFailures(running, ++failures);
       }

@@ -101,7 +101,7 @@ class OutagesIT {
       assertThat(
               TestSql.number(
                   "SELECT count(*) FROM pg_stat_activity WHERE application_name = '%s'"
-                      .formatted(running.run.names().application("bulk"))))
+                      .formatted(running.run.names().sinkApplicationName("bulk"))))
           .isLessThanOrEqualTo(2);
       assertRecovers(running, TestServers.shared().postgresUrl());
     }

@@ -49,7 +49,7 @@ class OrderSplitterTest {
             LatencyHistogram.NONE,
             LatencyHistogram.NONE,
             LatencyHistogram.NONE,
-            new GroupTally.Levels(2, 0, false, drained > 0 ? 0 : 60, 0, null));
+            new GroupTally.Gauges(2, 0, false, drained > 0 ? 0 : 60, 0, null));
     return new Tally(
         new LoadTally(sent, sent, Map.of(), 0, LatencyHistogram.NONE, 0, null),
         Map.of("billing", group),
@@ -168,7 +168,7 @@ class OrderSplitterTest {
     splitter.split(2, killing, workers, 0);
 
     assertThat(billing(splitter.split(2, killing, workers, 0)))
-        .map(part -> List.of(part.consumers(), part.mishaps().kills()))
+        .map(part -> List.of(part.consumers(), part.faults().kills()))
         .containsExactlyInAnyOrder(List.of(2, 0), List.of(2, 0), List.of(1, 1));
   }
 }

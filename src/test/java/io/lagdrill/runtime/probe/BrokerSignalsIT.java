@@ -113,11 +113,12 @@ class BrokerSignalsIT {
         for (TestProbes probes : List.of(direct, indirect)) {
           Eventually.holds(
               () ->
-                  assertThat(probes.poller().blind())
+                  assertThat(probes.poller().blindSignals())
                       .contains("broker.io_util", "broker.cpu")
                       .doesNotContain("broker.disk_used"));
         }
-        assertThat(direct.poller().trouble("broker.cpu").orElseThrow()).contains("cannot connect");
+        assertThat(direct.poller().lastError("broker.cpu").orElseThrow())
+            .contains("cannot connect");
       }
     }
   }
@@ -204,8 +205,8 @@ class BrokerSignalsIT {
       status.set(503);
       Eventually.holds(
           () -> {
-            assertThat(probes.poller().blind()).contains("checkout");
-            assertThat(probes.poller().trouble("checkout").orElse("")).endsWith("HTTP 503");
+            assertThat(probes.poller().blindSignals()).contains("checkout");
+            assertThat(probes.poller().lastError("checkout").orElse("")).endsWith("HTTP 503");
           });
     } finally {
       server.stop(0);

@@ -54,7 +54,7 @@ class DatabaseSignalsIT {
             } catch (SQLException e) {
               throw new IllegalStateException(e);
             }
-            probes.ownStatements.addAndGet(10);
+            probes.sinkStatements.addAndGet(10);
             commits.put(TestProbes.now(), (long) commits.size());
           };
       var unused = timer.scheduleAtFixedRate(write, 0, 50, MILLISECONDS);
@@ -107,7 +107,7 @@ class DatabaseSignalsIT {
       }
       probes.awaitBetween("db.rows", 0, 0);
       probes.awaitBetween("db.tps", 0, 0);
-      double written = probes.ownStatements.get() * 10_240.0;
+      double written = probes.sinkStatements.get() * 10_240.0;
       probes.awaitBetween("gauge.postgres_written", written, 1.4 * written);
       probes.awaitBetween("db.size", written, 1e12);
 

@@ -110,7 +110,7 @@ class SourcePollerTest {
             throw new IOException("gone");
           };
       readOnce();
-      assertThat(poller.trouble(signal)).contains(name + ": gone");
+      assertThat(poller.lastError(signal)).contains(name + ": gone");
     }
   }
 
@@ -139,15 +139,15 @@ class SourcePollerTest {
       busy.breakDown(poller);
       assertThat(poller.readings()).as("the last reading is not given again").isEmpty();
       clock = 9;
-      assertThat(poller.blind()).isEmpty();
+      assertThat(poller.blindSignals()).isEmpty();
       clock = 11;
       assertThat(poller.readings()).isEmpty();
-      assertThat(poller.blind()).containsExactly(CPU);
+      assertThat(poller.blindSignals()).containsExactly(CPU);
 
       busy.value = () -> 0.1;
       readOnce(quiet, busy);
       assertValue(poller, CPU, 0.2);
-      assertThat(poller.blind()).isEmpty();
+      assertThat(poller.blindSignals()).isEmpty();
     }
   }
 
@@ -175,11 +175,11 @@ class SourcePollerTest {
       clock = 5;
       readOnce(healthy);
       assertValue(poller, CPU, 5);
-      assertThat(poller.blind()).isEmpty();
+      assertThat(poller.blindSignals()).isEmpty();
       clock = 11;
       readOnce(healthy);
       assertValue(poller, CPU, 11);
-      assertThat(poller.blind()).containsExactly("checkout");
+      assertThat(poller.blindSignals()).containsExactly("checkout");
     }
     assertThat(stuck.closed.await(30, TimeUnit.SECONDS)).isTrue();
   }
@@ -205,7 +205,7 @@ class SourcePollerTest {
       source.hang();
       clock = 3;
       assertThat(poller.readings()).isEmpty();
-      assertThat(poller.blind()).isEmpty();
+      assertThat(poller.blindSignals()).isEmpty();
     }
   }
 
