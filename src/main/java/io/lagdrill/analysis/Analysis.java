@@ -9,9 +9,9 @@ import io.lagdrill.analysis.run.FaultCost;
 import io.lagdrill.analysis.run.RunView;
 import io.lagdrill.analysis.verdict.AuditResult;
 import io.lagdrill.analysis.verdict.Check;
-import io.lagdrill.analysis.verdict.Reason;
 import io.lagdrill.analysis.verdict.Verdict;
 import io.lagdrill.analysis.verdict.VerdictEvaluator;
+import io.lagdrill.analysis.verdict.VerdictReason;
 import io.lagdrill.drill.RiskId;
 import io.lagdrill.journal.StoredRun;
 import java.util.List;
@@ -54,12 +54,12 @@ public final class Analysis {
   }
 
   /** Returns the one reason that decided the verdict. */
-  public Reason cause() {
+  public VerdictReason cause() {
     return result.cause();
   }
 
   /** Returns what else a reader of the verdict must know, such as rejected messages. */
-  public List<Reason> notes() {
+  public List<VerdictReason> notes() {
     return result.notes();
   }
 

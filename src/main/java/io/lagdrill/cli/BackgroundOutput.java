@@ -26,7 +26,7 @@ final class BackgroundOutput implements AutoCloseable {
   static int run(Terminal direct, Command command) throws Exception {
     try (BackgroundOutput output = new BackgroundOutput(direct)) {
       int exitCode = command.run(output.terminal);
-      if (exitCode == ExitCode.ABORTED.code || exitCode > ShutdownSignals.EXIT_BASE) {
+      if (exitCode == ExitCode.ABORTED.code || exitCode > ShutdownHandler.EXIT_BASE) {
         output.closeTimeout = SHORT_WAIT;
       }
       return exitCode;

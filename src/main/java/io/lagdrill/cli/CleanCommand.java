@@ -61,7 +61,7 @@ final class CleanCommand implements Callable<Integer> {
     } else {
       try (Run run =
           Run.open(arguments.directory(), arguments.set, StderrObserver.context(terminal))) {
-        run.requireNotLiveElsewhere();
+        run.takeOver();
         terminal.out().println("Removed " + run.clean() + ".");
       }
     }

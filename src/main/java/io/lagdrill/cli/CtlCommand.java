@@ -133,7 +133,7 @@ final class CtlCommand implements Callable<Integer> {
                       - stored.header().startedMillis())
                   / 1000.0
               : Seconds.of(Seconds.parse(when));
-      double end = stored.progress() == null ? 0 : stored.progress().state().elapsed();
+      double end = stored.elapsed();
       if (elapsed < 0 || elapsed > end + 2) {
         throw new UsageException(
             "--at " + when + " is outside the run, which has lasted " + HumanFormat.seconds(end));
@@ -153,7 +153,7 @@ final class CtlCommand implements Callable<Integer> {
           "the run in " + directory.path() + " is not live; only a note can be added to it");
     }
     StoredRun stored = directory.read();
-    double end = stored.progress() == null ? 0 : stored.progress().state().elapsed();
+    double end = stored.elapsed();
     new JournalWriter(directory, text -> SecretRedactor.redact(text, List.of()))
         .add(
             new TimelineEvent(

@@ -19,7 +19,10 @@ enum ExitCode {
     this.code = code;
   }
 
-  /** An audit finding outranks everything, lagdrill's own failure included. */
+  /**
+   * Returns the code of the verdict, unless lagdrill itself failed. Even then, a failed drill gives
+   * FAIL.
+   */
   static ExitCode ofRun(Analysis analysis) {
     boolean broken =
         analysis

@@ -35,7 +35,7 @@ record InteractiveRun(Terminal terminal, LiveOptions live, boolean keep) {
   }
 
   private int complete(Function<RunContext, Run> prepare) throws Exception {
-    try (ShutdownSignals signals = new ShutdownSignals(terminal);
+    try (ShutdownHandler signals = new ShutdownHandler(terminal);
         LiveView view = live.open(terminal)) {
       Run run;
       try {

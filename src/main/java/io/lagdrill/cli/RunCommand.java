@@ -1,6 +1,6 @@
 package io.lagdrill.cli;
 
-import io.lagdrill.drill.file.DrillSplitter;
+import io.lagdrill.drill.file.BacklogDrainSplitter;
 import io.lagdrill.drill.file.LoadedDrill;
 import io.lagdrill.journal.RunDirectory;
 import io.lagdrill.workflow.run.KeptBacklog;
@@ -40,7 +40,7 @@ final class RunCommand implements Callable<Integer> {
     if (backlogFrom == null) {
       return run.start(loaded, null, options);
     }
-    LoadedDrill drain = DrillSplitter.drain(loaded);
+    LoadedDrill drain = BacklogDrainSplitter.drain(loaded);
     try (KeptBacklog backlog = KeptBacklog.open(new RunDirectory(backlogFrom))) {
       output
           .err()

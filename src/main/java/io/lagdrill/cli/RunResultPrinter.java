@@ -9,18 +9,16 @@ import io.lagdrill.report.text.VerdictText;
 import io.lagdrill.runtime.probe.DiskUsage;
 import io.lagdrill.workflow.run.Run;
 import io.lagdrill.workflow.run.RunLifecycle;
-import java.util.List;
 import java.util.OptionalDouble;
 
 /** Prints how a run ended and what it left on the servers. Only a run that passed is cleaned up. */
 record RunResultPrinter(Terminal terminal, Run run, boolean keep) implements RunLifecycle.Listener {
   @Override
-  public boolean reported(Analysis analysis) {
+  public void reported(Analysis analysis) {
     terminal.out().println(RunSummary.of(analysis));
     terminal.out().println("Report: " + run.directory().path().resolve("report.html"));
     run.announce(analysis.verdict().key() + ": " + VerdictText.reason(analysis));
-    List<FaultRecord> inForce = analysis.view().stored().faultsToUndo();
-    for (FaultRecord fault : inForce) {
+    for (FaultRecord fault : analysis.view().stored().faultsToUndo()) {
       terminal
           .out()
           .println(
@@ -28,7 +26,13 @@ record RunResultPrinter(Terminal terminal, Run run, boolean keep) implements Run
                   + fault.number()
                   + " is still in force, since its undo failed. `resume` and `clean` try again.");
     }
-    return analysis.verdict() == Verdict.PASS && !keep && inForce.isEmpty();
+  }
+
+  @Override
+  public boolean shouldCleanUp(Analysis analysis) {
+    return analysis.verdict() == Verdict.PASS
+        && !keep
+        && analysis.view().stored().faultsToUndo().isEmpty();
   }
 
   @Override

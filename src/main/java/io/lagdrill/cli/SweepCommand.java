@@ -57,7 +57,7 @@ final class SweepCommand implements Callable<Integer> {
             target(),
             sets -> arguments.load(terminal, sets));
     Path out = options.out(sweep.drill().name() + "-sweep");
-    try (ShutdownSignals signals = new ShutdownSignals(terminal)) {
+    try (ShutdownHandler signals = new ShutdownHandler(terminal)) {
       SweepRunner.Context context =
           new SweepRunner.Context(
               line -> terminal.err().println(TerminalText.plain(line)),

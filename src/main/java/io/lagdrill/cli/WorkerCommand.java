@@ -66,7 +66,7 @@ final class WorkerCommand implements Callable<Integer> {
     // A drill with workers never has a sandbox.
     try (ServerEnvironment environment =
             new ServerEnvironment(loaded, Path.of(""), terminal.err()::println);
-        ShutdownSignals signals = new ShutdownSignals(terminal);
+        ShutdownHandler signals = new ShutdownHandler(terminal);
         ClientLog unused = log == null ? null : new ClientLog(log, environment::redact)) {
       try {
         new Worker(

@@ -97,6 +97,11 @@ public record RunNames(
     return requireNonNull(groups.get(name), name);
   }
 
+  /** Returns whether this run created its topics, rather than draining another run's backlog. */
+  public boolean ownsTopics() {
+    return backlog.equals(drain);
+  }
+
   public String schema() {
     return "lagdrill_" + drain;
   }

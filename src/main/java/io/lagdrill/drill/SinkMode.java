@@ -11,7 +11,7 @@ public enum SinkMode {
   ROW("InsertSink", Storage.KEYED_TABLE, Batching.ONE_MESSAGE, Statements.PER_MESSAGE),
   BATCH("InsertSink", Storage.KEYED_TABLE, Batching.CONFIGURED, Statements.PER_MESSAGE),
   COPY("CopySink", Storage.UNKEYED_TABLE, Batching.BULK, Statements.PER_TRANSACTION),
-  SQL("SqlSink", Storage.USER_TABLES, Batching.CONFIGURED, Statements.PER_MESSAGE),
+  SQL("UserSqlSink", Storage.USER_TABLES, Batching.CONFIGURED, Statements.PER_MESSAGE),
   NONE("", Storage.NOWHERE, Batching.BULK, Statements.PER_TRANSACTION);
 
   /** The place where the messages are stored. */

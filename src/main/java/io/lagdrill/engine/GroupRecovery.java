@@ -31,7 +31,7 @@ public record GroupRecovery(
     ThroughputWindow sustained,
     PeakRateEstimate peak,
     List<TakenStep> steps,
-    CaughtUpWindow caughtUpWindow,
+    LowLagHistory caughtUpWindow,
     @Nullable Double seconds) {
   /** Creates the state at the start of a recovery. {@code lag} is null if it is not known yet. */
   static GroupRecovery begin(@Nullable Long lag, double allowance) {
@@ -45,7 +45,7 @@ public record GroupRecovery(
         ThroughputWindow.NONE,
         PeakRateEstimate.UNKNOWN,
         List.of(),
-        CaughtUpWindow.NONE,
+        LowLagHistory.NONE,
         null);
   }
 

@@ -20,7 +20,7 @@ import java.util.Set;
 /**
  * Advances a recovery by a tick: it measures each group's rate, takes the steps that are due, and
  * detects when a group has caught up. Without live traffic a group has caught up at a lag of 0;
- * with it, the {@link CaughtUpWindow} decides.
+ * with it, the {@link LowLagHistory} decides.
  *
  * @param before the state whose order was in force during the tick
  * @param capped the groups that a guard was capping
@@ -120,10 +120,10 @@ record RecoveryTracker(
     boolean atFinalRate = recovery.degraded() || schedule.atFinalRate(before.current().clock());
     boolean liveTraffic = !recovery.degraded() && schedule.finalRate() > 0;
 
-    CaughtUpWindow caughtUpWindow =
+    LowLagHistory caughtUpWindow =
         liveTraffic && atFinalRate && running && lag != null && lag <= allowance
             ? previous.caughtUpWindow().after(sample.elapsed(), lag)
-            : CaughtUpWindow.NONE;
+            : LowLagHistory.NONE;
     Double seconds = null;
     double drainSeconds = sample.seconds();
     if (caughtUpWindow.settled()) {

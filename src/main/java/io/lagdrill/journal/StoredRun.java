@@ -170,4 +170,10 @@ public final class StoredRun {
   public List<WorkerRow> workers() {
     return workers.get();
   }
+
+  /** Returns how far the run's clock had got, in seconds. */
+  public double elapsed() {
+    RunProgress latest = progress();
+    return latest == null ? 0 : latest.state().elapsed();
+  }
 }

@@ -175,8 +175,8 @@ final class ServerPreflight {
   }
 
   void checkEnvironment(KafkaLimits kafka, @Nullable PostgresLimits postgres) {
-    EnvironmentWeakness.Facts environment =
-        new EnvironmentWeakness.Facts(
+    RigWeakness.Facts environment =
+        new RigWeakness.Facts(
             kafka.brokers(),
             drill.workload().topicNames().stream()
                 .mapToInt(topic -> kafka.replicationOf(drill, topic))

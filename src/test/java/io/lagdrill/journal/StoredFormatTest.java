@@ -7,12 +7,12 @@ import io.lagdrill.drill.RunNames;
 import io.lagdrill.drill.SinkMode;
 import io.lagdrill.drill.SinkSpec;
 import io.lagdrill.drill.file.DrillOrigin;
-import io.lagdrill.engine.CaughtUpWindow;
 import io.lagdrill.engine.DrillEnding;
 import io.lagdrill.engine.EngineState;
 import io.lagdrill.engine.GroupRecovery;
 import io.lagdrill.engine.GroupSettings;
 import io.lagdrill.engine.GuardState;
+import io.lagdrill.engine.LowLagHistory;
 import io.lagdrill.engine.OperatorOverrides;
 import io.lagdrill.engine.PeakRateEstimate;
 import io.lagdrill.engine.PhaseState;
@@ -240,7 +240,7 @@ class StoredFormatTest {
             new ThroughputWindow(25, 26),
             new PeakRateEstimate(27.0, new ThroughputWindow(28, 29), false, 30.0),
             List.of(new GroupRecovery.TakenStep(31, 32, 33, 34)),
-            new CaughtUpWindow(35.0, List.of(36L)),
+            new LowLagHistory(35.0, List.of(36L)),
             37.0);
     RecoveryState recovery =
         new RecoveryState(Map.of("g", group), new ThroughputWindow(38, 39), true, "resume", 40);

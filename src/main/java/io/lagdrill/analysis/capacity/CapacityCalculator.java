@@ -37,7 +37,7 @@ public final class CapacityCalculator {
   private final StorageLimits storage;
   private final Map<CacheKey, Map<String, Double>> simulated = new HashMap<>();
 
-  private record CacheKey(ForecastScenario scenario, Estimate estimate) {}
+  private record CacheKey(ForecastScenario scenario, SpeedEstimate estimate) {}
 
   public CapacityCalculator(RunView view, RecoveryModel model) {
     this.view = view;
@@ -80,8 +80,9 @@ public final class CapacityCalculator {
   /** Returns, by group, the factor by which the steps lengthen the recovery. */
   private Map<String, Double> stepSlowdowns() {
     ForecastScenario scenario = constantTraffic(NO_TRAFFIC);
-    Map<String, Double> withoutSteps = secondsByGroup(scenario.withoutSteps(), Estimate.EXPECTED);
-    Map<String, Double> slowdowns = new HashMap<>(secondsByGroup(scenario, Estimate.EXPECTED));
+    Map<String, Double> withoutSteps =
+        secondsByGroup(scenario.withoutSteps(), SpeedEstimate.EXPECTED);
+    Map<String, Double> slowdowns = new HashMap<>(secondsByGroup(scenario, SpeedEstimate.EXPECTED));
     slowdowns.replaceAll(
         (group, seconds) ->
             Math.max(1, seconds / Math.max(1, withoutSteps.getOrDefault(group, seconds))));
@@ -95,12 +96,12 @@ public final class CapacityCalculator {
     }
     Bottleneck bottleneck = fit.bottleneck();
     double maxSpeedFactor =
-        bottleneck == Bottleneck.MAX_RATE ? 1 : Estimate.FAST.speedFactor(bottleneck);
+        bottleneck == Bottleneck.MAX_RATE ? 1 : SpeedEstimate.FAST.speedFactor(bottleneck);
     CapacityFigure rate =
         CapacityFigure.of(
             Dimension.RATE,
             fit.rate(),
-            fit.rate() * Estimate.SLOW.speedFactor(bottleneck),
+            fit.rate() * SpeedEstimate.SLOW.speedFactor(bottleneck),
             fit.rate() * maxSpeedFactor,
             Basis.MEASURED,
             Fixed.FULL_SPEED);
@@ -120,13 +121,13 @@ public final class CapacityCalculator {
     return new ForecastScenario(model.drillScenario().backlog(), rate, false, true, Map.of());
   }
 
-  private Map<String, Double> secondsByGroup(ForecastScenario scenario, Estimate estimate) {
+  private Map<String, Double> secondsByGroup(ForecastScenario scenario, SpeedEstimate estimate) {
     return simulated.computeIfAbsent(
         new CacheKey(scenario, estimate), key -> model.simulate(scenario, estimate));
   }
 
   /** Returns the recovery time of the slowest of some groups. */
-  private double seconds(List<String> groups, ForecastScenario scenario, Estimate estimate) {
+  private double seconds(List<String> groups, ForecastScenario scenario, SpeedEstimate estimate) {
     Map<String, Double> seconds = secondsByGroup(scenario, estimate);
     return groups.stream().mapToDouble(group -> seconds.getOrDefault(group, 0.0)).max().orElse(0);
   }
@@ -139,14 +140,14 @@ public final class CapacityCalculator {
             backlog -> Basis.forScale(backlog / scenario.backlog()),
             assumption)
         .map(backlog -> backlog * model.lagShare(group))
-        .neverIfInfinite(seconds(List.of(group), scenario, Estimate.EXPECTED));
+        .neverIfInfinite(seconds(List.of(group), scenario, SpeedEstimate.EXPECTED));
   }
 
   /**
    * Finds the backlog from which a group recovers in exactly the budget. Time is nearly linear in
    * the backlog, so each guess is interpolated between the last one under and the last one over.
    */
-  private double searchBacklog(String group, ForecastScenario scenario, Estimate estimate) {
+  private double searchBacklog(String group, ForecastScenario scenario, SpeedEstimate estimate) {
     double budget = model.budgetSeconds();
     double under = 0;
     double underSeconds = 0;
@@ -274,9 +275,10 @@ public final class CapacityCalculator {
     if (hasNormalRate()) {
       scenarios.put(Traffic.NORMAL, constantTraffic(NORMAL_TRAFFIC));
     }
-    double drillSeconds = seconds(view.groups(), drill, Estimate.EXPECTED);
+    double drillSeconds = seconds(view.groups(), drill, SpeedEstimate.EXPECTED);
     if (scenarios.values().stream()
-        .noneMatch(other -> seconds(view.groups(), other, Estimate.EXPECTED) == drillSeconds)) {
+        .noneMatch(
+            other -> seconds(view.groups(), other, SpeedEstimate.EXPECTED) == drillSeconds)) {
       scenarios.put(Traffic.AS_IN_DRILL, drill);
     }
     Map<Traffic, List<CapacityFigure>> times = new EnumMap<>(Traffic.class);

@@ -69,15 +69,15 @@ public record CapacityFigure(
   /** Creates a figure from its value in each estimate. The basis may depend on the expected one. */
   static CapacityFigure estimated(
       Dimension unit,
-      ToDoubleFunction<Estimate> value,
+      ToDoubleFunction<SpeedEstimate> value,
       DoubleFunction<Basis> basis,
       Assumption assumption) {
-    double expected = value.applyAsDouble(Estimate.EXPECTED);
+    double expected = value.applyAsDouble(SpeedEstimate.EXPECTED);
     return of(
         unit,
         expected,
-        value.applyAsDouble(Estimate.FAST),
-        value.applyAsDouble(Estimate.SLOW),
+        value.applyAsDouble(SpeedEstimate.FAST),
+        value.applyAsDouble(SpeedEstimate.SLOW),
         basis.apply(expected),
         assumption);
   }

@@ -46,9 +46,9 @@ public record DrainFit(
    * Returns the group for a simulation in which its consumers have these shares. If a shared
    * resource was the bottleneck, only the fast estimate assumes that added consumers add speed.
    */
-  SimulatedCluster.Consumers toConsumers(List<Double> shares, Estimate estimate) {
+  SimulatedCluster.Consumers toConsumers(List<Double> shares, SpeedEstimate estimate) {
     double speed = estimate.speedFactor(bottleneck);
-    boolean scales = !bottleneck.isSharedResource() || estimate == Estimate.FAST;
+    boolean scales = !bottleneck.isSharedResource() || estimate == SpeedEstimate.FAST;
     double factor =
         speed * (scales ? Math.max(1, (double) shares.size() / consumerShares.size()) : 1);
     return new SimulatedCluster.Consumers(

@@ -106,10 +106,10 @@ public final class RecoveryModel {
 
   /** Returns each group's recovery time in a scenario. */
   public Map<String, CapacityFigure> forecast(ForecastScenario scenario) {
-    Map<Estimate, Map<String, Double>> results = new HashMap<>();
+    Map<SpeedEstimate, Map<String, Double>> results = new HashMap<>();
     Map<String, CapacityFigure> times = new LinkedHashMap<>();
     for (String group : view.groups()) {
-      ToDoubleFunction<Estimate> seconds =
+      ToDoubleFunction<SpeedEstimate> seconds =
           estimate ->
               results
                   .computeIfAbsent(estimate, key -> simulate(scenario, key))
@@ -125,7 +125,7 @@ public final class RecoveryModel {
   }
 
   /** Builds the figure for a scenario's recovery time from its seconds in each estimate. */
-  CapacityFigure recoveryTime(ForecastScenario scenario, ToDoubleFunction<Estimate> seconds) {
+  CapacityFigure recoveryTime(ForecastScenario scenario, ToDoubleFunction<SpeedEstimate> seconds) {
     CapacityFigure.Basis basis =
         CapacityFigure.Basis.forScale(scenario.backlog() / drillScenario().backlog());
     CapacityFigure time =
@@ -135,7 +135,7 @@ public final class RecoveryModel {
   }
 
   /** Returns each measured group's recovery seconds, which are infinite if it never catches up. */
-  Map<String, Double> simulate(ForecastScenario scenario, Estimate estimate) {
+  Map<String, Double> simulate(ForecastScenario scenario, SpeedEstimate estimate) {
     Drill drill = drill(scenario);
     Map<String, SimulatedCluster.Consumers> groups = new HashMap<>();
     Map<String, Long> lags = new HashMap<>();
@@ -180,7 +180,7 @@ public final class RecoveryModel {
   }
 
   private SimulatedCluster.Consumers consumers(
-      String group, ForecastScenario scenario, Estimate estimate) {
+      String group, ForecastScenario scenario, SpeedEstimate estimate) {
     DrainFit fit = fits.get(group);
     if (fit == null) {
       return SimulatedCluster.Consumers.draining(Long.MAX_VALUE);

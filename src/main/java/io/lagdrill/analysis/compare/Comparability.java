@@ -18,39 +18,40 @@ import java.util.Optional;
  * @param harder whether the later run had a larger backlog or more traffic
  */
 public record Comparability(
-    List<Obstacle> obstacles, List<Obstacle> timeObstacles, boolean harder) {
+    List<ComparisonObstacle> obstacles, List<ComparisonObstacle> timeObstacles, boolean harder) {
   /** Two figures that differ by no more than this share count as equal. */
   private static final double TOLERANCE = 0.05;
 
   static Comparability of(RunView before, RunView after) {
-    List<Obstacle> obstacles = new ArrayList<>();
+    List<ComparisonObstacle> obstacles = new ArrayList<>();
     obstacleIn(before).ifPresent(obstacles::add);
     obstacleIn(after).ifPresent(obstacles::add);
     List<String> shared = after.groups().stream().filter(before.groups()::contains).toList();
     if (shared.isEmpty()) {
-      obstacles.add(new Obstacle.NoCommonGroup());
+      obstacles.add(new ComparisonObstacle.NoCommonGroup());
     }
     if (!obstacles.isEmpty()) {
       return new Comparability(obstacles, List.of(), false);
     }
 
-    List<Obstacle> timeObstacles = new ArrayList<>();
+    List<ComparisonObstacle> timeObstacles = new ArrayList<>();
     for (String group : shared) {
       if (differ(before.meanBytes(group), after.meanBytes(group))) {
         obstacles.add(
-            new Obstacle.MessageSizeChanged(
+            new ComparisonObstacle.MessageSizeChanged(
                 group, before.meanBytes(group), after.meanBytes(group)));
       }
       if (differ(backlog(before, group), backlog(after, group))) {
         timeObstacles.add(
-            new Obstacle.BacklogChanged(group, backlog(before, group), backlog(after, group)));
+            new ComparisonObstacle.BacklogChanged(
+                group, backlog(before, group), backlog(after, group)));
       }
     }
     if (!obstacles.isEmpty()) {
       return new Comparability(obstacles, timeObstacles, false);
     }
     if (differ(traffic(before), traffic(after))) {
-      timeObstacles.add(new Obstacle.TrafficChanged(traffic(before), traffic(after)));
+      timeObstacles.add(new ComparisonObstacle.TrafficChanged(traffic(before), traffic(after)));
     }
     boolean harder =
         grew(traffic(before), traffic(after))
@@ -59,20 +60,21 @@ public record Comparability(
     return new Comparability(obstacles, timeObstacles, harder);
   }
 
-  private static Optional<Obstacle> obstacleIn(RunView run) {
+  private static Optional<ComparisonObstacle> obstacleIn(RunView run) {
     String id = run.stored().header().run();
     RecoveryResult slowest = run.slowest().orElse(null);
     if (run.smoke()) {
-      return Optional.of(new Obstacle.SmokeRun(id));
+      return Optional.of(new ComparisonObstacle.SmokeRun(id));
     }
     if (slowest == null) {
-      return Optional.of(new Obstacle.NoRecovery(id));
+      return Optional.of(new ComparisonObstacle.NoRecovery(id));
     }
     if (slowest.allGroups().disturbedBy() != null) {
-      return Optional.of(new Obstacle.DisturbedRecovery(id, slowest.allGroups().disturbedBy()));
+      return Optional.of(
+          new ComparisonObstacle.DisturbedRecovery(id, slowest.allGroups().disturbedBy()));
     }
     return !slowest.caughtUp() && interrupted(run)
-        ? Optional.of(new Obstacle.InterruptedRecovery(id))
+        ? Optional.of(new ComparisonObstacle.InterruptedRecovery(id))
         : Optional.empty();
   }
 

@@ -115,19 +115,21 @@ public final class RunComparison {
   }
 
   /** Returns why the audits do not show that both runs did the same work, if they do not. */
-  public Optional<Obstacle> auditObstacle() {
+  public Optional<ComparisonObstacle> auditObstacle() {
     if (latest().audit().isUndecided() || previous().audit().isUndecided()) {
-      return Optional.of(new Obstacle.AuditMissing(latest().audit().isUndecided()));
+      return Optional.of(new ComparisonObstacle.AuditMissing(latest().audit().isUndecided()));
     }
     AuditResult before = previous().auditResult();
     AuditResult after = latest().auditResult();
     return latest().view().groups().stream()
         .filter(previous().view().groups()::contains)
         .filter(group -> before.scope(group) != after.scope(group))
-        .<Obstacle>map(
-            group -> new Obstacle.AuditScopeChanged(group, before.scope(group), after.scope(group)))
+        .<ComparisonObstacle>map(
+            group ->
+                new ComparisonObstacle.AuditScopeChanged(
+                    group, before.scope(group), after.scope(group)))
         .findFirst()
-        .or(() -> after.tooManyRejections().map(Obstacle.TooManyRejections::new));
+        .or(() -> after.tooManyRejections().map(ComparisonObstacle.TooManyRejections::new));
   }
 
   /**

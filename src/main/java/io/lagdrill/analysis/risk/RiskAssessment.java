@@ -22,7 +22,7 @@ public record RiskAssessment(List<Risk> raised, Map<RiskId, MissingEvidence> unc
     new ConsumerRisks(collector, view).check();
     new PartitionRisks(collector, view).check();
     new BrokerRisks(collector, view).check();
-    new EnvironmentRisks(collector, view).check();
+    new RigRisks(collector, view).check();
     return collector.assessment();
   }
 

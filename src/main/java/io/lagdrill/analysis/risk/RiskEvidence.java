@@ -1,7 +1,7 @@
 package io.lagdrill.analysis.risk;
 
 import io.lagdrill.drill.SinkMode;
-import io.lagdrill.plan.EnvironmentWeakness;
+import io.lagdrill.plan.RigWeakness;
 import java.util.OptionalDouble;
 import java.util.OptionalInt;
 import java.util.OptionalLong;
@@ -130,5 +130,5 @@ public sealed interface RiskEvidence {
       implements RiskEvidence {}
 
   /** The servers differ from production so much that the figures do not carry over. */
-  record WeakEnvironment(EnvironmentWeakness.Facts facts) implements RiskEvidence {}
+  record WeakEnvironment(RigWeakness.Facts facts) implements RiskEvidence {}
 }

@@ -4,8 +4,8 @@ import io.lagdrill.core.error.UsageException;
 import io.lagdrill.core.unit.Rate;
 import io.lagdrill.drill.Drill;
 import io.lagdrill.drill.Phase;
+import io.lagdrill.drill.file.BacklogDrainSplitter;
 import io.lagdrill.drill.file.DrillLoader;
-import io.lagdrill.drill.file.DrillSplitter;
 import io.lagdrill.drill.file.LoadedDrill;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -100,7 +100,8 @@ public record SweepPlan(
             .or(
                 () ->
                     points.stream()
-                        .flatMap(point -> DrillSplitter.whyNotSplittable(point.drill()).stream())
+                        .flatMap(
+                            point -> BacklogDrainSplitter.whyNotSplittable(point.drill()).stream())
                         .findFirst());
     return new SweepPlan(points, repeat, target, whyNotShared.orElse(null));
   }
@@ -125,10 +126,12 @@ public record SweepPlan(
 
   /** Returns the points in the order in which a round runs them. Rounds count from 1. */
   public List<SweepPoint> round(int round) {
-    List<SweepPoint> order = new ArrayList<>(points);
-    if (round % 2 == 0) {
-      Collections.reverse(order);
-    }
-    return order;
+    return round % 2 == 0 ? reversed() : points;
+  }
+
+  public List<SweepPoint> reversed() {
+    List<SweepPoint> reversed = new ArrayList<>(points);
+    Collections.reverse(reversed);
+    return reversed;
   }
 }

@@ -2,7 +2,7 @@ package io.lagdrill.analysis.verdict;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.lagdrill.analysis.verdict.Observation.Simple;
+import io.lagdrill.analysis.verdict.CheckObservation.Simple;
 import io.lagdrill.drill.ConsumerActivity;
 import io.lagdrill.drill.Phase;
 import io.lagdrill.journal.AuditRecord;
@@ -88,16 +88,17 @@ public record AuditResult(StoredRun run) {
     List<Audited> withFindings =
         audited().stream().filter(group -> !group.counts().findings().isEmpty()).toList();
     if (!withFindings.isEmpty()) {
-      return List.of(Check.of(CLEAN, null, new Observation.AuditFindings(withFindings), false));
+      return List.of(
+          Check.of(CLEAN, null, new CheckObservation.AuditFindings(withFindings), false));
     }
     if (audit.failure() != null || audit.groups().isEmpty()) {
-      return List.of(Check.undecided(CLEAN, new Observation.AuditIncomplete(audit.failure())));
+      return List.of(Check.undecided(CLEAN, new CheckObservation.AuditIncomplete(audit.failure())));
     }
     return coverage().stream().map(AuditResult::checkWithoutFindings).toList();
   }
 
   private static Check checkWithoutFindings(Coverage coverage) {
-    Observation clean = new Observation.AuditClean(coverage);
+    CheckObservation clean = new CheckObservation.AuditClean(coverage);
     return switch (coverage.scope()) {
       case MESSAGES -> Check.of(CLEAN, 0.0, clean, true);
       case COUNT -> Check.of(new Check.RowCount(), 0.0, clean, true);
@@ -111,10 +112,10 @@ public record AuditResult(StoredRun run) {
   /**
    * Returns each way in which messages reached a sink and were not stored, or may not have been.
    */
-  public List<Reason> unstored() {
-    List<Reason> reasons = new ArrayList<>();
+  public List<VerdictReason> unstored() {
+    List<VerdictReason> reasons = new ArrayList<>();
     rejections().ifPresent(reasons::add);
-    worst(GroupAudit::unchanged).map(Reason.Unchanged::new).ifPresent(reasons::add);
+    worst(GroupAudit::unchanged).map(VerdictReason.Unchanged::new).ifPresent(reasons::add);
     audited().stream()
         .filter(
             group ->
@@ -122,7 +123,7 @@ public record AuditResult(StoredRun run) {
                     && run.drill().group(group.name()).runsUserSql()
                     && group.counts().unchanged() == null)
         .findFirst()
-        .ifPresent(group -> reasons.add(new Reason.Uncounted(group.name())));
+        .ifPresent(group -> reasons.add(new VerdictReason.Uncounted(group.name())));
     return reasons;
   }
 
@@ -134,7 +135,7 @@ public record AuditResult(StoredRun run) {
   }
 
   /** Returns the rejections if there are so many that the drill is inconclusive. */
-  public Optional<Reason.Rejected> tooManyRejections() {
+  public Optional<VerdictReason.Rejected> tooManyRejections() {
     boolean expected =
         run.drill().expect().stream()
             .anyMatch(one -> one.isOnRejected() && coversAllWrites(one.during()));
@@ -155,9 +156,10 @@ public record AuditResult(StoredRun run) {
             .allMatch(phase -> during.stream().anyMatch(phase::is));
   }
 
-  private Optional<Reason.Rejected> rejections() {
+  private Optional<VerdictReason.Rejected> rejections() {
     return worst(GroupAudit::rejected)
-        .map(worst -> new Reason.Rejected(worst, of(worst.name()).orElseThrow().rejection()));
+        .map(
+            worst -> new VerdictReason.Rejected(worst, of(worst.name()).orElseThrow().rejection()));
   }
 
   private Optional<WorstGroup> worst(Function<GroupAudit, @Nullable Long> counter) {

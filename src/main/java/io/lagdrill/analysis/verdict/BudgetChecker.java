@@ -2,7 +2,7 @@ package io.lagdrill.analysis.verdict;
 
 import io.lagdrill.analysis.run.RecoveryResult;
 import io.lagdrill.analysis.run.RunView;
-import io.lagdrill.analysis.verdict.Observation.Simple;
+import io.lagdrill.analysis.verdict.CheckObservation.Simple;
 import io.lagdrill.drill.Phase;
 import io.lagdrill.engine.RecoveryState;
 import java.util.Collections;
@@ -37,16 +37,16 @@ record BudgetChecker(RunView view) {
             Comparator.comparing(RecoveryResult::missed)
                 .thenComparing(RecoveryResult.bySlowness()));
     RecoveryState allGroups = slowest.allGroups();
-    Observation time = new Observation.SlowestRecovery(slowest);
+    CheckObservation time = new CheckObservation.SlowestRecovery(slowest);
     if (slowest.missed()) {
       return Check.of(subject, slowest.groupRecovery().seconds(), time, false);
     }
     if (allGroups.disturbedBy() != null) {
-      return Check.undecided(subject, new Observation.Disturbed(allGroups.disturbedBy()));
+      return Check.undecided(subject, new CheckObservation.Disturbed(allGroups.disturbedBy()));
     }
     Optional<RecoveryResult.Doubt> doubt = slowest.doubt();
     if (doubt.isPresent()) {
-      return Check.undecided(subject, new Observation.DoubtfulMiss(slowest, doubt.get()));
+      return Check.undecided(subject, new CheckObservation.DoubtfulMiss(slowest, doubt.get()));
     }
     if (!slowest.caughtUp()) {
       return Check.undecided(subject, time);
@@ -57,7 +57,7 @@ record BudgetChecker(RunView view) {
     long sent = slowest.phaseState().produced();
     if (sent + 1 < allGroups.scheduledMessages() * MIN_TRAFFIC_SHARE) {
       return Check.undecided(
-          subject, new Observation.TooLittleTraffic(sent, allGroups.scheduledMessages()));
+          subject, new CheckObservation.TooLittleTraffic(sent, allGroups.scheduledMessages()));
     }
     return Check.of(subject, slowest.seconds(), time, true);
   }

@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 public record Check(
     Subject subject,
     @Nullable Double observed,
-    Observation observation,
+    CheckObservation observation,
     Verdict result,
     boolean skipped) {
   /** What a check requires. */
@@ -37,15 +37,15 @@ public record Check(
   public record UnauditedGroups(List<String> groups) implements Subject {}
 
   static Check of(
-      Subject subject, @Nullable Double observed, Observation observation, boolean holds) {
+      Subject subject, @Nullable Double observed, CheckObservation observation, boolean holds) {
     return new Check(subject, observed, observation, holds ? Verdict.PASS : Verdict.FAIL, false);
   }
 
-  static Check undecided(Subject subject, Observation why) {
+  static Check undecided(Subject subject, CheckObservation why) {
     return new Check(subject, null, why, Verdict.INCONCLUSIVE, false);
   }
 
-  static Check skipped(Subject subject, Observation why) {
+  static Check skipped(Subject subject, CheckObservation why) {
     return new Check(subject, null, why, Verdict.INCONCLUSIVE, true);
   }
 

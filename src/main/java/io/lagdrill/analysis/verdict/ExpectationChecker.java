@@ -7,7 +7,7 @@ import io.lagdrill.analysis.risk.RiskAssessment;
 import io.lagdrill.analysis.run.RecoveryResult;
 import io.lagdrill.analysis.run.RunView;
 import io.lagdrill.analysis.run.SeriesSlice;
-import io.lagdrill.analysis.verdict.Observation.Simple;
+import io.lagdrill.analysis.verdict.CheckObservation.Simple;
 import io.lagdrill.core.signal.Signal;
 import io.lagdrill.core.unit.Dimension;
 import io.lagdrill.drill.Expectation;
@@ -53,8 +53,8 @@ record ExpectationChecker(RunView view, Expectation expectation) {
             && rows.stalledSeconds() > 0
             && compare(claim.threshold(), statistic(claim, rows.withoutStalls())).result()
                 != Verdict.FAIL;
-    return causedByStall && check.observation() instanceof Observation.Value value
-        ? undecided(new Observation.OnlyDuringStall(value))
+    return causedByStall && check.observation() instanceof CheckObservation.Value value
+        ? undecided(new CheckObservation.OnlyDuringStall(value))
         : check;
   }
 
@@ -68,11 +68,11 @@ record ExpectationChecker(RunView view, Expectation expectation) {
     RiskAssessment risks = risksDuring.apply(during);
     MissingEvidence missing = risks.unchecked().get(id);
     if (missing != null) {
-      return undecided(new Observation.RiskUnchecked(missing));
+      return undecided(new CheckObservation.RiskUnchecked(missing));
     }
     return risks
         .find(id)
-        .map(risk -> decided(1.0, new Observation.RiskRaised(risk), false))
+        .map(risk -> decided(1.0, new CheckObservation.RiskRaised(risk), false))
         .orElse(decided(0.0, Simple.RISK_ABSENT, true));
   }
 
@@ -129,7 +129,9 @@ record ExpectationChecker(RunView view, Expectation expectation) {
       return check;
     }
     return undecided(
-        disturbance.<Observation>map(Observation.Disturbed::new).orElse(Simple.NO_RECOVERY));
+        disturbance
+            .<CheckObservation>map(CheckObservation.Disturbed::new)
+            .orElse(Simple.NO_RECOVERY));
   }
 
   /** The true time lies between two bounds, and the claim is decided only if both agree on it. */
@@ -137,11 +139,11 @@ record ExpectationChecker(RunView view, Expectation expectation) {
     boolean holds =
         threshold.holds(slowest.caughtUp() ? slowest.seconds() : Double.POSITIVE_INFINITY);
     if (threshold.holds(slowest.minSeconds()) != holds) {
-      return undecided(new Observation.UncertainTime(slowest));
+      return undecided(new CheckObservation.UncertainTime(slowest));
     }
     return slowest.caughtUp()
         ? compare(threshold, OptionalDouble.of(slowest.seconds()))
-        : decided(null, new Observation.StillBehind(slowest), holds);
+        : decided(null, new CheckObservation.StillBehind(slowest), holds);
   }
 
   private Check recoveryRate(Threshold threshold, List<RecoveryResult> recoveries) {
@@ -214,14 +216,14 @@ record ExpectationChecker(RunView view, Expectation expectation) {
     boolean relative =
         expectation.that().text().contains("%") && threshold.dimension() != Dimension.SHARE;
     return decided(
-        value, new Observation.Value(value, threshold, relative), threshold.holds(value));
+        value, new CheckObservation.Value(value, threshold, relative), threshold.holds(value));
   }
 
-  private Check decided(@Nullable Double observed, Observation observation, boolean holds) {
+  private Check decided(@Nullable Double observed, CheckObservation observation, boolean holds) {
     return Check.of(new Check.Expected(expectation), observed, observation, holds);
   }
 
-  private Check undecided(Observation why) {
+  private Check undecided(CheckObservation why) {
     return Check.undecided(new Check.Expected(expectation), why);
   }
 }

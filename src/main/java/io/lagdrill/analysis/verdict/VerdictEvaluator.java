@@ -23,7 +23,7 @@ public final class VerdictEvaluator {
   private static final int MAX_LISTED_SHORTFALLS = 3;
 
   /** A verdict, the reason that decided it, and the facts that are reported with it. */
-  public record Result(Verdict verdict, Reason cause, List<Reason> notes) {}
+  public record Result(Verdict verdict, VerdictReason cause, List<VerdictReason> notes) {}
 
   private final RunView view;
   private final AuditResult audit;
@@ -60,15 +60,15 @@ public final class VerdictEvaluator {
 
   public Result evaluate() {
     if (audit.overall().result() == Verdict.FAIL) {
-      return result(Verdict.FAIL, new Reason.AuditFailed(audit.overall()));
+      return result(Verdict.FAIL, new VerdictReason.AuditFailed(audit.overall()));
     }
     DrillEnding ending = view.ending().orElse(null);
     if (ending == null) {
-      return result(Verdict.INTERRUPTED, new Reason.Unfinished());
+      return result(Verdict.INTERRUPTED, new VerdictReason.Unfinished());
     }
     return switch (ending.kind()) {
-      case ABORTED -> result(Verdict.ABORTED, new Reason.EndedEarly(ending));
-      case INTERRUPTED, BROKEN -> result(Verdict.INTERRUPTED, new Reason.EndedEarly(ending));
+      case ABORTED -> result(Verdict.ABORTED, new VerdictReason.EndedEarly(ending));
+      case INTERRUPTED, BROKEN -> result(Verdict.INTERRUPTED, new VerdictReason.EndedEarly(ending));
       case FINISHED, TIMED_OUT ->
           reasonToFail(ending)
               .map(reason -> result(Verdict.FAIL, reason))
@@ -77,38 +77,38 @@ public final class VerdictEvaluator {
     };
   }
 
-  private Result result(Verdict verdict, Reason cause) {
-    List<Reason> notes = new ArrayList<>(audit.unstored());
+  private Result result(Verdict verdict, VerdictReason cause) {
+    List<VerdictReason> notes = new ArrayList<>(audit.unstored());
     shortfalls.stream()
         .sorted(Comparator.comparingDouble(LoadShortfall::share).reversed())
         .limit(MAX_LISTED_SHORTFALLS)
-        .forEach(shortfall -> notes.add(new Reason.Shortfall(shortfall)));
+        .forEach(shortfall -> notes.add(new VerdictReason.Shortfall(shortfall)));
     if (shortfalls.size() > MAX_LISTED_SHORTFALLS) {
-      notes.add(new Reason.MoreShortfalls(shortfalls.size() - MAX_LISTED_SHORTFALLS));
+      notes.add(new VerdictReason.MoreShortfalls(shortfalls.size() - MAX_LISTED_SHORTFALLS));
     }
     double stalled = view.rows().stalledSeconds();
     if (stalled > 0) {
-      notes.add(new Reason.Stalled(stalled));
+      notes.add(new VerdictReason.Stalled(stalled));
     }
     notes.remove(cause);
     return new Result(verdict, cause, List.copyOf(notes));
   }
 
-  private Optional<Reason> reasonToFail(DrillEnding ending) {
+  private Optional<VerdictReason> reasonToFail(DrillEnding ending) {
     Optional<RecoveryResult> late =
         view.recoveries().stream()
             .filter(one -> one.missed() && !view.smoke())
             .max(RecoveryResult.bySlowness());
     if (late.isPresent()) {
-      return late.map(Reason.BudgetMissed::new);
+      return late.map(VerdictReason.BudgetMissed::new);
     }
     if (ending.kind() == DrillEnding.Kind.TIMED_OUT && !timeoutIsExcused()) {
-      return Optional.of(new Reason.EndedEarly(ending));
+      return Optional.of(new VerdictReason.EndedEarly(ending));
     }
     return expectations.stream()
         .filter(check -> check.result() == Verdict.FAIL)
         .findFirst()
-        .map(Reason.ExpectationFailed::new);
+        .map(VerdictReason.ExpectationFailed::new);
   }
 
   /** A timeout is no failure if the last recovery was disturbed, or if any time is in doubt. */
@@ -120,8 +120,8 @@ public final class VerdictEvaluator {
             || view.recoveries().stream().anyMatch(one -> one.doubt().isPresent()));
   }
 
-  private Optional<Reason> reasonToDoubt() {
-    List<Reason> reasons = new ArrayList<>();
+  private Optional<VerdictReason> reasonToDoubt() {
+    List<VerdictReason> reasons = new ArrayList<>();
     audit.tooManyRejections().ifPresent(reasons::add);
     if (!view.smoke()) {
       view.drill().phases().stream()
@@ -134,14 +134,14 @@ public final class VerdictEvaluator {
     }
     shortfalls.stream()
         .filter(one -> one.phase().kind() == Phase.Kind.STEADY && one.unexplained())
-        .forEach(one -> reasons.add(new Reason.Shortfall(one)));
+        .forEach(one -> reasons.add(new VerdictReason.Shortfall(one)));
     checks.stream()
         .filter(Check::isUndecided)
-        .forEach(check -> reasons.add(new Reason.Undecided(check)));
+        .forEach(check -> reasons.add(new VerdictReason.Undecided(check)));
     return reasons.stream().findFirst();
   }
 
-  private Optional<Reason> backlogNotReached(Phase backlog) {
+  private Optional<VerdictReason> backlogNotReached(Phase backlog) {
     Optional<PhaseState> state =
         view.phases().stream().filter(one -> view.phaseOf(one).equals(backlog)).findFirst();
     // A phase that never began was passed over by a guard's `degrade`.
@@ -150,12 +150,12 @@ public final class VerdictEvaluator {
       case DONE, RUNNING -> Optional.empty();
       case TIMED_OUT, SKIPPED, DEGRADED ->
           Optional.of(
-              new Reason.BacklogNotReached(
+              new VerdictReason.BacklogNotReached(
                   backlog, outcome, state.map(PhaseState::peakLag).orElse(0L)));
     };
   }
 
-  private Optional<Reason> faultNotInjected(int index) {
+  private Optional<VerdictReason> faultNotInjected(int index) {
     String failure = null;
     for (FaultRecord record : view.stored().faults()) {
       if (record.fault() == index) {
@@ -165,12 +165,13 @@ public final class VerdictEvaluator {
         failure = record.failure();
       }
     }
-    return Optional.of(new Reason.FaultNotInjected(view.drill().faults().get(index), failure));
+    return Optional.of(
+        new VerdictReason.FaultNotInjected(view.drill().faults().get(index), failure));
   }
 
-  private Reason reasonToPass() {
+  private VerdictReason reasonToPass() {
     return view.smoke()
-        ? new Reason.SmokePassed(audit.coverage())
-        : new Reason.Passed(view.slowest().orElse(null), audit.coverage());
+        ? new VerdictReason.SmokePassed(audit.coverage())
+        : new VerdictReason.Passed(view.slowest().orElse(null), audit.coverage());
   }
 }

@@ -14,4 +14,9 @@ public class UsageException extends RuntimeException {
   public UsageException(String message, Throwable cause) {
     super(message, cause);
   }
+
+  /** Throws one. As a method reference, this turns an optional objection into a refusal. */
+  public static void raise(String message) {
+    throw new UsageException(message);
+  }
 }

@@ -7,8 +7,8 @@ import java.sql.Statement;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads a {@link SqlSink}'s receipts for the audit, because the user's tables do not identify the
- * messages.
+ * Reads a {@link UserSqlSink}'s receipts for the audit, because the user's tables do not identify
+ * the messages.
  *
  * @param checkCancelled is called for each receipt, and stops the scan by throwing
  */
@@ -28,7 +28,7 @@ public record ReceiptScan(PostgresAccess postgres, String table, Runnable checkC
   public record Summary(long rejected, @Nullable Long unchanged, @Nullable String rejection) {}
 
   /** Passes every message that has a receipt to the collector. */
-  public Summary read(MessageCollector collector) throws SQLException {
+  public Summary read(ScannedMessageHandler collector) throws SQLException {
     long rejected = 0;
     long unchanged = 0;
     boolean counted = true;

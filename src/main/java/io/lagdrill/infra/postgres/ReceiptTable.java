@@ -12,7 +12,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Writes the receipts from which a {@link SqlSink} is audited. Consecutive messages of a stream
+ * Writes the receipts from which a {@link UserSqlSink} is audited. Consecutive messages of a stream
  * share a receipt, and a corrupt or rejected message gets its own.
  */
 final class ReceiptTable {

@@ -18,7 +18,7 @@ import org.apache.kafka.common.TopicPartition;
 public final class SinkWriter {
   private final Sink sink;
   private final CheckpointTable checkpointTable;
-  private final SinkConnectionPool pool;
+  private final CircuitBreakerPool pool;
   private final SinkMetrics metrics;
 
   public SinkWriter(
@@ -32,12 +32,12 @@ public final class SinkWriter {
     sink = Sink.of(drill, names, group);
     checkpointTable = new CheckpointTable(names, group);
     pool =
-        new SinkConnectionPool(
+        new CircuitBreakerPool(
             postgres, names.sinkApplicationName(group), drill.breaker(), poolSize, metrics);
   }
 
   /** Returns the writer's connection pool, which the caller must close. */
-  public SinkConnectionPool pool() {
+  public CircuitBreakerPool pool() {
     return pool;
   }
 

@@ -7,7 +7,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
-/** Tracks the messages of one {@link SqlSink} batch that were rejected or changed no row. */
+/** Tracks the messages of one {@link UserSqlSink} batch that were rejected or changed no row. */
 final class StatementOutcomes {
   /** Maps each rejected message to the database's error. */
   final Map<SinkMessage, String> rejected = new HashMap<>();

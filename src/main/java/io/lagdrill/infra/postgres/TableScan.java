@@ -69,7 +69,7 @@ public record TableScan(
   }
 
   /** Scans the table with a new collector for each thread, and returns the collectors. */
-  public <C extends MessageCollector> List<C> read(Supplier<C> newCollector)
+  public <C extends ScannedMessageHandler> List<C> read(Supplier<C> newCollector)
       throws SQLException, InterruptedException {
     long pages = pages();
     int maxThreads = Math.min(MAX_THREADS, Runtime.getRuntime().availableProcessors());
@@ -113,7 +113,7 @@ public record TableScan(
         + (sink.prefill() > 0 ? " AND sequence >= 0" : "");
   }
 
-  private <C extends MessageCollector> C readWhere(String condition, C collector)
+  private <C extends ScannedMessageHandler> C readWhere(String condition, C collector)
       throws SQLException {
     String sql =
         "COPY (SELECT %s FROM %s WHERE %s) TO STDOUT (FORMAT binary)"
@@ -138,7 +138,7 @@ public record TableScan(
     return collector;
   }
 
-  private void decodeRow(ByteBuffer message, int rowStart, MessageCollector collector) {
+  private void decodeRow(ByteBuffer message, int rowStart, ScannedMessageHandler collector) {
     long sequence = message.getLong(rowStart + SEQUENCE_AT);
     long ordinal = message.getLong(rowStart + ORDINAL_AT);
     long stream = message.getLong(rowStart + STREAM_AT);

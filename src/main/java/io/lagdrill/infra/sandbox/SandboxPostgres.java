@@ -3,7 +3,7 @@ package io.lagdrill.infra.sandbox;
 import io.lagdrill.core.error.DrillException;
 import io.lagdrill.core.error.UsageException;
 import io.lagdrill.drill.SandboxSpec;
-import io.lagdrill.infra.postgres.StatementStatistics;
+import io.lagdrill.infra.postgres.PgStatStatements;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
@@ -163,7 +163,7 @@ final class SandboxPostgres {
       }
       server.launch();
       server.awaitLog("ready to accept connections");
-      StatementStatistics.createExtension(Sandbox.HOST + ":" + port, USER, password);
+      PgStatStatements.createExtension(Sandbox.HOST + ":" + port, USER, password);
     } catch (IOException | SQLException e) {
       throw new DrillException("could not start the sandbox's Postgres", e);
     }

@@ -2,8 +2,8 @@ package io.lagdrill.journal.format;
 
 import static io.lagdrill.journal.format.Conversions.mapValues;
 
-import io.lagdrill.engine.CaughtUpWindow;
 import io.lagdrill.engine.GroupRecovery;
+import io.lagdrill.engine.LowLagHistory;
 import io.lagdrill.engine.PeakRateEstimate;
 import io.lagdrill.engine.PhaseState;
 import io.lagdrill.engine.RecoveryState;
@@ -117,7 +117,7 @@ final class PhaseMapper {
         fromStored(group.sustained()),
         new PeakRateEstimate(peak.rate(), fromStored(peak.window()), peak.held(), peak.free()),
         group.steps().stream().map(PhaseMapper::fromStored).toList(),
-        new CaughtUpWindow(group.caughtUp().since(), group.caughtUp().lags()),
+        new LowLagHistory(group.caughtUp().since(), group.caughtUp().lags()),
         group.seconds());
   }
 

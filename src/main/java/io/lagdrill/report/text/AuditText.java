@@ -7,8 +7,8 @@ import static java.util.stream.Collectors.joining;
 import io.lagdrill.analysis.verdict.AuditResult;
 import io.lagdrill.analysis.verdict.AuditScope;
 import io.lagdrill.analysis.verdict.Check;
-import io.lagdrill.analysis.verdict.Reason;
 import io.lagdrill.analysis.verdict.Verdict;
+import io.lagdrill.analysis.verdict.VerdictReason;
 import io.lagdrill.core.unit.HumanFormat;
 import io.lagdrill.journal.GroupAudit;
 import java.util.ArrayList;
@@ -147,7 +147,7 @@ public final class AuditText {
         : String.join(", ", groups.subList(0, last)) + " and " + groups.get(last);
   }
 
-  static String rejected(Reason.Rejected it) {
+  static String rejected(VerdictReason.Rejected it) {
     AuditResult.WorstGroup worst = it.worst();
     return "the database rejected %s of the messages of %s (%s)%s%s"
         .formatted(
@@ -158,14 +158,14 @@ public final class AuditText {
             otherGroups(worst));
   }
 
-  static String unchanged(Reason.Unchanged it) {
+  static String unchanged(VerdictReason.Unchanged it) {
     AuditResult.WorstGroup worst = it.worst();
     return "%s of the statements of %s changed nothing (%s matched no row, or met a conflict)%s"
         .formatted(
             percent(worst.share()), worst.name(), exact(worst.messages()), otherGroups(worst));
   }
 
-  static String uncounted(Reason.Uncounted it) {
+  static String uncounted(VerdictReason.Uncounted it) {
     return "it is not known how many of the statements of " + it.group() + " changed a row";
   }
 

@@ -5,7 +5,7 @@ import static io.lagdrill.core.unit.HumanFormat.seconds;
 
 import io.lagdrill.analysis.run.RecoveryResult;
 import io.lagdrill.analysis.verdict.Check;
-import io.lagdrill.analysis.verdict.Observation;
+import io.lagdrill.analysis.verdict.CheckObservation;
 import io.lagdrill.core.unit.Dimension;
 import io.lagdrill.core.unit.HumanFormat;
 import io.lagdrill.drill.Expectation;
@@ -25,24 +25,24 @@ public final class CheckText {
           .on(Check.UnauditedGroups.class, it -> "an audit of " + AuditText.names(it.groups()))
           .build();
 
-  private static final Function<Observation, String> OBSERVATION =
-      new TypeSwitch<Observation, String>(Observation.class)
-          .on(Observation.Simple.class, CheckText::simple)
-          .on(Observation.Value.class, CheckText::value)
-          .on(Observation.OnlyDuringStall.class, CheckText::onlyDuringStall)
-          .on(Observation.RiskRaised.class, it -> RiskText.evidence(it.risk()))
-          .on(Observation.RiskUnchecked.class, it -> RiskText.missing(it.missing()))
+  private static final Function<CheckObservation, String> OBSERVATION =
+      new TypeSwitch<CheckObservation, String>(CheckObservation.class)
+          .on(CheckObservation.Simple.class, CheckText::simple)
+          .on(CheckObservation.Value.class, CheckText::value)
+          .on(CheckObservation.OnlyDuringStall.class, CheckText::onlyDuringStall)
+          .on(CheckObservation.RiskRaised.class, it -> RiskText.evidence(it.risk()))
+          .on(CheckObservation.RiskUnchecked.class, it -> RiskText.missing(it.missing()))
           .on(
-              Observation.SlowestRecovery.class,
+              CheckObservation.SlowestRecovery.class,
               it -> time(it.recovery()) + " (" + it.recovery().group() + ")")
-          .on(Observation.StillBehind.class, it -> time(it.recovery()))
-          .on(Observation.UncertainTime.class, it -> uncertainTime(it.recovery()))
-          .on(Observation.DoubtfulMiss.class, CheckText::doubtfulMiss)
-          .on(Observation.Disturbed.class, it -> "the recovery was disturbed by " + it.by())
-          .on(Observation.TooLittleTraffic.class, CheckText::tooLittleTraffic)
-          .on(Observation.AuditFindings.class, it -> AuditText.findings(it.groups()))
-          .on(Observation.AuditIncomplete.class, it -> AuditText.incomplete(it.failure()))
-          .on(Observation.AuditClean.class, it -> AuditText.clean(it.coverage()))
+          .on(CheckObservation.StillBehind.class, it -> time(it.recovery()))
+          .on(CheckObservation.UncertainTime.class, it -> uncertainTime(it.recovery()))
+          .on(CheckObservation.DoubtfulMiss.class, CheckText::doubtfulMiss)
+          .on(CheckObservation.Disturbed.class, it -> "the recovery was disturbed by " + it.by())
+          .on(CheckObservation.TooLittleTraffic.class, CheckText::tooLittleTraffic)
+          .on(CheckObservation.AuditFindings.class, it -> AuditText.findings(it.groups()))
+          .on(CheckObservation.AuditIncomplete.class, it -> AuditText.incomplete(it.failure()))
+          .on(CheckObservation.AuditClean.class, it -> AuditText.clean(it.coverage()))
           .build();
 
   private CheckText() {}
@@ -62,7 +62,7 @@ public final class CheckText {
         + (during.isEmpty() ? "" : " during " + String.join(", ", during));
   }
 
-  private static String simple(Observation.Simple observation) {
+  private static String simple(CheckObservation.Simple observation) {
     return switch (observation) {
       case NO_SAMPLES -> "no samples";
       case NO_RECOVERY -> "no recovery";
@@ -78,13 +78,13 @@ public final class CheckText {
     };
   }
 
-  private static String value(Observation.Value it) {
+  private static String value(CheckObservation.Value it) {
     Dimension unit = it.threshold().dimension();
     return unit.format(it.value())
         + (it.relative() ? " against " + unit.format(it.threshold().limit()) : "");
   }
 
-  private static String onlyDuringStall(Observation.OnlyDuringStall it) {
+  private static String onlyDuringStall(CheckObservation.OnlyDuringStall it) {
     return value(it.value()) + ", but only when lagdrill itself had stood still";
   }
 
@@ -97,7 +97,7 @@ public final class CheckText {
         + (recovery.stalledSeconds() > 0 ? ", with a stall of lagdrill itself" : "");
   }
 
-  private static String doubtfulMiss(Observation.DoubtfulMiss it) {
+  private static String doubtfulMiss(CheckObservation.DoubtfulMiss it) {
     RecoveryResult recovery = it.recovery();
     return switch (it.doubt()) {
       case LAG_UNREAD ->
@@ -115,7 +115,7 @@ public final class CheckText {
     };
   }
 
-  private static String tooLittleTraffic(Observation.TooLittleTraffic it) {
+  private static String tooLittleTraffic(CheckObservation.TooLittleTraffic it) {
     return "live traffic fell short, with %s of %s messages sent"
         .formatted(count((double) it.sent()), count(it.due()));
   }

@@ -5,7 +5,7 @@ import static java.util.stream.Collectors.joining;
 import io.lagdrill.analysis.Analysis;
 import io.lagdrill.analysis.compare.Comparability;
 import io.lagdrill.analysis.compare.ComparedMetric;
-import io.lagdrill.analysis.compare.Obstacle;
+import io.lagdrill.analysis.compare.ComparisonObstacle;
 import io.lagdrill.analysis.compare.Regression;
 import io.lagdrill.analysis.compare.RunComparison;
 import io.lagdrill.analysis.verdict.Verdict;
@@ -18,19 +18,19 @@ import java.util.function.Function;
 
 /** Puts the result of a comparison into words. */
 public record ComparisonText(RunComparison comparison) {
-  private static final Function<Obstacle, String> OBSTACLE =
-      new TypeSwitch<Obstacle, String>(Obstacle.class)
-          .on(Obstacle.SmokeRun.class, it -> "run " + it.run() + " is a smoke run")
-          .on(Obstacle.NoRecovery.class, it -> "run " + it.run() + " has no recovery")
+  private static final Function<ComparisonObstacle, String> OBSTACLE =
+      new TypeSwitch<ComparisonObstacle, String>(ComparisonObstacle.class)
+          .on(ComparisonObstacle.SmokeRun.class, it -> "run " + it.run() + " is a smoke run")
+          .on(ComparisonObstacle.NoRecovery.class, it -> "run " + it.run() + " has no recovery")
           .on(
-              Obstacle.DisturbedRecovery.class,
+              ComparisonObstacle.DisturbedRecovery.class,
               it -> "the recovery of run " + it.run() + " was disturbed by " + it.by())
           .on(
-              Obstacle.InterruptedRecovery.class,
+              ComparisonObstacle.InterruptedRecovery.class,
               it -> "run " + it.run() + " was interrupted in its recovery")
-          .on(Obstacle.NoCommonGroup.class, it -> "the runs have no group in common")
+          .on(ComparisonObstacle.NoCommonGroup.class, it -> "the runs have no group in common")
           .on(
-              Obstacle.MessageSizeChanged.class,
+              ComparisonObstacle.MessageSizeChanged.class,
               it ->
                   change(
                       "the message size of " + it.group(),
@@ -38,21 +38,21 @@ public record ComparisonText(RunComparison comparison) {
                       it.bytesBefore(),
                       it.bytesAfter()))
           .on(
-              Obstacle.BacklogChanged.class,
+              ComparisonObstacle.BacklogChanged.class,
               it ->
                   change("the backlog of " + it.group(), Dimension.COUNT, it.before(), it.after()))
           .on(
-              Obstacle.TrafficChanged.class,
+              ComparisonObstacle.TrafficChanged.class,
               it -> change("the live traffic", Dimension.RATE, it.before(), it.after()))
           .on(
-              Obstacle.AuditMissing.class,
+              ComparisonObstacle.AuditMissing.class,
               it -> (it.inLatest() ? "the latest run" : "the previous run") + " has no audit")
           .on(
-              Obstacle.AuditScopeChanged.class,
+              ComparisonObstacle.AuditScopeChanged.class,
               it ->
                   "what the audit checked for %s went from %s to %s"
                       .formatted(it.group(), it.before().key(), it.after().key()))
-          .on(Obstacle.TooManyRejections.class, it -> AuditText.rejected(it.rejected()))
+          .on(ComparisonObstacle.TooManyRejections.class, it -> AuditText.rejected(it.rejected()))
           .build();
 
   private static final Function<Regression, String> REGRESSION =
@@ -114,7 +114,7 @@ public record ComparisonText(RunComparison comparison) {
   }
 
   private String whyNotComparable() {
-    List<Obstacle> obstacles = comparison.comparability().obstacles();
+    List<ComparisonObstacle> obstacles = comparison.comparability().obstacles();
     if (!obstacles.isEmpty()) {
       return list(obstacles);
     }
@@ -137,7 +137,7 @@ public record ComparisonText(RunComparison comparison) {
         .reduce((ids, next) -> ids + ", " + next);
   }
 
-  private static String list(List<Obstacle> obstacles) {
+  private static String list(List<ComparisonObstacle> obstacles) {
     return obstacles.stream().map(OBSTACLE).collect(joining("; "));
   }
 

@@ -77,9 +77,9 @@ public record SweepText(SweepResults results) {
   }
 
   /** Shows the sum by which a topic's partitions were sized. */
-  public static String sum(PartitionSizing sizing) {
+  public static String explain(PartitionSizing sizing) {
     PartitionRule rule = sizing.rule();
-    return "%s needs %d partitions for %s: at %s each (measured with %d) that is %s, rounded up to %d, times 1.5 for headroom%s.%s"
+    return "%s needs %d partitions for %s: at %s each (measured with %d) that is %s, rounded up to %d, times %s for headroom%s.%s"
         .formatted(
             sizing.topic(),
             rule.partitions(),
@@ -88,6 +88,7 @@ public record SweepText(SweepResults results) {
             sizing.measuredAt(),
             HumanFormat.count(rule.required()),
             rule.rounded(),
+            PartitionRule.HEADROOM,
             rule.consumers() > rule.rounded() * PartitionRule.HEADROOM
                 ? ", and no fewer than its " + rule.consumers() + " consumers"
                 : "",
@@ -102,7 +103,7 @@ public record SweepText(SweepResults results) {
     points()
         .forEach(
             point -> point.whyNoPass().ifPresent(why -> notes.add(point.label() + ": " + why)));
-    results.partitionSizings().forEach(sizing -> notes.add(sum(sizing)));
+    results.partitionSizings().forEach(sizing -> notes.add(explain(sizing)));
     if (points().get(0).loaded.origin().smoke()) {
       notes.add(
           "This is a smoke run, with consumers and partitions cut down: its figures say nothing of"

@@ -7,7 +7,7 @@ import io.lagdrill.analysis.Analysis;
 import io.lagdrill.analysis.run.RecoveryResult;
 import io.lagdrill.analysis.verdict.Check;
 import io.lagdrill.analysis.verdict.LoadShortfall;
-import io.lagdrill.analysis.verdict.Reason;
+import io.lagdrill.analysis.verdict.VerdictReason;
 import io.lagdrill.core.unit.HumanFormat;
 import io.lagdrill.drill.Fault;
 import io.lagdrill.engine.DrillEnding;
@@ -16,28 +16,28 @@ import java.util.function.Function;
 
 /** Puts the reasons for a verdict into words. */
 public final class VerdictText {
-  private static final Function<Reason, String> REASON =
-      new TypeSwitch<Reason, String>(Reason.class)
-          .on(Reason.AuditFailed.class, it -> AuditText.failure(it.audit()))
+  private static final Function<VerdictReason, String> REASON =
+      new TypeSwitch<VerdictReason, String>(VerdictReason.class)
+          .on(VerdictReason.AuditFailed.class, it -> AuditText.failure(it.audit()))
           .on(
-              Reason.Unfinished.class,
+              VerdictReason.Unfinished.class,
               it -> "the run has not ended: it was killed, or is still going")
-          .on(Reason.EndedEarly.class, VerdictText::endedEarly)
-          .on(Reason.BudgetMissed.class, it -> budgetMissed(it.recovery()))
-          .on(Reason.ExpectationFailed.class, it -> expectationFailed(it.check()))
-          .on(Reason.Undecided.class, it -> undecided(it.check()))
-          .on(Reason.BacklogNotReached.class, VerdictText::backlogNotReached)
-          .on(Reason.FaultNotInjected.class, VerdictText::faultNotInjected)
-          .on(Reason.SmokePassed.class, VerdictText::smokePassed)
-          .on(Reason.Passed.class, VerdictText::passed)
-          .on(Reason.Rejected.class, AuditText::rejected)
-          .on(Reason.Unchanged.class, AuditText::unchanged)
-          .on(Reason.Uncounted.class, AuditText::uncounted)
-          .on(Reason.Shortfall.class, it -> shortfall(it.load()))
+          .on(VerdictReason.EndedEarly.class, VerdictText::endedEarly)
+          .on(VerdictReason.BudgetMissed.class, it -> budgetMissed(it.recovery()))
+          .on(VerdictReason.ExpectationFailed.class, it -> expectationFailed(it.check()))
+          .on(VerdictReason.Undecided.class, it -> undecided(it.check()))
+          .on(VerdictReason.BacklogNotReached.class, VerdictText::backlogNotReached)
+          .on(VerdictReason.FaultNotInjected.class, VerdictText::faultNotInjected)
+          .on(VerdictReason.SmokePassed.class, VerdictText::smokePassed)
+          .on(VerdictReason.Passed.class, VerdictText::passed)
+          .on(VerdictReason.Rejected.class, AuditText::rejected)
+          .on(VerdictReason.Unchanged.class, AuditText::unchanged)
+          .on(VerdictReason.Uncounted.class, AuditText::uncounted)
+          .on(VerdictReason.Shortfall.class, it -> shortfall(it.load()))
           .on(
-              Reason.MoreShortfalls.class,
+              VerdictReason.MoreShortfalls.class,
               it -> HumanFormat.countOf(it.phases(), "more phase") + " fell short too")
-          .on(Reason.Stalled.class, it -> stall(it.seconds()))
+          .on(VerdictReason.Stalled.class, it -> stall(it.seconds()))
           .build();
 
   private VerdictText() {}
@@ -49,13 +49,13 @@ public final class VerdictText {
     boolean namesStall = cause.contains("stood still");
     StringJoiner text = new StringJoiner("; ").add(cause);
     analysis.notes().stream()
-        .filter(note -> !(namesStall && note instanceof Reason.Stalled))
+        .filter(note -> !(namesStall && note instanceof VerdictReason.Stalled))
         .forEach(note -> text.add(of(note)));
     return text.toString();
   }
 
   /** Returns one reason as a clause. */
-  static String of(Reason reason) {
+  static String of(VerdictReason reason) {
     return REASON.apply(reason);
   }
 
@@ -63,7 +63,7 @@ public final class VerdictText {
     return "lagdrill itself stood still for " + seconds(seconds);
   }
 
-  private static String endedEarly(Reason.EndedEarly it) {
+  private static String endedEarly(VerdictReason.EndedEarly it) {
     return (it.ending().kind() == DrillEnding.Kind.BROKEN ? "lagdrill failed: " : "")
         + it.ending().reason();
   }
@@ -88,7 +88,7 @@ public final class VerdictText {
             .formatted(CheckText.expected(check), CheckText.observed(check));
   }
 
-  private static String backlogNotReached(Reason.BacklogNotReached it) {
+  private static String backlogNotReached(VerdictReason.BacklogNotReached it) {
     String how =
         switch (it.outcome()) {
           case TIMED_OUT -> "timed out";
@@ -103,7 +103,7 @@ public final class VerdictText {
     return "the backlog was never reached: %s %s %s".formatted(it.phase().name(), how, when);
   }
 
-  private static String faultNotInjected(Reason.FaultNotInjected it) {
+  private static String faultNotInjected(VerdictReason.FaultNotInjected it) {
     Fault fault = it.fault();
     String why =
         it.failure() != null
@@ -112,12 +112,12 @@ public final class VerdictText {
     return "the fault %s never took effect: %s".formatted(fault.kind().key(), why);
   }
 
-  private static String smokePassed(Reason.SmokePassed it) {
+  private static String smokePassed(VerdictReason.SmokePassed it) {
     return "smoke run: it finished, and %s; its figures say nothing of production"
         .formatted(AuditText.claim(it.audit()));
   }
 
-  private static String passed(Reason.Passed it) {
+  private static String passed(VerdictReason.Passed it) {
     RecoveryResult slowest = it.slowest();
     String drill =
         slowest == null

@@ -3,7 +3,7 @@ package io.lagdrill.runtime.audit;
 import io.lagdrill.engine.protocol.Ledger;
 import io.lagdrill.engine.protocol.SequenceRanges;
 import io.lagdrill.engine.protocol.StreamId;
-import io.lagdrill.infra.postgres.MessageCollector;
+import io.lagdrill.infra.postgres.ScannedMessageHandler;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;
@@ -11,15 +11,15 @@ import java.util.Set;
 /**
  * Collects, by stream, the messages that a scan finds in a table or in the unread part of a topic.
  */
-final class FoundMessages implements MessageCollector {
+final class FoundMessages implements ScannedMessageHandler {
   private final Ledger ledger;
   private final Map<StreamId, Long> sent = new HashMap<>();
-  private final Map<StreamId, SequenceRuns> streams = new HashMap<>();
+  private final Map<StreamId, FoundSequences> streams = new HashMap<>();
   private long corrupt;
 
   // These cache the lookups for the last message's stream, which the next nearly always shares.
   private StreamId cachedStream = new StreamId(0, -1, -1);
-  private SequenceRuns cachedRuns = new SequenceRuns();
+  private FoundSequences cachedRuns = new FoundSequences();
   private long cachedSent;
   private boolean cachedClosed;
 
@@ -39,7 +39,7 @@ final class FoundMessages implements MessageCollector {
         || topic != cachedStream.topic()
         || partition != cachedStream.partition()) {
       cachedStream = new StreamId(origin, topic, partition);
-      cachedRuns = streams.computeIfAbsent(cachedStream, unseen -> new SequenceRuns());
+      cachedRuns = streams.computeIfAbsent(cachedStream, unseen -> new FoundSequences());
       cachedSent = sent.getOrDefault(cachedStream, 0L);
       cachedClosed = ledger.closed().contains(origin);
     }
@@ -56,7 +56,7 @@ final class FoundMessages implements MessageCollector {
   void addAll(FoundMessages other) {
     other.streams.forEach(
         (stream, runs) ->
-            streams.computeIfAbsent(stream, unseen -> new SequenceRuns()).addAll(runs));
+            streams.computeIfAbsent(stream, unseen -> new FoundSequences()).addAll(runs));
     corrupt += other.corrupt;
   }
 
@@ -65,7 +65,7 @@ final class FoundMessages implements MessageCollector {
   }
 
   SequenceRanges sequences(StreamId stream) {
-    return streams.getOrDefault(stream, new SequenceRuns()).sequences();
+    return streams.getOrDefault(stream, new FoundSequences()).sequences();
   }
 
   long size() {
@@ -73,11 +73,11 @@ final class FoundMessages implements MessageCollector {
   }
 
   long duplicated() {
-    return streams.values().stream().mapToLong(SequenceRuns::duplicated).sum();
+    return streams.values().stream().mapToLong(FoundSequences::duplicated).sum();
   }
 
   long reordered() {
-    return streams.values().stream().mapToLong(SequenceRuns::reordered).sum();
+    return streams.values().stream().mapToLong(FoundSequences::reordered).sum();
   }
 
   long corrupt() {

@@ -3,7 +3,7 @@ package io.lagdrill.runtime.drain;
 import io.lagdrill.drill.ConsumerActivity;
 import io.lagdrill.engine.protocol.GroupOrder;
 import io.lagdrill.engine.protocol.GroupTally;
-import io.lagdrill.infra.postgres.SinkConnectionPool;
+import io.lagdrill.infra.postgres.CircuitBreakerPool;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -89,7 +89,7 @@ final class ConsumerPool {
     int owners = (int) members.stream().filter(DrainConsumer::ownsPartitions).count();
     return context.metrics.tally(
         owners,
-        context.writer == null ? SinkConnectionPool.Status.NONE : context.writer.pool().status());
+        context.writer == null ? CircuitBreakerPool.Status.NONE : context.writer.pool().status());
   }
 
   void stopAll() {

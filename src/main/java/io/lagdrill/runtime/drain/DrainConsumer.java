@@ -21,7 +21,7 @@ final class DrainConsumer {
 
   private static final Duration DEFAULT_SESSION_TIMEOUT = Duration.ofSeconds(45);
 
-  final ConsumerControl control = new ConsumerControl();
+  final ConsumerStopFlags control = new ConsumerStopFlags();
   private final CountDownLatch shutdown = new CountDownLatch(1);
   private final RecordQueue queue;
   private final Thread pollThread;

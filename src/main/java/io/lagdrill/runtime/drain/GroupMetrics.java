@@ -5,7 +5,7 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import io.lagdrill.core.MonotonicClock;
 import io.lagdrill.engine.protocol.GroupTally;
 import io.lagdrill.engine.protocol.LatencyHistogram;
-import io.lagdrill.infra.postgres.SinkConnectionPool;
+import io.lagdrill.infra.postgres.CircuitBreakerPool;
 import io.lagdrill.infra.postgres.SinkMetrics;
 import java.util.EnumMap;
 import java.util.Map;
@@ -64,7 +64,7 @@ final class GroupMetrics implements SinkMetrics {
   }
 
   /** Returns the totals so far. {@code owners} is the number of consumers that own a partition. */
-  GroupTally tally(int owners, SinkConnectionPool.Status pool) {
+  GroupTally tally(int owners, CircuitBreakerPool.Status pool) {
     GroupTally.Gauges levels =
         new GroupTally.Gauges(
             owners,

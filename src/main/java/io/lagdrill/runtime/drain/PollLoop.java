@@ -44,7 +44,7 @@ final class PollLoop implements ConsumerRebalanceListener {
   private final List<String> allTopics;
   private final GroupContext context;
   private final RecordQueue queue;
-  private final ConsumerControl control;
+  private final ConsumerStopFlags control;
   private final Map<TopicPartition, PartitionLease> leases = new HashMap<>();
   private long lastCommitNanos = System.nanoTime() - COMMIT_INTERVAL_NANOS;
   private boolean committing;
@@ -56,7 +56,7 @@ final class PollLoop implements ConsumerRebalanceListener {
       List<String> allTopics,
       GroupContext context,
       RecordQueue queue,
-      ConsumerControl control) {
+      ConsumerStopFlags control) {
     this.consumer = consumer;
     this.allTopics = allTopics;
     this.context = context;

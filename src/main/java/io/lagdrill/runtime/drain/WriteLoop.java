@@ -26,9 +26,9 @@ final class WriteLoop {
 
   private final GroupContext context;
   private final RecordQueue queue;
-  private final ConsumerControl control;
+  private final ConsumerStopFlags control;
 
-  WriteLoop(GroupContext context, RecordQueue queue, ConsumerControl control) {
+  WriteLoop(GroupContext context, RecordQueue queue, ConsumerStopFlags control) {
     this.context = context;
     this.queue = queue;
     this.control = control;

@@ -44,13 +44,13 @@ public final class RemoteExecutor implements OrderExecutor, AutoCloseable {
   private static final Duration FINAL_REPORT_TIMEOUT = Duration.ofSeconds(15);
   private static final Duration NO_WORKERS_TIMEOUT = Duration.ofMinutes(2);
 
-  private final WorkerTopics workerTopics;
+  private final ControlTopics controlTopics;
   private final DrillFingerprint fingerprint;
   private final int workers;
   private final Listener listener;
   private final String term = UUID.randomUUID().toString();
   private final OrderSplitter splitter = new OrderSplitter();
-  private final WorkerTopics.Publisher publisher;
+  private final ControlTopics.Publisher publisher;
   private final Thread reader = new Thread(this::readReports, "workers");
   private final WorkerRegistry registry;
   private @Nullable Order order;
@@ -95,7 +95,7 @@ public final class RemoteExecutor implements OrderExecutor, AutoCloseable {
       Listener listener) {
     this.listener = listener;
     workers = drill.workers();
-    workerTopics = new WorkerTopics(control, names.drain());
+    controlTopics = new ControlTopics(control, names.drain());
     fingerprint =
         new DrillFingerprint(
             drill.name(),
@@ -103,8 +103,8 @@ public final class RemoteExecutor implements OrderExecutor, AutoCloseable {
             names.backlog(),
             brokers,
             DrillFingerprint.digests(drill));
-    registry = new WorkerRegistry(term, workerTopics.create(workers), earlier, listener);
-    publisher = workerTopics.new Publisher(workerTopics.coordinatorPartition());
+    registry = new WorkerRegistry(term, controlTopics.create(workers), earlier, listener);
+    publisher = controlTopics.new Publisher(controlTopics.coordinatorPartition());
     reader.setDaemon(true);
     reader.setUncaughtExceptionHandler((dead, error) -> fail(error));
     reader.start();
@@ -217,18 +217,18 @@ public final class RemoteExecutor implements OrderExecutor, AutoCloseable {
   }
 
   private void readReports() {
-    KafkaConsumer<byte[], byte[]> reports = InternalClients.controlConsumer(workerTopics.kafka());
+    KafkaConsumer<byte[], byte[]> reports = InternalClients.controlConsumer(controlTopics.kafka());
     try {
       // Reading starts before the end, to find the final reports of workers that outlived the
       // previous coordinator.
-      List<TopicPartition> partition = List.of(workerTopics.reportPartition());
+      List<TopicPartition> partition = List.of(controlTopics.reportPartition());
       reports.assign(partition);
       long first =
-          requireNonNull(reports.beginningOffsets(partition).get(workerTopics.reportPartition()));
-      long end = requireNonNull(reports.endOffsets(partition).get(workerTopics.reportPartition()));
-      reports.seek(workerTopics.reportPartition(), Math.max(first, end - 200L * workers));
+          requireNonNull(reports.beginningOffsets(partition).get(controlTopics.reportPartition()));
+      long end = requireNonNull(reports.endOffsets(partition).get(controlTopics.reportPartition()));
+      reports.seek(controlTopics.reportPartition(), Math.max(first, end - 200L * workers));
       while (!closed) {
-        onReports(WorkerTopics.poll(reports, WorkerReport.class));
+        onReports(ControlTopics.poll(reports, WorkerReport.class));
       }
     } finally {
       reports.close(CloseOptions.timeout(Duration.ZERO));

@@ -41,7 +41,7 @@ public final class Worker {
   private final Consumer<String> output;
   private final BooleanSupplier stopRequested;
 
-  private record Announcement(WorkerTopics workerTopics, CoordinatorMessage message) {}
+  private record Announcement(ControlTopics controlTopics, CoordinatorMessage message) {}
 
   /** Creates a worker. {@code output} receives its progress messages. */
   public Worker(
@@ -103,12 +103,13 @@ public final class Worker {
       }
       for (ConsumerRecord<byte[], byte[]> record : consumer.poll(Duration.ofMillis(100))) {
         CoordinatorMessage message =
-            WorkerTopics.read(record, CoordinatorMessage.class)
+            ControlTopics.read(record, CoordinatorMessage.class)
                 .filter(this::announcesOwnDrill)
                 .orElse(null);
         if (message != null) {
           return new Announcement(
-              new WorkerTopics(control, WorkerTopics.runOf(record.topic()).orElseThrow()), message);
+              new ControlTopics(control, ControlTopics.runOf(record.topic()).orElseThrow()),
+              message);
         }
       }
     }
@@ -120,8 +121,8 @@ public final class Worker {
       ListTopicsOptions options = new ListTopicsOptions().timeoutMs(5000);
       consumer.assign(
           KafkaAccess.await(admin.listTopics(options).names(), "list the topics").stream()
-              .flatMap(topic -> WorkerTopics.runOf(topic).stream())
-              .map(run -> new WorkerTopics(control, run).coordinatorPartition())
+              .flatMap(topic -> ControlTopics.runOf(topic).stream())
+              .map(run -> new ControlTopics(control, run).coordinatorPartition())
               .toList());
     } catch (DrillException e) {
       LOG.warning(e.getMessage());
@@ -141,7 +142,7 @@ public final class Worker {
   /** Works for one coordinator, and returns whether the run is over for this worker. */
   private boolean runSession(Announcement announcement, KafkaConsumer<byte[], byte[]> consumer)
       throws InterruptedException {
-    WorkerTopics workerTopics = announcement.workerTopics();
+    ControlTopics controlTopics = announcement.controlTopics();
     DrillFingerprint fingerprint = announcement.message().fingerprint();
     String term = announcement.message().term();
     String instanceName = name + "-" + UUID.randomUUID().toString().substring(0, 4);
@@ -149,19 +150,20 @@ public final class Worker {
     if (!differences.isEmpty()) {
       String reason =
           "worker %s has different %s settings from run %s; give `run` and `worker` the same drill file and --set options"
-              .formatted(name, String.join(" and ", differences), workerTopics.run());
-      WorkerTopics.Publisher publisher = workerTopics.new Publisher(workerTopics.reportPartition());
+              .formatted(name, String.join(" and ", differences), controlTopics.run());
+      ControlTopics.Publisher publisher =
+          controlTopics.new Publisher(controlTopics.reportPartition());
       publisher.sendAfterMetadata(new WorkerReport(instanceName, term, null, null, reason));
       publisher.close();
       throw new UsageException(reason);
     }
-    consumer.assign(List.of(workerTopics.coordinatorPartition()));
-    RunNames names = RunNames.of(drill, fingerprint.backlog(), workerTopics.run());
+    consumer.assign(List.of(controlTopics.coordinatorPartition()));
+    RunNames names = RunNames.of(drill, fingerprint.backlog(), controlTopics.run());
     LocalExecutor executor =
         new LocalExecutor(instanceName, drill, names, servers, fingerprint.brokers());
-    output.accept("working for run " + workerTopics.run() + " as " + instanceName);
+    output.accept("working for run " + controlTopics.run() + " as " + instanceName);
     WorkerSession.End end =
-        new WorkerSession(instanceName, workerTopics, term, executor)
+        new WorkerSession(instanceName, controlTopics, term, executor)
             .serve(consumer, stopRequested);
     Tally tally = Tally.sum(executor.tallies().values());
     output.accept(

@@ -21,11 +21,11 @@ final class WorkerSession {
   private static final Duration SHORT_GRACE = Duration.ofSeconds(1);
 
   private final String name;
-  private final WorkerTopics workerTopics;
+  private final ControlTopics controlTopics;
   private final String term;
   private final LocalExecutor executor;
-  private final WorkerTopics.Publisher publisher;
-  private final WorkerMembership membership;
+  private final ControlTopics.Publisher publisher;
+  private final LoadShareMember membership;
   private final ClockSynchronizer clockSynchronizer = new ClockSynchronizer();
   private WorkerReport.Assignment assignment = WorkerReport.Assignment.NONE;
   private @Nullable Order order;
@@ -36,20 +36,20 @@ final class WorkerSession {
   /** Why a session ended. {@code last} is whether the worker should exit and not await a resume. */
   record End(String reason, Duration grace, boolean last) {}
 
-  WorkerSession(String name, WorkerTopics workerTopics, String term, LocalExecutor executor) {
+  WorkerSession(String name, ControlTopics controlTopics, String term, LocalExecutor executor) {
     this.name = name;
-    this.workerTopics = workerTopics;
+    this.controlTopics = controlTopics;
     this.term = term;
     this.executor = executor;
-    publisher = workerTopics.new Publisher(workerTopics.reportPartition());
-    membership = new WorkerMembership(workerTopics, name);
+    publisher = controlTopics.new Publisher(controlTopics.reportPartition());
+    membership = new LoadShareMember(controlTopics, name);
   }
 
   End serve(KafkaConsumer<byte[], byte[]> consumer, BooleanSupplier stopRequested)
       throws InterruptedException {
     End end = new End("it failed", SHORT_GRACE, false);
     try {
-      membership.join(workerTopics);
+      membership.join(controlTopics);
       end = followOrders(consumer, stopRequested);
       return end;
     } finally {
@@ -71,7 +71,7 @@ final class WorkerSession {
     while (!stopRequested.getAsBoolean()) {
       WorkerReport.Assignment previousAssignment = assignment;
       assignment = membership.poll();
-      List<CoordinatorMessage> arrived = WorkerTopics.poll(consumer, CoordinatorMessage.class);
+      List<CoordinatorMessage> arrived = ControlTopics.poll(consumer, CoordinatorMessage.class);
       CoordinatorMessage newest = arrived.isEmpty() ? null : arrived.get(arrived.size() - 1);
       CoordinatorMessage.Part part = null;
       if (newest != null) {

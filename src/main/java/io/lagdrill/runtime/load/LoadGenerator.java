@@ -17,7 +17,7 @@ import java.util.function.BiConsumer;
 
 /** Runs the producers of one process, each on its own {@link SendLoop}. */
 public final class LoadGenerator {
-  private final SendQuota sendQuota;
+  private final MessageQuota sendQuota;
   private final List<SendLoop> sendLoops = new ArrayList<>();
 
   /**
@@ -33,7 +33,7 @@ public final class LoadGenerator {
       String process,
       BiConsumer<String, Throwable> onFailure) {
     Workload workload = drill.workload();
-    sendQuota = new SendQuota(workload.producers());
+    sendQuota = new MessageQuota(workload.producers());
     MessageGenerators generators =
         new MessageGenerators(
             workload,

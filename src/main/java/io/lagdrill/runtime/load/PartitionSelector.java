@@ -38,7 +38,7 @@ final class PartitionSelector {
   }
 
   /** Returns the stream of the next message. {@code share} is this topic's share of the load. */
-  ProducerLedger.StreamLedger next(byte @Nullable [] key, SendQuota sendQuota, double share) {
+  ProducerLedger.StreamLedger next(byte @Nullable [] key, MessageQuota sendQuota, double share) {
     if (key != null) {
       return streams[Utils.toPositive(Utils.murmur2(key)) % streams.length];
     }

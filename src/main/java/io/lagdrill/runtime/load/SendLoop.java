@@ -21,7 +21,7 @@ import java.util.function.BiConsumer;
 
 /**
  * Drives one producer from its own thread. Each pass asks the {@link SendScheduler} how many
- * messages are due, claims them from the {@link SendQuota} and sends them.
+ * messages are due, claims them from the {@link MessageQuota} and sends them.
  */
 final class SendLoop {
   /** The loop checks the clock and the order again after this many messages. */
@@ -31,7 +31,7 @@ final class SendLoop {
   private static final long MAX_PARK_NANOS = 100_000_000;
 
   private final TrackedProducer trackedProducer;
-  private final SendQuota sendQuota;
+  private final MessageQuota sendQuota;
   private final List<String> topics;
   private final ProducerLedger producerLedger;
   private final PartitionSelector[] selectors;
@@ -50,7 +50,7 @@ final class SendLoop {
       RunNames names,
       Map<String, Object> settings,
       MessageGenerators generators,
-      SendQuota sendQuota,
+      MessageQuota sendQuota,
       int index,
       BiConsumer<String, Throwable> onFailure) {
     this.sendQuota = sendQuota;

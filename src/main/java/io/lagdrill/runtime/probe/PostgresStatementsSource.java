@@ -2,9 +2,9 @@ package io.lagdrill.runtime.probe;
 
 import io.lagdrill.core.signal.Reading;
 import io.lagdrill.core.signal.Signal;
+import io.lagdrill.infra.postgres.PgStatStatements;
 import io.lagdrill.infra.postgres.PostgresAccess;
 import io.lagdrill.infra.postgres.ReadOnlyQueries;
-import io.lagdrill.infra.postgres.StatementStatistics;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
@@ -17,13 +17,13 @@ final class PostgresStatementsSource implements SignalSource {
   /** The name under which a failure of this source or of the statistics views is reported. */
   static final String PROBLEM_NAME = "Postgres's statistics";
 
-  private final StatementStatistics statistics;
+  private final PgStatStatements statistics;
   private final Duration maxAge;
   private CounterRate rate = new CounterRate(CounterRate.SHORT_WINDOW_SECONDS);
-  private StatementStatistics.Snapshot previous = new StatementStatistics.Snapshot(0, Map.of());
+  private PgStatStatements.Snapshot previous = new PgStatStatements.Snapshot(0, Map.of());
   private long totalCalls;
 
-  private PostgresStatementsSource(StatementStatistics statistics, Duration maxAge) {
+  private PostgresStatementsSource(PgStatStatements statistics, Duration maxAge) {
     this.statistics = statistics;
     this.maxAge = maxAge;
   }
@@ -48,7 +48,7 @@ final class PostgresStatementsSource implements SignalSource {
       return List.of();
     }
     try (ReadOnlyQueries queries = new ReadOnlyQueries(postgres, DiscoveryContext.TIMEOUT)) {
-      return StatementStatistics.find(queries).stream()
+      return PgStatStatements.find(queries).stream()
           .<SignalSource>map(found -> new PostgresStatementsSource(found, context.maxAge()))
           .toList();
     } catch (SQLException e) {
@@ -59,7 +59,7 @@ final class PostgresStatementsSource implements SignalSource {
   /** Adds up each entry's growth, because the sum of all falls whenever Postgres evicts some. */
   @Override
   public Map<String, Reading> read(double elapsed) throws SQLException {
-    StatementStatistics.Snapshot current = statistics.read();
+    PgStatStatements.Snapshot current = statistics.read();
     if (previous.calls().isEmpty() || current.totalCalls() < previous.totalCalls() / 2) {
       // On the first read, and after a reset or a crash, the growth since the last read is unknown.
       rate = new CounterRate(CounterRate.SHORT_WINDOW_SECONDS);

@@ -14,7 +14,7 @@ import io.lagdrill.journal.JournalWriter;
 import io.lagdrill.journal.RunDirectory;
 import io.lagdrill.journal.StoredRun;
 import io.lagdrill.runtime.audit.Auditor;
-import io.lagdrill.workflow.servers.LiveCopyCheck;
+import io.lagdrill.workflow.servers.CopiedDirectoryCheck;
 import io.lagdrill.workflow.servers.ServerEnvironment;
 import java.sql.SQLException;
 import java.util.Map;
@@ -31,7 +31,7 @@ record AuditRunner(
   /**
    * After an abort, reading more than this would be a load of its own, so the user must ask for it.
    */
-  private static final long MAX_BYTES_AFTER_ABORT = 4 * Bytes.GB;
+  private static final long MAX_BYTES_AFTER_EARLY_END = 4 * Bytes.GB;
 
   /** Audits a drill that has just ended, unless it was cut short and there is much to read. */
   void auditAfterDrill() throws InterruptedException {
@@ -45,7 +45,7 @@ record AuditRunner(
             .sum();
     if (kind == DrillEnding.Kind.FINISHED
         || kind == DrillEnding.Kind.TIMED_OUT
-        || bytes <= MAX_BYTES_AFTER_ABORT) {
+        || bytes <= MAX_BYTES_AFTER_EARLY_END) {
       // The signal that ended the drill does not cancel its audit too.
       journal.add(
           audit(
@@ -68,12 +68,7 @@ record AuditRunner(
           "nothing is left to audit: the run's topics and tables have been removed. --keep keeps"
               + " them after a pass.");
     }
-    new LiveCopyCheck(directory, stored, drill)
-        .objection()
-        .ifPresent(
-            why -> {
-              throw new UsageException(why);
-            });
+    new CopiedDirectoryCheck(directory, stored, drill).objection().ifPresent(UsageException::raise);
     // A server that cannot be reached is a refusal, and not a failed audit.
     servers.connect();
     AuditRecord audit = audit(stored, context::stopRequested);
@@ -112,21 +107,18 @@ record AuditRunner(
                   cancelled)
               .run();
       groups.replaceAll((name, audit) -> audit.redacted(servers::redact));
-      return new AuditRecord(elapsed(stored), (System.nanoTime() - startNanos) / 1e9, groups, null);
+      return new AuditRecord(
+          stored.elapsed(), (System.nanoTime() - startNanos) / 1e9, groups, null);
     } catch (SQLException | KafkaException | DrillException | UsageException e) {
       return failed(stored, servers.redact(DrillException.rootCause(e)));
     }
   }
 
   private static AuditRecord failed(StoredRun stored, String why) {
-    return new AuditRecord(elapsed(stored), 0, Map.of(), why);
+    return new AuditRecord(stored.elapsed(), 0, Map.of(), why);
   }
 
   private static Tally total(StoredRun stored) {
     return stored.progress() == null ? Tally.NONE : stored.progress().total();
-  }
-
-  private static double elapsed(StoredRun stored) {
-    return stored.progress() == null ? 0 : stored.progress().state().elapsed();
   }
 }

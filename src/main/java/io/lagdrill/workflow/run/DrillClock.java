@@ -21,14 +21,14 @@ final class DrillClock implements DoubleSupplier {
   private final LongSupplier nanos;
   private final LongSupplier wallMillis;
   private final long firstNanos;
-  private volatile double first;
+  private volatile double offsetSeconds;
   private double lastCheck;
   private long lastWallMillis;
   private double stalled;
 
   /** Creates a clock that reads {@code first} now. */
-  DrillClock(double first, LongSupplier nanos, LongSupplier wallMillis) {
-    this.first = first;
+  DrillClock(double offsetSeconds, LongSupplier nanos, LongSupplier wallMillis) {
+    this.offsetSeconds = offsetSeconds;
     this.nanos = nanos;
     this.wallMillis = wallMillis;
     firstNanos = nanos.getAsLong();
@@ -37,14 +37,14 @@ final class DrillClock implements DoubleSupplier {
 
   @Override
   public double getAsDouble() {
-    return first + (nanos.getAsLong() - firstNanos) / 1e9;
+    return offsetSeconds + (nanos.getAsLong() - firstNanos) / 1e9;
   }
 
   /** Sets the clock forward if it is behind a time, as it is after the time of day was set back. */
   void advanceTo(double elapsed) {
     double behind = Math.max(0, elapsed - getAsDouble());
-    double start = first;
-    first = start + behind;
+    double start = offsetSeconds;
+    offsetSeconds = start + behind;
     resetJumpCheck();
   }
 

@@ -55,7 +55,7 @@ record DrillSession(
   private static final Duration GRACE_AFTER_FINISH = Duration.ofSeconds(30);
 
   /** Without {@code workers}, this process does the load and the drain itself. */
-  void run(DrillInputs inputs, @Nullable OrderExecutor workers) throws InterruptedException {
+  void run(DiscoveredSources inputs, @Nullable OrderExecutor workers) throws InterruptedException {
     StoredRun stored = directory.read();
     RunNames names = stored.header().names();
     RunProgress progress = stored.progress();
@@ -139,7 +139,7 @@ record DrillSession(
                 names,
                 servers.connect().servers(),
                 brokers);
-    if (!names.backlog().equals(names.drain())) {
+    if (!names.ownsTopics()) {
       earlier.put("backlog", KeptBacklog.tallyOf(drill, ledger));
     }
     return new CumulativeExecutor(current, earlier, ledger);

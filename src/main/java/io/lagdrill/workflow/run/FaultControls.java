@@ -11,7 +11,7 @@ import io.lagdrill.runtime.fault.CommandRunner;
 import io.lagdrill.runtime.fault.ExternalGroupController;
 import io.lagdrill.runtime.fault.FaultFactory;
 import io.lagdrill.runtime.fault.FaultScheduler;
-import io.lagdrill.workflow.servers.LiveCopyCheck;
+import io.lagdrill.workflow.servers.CopiedDirectoryCheck;
 import io.lagdrill.workflow.servers.ServerEnvironment;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -72,9 +72,9 @@ record FaultControls(
    * Refuses if a directory is a copy of a run that is live. The run's own command may be what keeps
    * the cluster from answering that question, so the original directory undoes it and asks again.
    */
-  void requireNotLiveElsewhere(RunDirectory directory) {
+  void takeOver(RunDirectory directory) {
     StoredRun stored = directory.read();
-    LiveCopyCheck check = new LiveCopyCheck(directory, stored, drill);
+    CopiedDirectoryCheck check = new CopiedDirectoryCheck(directory, stored, drill);
     Optional<String> objection;
     try {
       objection = check.objection();
@@ -86,9 +86,6 @@ record FaultControls(
       undoUnfinished(stored, false);
       objection = check.objection();
     }
-    objection.ifPresent(
-        why -> {
-          throw new UsageException(why);
-        });
+    objection.ifPresent(UsageException::raise);
   }
 }

@@ -61,7 +61,7 @@ public final class KeptBacklog implements AutoCloseable {
     try {
       KeptBacklog kept = new KeptBacklog(directory, lock, null);
       kept.require(
-          names.backlog().equals(names.drain()),
+          names.ownsTopics(),
           "it only drained the backlog of run " + names.backlog() + "; name that run");
       kept.require(
           !kept.stored.cleaned(), "its topics have been removed; --keep keeps them after a pass");

@@ -52,7 +52,7 @@ final class NewRunSetup {
     startedMillis = context.clock().millis();
   }
 
-  DrillInputs prepare(Consumer<Plan> approval) {
+  DiscoveredSources prepare(Consumer<Plan> approval) {
     if (backlog == null) {
       Planner.withoutServers(loaded, directory.path(), context.clock().instant())
           .ifPresent(NewRunSetup::requireNoRefusals);
@@ -62,7 +62,7 @@ final class NewRunSetup {
     String id = RunNames.newId();
     RunNames names = backlog == null ? RunNames.of(drill, id, id) : backlog.names(drill, id);
     Servers connected = servers.connect().servers();
-    DrillInputs inputs = DrillInputs.discover(drill, connected, names);
+    DiscoveredSources inputs = DiscoveredSources.discover(drill, connected, names);
     Plan plan =
         Planner.plan(
             loaded,

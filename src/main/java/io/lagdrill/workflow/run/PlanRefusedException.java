@@ -2,7 +2,10 @@ package io.lagdrill.workflow.run;
 
 import io.lagdrill.plan.Plan;
 
-/** The cause of a {@link UsageException} that a plan's own refusals raised. It lists only those. */
+/**
+ * Marks a {@link UsageException} as the plan's refusal. Its message has the reasons without the
+ * plan's table.
+ */
 public final class PlanRefusedException extends RuntimeException {
   private static final long serialVersionUID = 1;
 

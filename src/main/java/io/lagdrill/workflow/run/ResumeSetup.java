@@ -39,13 +39,13 @@ record ResumeSetup(
     DrillClock clock) {
 
   /** Returns empty if every phase has run, so that only the audit and the verdict are missing. */
-  Optional<DrillInputs> prepare() {
+  Optional<DiscoveredSources> prepare() {
     StoredRun stored = directory.read();
     requireResumable(stored);
     if (stored.progress() != null) {
       clock.advanceTo(stored.progress().state().elapsed() + 1);
     }
-    faults.requireNotLiveElsewhere(directory);
+    faults.takeOver(directory);
     faults.undoUnfinished(directory.read(), true);
     if (!directory.read().faultsToUndo().isEmpty()) {
       throw new UsageException(
@@ -58,7 +58,7 @@ record ResumeSetup(
 
     RunNames names = stored.header().names();
     ServerEnvironment environment = servers.connect();
-    DrillInputs inputs = DrillInputs.discover(drill, environment.servers(), names);
+    DiscoveredSources inputs = DiscoveredSources.discover(drill, environment.servers(), names);
     requireSources(requireNonNull(stored.environment()), inputs.sources());
     servers.claimCluster(names.drain());
     journal.add(RunLocation.of(directory));

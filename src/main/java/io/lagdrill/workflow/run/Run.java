@@ -34,7 +34,7 @@ public final class Run implements AutoCloseable {
   private final RunTimeline timeline;
   private final FaultControls faults;
   private final ClientLog log;
-  private @Nullable DrillInputs inputs;
+  private @Nullable DiscoveredSources inputs;
   private @Nullable WorkerPool workers;
 
   private Run(
@@ -141,7 +141,7 @@ public final class Run implements AutoCloseable {
     return assignment.replaceFirst("(?s)=.*", "");
   }
 
-  private void readyToDrill(DrillInputs prepared) {
+  private void readyToDrill(DiscoveredSources prepared) {
     inputs = prepared;
     if (drill().workers() > 0) {
       workers =
@@ -201,9 +201,12 @@ public final class Run implements AutoCloseable {
     return KeptBacklog.ofOpenRun(directory, servers.connect());
   }
 
-  /** Refuses if this directory is a copy of a run that is live, or if that cannot be ruled out. */
-  public void requireNotLiveElsewhere() {
-    faults.requireNotLiveElsewhere(directory);
+  /**
+   * Refuses if this directory is a copy of a live run. To find that out, it may have to run the
+   * undo commands of the run's faults.
+   */
+  public void takeOver() {
+    faults.takeOver(directory);
   }
 
   /** Undoes any fault that is in force, removes all that the run created, and describes that. */

@@ -6,16 +6,19 @@ import io.lagdrill.core.error.UsageException;
 import io.lagdrill.report.ReportWriter;
 
 /**
- * The steps that follow {@link Run#start} or {@link Run#resume} in every command: run the phases,
- * audit, write the reports, and then clean up or keep what is on the servers.
+ * The steps that follow {@link Run#start} or {@link Run#resume} for every run that gets a report:
+ * run the phases, audit, write the reports, and then clean up or keep what is on the servers.
  */
 public final class RunLifecycle {
   private RunLifecycle() {}
 
   /** The part that differs between commands: what they show, and which runs they keep. */
   public interface Listener {
-    /** Is called once the reports are written, and returns whether the run is to be cleaned up. */
-    boolean reported(Analysis analysis);
+    /** Is called once the reports are written. */
+    void reported(Analysis analysis);
+
+    /** Returns whether the run's topics and tables are to be deleted now. */
+    boolean shouldCleanUp(Analysis analysis);
 
     /** Is called when lagdrill has failed, before the failure is thrown on. */
     default void failed() {}
@@ -39,10 +42,11 @@ public final class RunLifecycle {
     } catch (UsageException damaged) {
       listener.kept(false);
       throw new DrillException(
-          "the drill has stopped, but has no report: %s. Mend that and run `lagdrill report`; `audit` and `clean` work without it."
-              .formatted(damaged.getMessage()));
+          "the drill has stopped, but has no report: %s. Mend that and run `lagdrill report %s`; `audit` and `clean` work without it."
+              .formatted(damaged.getMessage(), run.directory().path()));
     }
-    if (listener.reported(analysis)) {
+    listener.reported(analysis);
+    if (listener.shouldCleanUp(analysis)) {
       cleanUp(run, listener);
     } else {
       listener.kept(!run.directory().read().finished());

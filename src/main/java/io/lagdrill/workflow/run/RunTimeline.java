@@ -3,14 +3,13 @@ package io.lagdrill.workflow.run;
 import io.lagdrill.engine.EngineState;
 import io.lagdrill.engine.protocol.TimelineEvent;
 import io.lagdrill.journal.JournalWriter;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.Executor;
 import java.util.function.DoubleSupplier;
 import java.util.function.UnaryOperator;
-import java.util.stream.Stream;
 
 /** Collects a run's events from any thread, and passes them to the journal and the webhook. */
 final class RunTimeline {
@@ -50,9 +49,10 @@ final class RunTimeline {
    * @param writer runs the writes to the journal
    */
   List<TimelineEvent> flush(Executor writer) {
-    List<TimelineEvent> events =
-        Stream.generate(pending::poll).takeWhile(Objects::nonNull).toList();
-    for (TimelineEvent event : events) {
+    List<TimelineEvent> events = new ArrayList<>();
+    while (!pending.isEmpty()) {
+      TimelineEvent event = pending.remove();
+      events.add(event);
       writer.execute(() -> journal.add(event));
       if (event.type() == TimelineEvent.Type.PHASE || event.type() == TimelineEvent.Type.GUARD) {
         notifier.post(event.text());

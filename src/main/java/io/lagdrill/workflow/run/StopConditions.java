@@ -24,13 +24,15 @@ record StopConditions(
 
   /** Returns the first reason to stop, if there is one. */
   Optional<DrillEnding> check() {
+    // The clock is checked every time, because that check also measures stalls.
+    Optional<String> jump = clock.checkForJump();
     return signal
         .get()
         .map(name -> new DrillEnding(DrillEnding.Kind.INTERRUPTED, "stopped by " + name))
         .or(
             () ->
                 first(failures)
-                    .or(clock::checkForJump)
+                    .or(() -> jump)
                     .map(why -> new DrillEnding(DrillEnding.Kind.BROKEN, why)))
         .or(
             () ->

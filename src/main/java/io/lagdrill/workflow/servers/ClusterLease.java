@@ -49,16 +49,16 @@ public final class ClusterLease implements AutoCloseable {
   public static ClusterLease claim(KafkaAccess kafka, String run, String holder) {
     try (Admin admin = kafka.admin()) {
       LiveRuns live = new LiveRuns(admin);
-      requireNone(live.presentExcept(run));
+      requireNone(live.leaseHoldersExcept(run));
       ClusterLease lease = new ClusterLease(kafka, run, holder);
       try {
         lease.awaitJoined();
         // If several runs see each other, all but the one with the lowest id leave at once.
         long deadline = System.nanoTime() + SESSION_TIMEOUT.toNanos();
-        NavigableSet<String> others = live.presentExcept(run);
+        NavigableSet<String> others = live.leaseHoldersExcept(run);
         while (!others.isEmpty() && others.lower(run) == null && deadline - System.nanoTime() > 0) {
           LockSupport.parkNanos(Duration.ofMillis(200).toNanos());
-          others = live.presentExcept(run);
+          others = live.leaseHoldersExcept(run);
         }
         requireNone(others);
         return lease;
@@ -90,7 +90,7 @@ public final class ClusterLease implements AutoCloseable {
             () ->
                 pollUntilClosed(
                     InternalClients.leaseMember(kafka, group(run), holder, SESSION_TIMEOUT)),
-            "presence");
+            "cluster lease");
     thread.setDaemon(true);
     thread.setUncaughtExceptionHandler(
         (dead, error) -> {

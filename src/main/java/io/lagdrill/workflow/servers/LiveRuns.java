@@ -32,13 +32,13 @@ public record LiveRuns(Admin admin) {
   }
 
   /** Returns the runs that hold a {@link ClusterLease}. */
-  public NavigableSet<String> present() {
+  public NavigableSet<String> leaseHolders() {
     return withMembers(groups(), ClusterLease.SUFFIX);
   }
 
   /** Returns the runs other than one that hold a lease. */
-  NavigableSet<String> presentExcept(String run) {
-    NavigableSet<String> others = present();
+  NavigableSet<String> leaseHoldersExcept(String run) {
+    NavigableSet<String> others = leaseHolders();
     others.remove(run);
     return others;
   }
@@ -52,7 +52,7 @@ public record LiveRuns(Admin admin) {
   }
 
   /** Returns the client ids that hold a run's lease. */
-  List<String> holders(String run) {
+  List<String> clientsHoldingLease(String run) {
     return members(ClusterLease.group(run)).stream().map(MemberDescription::clientId).toList();
   }
 

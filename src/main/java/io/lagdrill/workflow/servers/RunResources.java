@@ -5,7 +5,7 @@ import io.lagdrill.drill.RunNames;
 import io.lagdrill.infra.Servers;
 import io.lagdrill.infra.kafka.KafkaAccess;
 import io.lagdrill.infra.kafka.TopicIds;
-import io.lagdrill.infra.postgres.RunObjects;
+import io.lagdrill.infra.postgres.RunSchemasAndSessions;
 import io.lagdrill.journal.StoredRun;
 import java.util.Collection;
 import java.util.List;
@@ -43,7 +43,7 @@ public record RunResources(
     try (Admin admin = servers.kafka().admin()) {
       return of(
           names.drain(),
-          names.backlog().equals(names.drain()) ? names.topics().values() : List.of(),
+          names.ownsTopics() ? names.topics().values() : List.of(),
           stored.topicIds(),
           TopicIds.list(admin),
           new LiveRuns(admin).groups(),
@@ -62,7 +62,7 @@ public record RunResources(
       List<String> groups = runs.groups();
       List<String> schemas = schemas(servers);
       Set<String> live = runs.active();
-      database(servers).map(RunObjects::connectedRuns).ifPresent(live::addAll);
+      database(servers).map(RunSchemasAndSessions::connectedRuns).ifPresent(live::addAll);
       live.addAll(runs.readBy(live));
       return Stream.of(topics.byName().keySet(), groups, schemas)
           .flatMap(Collection::stream)
@@ -103,11 +103,11 @@ public record RunResources(
   }
 
   private static List<String> schemas(Servers servers) {
-    return database(servers).map(RunObjects::schemas).orElse(List.of());
+    return database(servers).map(RunSchemasAndSessions::schemas).orElse(List.of());
   }
 
-  private static Optional<RunObjects> database(Servers servers) {
-    return Optional.ofNullable(servers.postgres()).map(RunObjects::new);
+  private static Optional<RunSchemasAndSessions> database(Servers servers) {
+    return Optional.ofNullable(servers.postgres()).map(RunSchemasAndSessions::new);
   }
 
   /** Returns a text such as "3 topics, 2 groups and 1 schema". */

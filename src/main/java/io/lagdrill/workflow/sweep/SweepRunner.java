@@ -6,8 +6,9 @@ import io.lagdrill.analysis.sweep.SweepPoint;
 import io.lagdrill.analysis.sweep.SweepResults;
 import io.lagdrill.analysis.sweep.SweepTrial;
 import io.lagdrill.analysis.verdict.Verdict;
+import io.lagdrill.core.error.DrillException;
 import io.lagdrill.core.error.UsageException;
-import io.lagdrill.drill.file.DrillSplitter;
+import io.lagdrill.drill.file.BacklogDrainSplitter;
 import io.lagdrill.drill.file.LoadedDrill;
 import io.lagdrill.engine.PhaseState;
 import io.lagdrill.plan.Plan;
@@ -81,6 +82,12 @@ public final class SweepRunner {
     } catch (UsageException nothingStarted) {
       created.discard();
       throw nothingStarted;
+    } catch (DrillException failure) {
+      kept.forEach(
+          run ->
+              context.progress.accept(
+                  "This run is kept on the servers until it is cleaned: " + run));
+      throw failure;
     }
     SweepResults results = results();
     SweepReportWriter.write(results, out);
@@ -100,7 +107,7 @@ public final class SweepRunner {
             .orElse(sweep.points().get(0));
     context.progress.accept("building the backlog");
     ProgressObserver observer = new ProgressObserver(context.progress);
-    try (Run run = start(DrillSplitter.backlog(builder.loaded), null, "backlog", observer)) {
+    try (Run run = start(BacklogDrainSplitter.backlog(builder.loaded), null, "backlog", observer)) {
       run.runPhases();
       stop = stopUnlessBuilt(Analysis.of(run.directory().read()));
       if (stop == null) {
@@ -108,10 +115,11 @@ public final class SweepRunner {
           runRounds(backlog);
         }
       }
+      TrialListener listener = new TrialListener("backlog", observer);
       if (results().verdict() == Verdict.PASS && kept.isEmpty() && !keep) {
-        RunLifecycle.cleanUp(run, new TrialListener("backlog", observer));
+        RunLifecycle.cleanUp(run, listener);
       } else {
-        kept.add(run.directory().path());
+        listener.kept(false);
       }
     }
   }
@@ -129,7 +137,7 @@ public final class SweepRunner {
 
   private void runRounds(@Nullable KeptBacklog backlog) throws InterruptedException {
     // The discarded run takes the last point that its plan allows, which is usually the quickest.
-    for (SweepPoint point : sweep.round(2)) {
+    for (SweepPoint point : sweep.reversed()) {
       if (stop != null
           || runTrial(point, backlog, "discarded", "a first run, to be discarded").isPresent()) {
         break;
@@ -160,7 +168,7 @@ public final class SweepRunner {
   private Optional<SweepTrial> runTrial(
       SweepPoint point, @Nullable KeptBacklog backlog, String name, String title)
       throws InterruptedException {
-    if (isStopped()) {
+    if (stopIfSignalled()) {
       return Optional.empty();
     }
     context.progress.accept(title + ": " + point.label());
@@ -169,7 +177,7 @@ public final class SweepRunner {
     try {
       run =
           start(
-              backlog == null ? point.loaded : DrillSplitter.drain(point.loaded),
+              backlog == null ? point.loaded : BacklogDrainSplitter.drain(point.loaded),
               backlog,
               name,
               observer);
@@ -179,7 +187,7 @@ public final class SweepRunner {
         observer.progress("refused: " + byPlan.getMessage());
       } else if (!started) {
         throw refusal;
-      } else if (!isStopped()) {
+      } else if (!stopIfSignalled()) {
         stop =
             new SweepResults.Stop(
                 Verdict.INCONCLUSIVE, name + " could not begin: " + refusal.getMessage());
@@ -193,7 +201,7 @@ public final class SweepRunner {
     }
   }
 
-  private boolean isStopped() {
+  private boolean stopIfSignalled() {
     context
         .signal
         .get()
@@ -226,7 +234,7 @@ public final class SweepRunner {
     }
 
     @Override
-    public boolean reported(Analysis analysis) {
+    public void reported(Analysis analysis) {
       Verdict verdict = analysis.verdict();
       String reason = VerdictText.reason(analysis);
       observer.progress(verdict.key() + ": " + reason);
@@ -235,6 +243,10 @@ public final class SweepRunner {
           || verdict == Verdict.INTERRUPTED) {
         stop = new SweepResults.Stop(verdict, "in " + name + ": " + reason);
       }
+    }
+
+    @Override
+    public boolean shouldCleanUp(Analysis analysis) {
       return stop == null && !keep;
     }
 

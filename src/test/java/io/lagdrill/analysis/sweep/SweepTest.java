@@ -8,9 +8,9 @@ import io.lagdrill.core.error.UsageException;
 import io.lagdrill.core.unit.Rate;
 import io.lagdrill.drill.Drill;
 import io.lagdrill.drill.Phase;
+import io.lagdrill.drill.file.BacklogDrainSplitter;
 import io.lagdrill.drill.file.DrillLoader;
 import io.lagdrill.drill.file.DrillOverrides;
-import io.lagdrill.drill.file.DrillSplitter;
 import io.lagdrill.drill.file.LoadedDrill;
 import io.lagdrill.report.text.SweepText;
 import java.io.IOException;
@@ -117,7 +117,7 @@ class SweepTest {
         .singleElement()
         .satisfies(
             sizing ->
-                assertThat(SweepText.sum(sizing))
+                assertThat(SweepText.explain(sizing))
                     .contains("needs 24 partitions", "No point reached"));
   }
 
@@ -142,13 +142,13 @@ class SweepTest {
   @Test
   void eachHalfKeepsWhatItCanWatchAndIsRecordedSo() throws IOException {
     LoadedDrill whole = sweep(1, null, "consumers=2").points().get(0).loaded;
-    Drill drain = DrillSplitter.drain(whole).drill();
+    Drill drain = BacklogDrainSplitter.drain(whole).drill();
     assertThat(drain.guards()).isEmpty();
     assertThat(drain.expect())
         .extracting(expected -> expected.that().text())
         .containsExactly("rebalances == 0");
-    assertThat(DrillLoader.parse(DrillSplitter.drain(whole).recorded())).isEqualTo(drain);
-    assertThat(DrillLoader.parse(DrillSplitter.backlog(whole).recorded()).phases())
+    assertThat(DrillLoader.parse(BacklogDrainSplitter.drain(whole).recorded())).isEqualTo(drain);
+    assertThat(DrillLoader.parse(BacklogDrainSplitter.backlog(whole).recorded()).phases())
         .extracting(Phase::name)
         .containsExactly("backlog");
   }

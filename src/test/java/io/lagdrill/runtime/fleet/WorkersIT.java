@@ -61,12 +61,12 @@ class WorkersIT {
   }
 
   private static String controlTopic(String run) {
-    WorkerTopics workerTopics = new WorkerTopics(TestServers.shared().servers().kafka(), run);
+    ControlTopics controlTopics = new ControlTopics(TestServers.shared().servers().kafka(), run);
     List<TopicPartition> both =
-        List.of(workerTopics.coordinatorPartition(), workerTopics.reportPartition());
+        List.of(controlTopics.coordinatorPartition(), controlTopics.reportPartition());
     StringBuilder text = new StringBuilder();
     try (KafkaConsumer<byte[], byte[]> consumer =
-        InternalClients.controlConsumer(workerTopics.kafka())) {
+        InternalClients.controlConsumer(controlTopics.kafka())) {
       consumer.assign(both);
       consumer.seekToBeginning(both);
       Map<TopicPartition, Long> ends = consumer.endOffsets(both);

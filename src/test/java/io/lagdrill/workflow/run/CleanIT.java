@@ -120,8 +120,8 @@ class CleanIT {
                       method.invoke(
                           method.getName().equals("describeConsumerGroups") ? closed : open,
                           arguments));
-      assertThat(new LiveRuns(open).present()).hasSize(1);
-      assertThatThrownBy(new LiveRuns(failing)::present).isInstanceOf(DrillException.class);
+      assertThat(new LiveRuns(open).leaseHolders()).hasSize(1);
+      assertThatThrownBy(new LiveRuns(failing)::leaseHolders).isInstanceOf(DrillException.class);
     }
   }
 

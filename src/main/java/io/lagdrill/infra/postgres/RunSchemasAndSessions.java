@@ -14,7 +14,7 @@ import java.util.List;
 import java.util.Set;
 
 /** Finds the schemas and sessions that runs have in a database, and drops those schemas. */
-public record RunObjects(PostgresAccess postgres) {
+public record RunSchemasAndSessions(PostgresAccess postgres) {
 
   /** Lists the schemas that are named like a run's. */
   public List<String> schemas() {

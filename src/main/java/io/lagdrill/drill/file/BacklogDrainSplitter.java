@@ -17,8 +17,8 @@ import java.util.function.UnaryOperator;
 /**
  * Splits a drill into its backlog and its recovery, so that one backlog can be drained many times.
  */
-public final class DrillSplitter {
-  private DrillSplitter() {}
+public final class BacklogDrainSplitter {
+  private BacklogDrainSplitter() {}
 
   /** Returns why the drill's recovery cannot run on an existing backlog, or empty if it can. */
   public static Optional<String> whyNotDrainOnly(Drill drill) {

@@ -3,7 +3,7 @@ package io.lagdrill.runtime.drain;
 import java.util.concurrent.locks.LockSupport;
 
 /** Holds the flags that tell one consumer's two threads to stall, to leave or to act as killed. */
-final class ConsumerControl {
+final class ConsumerStopFlags {
   private static final long CHECK_INTERVAL_NANOS = 50_000_000;
 
   private volatile boolean leaving;

@@ -23,14 +23,14 @@ import org.jspecify.annotations.Nullable;
  * the database rejects a batch for its content, the batch is bisected to find the messages at
  * fault.
  */
-final class SqlSink implements Sink {
+final class UserSqlSink implements Sink {
   /**
    * These SQL states mean bad data, a violated constraint, a value too large for an index, or an
    * exception that a trigger raised.
    */
   private static final Pattern CONTENT_ERRORS = Pattern.compile("2[123]...|44000|54000|P0001");
 
-  private static final Logger LOG = Logger.getLogger(SqlSink.class.getName());
+  private static final Logger LOG = Logger.getLogger(UserSqlSink.class.getName());
   private static final int MAX_LOGGED_REJECTIONS = 100;
 
   private final AtomicLong rejections = new AtomicLong();
@@ -40,7 +40,7 @@ final class SqlSink implements Sink {
   private final List<String> topics;
   private volatile @Nullable StatementBinder cachedBinder;
 
-  SqlSink(Context context) {
+  UserSqlSink(Context context) {
     Drill drill = context.drill();
     RunNames names = context.names();
     String group = context.group();

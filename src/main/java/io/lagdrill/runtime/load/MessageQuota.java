@@ -5,12 +5,12 @@ import java.util.Map;
 import java.util.concurrent.atomic.AtomicLong;
 
 /** Holds the load order in force, and the quota that all producers of a process draw on. */
-final class SendQuota {
+final class MessageQuota {
   private final int producers;
   private final AtomicLong claimed = new AtomicLong();
   private volatile LoadOrder order = new LoadOrder(0, 0, Map.of());
 
-  SendQuota(int producers) {
+  MessageQuota(int producers) {
     this.producers = producers;
   }
 

@@ -4,7 +4,7 @@ import io.lagdrill.drill.Drill;
 import io.lagdrill.drill.Secret;
 import io.lagdrill.infra.kafka.KafkaAccess;
 import io.lagdrill.infra.postgres.PostgresAccess;
-import io.lagdrill.infra.postgres.RunObjects;
+import io.lagdrill.infra.postgres.RunSchemasAndSessions;
 import io.lagdrill.journal.RunDirectory;
 import io.lagdrill.journal.RunLocation;
 import io.lagdrill.journal.RunLock;
@@ -21,7 +21,7 @@ import org.apache.kafka.clients.admin.Admin;
  * Keeps a copy of a run directory from acting on a run that is live from another directory. The
  * directory's own lock cannot do that, because it does not travel with a copy.
  */
-public record LiveCopyCheck(RunDirectory directory, StoredRun stored, Drill drill) {
+public record CopiedDirectoryCheck(RunDirectory directory, StoredRun stored, Drill drill) {
   /**
    * A dead process's member is gone after its session timeout, and the brokers take a moment more.
    */
@@ -92,10 +92,10 @@ public record LiveCopyCheck(RunDirectory directory, StoredRun stored, Drill dril
   private Optional<String> usageOnCluster(LiveRuns live) {
     String run = stored.header().run();
     String own = RunLocation.of(directory).clientId();
-    if (live.holders(run).stream().anyMatch(holder -> !holder.equals(own))) {
+    if (live.clientsHoldingLease(run).stream().anyMatch(holder -> !holder.equals(own))) {
       return Optional.of("from another directory");
     }
-    return live.readBy(live.presentExcept(run)).contains(run)
+    return live.readBy(live.leaseHoldersExcept(run)).contains(run)
         ? Optional.of("as the backlog that another run is draining")
         : Optional.empty();
   }
@@ -113,9 +113,10 @@ public record LiveCopyCheck(RunDirectory directory, StoredRun stored, Drill dril
     // A process that writes format 1 has no heartbeat, so any session of the run counts for it.
     BooleanSupplier connected =
         stored.location() == null
-            ? () -> new RunObjects(postgres).connectedRuns().contains(stored.header().run())
+            ? () ->
+                new RunSchemasAndSessions(postgres).connectedRuns().contains(stored.header().run())
             : () ->
-                new RunObjects(postgres)
+                new RunSchemasAndSessions(postgres)
                     .hasActiveSession(stored.header().names().probeApplicationName());
     return ifStillSeen(
         () ->

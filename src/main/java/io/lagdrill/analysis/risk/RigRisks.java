@@ -11,13 +11,13 @@ import io.lagdrill.core.unit.Bytes;
 import io.lagdrill.drill.RiskId;
 import io.lagdrill.engine.PhaseState;
 import io.lagdrill.journal.EnvironmentInfo;
-import io.lagdrill.plan.EnvironmentWeakness;
+import io.lagdrill.plan.RigWeakness;
 import java.util.OptionalDouble;
 import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 
 /** Checks for risks that make the drill say less about production than it seems to. */
-record EnvironmentRisks(RiskCollector collector, RunView view) {
+record RigRisks(RiskCollector collector, RunView view) {
   private static final double MAX_GC_SHARE = 0.05;
 
   /** A backlog came from the page cache if less than this share of it was read from disk. */
@@ -142,8 +142,8 @@ record EnvironmentRisks(RiskCollector collector, RunView view) {
   }
 
   private void weakRig(EnvironmentInfo environment) {
-    EnvironmentWeakness.Facts facts =
-        new EnvironmentWeakness.Facts(
+    RigWeakness.Facts facts =
+        new RigWeakness.Facts(
             environment.kafka().brokers(),
             environment.kafka().topics().values().stream()
                 .mapToInt(EnvironmentInfo.TopicFacts::replication)

@@ -1,7 +1,7 @@
 package io.lagdrill.infra.postgres;
 
 /** Receives each message that an audit's scan finds. Only one thread calls an instance. */
-public interface MessageCollector {
+public interface ScannedMessageHandler {
   /**
    * Adds a message.
    *

@@ -1,7 +1,7 @@
 package io.lagdrill.analysis.capacity;
 
 /** The three speeds at which the model runs. They give a figure and the two ends of its range. */
-enum Estimate {
+enum SpeedEstimate {
   EXPECTED,
   FAST,
   SLOW;

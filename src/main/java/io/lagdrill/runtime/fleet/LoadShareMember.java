@@ -13,17 +13,17 @@ import org.apache.kafka.common.TopicPartition;
  * A worker's membership of the workers' consumer group. The group's partition assignment divides
  * the work, and its session timeout detects dead workers.
  */
-final class WorkerMembership implements ConsumerRebalanceListener {
+final class LoadShareMember implements ConsumerRebalanceListener {
 
   private final KafkaConsumer<byte[], byte[]> consumer;
   private WorkerReport.Assignment assignment = WorkerReport.Assignment.NONE;
 
-  WorkerMembership(WorkerTopics workerTopics, String worker) {
-    consumer = InternalClients.workerMember(workerTopics.kafka(), workerTopics.group(), worker);
+  LoadShareMember(ControlTopics controlTopics, String worker) {
+    consumer = InternalClients.workerMember(controlTopics.kafka(), controlTopics.group(), worker);
   }
 
-  void join(WorkerTopics workerTopics) {
-    consumer.subscribe(List.of(workerTopics.sharesTopic()), this);
+  void join(ControlTopics controlTopics) {
+    consumer.subscribe(List.of(controlTopics.sharesTopic()), this);
   }
 
   /**

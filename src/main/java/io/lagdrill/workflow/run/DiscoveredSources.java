@@ -19,15 +19,15 @@ import org.apache.kafka.clients.admin.Admin;
  * @param sinkStatements gives the count of statements that the sinks have sent. A source needs it
  *     to estimate {@code db.qps}, and the session sets it once the sinks exist.
  */
-record DrillInputs(
+record DiscoveredSources(
     List<SignalSource> sources, AtomicReference<LongSupplier> sinkStatements, int brokers) {
-  static DrillInputs discover(Drill drill, Servers servers, RunNames names) {
+  static DiscoveredSources discover(Drill drill, Servers servers, RunNames names) {
     AtomicReference<LongSupplier> statements = new AtomicReference<>(() -> 0);
     List<SignalSource> sources =
         SourceDiscovery.discover(
             drill, servers, names, () -> requireNonNull(statements.get()).getAsLong());
     try (Admin admin = servers.kafka().admin()) {
-      return new DrillInputs(
+      return new DiscoveredSources(
           sources,
           statements,
           KafkaAccess.await(admin.describeCluster().nodes(), "describe the cluster").size());

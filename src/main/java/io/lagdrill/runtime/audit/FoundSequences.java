@@ -12,7 +12,7 @@ import java.util.TreeMap;
  * and reordered rows. Rows may come in any order. Memory grows with the number of gaps among the
  * rows seen so far.
  */
-final class SequenceRuns {
+final class FoundSequences {
   /**
    * The key is a run's first sequence. No two runs touch, except that the current one may have
    * grown up to the next.
@@ -53,7 +53,7 @@ final class SequenceRuns {
   }
 
   /** Merges in the rows of the same stream that another part of the scan found. */
-  void addAll(SequenceRuns other) {
+  void addAll(FoundSequences other) {
     other.runs.values().forEach(this::add);
     duplicated += other.duplicated;
     reordered += other.reordered;

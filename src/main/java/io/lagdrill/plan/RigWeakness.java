@@ -11,7 +11,7 @@ import java.util.List;
  * A way in which a drill's servers differ from production so much that its figures do not carry
  * over.
  */
-public enum EnvironmentWeakness {
+public enum RigWeakness {
   FEW_BROKERS,
   SINGLE_REPLICA,
   LEADER_ONLY_ACKS,
@@ -32,11 +32,11 @@ public enum EnvironmentWeakness {
       Workload workload,
       boolean postgresDurable,
       boolean sharedMachine) {
-    public List<EnvironmentWeakness> weaknesses() {
+    public List<RigWeakness> weaknesses() {
       return Arrays.stream(values()).filter(this::has).toList();
     }
 
-    private boolean has(EnvironmentWeakness weakness) {
+    private boolean has(RigWeakness weakness) {
       return switch (weakness) {
         case FEW_BROKERS -> brokers < MIN_PRODUCTION_BROKERS;
         case SINGLE_REPLICA -> fewestReplicas == 1;

@@ -10,7 +10,7 @@ import java.util.Map;
 import java.util.Optional;
 
 /** Reads from the pg_stat_statements extension how often each statement has run. */
-public final class StatementStatistics implements AutoCloseable {
+public final class PgStatStatements implements AutoCloseable {
   /**
    * The extension's entries at one moment.
    *
@@ -26,7 +26,7 @@ public final class StatementStatistics implements AutoCloseable {
   private final ReadOnlyQueries queries;
   private final String query;
 
-  private StatementStatistics(ReadOnlyQueries queries, String query) {
+  private PgStatStatements(ReadOnlyQueries queries, String query) {
     this.queries = queries;
     this.query = query;
   }
@@ -42,7 +42,7 @@ public final class StatementStatistics implements AutoCloseable {
   }
 
   /** Returns a reader if the extension is loaded, created in this database, on and readable. */
-  public static Optional<StatementStatistics> find(ReadOnlyQueries queries) throws SQLException {
+  public static Optional<PgStatStatements> find(ReadOnlyQueries queries) throws SQLException {
     Optional<String> schema =
         queries.run(
             """
@@ -61,7 +61,7 @@ public final class StatementStatistics implements AutoCloseable {
             """
                 .formatted(schema.get(), filter);
         if (queries.returnsNumber("select count(*) from (" + query + ") entries")) {
-          return Optional.of(new StatementStatistics(queries, query));
+          return Optional.of(new PgStatStatements(queries, query));
         }
       }
     }

@@ -32,8 +32,8 @@ import org.apache.kafka.common.errors.TopicExistsException;
  * partition for coordinator messages and one for reports. The shares topic stays empty: it exists
  * only so that the workers' consumer group has partitions to assign.
  */
-record WorkerTopics(KafkaAccess kafka, String run) {
-  private static final Logger LOG = Logger.getLogger(WorkerTopics.class.getName());
+record ControlTopics(KafkaAccess kafka, String run) {
+  private static final Logger LOG = Logger.getLogger(ControlTopics.class.getName());
 
   /** This suffix cannot clash with the name of any topic of a drill file. */
   private static final String CONTROL_SUFFIX = "-_control";

@@ -27,8 +27,8 @@ import org.postgresql.PGConnection;
  * One group's connections to Postgres. Every transaction goes through a circuit breaker and then a
  * HikariCP pool.
  */
-public final class SinkConnectionPool implements AutoCloseable {
-  private static final Logger LOG = Logger.getLogger(SinkConnectionPool.class.getName());
+public final class CircuitBreakerPool implements AutoCloseable {
+  private static final Logger LOG = Logger.getLogger(CircuitBreakerPool.class.getName());
   private static final String ACCESS_ERROR_CLASS = "42";
   private static final String READ_ONLY_TRANSACTION = "25006";
   private static final Duration MIN_WRITE_TIMEOUT = Duration.ofSeconds(30);
@@ -68,7 +68,7 @@ public final class SinkConnectionPool implements AutoCloseable {
     T run(Connection connection) throws SQLException;
   }
 
-  SinkConnectionPool(
+  CircuitBreakerPool(
       PostgresAccess postgres,
       String application,
       BreakerSpec spec,

@@ -9,54 +9,55 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** A fact that decides a run's verdict, or that is reported with it. */
-public sealed interface Reason {
+public sealed interface VerdictReason {
   /** The audit has findings. */
-  record AuditFailed(Check audit) implements Reason {}
+  record AuditFailed(Check audit) implements VerdictReason {}
 
   /** The journal has no ending, because the run was killed or is still going. */
-  record Unfinished() implements Reason {}
+  record Unfinished() implements VerdictReason {}
 
   /** The drill was aborted or interrupted, broke, or timed out. */
-  record EndedEarly(DrillEnding ending) implements Reason {}
+  record EndedEarly(DrillEnding ending) implements VerdictReason {}
 
   /** A group missed the budget of a recovery. */
-  record BudgetMissed(RecoveryResult recovery) implements Reason {}
+  record BudgetMissed(RecoveryResult recovery) implements VerdictReason {}
 
   /** An expectation does not hold. */
-  record ExpectationFailed(Check check) implements Reason {}
+  record ExpectationFailed(Check check) implements VerdictReason {}
 
   /** A check neither passed nor failed. */
-  record Undecided(Check check) implements Reason {}
+  record Undecided(Check check) implements VerdictReason {}
 
   /** A backlog phase timed out, was skipped or was cut short before it reached its target. */
   record BacklogNotReached(Phase phase, PhaseState.Outcome outcome, long peakLag)
-      implements Reason {}
+      implements VerdictReason {}
 
   /** A fault could not be injected. If the failure is null, its phase ended before it was due. */
-  record FaultNotInjected(Fault fault, @Nullable String failure) implements Reason {}
+  record FaultNotInjected(Fault fault, @Nullable String failure) implements VerdictReason {}
 
   /** A smoke run finished. */
-  record SmokePassed(List<AuditResult.Coverage> audit) implements Reason {}
+  record SmokePassed(List<AuditResult.Coverage> audit) implements VerdictReason {}
 
   /** Every check passed. The slowest recovery is null for a drill that has none. */
   record Passed(@Nullable RecoveryResult slowest, List<AuditResult.Coverage> audit)
-      implements Reason {}
+      implements VerdictReason {}
 
   /** The database rejected messages. The failure is the most common one of the worst group. */
-  record Rejected(AuditResult.WorstGroup worst, @Nullable String failure) implements Reason {}
+  record Rejected(AuditResult.WorstGroup worst, @Nullable String failure)
+      implements VerdictReason {}
 
   /** Statements ran without changing a row. */
-  record Unchanged(AuditResult.WorstGroup worst) implements Reason {}
+  record Unchanged(AuditResult.WorstGroup worst) implements VerdictReason {}
 
   /** It is not known whether the statements of a group's `sql` sink changed any rows. */
-  record Uncounted(String group) implements Reason {}
+  record Uncounted(String group) implements VerdictReason {}
 
   /** A phase sent much less than its load. */
-  record Shortfall(LoadShortfall load) implements Reason {}
+  record Shortfall(LoadShortfall load) implements VerdictReason {}
 
   /** More phases fell short of their load than the verdict lists. */
-  record MoreShortfalls(int phases) implements Reason {}
+  record MoreShortfalls(int phases) implements VerdictReason {}
 
   /** lagdrill's own process was stalled. */
-  record Stalled(double seconds) implements Reason {}
+  record Stalled(double seconds) implements VerdictReason {}
 }

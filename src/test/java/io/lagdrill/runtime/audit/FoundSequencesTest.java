@@ -12,7 +12,7 @@ import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 
-class SequenceRunsTest {
+class FoundSequencesTest {
   /** A row of one stream. */
   private record Stored(long sequence, long ordinal) {}
 
@@ -28,7 +28,7 @@ class SequenceRunsTest {
       SequenceRanges distinct = new SequenceRanges();
       rows.forEach(row -> distinct.add(row.sequence, row.sequence + 1));
 
-      SequenceRuns runs = scan(rows, random);
+      FoundSequences runs = scan(rows, random);
 
       assertThat(Json.write(runs.sequences())).as("seed %d", seed).isEqualTo(Json.write(distinct));
       assertThat(runs.duplicated()).as("seed %d", seed).isEqualTo(rows.size() - distinct.size());
@@ -59,7 +59,7 @@ class SequenceRunsTest {
   }
 
   /** Scans the rows mostly in order or wholly shuffled, in up to three parts. */
-  private static SequenceRuns scan(List<Stored> rows, Random random) {
+  private static FoundSequences scan(List<Stored> rows, Random random) {
     List<Stored> met = new ArrayList<>(rows);
     if (random.nextBoolean()) {
       Collections.shuffle(met, random);
@@ -67,9 +67,9 @@ class SequenceRunsTest {
       Collections.rotate(met, random.nextInt(met.size()));
     }
     int parts = 1 + random.nextInt(3);
-    SequenceRuns all = new SequenceRuns();
+    FoundSequences all = new FoundSequences();
     for (int part = 0; part < parts; part++) {
-      SequenceRuns one = new SequenceRuns();
+      FoundSequences one = new FoundSequences();
       met.subList(met.size() * part / parts, met.size() * (part + 1) / parts)
           .forEach(row -> one.add(row.sequence, row.ordinal));
       all.addAll(one);

@@ -13,15 +13,15 @@ import org.jspecify.annotations.Nullable;
  * @param since when the lag came within the allowance, or null while it is above it
  * @param lags the lag at the latest ticks within the allowance, oldest first
  */
-public record CaughtUpWindow(@Nullable Double since, List<Long> lags) {
-  static final CaughtUpWindow NONE = new CaughtUpWindow(null, List.of());
+public record LowLagHistory(@Nullable Double since, List<Long> lags) {
+  static final LowLagHistory NONE = new LowLagHistory(null, List.of());
   private static final int TICKS = 5;
 
-  CaughtUpWindow after(double elapsed, long lag) {
+  LowLagHistory after(double elapsed, long lag) {
     List<Long> recent =
         new ArrayList<>(lags.subList(Math.max(0, lags.size() - TICKS), lags.size()));
     recent.add(lag);
-    return new CaughtUpWindow(requireNonNullElse(since, elapsed), recent);
+    return new LowLagHistory(requireNonNullElse(since, elapsed), recent);
   }
 
   /**

@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  * JDK keeps for the purpose. It is reached by reflection because the compiler's warning about it
  * cannot be turned off.
  */
-final class ShutdownSignals implements AutoCloseable {
+final class ShutdownHandler implements AutoCloseable {
   private static final Map<String, Integer> NUMBERS = Map.of("HUP", 1, "INT", 2, "TERM", 15);
   static final int EXIT_BASE = 128;
 
@@ -28,7 +28,7 @@ final class ShutdownSignals implements AutoCloseable {
   private final Map<String, Object> replaced = new HashMap<>();
   private final AtomicReference<@Nullable String> first = new AtomicReference<>();
 
-  ShutdownSignals(Terminal terminal) {
+  ShutdownHandler(Terminal terminal) {
     this.terminal = terminal;
     for (String name : NUMBERS.keySet()) {
       try {
