@@ -1,5 +1,7 @@
 package io.lagdrill.core.error;
 
+import java.util.Optional;
+
 /**
  * Reports a mistake that the user can fix, found before anything was started. The message is shown
  * as it is.
@@ -15,8 +17,10 @@ public class UsageException extends RuntimeException {
     super(message, cause);
   }
 
-  /** Throws one. As a method reference, this turns an optional objection into a refusal. */
-  public static void raise(String message) {
-    throw new UsageException(message);
+  /** Refuses with the objection as the message, if there is one. */
+  public static void throwIfPresent(Optional<String> objection) {
+    if (objection.isPresent()) {
+      throw new UsageException(objection.get());
+    }
   }
 }

@@ -68,7 +68,7 @@ record AuditRunner(
           "nothing is left to audit: the run's topics and tables have been removed. --keep keeps"
               + " them after a pass.");
     }
-    new CopiedDirectoryCheck(directory, stored, drill).objection().ifPresent(UsageException::raise);
+    UsageException.throwIfPresent(new CopiedDirectoryCheck(directory, stored, drill).objection());
     // A server that cannot be reached is a refusal, and not a failed audit.
     servers.connect();
     AuditRecord audit = audit(stored, context::stopRequested);

@@ -86,6 +86,6 @@ record FaultControls(
       undoUnfinished(stored, false);
       objection = check.objection();
     }
-    objection.ifPresent(UsageException::raise);
+    UsageException.throwIfPresent(objection);
   }
 }
