@@ -134,7 +134,7 @@ class SharedClusterIT {
     Lagdrill.run("ctl", run.path(), "set", "groups.billing.consumers=2").exits(0);
     Lagdrill.run("ctl", run.path(), "note", "all is well").exits(0);
     Lagdrill.run("ctl", run.path(), "skip").exits(0);
-    live.await("the next phase", () -> run.into("steady", 1) && run.told("with 2 in it"));
+    live.await("the next phase", () -> run.into("steady", 1) && run.told("now has 2 consumers"));
   }
 
   @Test
