@@ -2,6 +2,7 @@ package io.lagdrill.cli;
 
 import io.lagdrill.analysis.Analysis;
 import io.lagdrill.analysis.verdict.Verdict;
+import io.lagdrill.core.ShellQuoting;
 import io.lagdrill.core.unit.HumanFormat;
 import io.lagdrill.journal.FaultRecord;
 import io.lagdrill.report.text.RunSummary;

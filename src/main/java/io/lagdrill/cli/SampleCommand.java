@@ -1,5 +1,6 @@
 package io.lagdrill.cli;
 
+import io.lagdrill.core.ShellQuoting;
 import io.lagdrill.core.error.UsageException;
 import io.lagdrill.drill.KafkaSpec;
 import io.lagdrill.infra.kafka.KafkaAccess;

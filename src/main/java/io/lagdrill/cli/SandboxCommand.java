@@ -1,5 +1,6 @@
 package io.lagdrill.cli;
 
+import io.lagdrill.core.ShellQuoting;
 import io.lagdrill.drill.SandboxSpec;
 import io.lagdrill.infra.sandbox.Sandbox;
 import java.nio.file.Path;
@@ -52,7 +53,9 @@ final class SandboxCommand implements Callable<Integer> {
       Runtime.getRuntime().addShutdownHook(new Thread(sandbox::close));
       Path env = sandbox.publishAddresses().toAbsolutePath().normalize();
       terminal.out().println("Kafka is at " + sandbox.bootstrap() + ". For both addresses:");
-      terminal.out().println("  set -a; . '" + env.toString().replace("'", "'\\''") + "'; set +a");
+      terminal
+          .out()
+          .println("  set -a; . " + ShellQuoting.alwaysQuote(env.toString()) + "; set +a");
       terminal.err().println("Ctrl-C stops the servers.");
       new CountDownLatch(1).await();
     } catch (InterruptedException stopped) {

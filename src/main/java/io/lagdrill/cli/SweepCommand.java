@@ -2,6 +2,7 @@ package io.lagdrill.cli;
 
 import io.lagdrill.analysis.sweep.SweepAxis;
 import io.lagdrill.analysis.sweep.SweepPlan;
+import io.lagdrill.core.ShellQuoting;
 import io.lagdrill.core.error.UsageException;
 import io.lagdrill.core.unit.Rate;
 import io.lagdrill.report.text.TerminalText;

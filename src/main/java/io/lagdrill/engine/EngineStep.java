@@ -227,7 +227,7 @@ final class EngineStep {
                       drill,
                       Guard.Action.THROTTLE_LOAD,
                       sample.value(Gauge.KAFKA_WRITTEN.key()).orElse(0.0)),
-                  HumanFormat.seconds(Math.rint(state.rampingSeconds()))));
+                  HumanFormat.wholeSeconds(state.rampingSeconds())));
     }
     if (outcome == PhaseState.Outcome.TIMED_OUT) {
       String text =

@@ -28,7 +28,13 @@ public record EnvironmentInfo(
       @Nullable Long openFilesLimit,
       @Nullable Long memoryBytes,
       @Nullable Long diskBytes,
-      @Nullable Long diskFreeBytes) {}
+      @Nullable Long diskFreeBytes) {
+
+    /** Returns the largest replication factor of the run's topics. */
+    public int maxReplication() {
+      return topics.values().stream().mapToInt(TopicFacts::replication).max().orElse(1);
+    }
+  }
 
   /**
    * One of the run's topics.

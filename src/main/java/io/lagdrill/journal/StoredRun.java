@@ -4,6 +4,7 @@ import io.lagdrill.drill.Drill;
 import io.lagdrill.drill.file.DrillLoader;
 import io.lagdrill.engine.DrillEnding;
 import io.lagdrill.engine.EngineState;
+import io.lagdrill.engine.protocol.Tally;
 import io.lagdrill.engine.protocol.TimelineEvent;
 import java.util.Collections;
 import java.util.Comparator;
@@ -175,5 +176,11 @@ public final class StoredRun {
   public double elapsed() {
     RunProgress latest = progress();
     return latest == null ? 0 : latest.state().elapsed();
+  }
+
+  /** Returns the tallies of all of the run's processes, summed. */
+  public Tally total() {
+    RunProgress latest = progress();
+    return latest == null ? Tally.NONE : latest.total();
   }
 }

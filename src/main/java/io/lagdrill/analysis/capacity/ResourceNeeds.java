@@ -144,11 +144,7 @@ record ResourceNeeds(RunView view, RecoveryModel model, Map<String, Double> step
     double relativeSize = production == null ? 1 : production.relativeSize();
     double required = view.groups().stream().mapToDouble(this::requiredRate).sum();
     int rigBrokers = environment.kafka().brokers();
-    int replicas =
-        environment.kafka().topics().values().stream()
-            .mapToInt(EnvironmentInfo.TopicFacts::replication)
-            .max()
-            .orElse(1);
+    int replicas = environment.kafka().maxReplication();
     DoubleUnaryOperator brokersAt =
         rate -> Math.max(replicas, Math.ceil(required / rate * rigBrokers / relativeSize));
     CapacityFigure needed =

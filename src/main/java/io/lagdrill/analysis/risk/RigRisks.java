@@ -100,11 +100,7 @@ record RigRisks(RiskCollector collector, RunView view) {
       return;
     }
     SeriesSlice rows = view.recovering(slowest.group());
-    int replicas =
-        environment.kafka().topics().values().stream()
-            .mapToInt(EnvironmentInfo.TopicFacts::replication)
-            .max()
-            .orElse(1);
+    int replicas = environment.kafka().maxReplication();
     double written =
         view.rows()
             .max(Gauge.KAFKA_WRITTEN.key())

@@ -42,7 +42,7 @@ public final class RunView {
 
   public RunView(StoredRun stored) {
     this.stored = stored;
-    total = stored.progress() == null ? Tally.NONE : stored.progress().total();
+    total = stored.total();
     for (PartitionRow row : stored.partitions()) {
       partitions
           .computeIfAbsent(row.group(), group -> new TreeMap<>())

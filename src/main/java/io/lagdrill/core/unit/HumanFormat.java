@@ -46,6 +46,11 @@ public final class HumanFormat {
     return seconds(Seconds.of(duration));
   }
 
+  /** Formats a time to the nearest second. */
+  public static String wholeSeconds(double seconds) {
+    return seconds(Math.rint(seconds));
+  }
+
   public static String seconds(double seconds) {
     if (Double.isInfinite(seconds)) {
       return "for ever";

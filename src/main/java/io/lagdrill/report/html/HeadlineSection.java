@@ -165,7 +165,7 @@ record HeadlineSection(Analysis analysis, RunView view) {
                         state.current().index() + 1,
                         view.drill().phases().size(),
                         view.phaseOf(state.current()).name(),
-                        HumanFormat.seconds(Math.rint(state.current().clock())));
+                        HumanFormat.wholeSeconds(state.current().clock()));
     return new Block.Banner(
         Tone.PLAIN,
         state != null && state.overrides().paused() ? "paused" : "running",

@@ -39,7 +39,7 @@ public final class RunPage {
                 .formatted(
                     view.smoke() ? "Smoke run" : "Backlog drill",
                     ReportFormats.started(view),
-                    HumanFormat.seconds(Math.rint(view.elapsed())),
+                    HumanFormat.wholeSeconds(view.elapsed()),
                     view.stored().header().run()));
   }
 

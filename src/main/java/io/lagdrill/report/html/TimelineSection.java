@@ -39,7 +39,7 @@ record TimelineSection(Analysis analysis, RunView view) {
             case PHASE, STEP, NOTE -> Tone.MUTED;
           };
       table.row(
-          HumanFormat.seconds(Math.rint(event.elapsed())),
+          HumanFormat.wholeSeconds(event.elapsed()),
           new Table.Cell(ReportFormats.clock(view, event.elapsed()), Tone.MUTED),
           new Table.Cell(event.type().key(), tone),
           event.text());
@@ -72,7 +72,7 @@ record TimelineSection(Analysis analysis, RunView view) {
               fault.number() + " " + cost.kind().key(),
               Tone.PLAIN,
               Objects.requireNonNullElse(fault.target(), "")),
-          HumanFormat.seconds(Math.rint(fault.begun())),
+          HumanFormat.wholeSeconds(fault.begun()),
           undone == null
               ? new Table.Cell("not undone", Tone.BAD)
               : ReportFormats.seconds(undone - fault.begun()),
@@ -122,8 +122,8 @@ record TimelineSection(Analysis analysis, RunView view) {
         table.row(
             group,
             ReportFormats.settings(period),
-            HumanFormat.seconds(Math.rint(period.from())),
-            HumanFormat.seconds(Math.rint(period.to())),
+            HumanFormat.wholeSeconds(period.from()),
+            HumanFormat.wholeSeconds(period.to()),
             ReportFormats.of(Dimension.RATE, period.rate()));
       }
     }

@@ -49,7 +49,7 @@ public final class LiveView implements RunObserver, AutoCloseable {
   @Override
   public void tick(EngineState state, TickSample sample, List<TimelineEvent> events) {
     events.forEach(
-        event -> progress(HumanFormat.seconds(Math.rint(event.elapsed())) + "  " + event.text()));
+        event -> progress(HumanFormat.wholeSeconds(event.elapsed()) + "  " + event.text()));
     LiveStatus status = new LiveStatus(requireNonNull(drill), state, sample);
     if (state.ending() == null) {
       display.show(status);

@@ -40,7 +40,7 @@ final class LogLineDisplay implements ProgressDisplay {
         TerminalText.plain(
                 String.join(
                     "  ",
-                    HumanFormat.seconds(Math.rint(elapsed)),
+                    HumanFormat.wholeSeconds(elapsed),
                     status.phase().name(),
                     "lag " + status.formatted(Signal.LAG),
                     "load " + status.formatted(Signal.LOAD_RATE),

@@ -72,7 +72,7 @@ final class TerminalPanel implements ProgressDisplay {
                 status.drill().phases().size(),
                 paint(CYAN, "█".repeat(filled)),
                 "░".repeat(BAR_WIDTH - filled),
-                HumanFormat.seconds(Math.rint(status.state().current().clock())),
+                HumanFormat.wholeSeconds(status.state().current().clock()),
                 status.eta()));
     lines.add("lag %-7s %s".formatted(status.formatted(Signal.LAG), paint(CYAN, sparkline())));
     lines.add(

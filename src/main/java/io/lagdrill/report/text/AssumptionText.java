@@ -11,38 +11,47 @@ import io.lagdrill.engine.DiskProtection;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.function.Function;
 
 /** Explains what capacity figures and forecasts assume, and why a figure is not measured. */
 public final class AssumptionText {
   private static final String NOT_DRAINED = "did not drain for 3s at full speed and free of faults";
 
+  private static final Function<Assumption, String> WORDING =
+      new TypeSwitch<Assumption, String>(Assumption.class)
+          .on(Assumption.Fixed.class, AssumptionText::fixed)
+          .on(Assumption.MissingData.class, AssumptionText::missingData)
+          .on(Assumption.DiskSpace.class, AssumptionText::diskSpace)
+          .on(Assumption.Retention.class, AssumptionText::retention)
+          .on(Assumption.ConsumerThroughput.class, AssumptionText::consumers)
+          .on(Assumption.BrokerThroughput.class, AssumptionText::brokers)
+          .on(Assumption.DatabaseHeadroom.class, AssumptionText::databaseHeadroom)
+          .build();
+
   private AssumptionText() {}
 
-  /** Describes one figure's assumption. A test checks that every type has a branch here. */
+  /** Describes one figure's assumption. */
   public static String of(Assumption assumption) {
-    if (assumption instanceof Assumption.Fixed fixed) {
-      return fixed(fixed);
-    } else if (assumption instanceof Assumption.MissingData missing) {
-      return missingData(missing);
-    } else if (assumption instanceof Assumption.DiskSpace disk) {
-      return ("each broker has %s left until its disk is %s full; a message takes %s with its"
-              + " replicas, spread evenly over the brokers; the low end assumes no compression")
-          .formatted(
-              HumanFormat.bytes(disk.bytesPerBroker()),
-              HumanFormat.percent(DiskProtection.MAX_DISK_USED),
-              HumanFormat.bytes(disk.bytesPerMessage()));
-    } else if (assumption instanceof Assumption.Retention retention) {
-      return "topic %s keeps %s of normal traffic, according to its config or the brokers' default"
-          .formatted(retention.topic(), HumanFormat.seconds(retention.seconds()));
-    } else if (assumption instanceof Assumption.ConsumerThroughput consumers) {
-      return consumers(consumers);
-    } else if (assumption instanceof Assumption.BrokerThroughput brokers) {
-      return brokers(brokers);
-    } else if (assumption instanceof Assumption.DatabaseHeadroom database) {
-      return "only these groups use the database; the high end keeps it under %s busy"
-          .formatted(HumanFormat.percent(database.maxUtilization()));
-    }
-    throw new IllegalArgumentException("no wording for " + assumption);
+    return WORDING.apply(assumption);
+  }
+
+  private static String diskSpace(Assumption.DiskSpace disk) {
+    return ("each broker has %s left until its disk is %s full; a message takes %s with its"
+            + " replicas, spread evenly over the brokers; the low end assumes no compression")
+        .formatted(
+            HumanFormat.bytes(disk.bytesPerBroker()),
+            HumanFormat.percent(DiskProtection.MAX_DISK_USED),
+            HumanFormat.bytes(disk.bytesPerMessage()));
+  }
+
+  private static String retention(Assumption.Retention retention) {
+    return "topic %s keeps %s of normal traffic, according to its config or the brokers' default"
+        .formatted(retention.topic(), HumanFormat.seconds(retention.seconds()));
+  }
+
+  private static String databaseHeadroom(Assumption.DatabaseHeadroom database) {
+    return "only these groups use the database; the high end keeps it under %s busy"
+        .formatted(HumanFormat.percent(database.maxUtilization()));
   }
 
   private static String fixed(Assumption.Fixed assumption) {
@@ -136,7 +145,7 @@ public final class AssumptionText {
             fit.group(),
             ReportFormats.sink(view, fit.group()),
             HumanFormat.rate(fit.rate()),
-            HumanFormat.seconds(Math.rint(fit.rows().seconds())),
+            HumanFormat.wholeSeconds(fit.rows().seconds()),
             HumanFormat.percent(fit.bottleneck().uncertainty()),
             shares.size() == 1
                 ? ""

@@ -2,6 +2,7 @@ package io.lagdrill.report.text;
 
 import static io.lagdrill.core.unit.HumanFormat.count;
 import static io.lagdrill.core.unit.HumanFormat.seconds;
+import static io.lagdrill.core.unit.HumanFormat.wholeSeconds;
 
 import io.lagdrill.analysis.run.RecoveryResult;
 import io.lagdrill.analysis.verdict.Check;
@@ -103,8 +104,7 @@ public final class CheckText {
       case LAG_UNREAD ->
           "the lag of %s could not be read for %s, in which it may have caught up"
               .formatted(
-                  recovery.group(),
-                  seconds(Math.rint(recovery.groupRecovery().lagUnknownSeconds())));
+                  recovery.group(), wholeSeconds(recovery.groupRecovery().lagUnknownSeconds()));
       case STALL ->
           "%s %s %s, but %s of that"
               .formatted(

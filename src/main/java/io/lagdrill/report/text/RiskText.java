@@ -7,6 +7,7 @@ import static io.lagdrill.core.unit.HumanFormat.exact;
 import static io.lagdrill.core.unit.HumanFormat.percent;
 import static io.lagdrill.core.unit.HumanFormat.rate;
 import static io.lagdrill.core.unit.HumanFormat.seconds;
+import static io.lagdrill.core.unit.HumanFormat.wholeSeconds;
 import static java.util.stream.Collectors.joining;
 
 import io.lagdrill.analysis.risk.MissingEvidence;
@@ -222,7 +223,7 @@ public final class RiskText {
     return new Wording(
         "broker.io_util was over 90%% for %s, with await at %s%s"
             .formatted(
-                seconds(Math.rint(it.seconds())),
+                wholeSeconds(it.seconds()),
                 seconds(it.awaitSeconds()),
                 usual.isPresent() ? " against " + seconds(usual.getAsDouble()) + " otherwise" : ""),
         (it.compressed() ? "Add" : "Set compression.type to lz4 or zstd, then add")
@@ -234,7 +235,7 @@ public final class RiskText {
         "up to %s had a replica out of sync, for %s in all%s"
             .formatted(
                 countOf(it.partitions(), "partition"),
-                seconds(Math.rint(it.seconds())),
+                wholeSeconds(it.seconds()),
                 it.sendsFailed() ? ", and some sends failed" : ""),
         "Check the disk and network of the broker that lags, raise num.replica.fetchers, and spread"
             + " the load over more brokers.");

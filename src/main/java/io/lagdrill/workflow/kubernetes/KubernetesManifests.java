@@ -3,6 +3,7 @@ package io.lagdrill.workflow.kubernetes;
 import static io.lagdrill.core.OrderedMaps.object;
 import static java.util.Objects.requireNonNullElse;
 
+import io.lagdrill.core.ShellQuoting;
 import io.lagdrill.drill.file.ExportedDrill;
 import java.math.BigDecimal;
 import java.util.ArrayList;
@@ -76,7 +77,7 @@ public record KubernetesManifests(
         .files()
         .forEach(
             (name, local) ->
-                options.add("--from-file=%s='%s'".formatted(name, local.replace("'", "'\\''"))));
+                options.add("--from-file=%s=%s".formatted(name, ShellQuoting.alwaysQuote(local))));
     String namespace = placement.namespace() == null ? "" : " --namespace " + placement.namespace();
     return options.isEmpty()
         ? Optional.empty()

@@ -38,7 +38,7 @@ record AuditRunner(
     StoredRun stored = directory.read();
     DrillEnding ending = stored.progress() == null ? null : stored.progress().state().ending();
     DrillEnding.Kind kind = ending == null ? DrillEnding.Kind.BROKEN : ending.kind();
-    LoadTally load = total(stored).load();
+    LoadTally load = stored.total().load();
     long bytes =
         drill.groups().keySet().stream()
             .mapToLong(group -> load.acknowledged(drill.topicsOf(group)).bytes())
@@ -80,7 +80,7 @@ record AuditRunner(
 
   private AuditRecord audit(StoredRun stored, BooleanSupplier cancelled)
       throws InterruptedException {
-    Tally tally = total(stored);
+    Tally tally = stored.total();
     context
         .observer()
         .progress(
@@ -116,9 +116,5 @@ record AuditRunner(
 
   private static AuditRecord failed(StoredRun stored, String why) {
     return new AuditRecord(stored.elapsed(), 0, Map.of(), why);
-  }
-
-  private static Tally total(StoredRun stored) {
-    return stored.progress() == null ? Tally.NONE : stored.progress().total();
   }
 }

@@ -58,7 +58,7 @@ final class ProgressObserver implements RunObserver {
           "lag "
               + HumanFormat.count(lag.value())
               + " after "
-              + HumanFormat.seconds(Math.rint(state.elapsed())));
+              + HumanFormat.wholeSeconds(state.elapsed()));
     }
   }
 }
