@@ -225,7 +225,7 @@ class SharedClusterIT {
 
       System.out.println(live.finish().exits(0).out() + run.values("recovery", "drain.rate"));
       assertThat(run.storedAll("billing").stored()).isEqualTo(400_000);
-      assertThat(run.told("with 24 in it")).isTrue();
+      assertThat(run.told("now has 24 consumers")).isTrue();
       assertThat(Collections.max(run.values("recovery", "drain.rate"))).isGreaterThan(2 * byRows);
       bystanders.areUntouched();
     }
