@@ -21,7 +21,7 @@ groups:
 phases:
   - warmup: {for: 10s}
   - backlog: {rate: max, until: 100M}
-  - recovery: {budget: 15m}
+  - recovery: {budget: 15m, cold: auto}
 
 expect:
   - breaker.opens == 0

@@ -18,7 +18,7 @@ groups:
 
 phases:
   - backlog: {until: 300k}
-  - recovery: {budget: 5m}
+  - recovery: {budget: 5m, cold: auto}
 
 expect:
   - breaker.opens == 0

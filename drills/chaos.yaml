@@ -26,7 +26,7 @@ groups:
 phases:
   - warmup: {for: 5s}
   - backlog: {rate: 10k/s, until: 150k, timeout: 5m}
-  - recovery: {rate: 100%, budget: 10m}   # with live traffic
+  - recovery: {rate: 100%, budget: 10m, cold: auto}   # with live traffic
 
 faults:
   - {during: recovery, after: 6s,  do: kill_consumer,    group: billing,   for: 8s}

@@ -20,4 +20,4 @@ groups:
 
 phases:
   - backlog: {until: 18k}
-  - recovery: {budget: 1m}
+  - recovery: {budget: 1m, cold: auto}

@@ -31,6 +31,7 @@ phases:
   - backlog: {rate: 25k/s, until: 200k}
   - recovery:
       budget: 90s
+      cold: auto                          # read the backlog from disk, as after a long outage
       steps:                              # a soft landing, by each group's own lag
         - {below: 40%, speed: 70%}
         - {below: 15%, speed: 40%}

@@ -21,4 +21,4 @@ groups:
 
 phases:
   - backlog: {until: 60k}
-  - recovery: {budget: 1m}
+  - recovery: {budget: 1m, cold: auto}

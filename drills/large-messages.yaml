@@ -24,4 +24,4 @@ groups:
 
 phases:
   - backlog: {until: 8k}
-  - recovery: {budget: 2m}
+  - recovery: {budget: 2m, cold: auto}

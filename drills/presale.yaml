@@ -31,11 +31,11 @@ groups:
 phases:
   - warmup: {for: 10s}
   - backlog: {name: opening, rate: 1000%, ramp: 3s, for: 15s, consumers: 2k/s, shares: {orders: 70%}}
-  - recovery: {name: after-opening, rate: 200%, budget: 1m}
+  - recovery: {name: after-opening, rate: 200%, budget: 1m, cold: auto}
   - backlog: {name: peak, rate: 1500%, ramp: 3s, for: 15s, consumers: 2k/s, shares: {orders: 70%}}
-  - recovery: {name: after-peak, rate: 200%, budget: 1m}
+  - recovery: {name: after-peak, rate: 200%, budget: 1m, cold: auto}
   - backlog: {name: last-call, rate: 1000%, for: 10s, consumers: 2k/s, shares: {payments: 50%}}
-  - recovery: {name: after-sale, rate: 100%, budget: 1m}
+  - recovery: {name: after-sale, rate: 100%, budget: 1m, cold: auto}
 
 guards:
   - {when: lag.growth > 0, for: 30s, during: recovery, then: abort}

@@ -23,7 +23,7 @@ groups:
 phases:
   - warmup: {for: 5s}
   - backlog: {rate: 20k/s, until: 200k}   # the consumers are paused meanwhile
-  - recovery: {budget: 2m}                # the drill fails if catching up takes longer
+  - recovery: {budget: 2m, cold: auto}    # the drill fails if catching up takes longer
 
 expect:
   - breaker.opens == 0

@@ -130,7 +130,15 @@ public sealed interface Phase {
       @Setting(min = "1ms", scaled = true, value = "The time in which every group must catch up.")
           Duration budget,
       @Setting("Cuts the previous rate for a while before `rate` applies.") @Nullable Taper taper,
-      @Setting("Slows each group as its own lag shrinks.") List<Step> steps)
+      @Setting("Slows each group as its own lag shrinks.") List<Step> steps,
+      @Setting(
+              content = Setting.Content.COMMAND,
+              smoke = Setting.Smoke.EXTERNAL,
+              defaultValue = "false",
+              value =
+                  "Drops the brokers' page cache first: `true` on the sandbox, `auto` for `true`"
+                      + " where that works, or a command.")
+          ColdStart cold)
       implements Phase {
     @Override
     public Kind kind() {

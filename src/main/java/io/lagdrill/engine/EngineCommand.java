@@ -8,6 +8,9 @@ public sealed interface EngineCommand {
   /** Ends a pause. */
   record Continue() implements EngineCommand {}
 
+  /** Keeps the current phase running for this tick, even if it is done. */
+  record Hold() implements EngineCommand {}
+
   /** Ends the current phase. */
   record Skip() implements EngineCommand {}
 

@@ -77,7 +77,8 @@ final class EngineStep {
     if (ending == null && guards.shouldDegrade()) {
       degrade();
     }
-    if (ending == null && !overrides.paused() && current().clock() > 0) {
+    boolean held = commands.stream().anyMatch(EngineCommand.Hold.class::isInstance);
+    if (ending == null && !overrides.paused() && !held && current().clock() > 0) {
       endPhase(outcome());
     }
     return decision();

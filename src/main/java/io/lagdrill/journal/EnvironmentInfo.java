@@ -43,7 +43,8 @@ public record EnvironmentInfo(
    * @param retentionMillis the retention time, or null if it is unlimited or unknown
    * @param retentionBytes the retention size of each partition, or null if it is unlimited or
    *     unknown
-   * @param usualRetentionMillis the brokers' default, which production's topics are likely to have
+   * @param usualRetentionMillis the brokers' default, which production's topics are likely to have.
+   *     It is -1 if it is unlimited, which format 1 records as unknown.
    */
   public record TopicFacts(
       int replication,
@@ -56,8 +57,16 @@ public record EnvironmentInfo(
    * The database.
    *
    * @param durable whether `fsync`, `synchronous_commit` and `full_page_writes` are on
+   * @param bufferBytes `shared_buffers`; format 1 does not record it
+   * @param cacheBytes `effective_cache_size`; format 1 does not record it
    */
-  public record Postgres(String address, String version, boolean durable, int maxConnections) {}
+  public record Postgres(
+      String address,
+      String version,
+      boolean durable,
+      int maxConnections,
+      @Nullable Long bufferBytes,
+      @Nullable Long cacheBytes) {}
 
   /**
    * The machine that lagdrill ran on.

@@ -1,9 +1,11 @@
 package io.lagdrill.journal;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
+import io.lagdrill.engine.protocol.LockWait;
 import io.lagdrill.journal.format.StoredEvent;
 import io.lagdrill.journal.format.StoredHeader;
 import io.lagdrill.journal.format.StoredState;
+import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -21,5 +23,7 @@ record JournalEntry(
     @Nullable StoredState state,
     @Nullable FaultRecord fault,
     @Nullable Map<String, Boolean> paused,
+    @Nullable Integer cold,
+    @Nullable List<LockWait> locks,
     @Nullable AuditRecord audit,
     @Nullable Boolean cleaned) {}

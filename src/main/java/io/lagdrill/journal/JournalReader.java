@@ -7,6 +7,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.lagdrill.core.Json;
 import io.lagdrill.core.error.UsageException;
 import io.lagdrill.engine.EngineState;
+import io.lagdrill.engine.protocol.LockWait;
 import io.lagdrill.engine.protocol.TimelineEvent;
 import io.lagdrill.journal.format.EventMapper;
 import io.lagdrill.journal.format.StateMapper;
@@ -26,6 +27,8 @@ final class JournalReader {
   final List<EngineState> states = new ArrayList<>();
   final Map<Integer, FaultRecord> faultsByNumber = new TreeMap<>();
   final Set<String> pausedGroups = new TreeSet<>();
+  final Set<Integer> coldPhases = new TreeSet<>();
+  final List<LockWait> lockWaits = new ArrayList<>();
   Map<String, String> topicIds = Map.of();
   Map<String, Long> rowsBefore = Map.of();
   @Nullable RunLocation location;
@@ -90,6 +93,10 @@ final class JournalReader {
       location = entry.location();
     } else if (entry.environment() != null) {
       environment = entry.environment();
+    } else if (entry.cold() != null) {
+      coldPhases.add(entry.cold());
+    } else if (entry.locks() != null) {
+      lockWaits.addAll(entry.locks());
     } else if (entry.audit() != null) {
       lastAudit = entry.audit();
     } else if (entry.cleaned() != null) {

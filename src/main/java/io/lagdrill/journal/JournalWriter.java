@@ -3,6 +3,7 @@ package io.lagdrill.journal;
 import io.lagdrill.core.Json;
 import io.lagdrill.engine.EngineState;
 import io.lagdrill.engine.PhaseState;
+import io.lagdrill.engine.protocol.LockWait;
 import io.lagdrill.engine.protocol.TimelineEvent;
 import io.lagdrill.journal.format.EventMapper;
 import io.lagdrill.journal.format.StateMapper;
@@ -79,6 +80,20 @@ public final class JournalWriter {
   /** Records that an external group is about to be paused, or has been resumed. */
   public void paused(String group, boolean paused) {
     append("paused", Map.of(group, paused), true);
+  }
+
+  /**
+   * Records that the brokers' cache was dropped for the recovery at an index of the drill's phases.
+   */
+  public void cold(int phase) {
+    append("cold", phase, false);
+  }
+
+  /** Records the locks that this process saw the sinks wait for. */
+  public void locks(List<LockWait> waits) {
+    if (!waits.isEmpty()) {
+      append("locks", waits, false);
+    }
   }
 
   public void add(AuditRecord audit) {

@@ -4,6 +4,7 @@ import io.lagdrill.drill.Drill;
 import io.lagdrill.drill.file.DrillLoader;
 import io.lagdrill.engine.DrillEnding;
 import io.lagdrill.engine.EngineState;
+import io.lagdrill.engine.protocol.LockWait;
 import io.lagdrill.engine.protocol.Tally;
 import io.lagdrill.engine.protocol.TimelineEvent;
 import java.util.Collections;
@@ -138,6 +139,21 @@ public final class StoredRun {
   /** Returns the external groups that the run has paused and not resumed. */
   public Set<String> pausedGroups() {
     return new TreeSet<>(journal.pausedGroups);
+  }
+
+  /**
+   * Returns whether the brokers' cache was dropped for the recovery at an index of the drill's
+   * phases.
+   */
+  public boolean beganCold(int phase) {
+    return journal.coldPhases.contains(phase);
+  }
+
+  /**
+   * Returns the locks that the sinks were seen waiting for. A process that was killed records none.
+   */
+  public List<LockWait> lockWaits() {
+    return Collections.unmodifiableList(journal.lockWaits);
   }
 
   /** Returns the latest audit, or null if there is none or the run has continued since. */

@@ -1,6 +1,7 @@
 package io.lagdrill.journal;
 
 import io.lagdrill.core.signal.Gauge;
+import io.lagdrill.core.signal.SessionState;
 import io.lagdrill.core.signal.Signal;
 import io.lagdrill.drill.Drill;
 import io.lagdrill.engine.protocol.GroupTally;
@@ -144,6 +145,7 @@ public final class TimeSeries {
       for (String group : drill.groups().keySet()) {
         columns.add(cap(group));
         columns.add(Gauge.WRITE_BUSY.key(group));
+        Arrays.stream(SessionState.values()).forEach(state -> columns.add(state.key(group)));
         Arrays.stream(GroupTally.Counter.values())
             .forEach(counter -> columns.add(count(counter, group)));
       }

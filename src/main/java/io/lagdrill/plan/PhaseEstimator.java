@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import io.lagdrill.core.unit.HumanFormat;
 import io.lagdrill.core.unit.Rate;
 import io.lagdrill.core.unit.Seconds;
+import io.lagdrill.drill.ColdStart;
 import io.lagdrill.drill.ConsumerActivity;
 import io.lagdrill.drill.Drill;
 import io.lagdrill.drill.Group;
@@ -142,7 +143,8 @@ final class PhaseEstimator {
           NO_TIMEOUT,
           phase.budget(),
           phase.taper(),
-          List.of());
+          List.of(),
+          ColdStart.OFF);
     }
     if (schedule.phase() instanceof Phase.Backlog phase) {
       // With many groups, the default timeout and the consumers' rate are costly to resolve at

@@ -76,7 +76,7 @@ class StoredFormatTest {
               9L,
               10L,
               11L),
-          new EnvironmentInfo.Postgres("db:5432", "17", true, 12),
+          new EnvironmentInfo.Postgres("db:5432", "17", true, 12, 13L, 14L),
           new EnvironmentInfo.Client(13, 14, "java", "system", false),
           Map.of("lag", "origin"));
   private static final TimelineEvent EVENT = new TimelineEvent(1, TimelineEvent.Type.NOTE, "text");
@@ -290,7 +290,8 @@ class StoredFormatTest {
     Map<GroupTally.Counter, Long> counts = new EnumMap<>(GroupTally.Counter.class);
     counters.forEach(counter -> counts.put(counter, 10L + counts.size()));
     return new Tally(
-        new LoadTally(1, 1, Map.of("t", new LoadTally.Volume(2, 3)), 4, histogram(1), 0, "error"),
+        new LoadTally(
+            1, 1, Map.of("t", new LoadTally.Volume(2, 3)), 4, histogram(1), 0, 0, "error"),
         Map.of(
             "g",
             new GroupTally(

@@ -236,7 +236,7 @@ public final class SimulatedRun {
     return new EnvironmentInfo(
         new EnvironmentInfo.Kafka(
             "kafka:9092", "id", brokers, topics, 50, openFiles, Bytes.GB, 1L << 42, 1L << 41),
-        new EnvironmentInfo.Postgres("db:5432", "17", true, 100),
+        new EnvironmentInfo.Postgres("db:5432", "17", true, 100, Bytes.GB, 4 * Bytes.GB),
         new EnvironmentInfo.Client(8, 4 * Bytes.GB, "17", "Linux", false),
         Map.of("db.qps", "the model"));
   }
@@ -284,7 +284,7 @@ public final class SimulatedRun {
                   rejected > 0 ? "no such parent" : null));
         });
     Tally tally =
-        new Tally(new LoadTally(sent, sent, volumes, 0, none, 0, null), tallies, 0, 0, 0, null);
+        new Tally(new LoadTally(sent, sent, volumes, 0, none, 0, 0, null), tallies, 0, 0, 0, null);
     directory.save(Ledger.EMPTY);
     directory.save(
         new RunProgress(simulation.state(), Map.of("run", tally), Map.of("g", rebalances)));

@@ -5,6 +5,7 @@ import io.lagdrill.analysis.run.RecoveryResult;
 import io.lagdrill.analysis.run.RunView;
 import io.lagdrill.core.unit.Dimension;
 import io.lagdrill.core.unit.Rate;
+import io.lagdrill.drill.ColdStart;
 import io.lagdrill.drill.ConsumerActivity;
 import io.lagdrill.drill.Drill;
 import io.lagdrill.drill.Guard;
@@ -224,7 +225,8 @@ public final class RecoveryModel {
             SIMULATION_TIMEOUT,
             phase.budget(),
             scenario.taper() ? phase.taper() : null,
-            scenario.steps() ? phase.steps() : List.of());
+            scenario.steps() ? phase.steps() : List.of(),
+            ColdStart.OFF);
     return drill.with(List.of(outage, recovery), drainGuards);
   }
 }

@@ -8,6 +8,12 @@ public enum Gauge {
   KAFKA_WRITTEN,
   /** Counts the bytes of the run's tables and indexes. */
   POSTGRES_WRITTEN,
+  /** Counts the part of {@link #POSTGRES_WRITTEN} that is indexes. */
+  POSTGRES_INDEXES,
+  /** Counts the checkpoints that Postgres has begun since its statistics were reset. */
+  POSTGRES_CHECKPOINTS,
+  /** Counts the vacuums that are running on the server. */
+  POSTGRES_VACUUMS,
   /** Estimates the bytes added since {@link #KAFKA_WRITTEN} was last read. */
   KAFKA_SINCE_READ,
   /** Estimates the bytes added since {@link #POSTGRES_WRITTEN} was last read. */

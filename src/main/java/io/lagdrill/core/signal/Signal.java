@@ -49,6 +49,12 @@ public enum Signal {
       "time that the consumers with partitions spend in work and writes"),
   CLIENT_CPU(Source.PROCESS, Scope.DRILL, SHARE, "lagdrill's use of its machine's processors"),
   CLIENT_GC(Source.PROCESS, Scope.DRILL, SHARE, "time that lagdrill spends collecting garbage"),
+  CLIENT_THROTTLED(
+      Source.PROCESS,
+      Scope.DRILL,
+      SHARE,
+      "time for which the brokers' quotas hold back the producers, or the group that they hold"
+          + " most"),
   BROKER_CPU(Source.BROKERS, Scope.DRILL, SHARE, "processor use of the broker's host"),
   BROKER_MEMORY(
       Source.BROKERS, Scope.DRILL, SHARE, "memory in use on that host, page cache left out"),
@@ -77,6 +83,8 @@ public enum Signal {
   DB_CONNECTIONS(Source.DATABASE, Scope.DRILL, COUNT, "client connections to the server"),
   DB_SLOW_QUERIES(
       Source.DATABASE, Scope.DRILL, COUNT, "statements that have been running for over a second"),
+  DB_LOCK_WAITS(Source.DATABASE, Scope.DRILL, COUNT, "sessions that are waiting for a lock"),
+  DB_DEADLOCKS(Source.DATABASE, Scope.DRILL, RATE, "deadlocks, server-wide"),
   DB_REPLICA_LAG(Source.DATABASE, Scope.DRILL, SECONDS, "replay lag of the slowest standby"),
   DB_SIZE(Source.DATABASE, Scope.DRILL, BYTES, "size of the database"),
   DB_WAL_RATE(Source.DATABASE, Scope.DRILL, BYTE_RATE, "write-ahead log written");
@@ -89,7 +97,7 @@ public enum Signal {
     CONSUMERS,
     /** The built-in sinks time their own use of the database. */
     SINKS,
-    /** lagdrill's JVM reports on itself. */
+    /** lagdrill's process reports on itself. */
     PROCESS,
     /** The brokers, their hosts or a monitoring system must report it. */
     BROKERS,

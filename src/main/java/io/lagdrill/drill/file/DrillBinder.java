@@ -3,6 +3,7 @@ package io.lagdrill.drill.file;
 import static java.util.Objects.requireNonNull;
 
 import io.lagdrill.core.unit.UnitParser;
+import io.lagdrill.drill.ColdStart;
 import io.lagdrill.drill.Drill;
 import io.lagdrill.drill.Expectation;
 import io.lagdrill.drill.Phase;
@@ -126,6 +127,11 @@ final class DrillBinder {
     }
     if (raw == Map.class) {
       return map(SettingKey.element(type), fields(tree, slot, "names with their values"), slot);
+    }
+    if (raw == ColdStart.class && tree instanceof Sequence) {
+      return new ColdStart(
+          ColdStart.Mode.COMMAND,
+          list(String.class, tree, slot).stream().map(String.class::cast).toList());
     }
     if (raw == Phase.class) {
       return phase(tree, slot);

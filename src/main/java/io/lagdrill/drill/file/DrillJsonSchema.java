@@ -3,6 +3,7 @@ package io.lagdrill.drill.file;
 import static io.lagdrill.core.OrderedMaps.object;
 
 import io.lagdrill.core.unit.Rate;
+import io.lagdrill.drill.ColdStart;
 import io.lagdrill.drill.Drill;
 import io.lagdrill.drill.Expectation;
 import io.lagdrill.drill.KafkaSpec;
@@ -38,6 +39,9 @@ public final class DrillJsonSchema {
       Map<String, Object> property = object("description", key.setting().value());
       property.putAll(
           key.isCommand() ? object("type", "array", "items", anyScalar()) : of(key.type()));
+      if (key.type() == ColdStart.class) {
+        property.put("type", List.of("boolean", "string", "array", "null"));
+      }
       if (type == KafkaSpec.class && key.name().equals("bootstrap")) {
         property.put("type", List.of("string", "array"));
       }

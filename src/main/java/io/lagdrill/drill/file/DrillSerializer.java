@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 
 import io.lagdrill.core.unit.Bytes;
 import io.lagdrill.core.unit.Share;
+import io.lagdrill.drill.ColdStart;
 import io.lagdrill.drill.Drill;
 import io.lagdrill.drill.Expectation;
 import io.lagdrill.drill.Guard;
@@ -114,6 +115,9 @@ final class DrillSerializer {
 
   private YamlNode value(Type type, Object value, SettingPath path) {
     Mapping fields = new Mapping(SourcePosition.NOWHERE);
+    if (value instanceof ColdStart cold && cold.mode() == ColdStart.Mode.COMMAND) {
+      return value(type, cold.command(), path);
+    }
     if (value instanceof List<?> list) {
       List<YamlNode> items = new ArrayList<>();
       for (int i = 0; i < list.size(); i++) {

@@ -4,6 +4,7 @@ import io.lagdrill.core.signal.Signal;
 import io.lagdrill.core.unit.HumanFormat;
 import io.lagdrill.core.unit.Rate;
 import io.lagdrill.core.unit.UnitParser;
+import io.lagdrill.drill.ColdStart;
 import io.lagdrill.drill.Drill;
 import io.lagdrill.drill.Expectation;
 import io.lagdrill.drill.Group;
@@ -129,6 +130,18 @@ final class PhaseChecks {
         !recovery.rate().equals(Rate.MAX),
         path + ".rate",
         "live traffic needs a figure; max leaves nothing to catch up with");
+    ColdStart cold = recovery.cold();
+    errors.require(
+        cold.mode() != ColdStart.Mode.ON || drill.kafka().sandboxed(),
+        path + ".cold",
+        "lagdrill can drop the cache only of a sandbox that the run starts; for these brokers, give"
+            + " cold a command as a list, which gets the topics in LAGDRILL_TOPICS");
+    errors.require(
+        cold.mode() != ColdStart.Mode.COMMAND
+            || errors.isBroken(path + ".cold")
+            || (!cold.command().isEmpty() && !cold.command().get(0).isBlank()),
+        path + ".cold",
+        "the command needs a program to run");
     if (!errors.isBroken(path + ".budget")) {
       errors.require(
           recovery.taper() == null || recovery.taper().length().compareTo(recovery.budget()) <= 0,

@@ -7,6 +7,7 @@ import io.lagdrill.core.unit.Rate;
 import io.lagdrill.core.unit.Seconds;
 import io.lagdrill.core.unit.Share;
 import io.lagdrill.core.unit.UnitParser;
+import io.lagdrill.drill.ColdStart;
 import io.lagdrill.drill.ConsumerActivity;
 import io.lagdrill.drill.Phase;
 import io.lagdrill.drill.Secret;
@@ -41,7 +42,11 @@ enum ScalarType {
   SHARE("share", "50%", Share.class),
   AMOUNT("count or share", "10%", CountOrShare.class),
   TIME("time", "2027-03-06T22:00Z", Instant.class),
-  CONSUMERS("word or rate", "paused", Phase.Consumers.class);
+  CONSUMERS("word or rate", "paused", Phase.Consumers.class),
+  /**
+   * A command is a list, which {@link DrillBinder} and {@link DrillSerializer} handle themselves.
+   */
+  COLD("word or list", "false", ColdStart.class);
 
   final String label;
 
@@ -84,6 +89,7 @@ enum ScalarType {
       case AMOUNT -> CountOrShare.parse(text);
       case TIME -> time(text);
       case CONSUMERS -> consumers(text);
+      case COLD -> cold(text);
     };
   }
 
@@ -98,6 +104,12 @@ enum ScalarType {
       case RATE -> ((Rate) value).text();
       case SHARE -> ((Share) value).text();
       case AMOUNT -> ((CountOrShare) value).text();
+      case COLD -> {
+        ColdStart.Mode mode = ((ColdStart) value).mode();
+        yield mode == ColdStart.Mode.AUTO
+            ? word(mode)
+            : Boolean.toString(mode == ColdStart.Mode.ON);
+      }
       case CONSUMERS -> {
         Phase.Consumers consumers = (Phase.Consumers) value;
         yield consumers.rate().equals(Rate.MAX)
@@ -211,5 +223,19 @@ enum ScalarType {
     return rate.value() == 0
         ? new Phase.Consumers(ConsumerActivity.PAUSED, Rate.MAX)
         : new Phase.Consumers(ConsumerActivity.RUNNING, rate);
+  }
+
+  private static ColdStart cold(String text) {
+    if (UnitParser.plain(text).equals(word(ColdStart.Mode.AUTO))) {
+      return new ColdStart(ColdStart.Mode.AUTO, List.of());
+    }
+    try {
+      return flag(text) ? new ColdStart(ColdStart.Mode.ON, List.of()) : ColdStart.OFF;
+    } catch (IllegalArgumentException e) {
+      throw new IllegalArgumentException(
+          "it takes true, false, auto, or a command as a list, such as [./drop-caches.sh, prod]; no"
+              + " shell splits it",
+          e);
+    }
   }
 }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.lagdrill.core.unit.Share;
 import io.lagdrill.core.unit.UnitParser;
+import io.lagdrill.drill.ColdStart;
 import io.lagdrill.drill.Drill;
 import io.lagdrill.drill.Expectation;
 import io.lagdrill.drill.Phase;
@@ -105,7 +106,7 @@ final class SetOptions {
       return null;
     }
     boolean structured =
-        ScalarType.of(type) == null
+        (ScalarType.of(type) == null || type == ColdStart.class)
             && type != Template.class
             && value.strip().matches("(?s)[\\[{].*");
     return structured ? YamlReader.value(value, position, errors) : new Scalar(value, position);

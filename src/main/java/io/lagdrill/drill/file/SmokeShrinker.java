@@ -201,6 +201,7 @@ final class SmokeShrinker {
       }
     } else if (phase instanceof Phase.Recovery recovery) {
       fields.put("budget", "2m");
+      fields.remove("cold");
       cap(fields.section("taper"), "for", phaseLength.dividedBy(3));
       for (int i = 0; i < recovery.steps().size(); i++) {
         ((Mapping) fields.list("steps").get(i)).put("below", new Share(0.5 / (i + 1)).text());

@@ -36,7 +36,10 @@ public record GroupTally(
     BYTES,
     /** Statements sent to the database. */
     STATEMENTS,
-    /** Messages that were delivered again after they had been written. */
+    /**
+     * Messages that a consumer without checkpoints would have processed twice, because they were
+     * written and their offsets were not committed.
+     */
     REDELIVERED,
     /** Messages whose checksum did not match when they were read. */
     CORRUPT,
@@ -47,6 +50,8 @@ public record GroupTally(
     /** Offsets that were deleted from Kafka before they were read. */
     VANISHED,
     FAILED_WRITES,
+    /** The failed writes that Postgres ended to break a deadlock. */
+    DEADLOCKS,
     BREAKER_OPENS,
     /** Changes of partition assignment, over all consumers. */
     ASSIGNMENTS,
@@ -57,7 +62,14 @@ public record GroupTally(
     /** Time spent writing or waiting for a connection, over all consumers. */
     WRITE_NANOS,
     /** Time spent waiting for the group's rate cap, over all consumers. */
-    PACED_NANOS
+    PACED_NANOS,
+    /**
+     * Time spent waiting to retry a write that failed or that the breaker refused, over all
+     * consumers.
+     */
+    BACKOFF_NANOS,
+    /** Time for which the brokers' quotas held back fetches, over all consumers. */
+    THROTTLED_NANOS
   }
 
   /**

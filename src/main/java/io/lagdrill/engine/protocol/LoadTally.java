@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
  * @param topics what the brokers acknowledged, by topic
  * @param shortfall the messages that were scheduled but never sent
  * @param batchBytes the mean compressed size of recent batches, or 0 if there were none
+ * @param throttled the share of recent time for which quotas held back the most throttled producer
  * @param lastError the error of the latest failed send, or null if none has failed
  */
 public record LoadTally(
@@ -21,8 +22,9 @@ public record LoadTally(
     long shortfall,
     LatencyHistogram latency,
     double batchBytes,
+    double throttled,
     @Nullable String lastError) {
-  static final LoadTally NONE = new LoadTally(0, 0, Map.of(), 0, LatencyHistogram.NONE, 0, null);
+  static final LoadTally NONE = new LoadTally(0, 0, Map.of(), 0, LatencyHistogram.NONE, 0, 0, null);
 
   /** A count of messages and of the bytes in their values. */
   public record Volume(long messages, long bytes) {
@@ -44,7 +46,7 @@ public record LoadTally(
   }
 
   LoadTally withoutGauges() {
-    return new LoadTally(sent, sent, topics, shortfall, latency, 0, null);
+    return new LoadTally(sent, sent, topics, shortfall, latency, 0, 0, null);
   }
 
   public LoadTally plus(LoadTally other) {
@@ -57,6 +59,7 @@ public record LoadTally(
         shortfall + other.shortfall,
         latency.plus(other.latency),
         Math.max(batchBytes, other.batchBytes),
+        Math.max(throttled, other.throttled),
         lastError != null ? lastError : other.lastError);
   }
 }

@@ -11,11 +11,15 @@ import java.util.StringJoiner;
 public final class ActivityStatistics implements AutoCloseable {
   private static final String CAN_READ_ALL_STATS = "pg_has_role('pg_read_all_stats', 'usage')";
 
-  /** A value in the views. The first three are cumulative counters, and the others are gauges. */
+  /** A value in the views. The first five are cumulative counters, and the others are gauges. */
   public enum Statistic {
     COMMITS,
     ROWS_WRITTEN,
     WAL_BYTES,
+    DEADLOCKS,
+    CHECKPOINTS,
+    VACUUMS,
+    LOCK_WAITS,
     CONNECTIONS,
     SLOW_QUERIES,
     REPLICA_LAG_SECONDS
@@ -31,12 +35,16 @@ public final class ActivityStatistics implements AutoCloseable {
   private final ReadOnlyQueries queries;
   private final List<Statistic> available = new ArrayList<>();
   private final boolean seesAllSessions;
+  private final boolean hasCheckpointerView;
   private final String query;
 
   /** Tries each statistic once. {@code schema} is the one that holds the sinks' tables. */
   public ActivityStatistics(ReadOnlyQueries queries, String schema) throws SQLException {
     this.queries = queries;
     seesAllSessions = queries.returnsNumber("select 1 where " + CAN_READ_ALL_STATS);
+    hasCheckpointerView =
+        queries.returnsNumber(
+            "select 1 where to_regclass('pg_catalog.pg_stat_checkpointer') is not null");
     StringJoiner select =
         new StringJoiner("), (", "select extract(epoch from clock_timestamp()), (", ")");
     for (Statistic statistic : Statistic.values()) {
@@ -49,7 +57,7 @@ public final class ActivityStatistics implements AutoCloseable {
     query = select.toString();
   }
 
-  private static String subquery(Statistic statistic, String schema) {
+  private String subquery(Statistic statistic, String schema) {
     return switch (statistic) {
       case COMMITS -> "select sum(xact_commit) from pg_stat_database";
       // Postgres counts each 2KB TOAST chunk as a row, so the sinks' chunks are subtracted.
@@ -61,6 +69,19 @@ public final class ActivityStatistics implements AutoCloseable {
           """
               .formatted(schema);
       case WAL_BYTES -> "select pg_current_wal_insert_lsn() - '0/0'";
+      case DEADLOCKS -> "select sum(deadlocks) from pg_stat_database";
+      case CHECKPOINTS ->
+          hasCheckpointerView
+              ? "select num_timed + num_requested from pg_stat_checkpointer"
+              : "select checkpoints_timed + checkpoints_req from pg_stat_bgwriter";
+      case VACUUMS -> "select count(*) from pg_stat_progress_vacuum";
+      // pg_locks costs the server more, but it shows other users' sessions to everyone.
+      case LOCK_WAITS ->
+          seesAllSessions
+              ? "select count(*) from pg_stat_activity where wait_event_type = 'Lock' and"
+                  + " wait_event <> 'extend'"
+              : "select count(distinct pid) from pg_locks where not granted and locktype <>"
+                  + " 'extend'";
       // Other users' backend types are hidden, but only clients have a database and a user.
       case CONNECTIONS ->
           """

@@ -31,6 +31,7 @@ public final class CircuitBreakerPool implements AutoCloseable {
   private static final Logger LOG = Logger.getLogger(CircuitBreakerPool.class.getName());
   private static final String ACCESS_ERROR_CLASS = "42";
   private static final String READ_ONLY_TRANSACTION = "25006";
+  private static final String DEADLOCK_DETECTED = "40P01";
   private static final Duration MIN_WRITE_TIMEOUT = Duration.ofSeconds(30);
 
   private final HikariDataSource pool;
@@ -127,6 +128,7 @@ public final class CircuitBreakerPool implements AutoCloseable {
       lastError = DrillException.rootCause(e);
       LOG.warning(pool.getPoolName() + ": " + lastError);
       metrics.add(GroupTally.Counter.FAILED_WRITES, 1);
+      metrics.add(GroupTally.Counter.DEADLOCKS, DEADLOCK_DETECTED.equals(e.getSQLState()) ? 1 : 0);
       breaker.onError(System.nanoTime() - start, NANOSECONDS, e);
       return Optional.empty();
     } finally {

@@ -3,7 +3,9 @@ package io.lagdrill.infra.postgres;
 import java.sql.SQLException;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Optional;
 import java.util.OptionalDouble;
+import org.jspecify.annotations.Nullable;
 
 /** Reads the size on disk of one schema's tables and of the whole database. */
 public final class SizeStatistics implements AutoCloseable {
@@ -12,14 +14,23 @@ public final class SizeStatistics implements AutoCloseable {
       """
       select oid, case when oid not in (select relation from pg_locks
                                         where mode = 'AccessExclusiveLock' and relation is not null)
-                       then pg_total_relation_size(oid) end
+                       then array[pg_total_relation_size(oid), pg_indexes_size(oid)] end
       from pg_class where relkind in ('r', 'm') and relnamespace = to_regnamespace('%s')
       """;
 
   private final ReadOnlyQueries queries;
   private final String tableSizesQuery;
   private final boolean canReadDatabaseSize;
-  private Map<Long, Double> bytesByTable = Map.of();
+  private Map<Long, Size> sizeByTable = Map.of();
+
+  /** The size of tables with their indexes, and of those indexes alone. */
+  public record Size(double bytes, double indexBytes) {
+    private static final Size NONE = new Size(0, 0);
+
+    private Size plus(Size other) {
+      return new Size(bytes + other.bytes, indexBytes + other.indexBytes);
+    }
+  }
 
   public SizeStatistics(ReadOnlyQueries queries, String schema) throws SQLException {
     this.queries = queries;
@@ -30,21 +41,29 @@ public final class SizeStatistics implements AutoCloseable {
   }
 
   /** Returns the size of all the tables. A locked table cannot grow, so it keeps its last size. */
-  public double schemaBytes() throws SQLException {
-    bytesByTable =
+  public Size schemaSize() throws SQLException {
+    sizeByTable =
         queries.run(
             tableSizesQuery,
             rows -> {
-              Map<Long, Double> bytes = new HashMap<>();
+              Map<Long, Size> sizes = new HashMap<>();
               while (rows.next()) {
                 long table = rows.getLong(1);
-                bytes.put(
+                sizes.put(
                     table,
-                    ReadOnlyQueries.number(rows, 2).orElse(bytesByTable.getOrDefault(table, 0.0)));
+                    size(rows.getArray(2)).orElse(sizeByTable.getOrDefault(table, Size.NONE)));
               }
-              return bytes;
+              return sizes;
             });
-    return bytesByTable.values().stream().mapToDouble(Double::doubleValue).sum();
+    return sizeByTable.values().stream().reduce(Size.NONE, Size::plus);
+  }
+
+  /** A table that is dropped during the query has nulls for its sizes. */
+  private static Optional<Size> size(java.sql.@Nullable Array array) throws SQLException {
+    Long[] bytes = array == null ? new Long[2] : (Long[]) array.getArray();
+    return bytes[0] == null || bytes[1] == null
+        ? Optional.empty()
+        : Optional.of(new Size((double) bytes[0], (double) bytes[1]));
   }
 
   public boolean canReadDatabaseSize() {

@@ -10,8 +10,10 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
@@ -75,7 +77,7 @@ public final class Sandbox implements AutoCloseable {
         sandbox.kafka().all().forEach(ChildProcess::launch);
       }
       if (postgres) {
-        sandbox.database = new SandboxPostgres(sandbox.sandboxDirectory, spec.postgres());
+        sandbox.database = new SandboxPostgres(sandbox.sandboxDirectory, spec);
         sandbox.startPostgres();
       }
       if (kafka) {
@@ -153,6 +155,15 @@ public final class Sandbox implements AutoCloseable {
 
   public void startBroker(int brokerId) {
     kafka().start(brokerId);
+  }
+
+  /**
+   * Drops the log files of some topics from Linux's page cache, which needs no privilege.
+   *
+   * @return whether this system could do it
+   */
+  public boolean dropFromPageCache(Collection<String> topics) throws IOException {
+    return kafka().dropFromPageCache(Set.copyOf(topics));
   }
 
   /** Stops Postgres with a fast shutdown, which rolls back open transactions. */

@@ -15,8 +15,10 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.StringJoiner;
 import java.util.concurrent.locks.LockSupport;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.common.Uuid;
 
@@ -50,8 +52,23 @@ final class SandboxBrokers {
       replica.socket.receive.buffer.bytes=-1
       """;
 
+  /**
+   * Drops the segments of the partitions that are its arguments. Linux drops only pages that are on
+   * disk, so they are synced first. Retention may delete a segment meanwhile.
+   */
+  private static final String DROP_SEGMENTS =
+      """
+      sync -f "$1" || exit
+      for partition; do for segment in "$partition"/*.log; do
+        dd if="$segment" iflag=nocache count=0 || [ ! -e "$segment" ] || exit
+      done; done
+      """;
+
+  private static final int PARTITIONS_PER_COMMAND = 200;
+
   private final List<ChildProcess> brokers = new ArrayList<>();
   private final List<String> addresses = new ArrayList<>();
+  private final List<Path> logDirs = new ArrayList<>();
   private final int voters;
 
   SandboxBrokers(SandboxDirectory sandboxDirectory, int count) {
@@ -92,6 +109,7 @@ final class SandboxBrokers {
       }
       sandboxDirectory.write(directory.resolve("server.properties"), properties);
       addresses.add(address);
+      logDirs.add(directory.resolve("data").toAbsolutePath());
       brokers.add(
           new ChildProcess(
               "broker " + id,
@@ -132,6 +150,27 @@ final class SandboxBrokers {
 
   String bootstrap() {
     return String.join(",", addresses);
+  }
+
+  boolean dropFromPageCache(Set<String> topics) throws IOException {
+    List<String> partitions = new ArrayList<>();
+    for (Path logDir : logDirs) {
+      try (Stream<Path> entries = Files.list(logDir)) {
+        entries
+            .filter(
+                entry -> topics.contains(entry.getFileName().toString().replaceFirst("-\\d+$", "")))
+            .forEach(entry -> partitions.add(entry.toString()));
+      }
+    }
+    for (int from = 0; from < partitions.size(); from += PARTITIONS_PER_COMMAND) {
+      List<String> command = new ArrayList<>(List.of("/bin/sh", "-c", DROP_SEGMENTS, "sh"));
+      command.addAll(
+          partitions.subList(from, Math.min(partitions.size(), from + PARTITIONS_PER_COMMAND)));
+      if (SystemPrograms.outputOf(command).isEmpty()) {
+        return false;
+      }
+    }
+    return !partitions.isEmpty();
   }
 
   ChildProcess broker(int brokerId) {

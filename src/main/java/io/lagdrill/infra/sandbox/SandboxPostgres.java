@@ -2,6 +2,7 @@ package io.lagdrill.infra.sandbox;
 
 import io.lagdrill.core.error.DrillException;
 import io.lagdrill.core.error.UsageException;
+import io.lagdrill.core.unit.Bytes;
 import io.lagdrill.drill.SandboxSpec;
 import io.lagdrill.infra.postgres.PgStatStatements;
 import java.io.IOException;
@@ -32,7 +33,6 @@ final class SandboxPostgres {
           "unix_socket_directories=",
           "lc_messages=C",
           "max_connections=300",
-          "shared_buffers=512MB",
           "shared_preload_libraries=pg_stat_statements",
           "wal_buffers=64MB",
           "min_wal_size=256MB",
@@ -66,7 +66,7 @@ final class SandboxPostgres {
   private final ChildProcess server;
 
   /** Creates the data directory if there is none. */
-  SandboxPostgres(SandboxDirectory sandboxDirectory, SandboxSpec.Programs programs) {
+  SandboxPostgres(SandboxDirectory sandboxDirectory, SandboxSpec spec) {
     this.sandboxDirectory = sandboxDirectory;
     data = sandboxDirectory.resolve("postgres");
     port = sandboxDirectory.port("postgres");
@@ -81,13 +81,15 @@ final class SandboxPostgres {
                   Integer.parseInt(Files.readString(data.resolve("PG_VERSION")).strip()))
               : OptionalInt.empty();
       Path bin =
-          PostgresBinaries.choose(programs, major, sandboxDirectory.resolve("postgres-programs"));
+          PostgresBinaries.choose(
+              spec.postgres(), major, sandboxDirectory.resolve("postgres-programs"));
       if (!hasData) {
         initialise(bin);
       }
       List<String> arguments =
           new ArrayList<>(List.of("-D", data.toString(), "-p", Integer.toString(port)));
       SETTINGS.forEach(setting -> arguments.add("--" + setting));
+      arguments.add("--shared_buffers=" + spec.sharedBuffers().value() / Bytes.KB + "kB");
       server = child(bin.resolve("postgres"), arguments);
     } catch (IOException e) {
       throw new DrillException("could not prepare the sandbox's Postgres in " + data, e);

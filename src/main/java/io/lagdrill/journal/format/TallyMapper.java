@@ -35,6 +35,9 @@ public final class TallyMapper {
                 case WORK_NANOS -> "WORK_NANOS";
                 case WRITE_NANOS -> "WRITE_NANOS";
                 case PACED_NANOS -> "PACED_NANOS";
+                case DEADLOCKS -> "DEADLOCKS";
+                case BACKOFF_NANOS -> "BACKOFF_NANOS";
+                case THROTTLED_NANOS -> "THROTTLED_NANOS";
               });
 
   private static final GroupTally.Gauges IDLE =
@@ -95,6 +98,7 @@ public final class TallyMapper {
         mapValues(load.topics(), volume -> new LoadTally.Volume(volume.messages(), volume.bytes())),
         load.shortfall(),
         decode(load.latency()),
+        0,
         0,
         load.lastError());
   }

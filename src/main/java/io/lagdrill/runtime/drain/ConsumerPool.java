@@ -86,6 +86,7 @@ final class ConsumerPool {
   }
 
   GroupTally tally() {
+    members.forEach(DrainConsumer::recordThrottling);
     int owners = (int) members.stream().filter(DrainConsumer::ownsPartitions).count();
     return context.metrics.tally(
         owners,

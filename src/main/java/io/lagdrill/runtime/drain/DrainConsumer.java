@@ -38,7 +38,7 @@ final class DrainConsumer {
       ConsumerSettings settings,
       GroupContext context,
       BiConsumer<String, Throwable> onFailure) {
-    queue = new RecordQueue(settings.queueBytes(), context.metrics);
+    queue = new RecordQueue(settings.queueBytes());
     writeThread = thread(name + "-writer", new WriteLoop(context, queue, control)::run, onFailure);
     pollThread = thread(name, () -> poll(settings, context), onFailure);
     writeThread.start();
@@ -47,9 +47,9 @@ final class DrainConsumer {
 
   private void poll(ConsumerSettings settings, GroupContext context) throws InterruptedException {
     KafkaConsumer<ByteBuffer, ByteBuffer> consumer = settings.connect();
+    PollLoop loop = new PollLoop(consumer, settings.allTopics(), context, queue, control);
+    pollLoop = loop;
     try {
-      PollLoop loop = new PollLoop(consumer, settings.allTopics(), context, queue, control);
-      pollLoop = loop;
       consumer.subscribe(settings.topics(), loop);
       loop.run();
       if (control.killed() && settings.newProtocol()) {
@@ -64,9 +64,7 @@ final class DrainConsumer {
                   control.killed()
                       ? CloseOptions.GroupMembershipOperation.REMAIN_IN_GROUP
                       : CloseOptions.GroupMembershipOperation.LEAVE_GROUP));
-      if (!writeThread.isAlive() && context.running()) {
-        queue.dropInvalid();
-      }
+      loop.closed();
     }
   }
 
@@ -103,6 +101,13 @@ final class DrainConsumer {
   boolean ownsPartitions() {
     PollLoop loop = pollLoop;
     return loop != null && loop.ownsPartitions();
+  }
+
+  void recordThrottling() {
+    PollLoop loop = pollLoop;
+    if (loop != null) {
+      loop.recordThrottling();
+    }
   }
 
   /** Wakes the threads, so that they see a changed order. */

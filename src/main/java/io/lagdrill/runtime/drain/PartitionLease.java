@@ -28,10 +28,22 @@ final class PartitionLease {
   // Only the polling thread uses these.
   boolean positioned;
   long nextOffset;
+  long committedOrdinal;
   @Nullable Checkpoint committedToKafka;
 
   PartitionLease(TopicPartition partition, int topicIndex) {
     this.partition = partition;
     this.topicIndex = topicIndex;
+  }
+
+  void committed(Checkpoint checkpoint) {
+    committedToKafka = checkpoint;
+    committedOrdinal = checkpoint.ordinal();
+  }
+
+  /** Returns the messages that were written under this lease since its last offset commit. */
+  long uncommittedMessages() {
+    Checkpoint last = written;
+    return last == null || !positioned ? 0 : last.ordinal() - committedOrdinal;
   }
 }

@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
 
 import io.lagdrill.engine.protocol.GroupTally;
+import io.lagdrill.infra.kafka.ThrottleMeter;
 import io.lagdrill.infra.postgres.Checkpoint;
 import java.nio.ByteBuffer;
 import java.time.Duration;
@@ -46,6 +47,7 @@ final class PollLoop implements ConsumerRebalanceListener {
   private final RecordQueue queue;
   private final ConsumerStopFlags control;
   private final Map<TopicPartition, PartitionLease> leases = new HashMap<>();
+  private final ThrottleMeter throttleMeter;
   private long lastCommitNanos = System.nanoTime() - COMMIT_INTERVAL_NANOS;
   private boolean committing;
   private volatile boolean ownsPartitions;
@@ -62,10 +64,16 @@ final class PollLoop implements ConsumerRebalanceListener {
     this.context = context;
     this.queue = queue;
     this.control = control;
+    throttleMeter = ThrottleMeter.of(consumer);
   }
 
   boolean ownsPartitions() {
     return ownsPartitions;
+  }
+
+  /** Counts the time for which quotas have held the consumer. Any thread may call this. */
+  void recordThrottling() {
+    context.metrics.add(GroupTally.Counter.THROTTLED_NANOS, throttleMeter.takeNanos());
   }
 
   void run() throws InterruptedException {
@@ -151,6 +159,7 @@ final class PollLoop implements ConsumerRebalanceListener {
       consumer.seek(lease.partition, checkpoint.position());
       lease.nextOrdinal = checkpoint.ordinal();
       lease.nextOffset = checkpoint.offset();
+      lease.committedOrdinal = checkpoint.ordinal();
       lease.positioned = true;
     }
     return lease.positioned;
@@ -252,7 +261,7 @@ final class PollLoop implements ConsumerRebalanceListener {
           (offsets, error) -> {
             committing = false;
             if (error == null) {
-              uncommitted.forEach((lease, checkpoint) -> lease.committedToKafka = checkpoint);
+              uncommitted.forEach(PartitionLease::committed);
             }
           });
     }
@@ -292,10 +301,11 @@ final class PollLoop implements ConsumerRebalanceListener {
   @Override
   public void onPartitionsRevoked(Collection<TopicPartition> partitions) {
     Map<PartitionLease, Checkpoint> uncommitted = uncommitted(partitions);
-    onPartitionsLost(partitions);
+    List<PartitionLease> ended = endLeases(partitions);
     if (!uncommitted.isEmpty() && !control.killed()) {
       try {
         consumer.commitSync(offsets(uncommitted), REQUEST_TIMEOUT);
+        return;
       } catch (KafkaException e) {
         LOG.log(
             Level.INFO,
@@ -303,16 +313,41 @@ final class PollLoop implements ConsumerRebalanceListener {
             e);
       }
     }
+    if (!uncommitted.isEmpty()) {
+      countRedeliveries(ended);
+    }
   }
 
   @Override
   public void onPartitionsLost(Collection<TopicPartition> partitions) {
+    countRedeliveries(endLeases(partitions));
+  }
+
+  /** Gives up the partitions that are left after the consumer has closed. */
+  void closed() {
+    onPartitionsLost(List.copyOf(leases.keySet()));
+  }
+
+  /**
+   * Counts the messages that were written but whose offsets Kafka never got. lagdrill's next owner
+   * skips them by its checkpoint, whereas an ordinary consumer would process them again.
+   */
+  private void countRedeliveries(List<PartitionLease> ended) {
+    context.metrics.add(
+        GroupTally.Counter.REDELIVERED,
+        ended.stream().mapToLong(PartitionLease::uncommittedMessages).sum());
+  }
+
+  private List<PartitionLease> endLeases(Collection<TopicPartition> partitions) {
+    List<PartitionLease> ended = new ArrayList<>();
     for (TopicPartition partition : partitions) {
       PartitionLease lease = leases.remove(partition);
       if (lease != null) {
         lease.invalid = true;
+        ended.add(lease);
       }
     }
     ownsPartitions = !leases.isEmpty();
+    return ended;
   }
 }

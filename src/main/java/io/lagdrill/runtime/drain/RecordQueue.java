@@ -1,6 +1,5 @@
 package io.lagdrill.runtime.drain;
 
-import io.lagdrill.engine.protocol.GroupTally;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -16,7 +15,7 @@ final class RecordQueue {
   private static final int MIN_ROW_LIMIT = 4000;
 
   private final long limitBytes;
-  private final GroupMetrics metrics;
+
   private final Deque<RecordChunk> chunks = new ArrayDeque<>();
   private final List<PartitionLease> awaitingCheckpoint = new ArrayList<>();
 
@@ -31,9 +30,8 @@ final class RecordQueue {
   private int rows;
   private int rowLimit = Integer.MAX_VALUE;
 
-  RecordQueue(long limitBytes, GroupMetrics metrics) {
+  RecordQueue(long limitBytes) {
     this.limitBytes = limitBytes;
-    this.metrics = metrics;
   }
 
   synchronized void add(RecordChunk chunk) {
@@ -156,17 +154,13 @@ final class RecordQueue {
     }
   }
 
-  /**
-   * Drops the rows of invalid leases, which will be fetched again. While the writing thread is
-   * alive, no other thread may call this.
-   */
-  synchronized void dropInvalid() {
+  /** Drops the rows of invalid leases, which will be fetched again. */
+  private void dropInvalid() {
     RecordChunk first = chunks.peek();
     for (Iterator<RecordChunk> each = chunks.iterator(); each.hasNext(); ) {
       RecordChunk chunk = each.next();
       if (chunk.lease.invalid) {
-        int read = chunk.isPacked() ? chunk.polled : chunk.count;
-        metrics.add(GroupTally.Counter.REDELIVERED, read - (chunk == first ? writtenOfFirst : 0));
+
         writtenOfFirst = chunk == first ? 0 : writtenOfFirst;
         release(chunk);
         each.remove();

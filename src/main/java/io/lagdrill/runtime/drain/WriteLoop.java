@@ -45,7 +45,7 @@ final class WriteLoop {
       if (checkpointsRead && context.running() && !batch.slices().isEmpty()) {
         process(batch);
       } else if (!checkpointsRead) {
-        control.sleepNanos(context.backoff.toNanos());
+        backOff();
       }
     }
   }
@@ -89,8 +89,14 @@ final class WriteLoop {
       if (write(batch)) {
         return;
       }
-      control.sleepNanos(context.backoff.toNanos());
+      backOff();
     }
+  }
+
+  private void backOff() {
+    long start = System.nanoTime();
+    control.sleepNanos(context.backoff.toNanos());
+    context.metrics.add(GroupTally.Counter.BACKOFF_NANOS, System.nanoTime() - start);
   }
 
   private boolean acquire(WriteBatch batch, BooleanSupplier cancelled) {
@@ -119,12 +125,14 @@ final class WriteLoop {
       batch.forEachLease(lease -> lease.written = checkpoints.get(lease.partition));
       queue.remove(batch);
     } else {
-      batch.forEachLease(
-          lease -> {
-            if (conflicts.contains(lease.partition)) {
-              lease.invalid = true;
-            }
-          });
+      for (WriteBatch.Slice slice : batch.slices()) {
+        if (conflicts.contains(slice.chunk().lease.partition)) {
+          // An earlier attempt or the next owner has written these rows, and only the checkpoint
+          // kept them from being written again.
+          context.metrics.add(GroupTally.Counter.REDELIVERED, slice.to() - slice.from());
+          slice.chunk().lease.invalid = true;
+        }
+      }
     }
     return true;
   }

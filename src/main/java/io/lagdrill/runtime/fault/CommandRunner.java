@@ -8,6 +8,7 @@ import io.lagdrill.core.unit.HumanFormat;
 import java.io.File;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.locks.LockSupport;
@@ -30,13 +31,25 @@ public final class CommandRunner {
     this.environment = environment;
   }
 
+  /** Returns a runner whose commands have one more variable in their environment. */
+  CommandRunner with(String variable, String value) {
+    Map<String, String> more = new HashMap<>(environment);
+    more.put(variable, value);
+    return new CommandRunner(more, directory.getPath());
+  }
+
   /** Runs a command and waits for it. Throws unless it exits with 0 within two minutes. */
   public void run(List<String> command) throws IOException, InterruptedException {
     Process process = start(command);
-    if (!process.waitFor(COMMAND_TIMEOUT.toMillis(), MILLISECONDS)) {
-      terminate(process.toHandle());
-      throw new DrillException(
-          "`" + command.get(0) + "` did not end within " + HumanFormat.duration(COMMAND_TIMEOUT));
+    try {
+      if (!process.waitFor(COMMAND_TIMEOUT.toMillis(), MILLISECONDS)) {
+        throw new DrillException(
+            "`" + command.get(0) + "` did not end within " + HumanFormat.duration(COMMAND_TIMEOUT));
+      }
+    } finally {
+      if (process.isAlive()) {
+        terminate(process.toHandle());
+      }
     }
     if (process.exitValue() != 0) {
       throw new DrillException("`" + command.get(0) + "` exited with " + process.exitValue());

@@ -90,7 +90,9 @@ final class WorkerState {
             });
 
     return new Tally(
-        tally.load().plus(new LoadTally(0, 0, Map.of(), shortfall, LatencyHistogram.NONE, 0, null)),
+        tally
+            .load()
+            .plus(new LoadTally(0, 0, Map.of(), shortfall, LatencyHistogram.NONE, 0, 0, null)),
         groups,
         tally.cpu(),
         tally.gc(),

@@ -104,7 +104,7 @@ final class ProducerLedger {
     closed = true;
   }
 
-  synchronized LoadTally tally(long shortfall, double batchBytes) {
+  synchronized LoadTally tally(long shortfall, double batchBytes, double throttled) {
     recordTimed();
     Map<String, LoadTally.Volume> volumes = new LinkedHashMap<>();
     long sent = 0;
@@ -115,7 +115,8 @@ final class ProducerLedger {
           new LoadTally.Volume(streamLedger.messages, streamLedger.bytes),
           LoadTally.Volume::plus);
     }
-    return new LoadTally(sent, settled, volumes, shortfall, latency.total(), batchBytes, lastError);
+    return new LoadTally(
+        sent, settled, volumes, shortfall, latency.total(), batchBytes, throttled, lastError);
   }
 
   synchronized Ledger ledger() {

@@ -157,7 +157,7 @@ final class SendLoop {
             .filter(Double::isFinite)
             .findFirst()
             .orElse(0);
-    return producerLedger.tally(shortfall, batchBytes);
+    return producerLedger.tally(shortfall, batchBytes, trackedProducer.throttledShare());
   }
 
   Ledger ledger() {

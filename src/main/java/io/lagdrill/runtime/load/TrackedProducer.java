@@ -5,6 +5,7 @@ import io.lagdrill.core.error.DrillException;
 import io.lagdrill.drill.message.Message;
 import io.lagdrill.drill.message.Stamp;
 import io.lagdrill.infra.kafka.ProducerSettings;
+import io.lagdrill.infra.kafka.ThrottleMeter;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -26,6 +27,7 @@ class TrackedProducer {
   private final Map<String, Object> settings;
   private final Thread sendingThread;
   private volatile KafkaProducer<byte[], byte[]> producer;
+  private volatile ThrottleMeter throttleMeter;
   private @Nullable Exception synchronousError;
 
   /** A message in flight, and the callback that receives its outcome. */
@@ -59,15 +61,21 @@ class TrackedProducer {
     this.producerLedger = producerLedger;
     this.sendingThread = sendingThread;
     producer = ProducerSettings.connect(settings, sendingThread.getUncaughtExceptionHandler());
+    throttleMeter = ThrottleMeter.of(producer);
   }
 
   final KafkaProducer<byte[], byte[]> producer() {
     return producer;
   }
 
+  final double throttledShare() {
+    return throttleMeter.recentShare();
+  }
+
   final void reconnect() {
     producer.close(Duration.ZERO);
     producer = ProducerSettings.connect(settings, sendingThread.getUncaughtExceptionHandler());
+    throttleMeter = ThrottleMeter.of(producer);
   }
 
   /** Fetches the topics' metadata, so that the first message is not late. */

@@ -21,6 +21,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Admin;
@@ -111,8 +112,8 @@ public final class EnvironmentProbe {
                       new EnvironmentInfo.TopicFacts(
                           topic.partitions().get(0).replicas().size(),
                           topic.partitions().stream().map(ReplicaHealthSource::leaderOf).toList(),
-                          limit(config, "retention.ms", 1),
-                          limit(config, "retention.bytes", 1),
+                          limit(config, "retention.ms"),
+                          limit(config, "retention.bytes"),
                           defaultRetention));
                 }
               });
@@ -162,23 +163,24 @@ public final class EnvironmentProbe {
     }
   }
 
-  /** Returns a broker's default retention. Of its three settings, the finest that is set wins. */
+  /**
+   * Returns a broker's default retention, or -1 for none. Of its three settings, the finest that is
+   * set wins.
+   */
   private static @Nullable Long usualRetentionMillis(Config broker) {
-    if (value(broker, "log.retention.ms").isPresent()) {
-      return limit(broker, "log.retention.ms", 1);
-    }
-    return value(broker, "log.retention.minutes").isPresent()
-        ? limit(broker, "log.retention.minutes", Duration.ofMinutes(1).toMillis())
-        : limit(broker, "log.retention.hours", Duration.ofHours(1).toMillis());
+    return millis(broker, "log.retention.ms", TimeUnit.MILLISECONDS)
+        .or(() -> millis(broker, "log.retention.minutes", TimeUnit.MINUTES))
+        .or(() -> millis(broker, "log.retention.hours", TimeUnit.HOURS))
+        .orElse(null);
   }
 
-  /** Returns a setting times its unit, or null if it is missing or unlimited (-1). */
-  private static @Nullable Long limit(Config config, String key, long unit) {
-    return value(config, key)
-        .map(Long::valueOf)
-        .filter(limit -> limit >= 0)
-        .map(limit -> limit * unit)
-        .orElse(null);
+  private static Optional<Long> millis(Config config, String key, TimeUnit unit) {
+    return value(config, key).map(text -> Math.max(-1, unit.toMillis(Long.parseLong(text))));
+  }
+
+  /** Returns a setting, or null if it is missing or unlimited (-1). */
+  private static @Nullable Long limit(Config config, String key) {
+    return value(config, key).map(Long::valueOf).filter(limit -> limit >= 0).orElse(null);
   }
 
   private static Optional<String> value(Config config, String key) {
@@ -188,6 +190,11 @@ public final class EnvironmentProbe {
   private static EnvironmentInfo.Postgres postgres(PostgresAccess postgres) {
     PostgresSettings settings = PostgresSettings.read(postgres);
     return new EnvironmentInfo.Postgres(
-        postgres.address(), settings.version(), settings.durable(), settings.maxConnections());
+        postgres.address(),
+        settings.version(),
+        settings.durable(),
+        settings.maxConnections(),
+        settings.bufferBytes(),
+        settings.cacheBytes());
   }
 }

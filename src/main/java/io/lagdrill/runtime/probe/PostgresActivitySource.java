@@ -1,19 +1,18 @@
 package io.lagdrill.runtime.probe;
 
-import static io.lagdrill.core.signal.Signal.DB_CONNECTIONS;
 import static io.lagdrill.core.signal.Signal.DB_QPS;
-import static io.lagdrill.core.signal.Signal.DB_REPLICA_LAG;
-import static io.lagdrill.core.signal.Signal.DB_ROWS;
 import static io.lagdrill.core.signal.Signal.DB_SLOW_QUERIES;
 import static io.lagdrill.core.signal.Signal.DB_TPS;
-import static io.lagdrill.core.signal.Signal.DB_WAL_RATE;
 
+import io.lagdrill.core.signal.Gauge;
 import io.lagdrill.core.signal.Reading;
 import io.lagdrill.core.signal.Signal;
+import io.lagdrill.engine.protocol.LockWait;
 import io.lagdrill.infra.postgres.ActivityStatistics;
 import io.lagdrill.infra.postgres.ActivityStatistics.Statistic;
 import io.lagdrill.infra.postgres.PostgresAccess;
 import io.lagdrill.infra.postgres.ReadOnlyQueries;
+import io.lagdrill.infra.postgres.WaitEvents;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.HashMap;
@@ -31,25 +30,36 @@ final class PostgresActivitySource implements SignalSource {
   private static final double STATISTICS_WINDOW_SECONDS = 3.5;
 
   private final ActivityStatistics statistics;
+  private final SessionSampler sessions;
   private final Duration maxAge;
   private final @Nullable LongSupplier sinkStatements;
   private final Set<String> signals = new HashSet<>();
   private final CounterRate sinkStatementRate = new CounterRate(CounterRate.SHORT_WINDOW_SECONDS);
 
-  /** The statistics that are counters have a rate here. The others are read as they are. */
+  /** The counters that are reported as rates are listed here. The others are read as they are. */
   private final Map<Statistic, CounterRate> rates =
       Map.of(
-          Statistic.COMMITS, new CounterRate(STATISTICS_WINDOW_SECONDS),
-          Statistic.ROWS_WRITTEN, new CounterRate(STATISTICS_WINDOW_SECONDS),
-          Statistic.WAL_BYTES, new CounterRate(CounterRate.SHORT_WINDOW_SECONDS));
+          Statistic.COMMITS,
+          new CounterRate(STATISTICS_WINDOW_SECONDS),
+          Statistic.ROWS_WRITTEN,
+          new CounterRate(STATISTICS_WINDOW_SECONDS),
+          Statistic.DEADLOCKS,
+          new CounterRate(STATISTICS_WINDOW_SECONDS),
+          Statistic.WAL_BYTES,
+          new CounterRate(CounterRate.SHORT_WINDOW_SECONDS));
 
   /** Given {@code sinkStatements}, the source also estimates {@code db.qps}. */
   private PostgresActivitySource(
-      ActivityStatistics statistics, Duration maxAge, @Nullable LongSupplier sinkStatements) {
+      ActivityStatistics statistics,
+      SessionSampler sessions,
+      Duration maxAge,
+      @Nullable LongSupplier sinkStatements) {
+    this.sessions = sessions;
+    signals.addAll(sessions.keys());
     this.statistics = statistics;
     this.maxAge = maxAge;
     this.sinkStatements = sinkStatements;
-    statistics.available().forEach(statistic -> signals.add(signalOf(statistic).key()));
+    statistics.available().forEach(statistic -> signals.add(keyOf(statistic)));
     if (sinkStatements != null && signals.contains(DB_TPS.key())) {
       signals.add(DB_QPS.key());
     }
@@ -71,19 +81,25 @@ final class PostgresActivitySource implements SignalSource {
     try (ReadOnlyQueries queries = new ReadOnlyQueries(postgres, context.maxAge())) {
       return new PostgresActivitySource(
           new ActivityStatistics(queries, context.names().schema()),
+          new SessionSampler(
+              new WaitEvents(queries, context.names()), context.names().tables().keySet()),
           context.maxAge(),
           estimateQps ? context.sinkStatements() : null);
     }
   }
 
-  private static Signal signalOf(Statistic statistic) {
+  private static String keyOf(Statistic statistic) {
     return switch (statistic) {
-      case COMMITS -> DB_TPS;
-      case ROWS_WRITTEN -> DB_ROWS;
-      case WAL_BYTES -> DB_WAL_RATE;
-      case CONNECTIONS -> DB_CONNECTIONS;
-      case SLOW_QUERIES -> DB_SLOW_QUERIES;
-      case REPLICA_LAG_SECONDS -> DB_REPLICA_LAG;
+      case COMMITS -> DB_TPS.key();
+      case ROWS_WRITTEN -> Signal.DB_ROWS.key();
+      case WAL_BYTES -> Signal.DB_WAL_RATE.key();
+      case DEADLOCKS -> Signal.DB_DEADLOCKS.key();
+      case CHECKPOINTS -> Gauge.POSTGRES_CHECKPOINTS.key();
+      case VACUUMS -> Gauge.POSTGRES_VACUUMS.key();
+      case LOCK_WAITS -> Signal.DB_LOCK_WAITS.key();
+      case CONNECTIONS -> Signal.DB_CONNECTIONS.key();
+      case SLOW_QUERIES -> DB_SLOW_QUERIES.key();
+      case REPLICA_LAG_SECONDS -> Signal.DB_REPLICA_LAG.key();
     };
   }
 
@@ -101,7 +117,7 @@ final class PostgresActivitySource implements SignalSource {
                   rate == null
                       ? Optional.of(Reading.at(value, elapsed))
                       : rate.sample(snapshot.serverTime(), value, elapsed);
-              reading.ifPresent(present -> readings.put(signalOf(statistic).key(), present));
+              reading.ifPresent(present -> readings.put(keyOf(statistic), present));
             });
 
     Reading commits = readings.get(DB_TPS.key());
@@ -114,7 +130,13 @@ final class PostgresActivitySource implements SignalSource {
               Math.min(sinks.get().from(), commits.from()),
               elapsed));
     }
+    sessions.addTo(readings, elapsed);
     return readings;
+  }
+
+  @Override
+  public List<LockWait> lockWaits() {
+    return sessions.lockWaits();
   }
 
   @Override

@@ -42,7 +42,9 @@ final class PostgresSizeSource implements SignalSource {
   @Override
   public Map<String, Reading> read(double elapsed) throws SQLException {
     Map<String, Reading> readings = new HashMap<>();
-    readings.put(Gauge.POSTGRES_WRITTEN.key(), Reading.at(statistics.schemaBytes(), elapsed));
+    SizeStatistics.Size size = statistics.schemaSize();
+    readings.put(Gauge.POSTGRES_WRITTEN.key(), Reading.at(size.bytes(), elapsed));
+    readings.put(Gauge.POSTGRES_INDEXES.key(), Reading.at(size.indexBytes(), elapsed));
     statistics
         .databaseBytes()
         .ifPresent(bytes -> readings.put(Signal.DB_SIZE.key(), Reading.at(bytes, elapsed)));
@@ -57,8 +59,8 @@ final class PostgresSizeSource implements SignalSource {
   @Override
   public Set<String> signals() {
     return statistics.canReadDatabaseSize()
-        ? Set.of(Gauge.POSTGRES_WRITTEN.key(), Signal.DB_SIZE.key())
-        : Set.of(Gauge.POSTGRES_WRITTEN.key());
+        ? Set.of(Gauge.POSTGRES_WRITTEN.key(), Gauge.POSTGRES_INDEXES.key(), Signal.DB_SIZE.key())
+        : Set.of(Gauge.POSTGRES_WRITTEN.key(), Gauge.POSTGRES_INDEXES.key());
   }
 
   @Override

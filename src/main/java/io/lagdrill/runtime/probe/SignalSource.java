@@ -1,7 +1,9 @@
 package io.lagdrill.runtime.probe;
 
 import io.lagdrill.core.signal.Reading;
+import io.lagdrill.engine.protocol.LockWait;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -48,6 +50,11 @@ public interface SignalSource extends AutoCloseable {
   /** Returns, in one line, why the source did not answer during discovery, if it did not. */
   default Optional<String> problem() {
     return Optional.empty();
+  }
+
+  /** Returns the locks that the source has seen the sinks wait for. */
+  default List<LockWait> lockWaits() {
+    return List.of();
   }
 
   /** Closes the source's connections. A later read opens new ones. */

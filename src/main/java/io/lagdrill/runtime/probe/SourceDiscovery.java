@@ -1,5 +1,6 @@
 package io.lagdrill.runtime.probe;
 
+import io.lagdrill.core.signal.SessionState;
 import io.lagdrill.drill.Drill;
 import io.lagdrill.drill.RunNames;
 import io.lagdrill.infra.Servers;
@@ -58,7 +59,11 @@ public final class SourceDiscovery {
     Map<String, Set<String>> phrases = new TreeMap<>();
     for (SignalSource source : sources) {
       for (String signal : source.signals()) {
-        phrases.computeIfAbsent(signal, unused -> new LinkedHashSet<>()).add(source.origin(signal));
+        if (!SessionState.isKey(signal)) {
+          phrases
+              .computeIfAbsent(signal, unused -> new LinkedHashSet<>())
+              .add(source.origin(signal));
+        }
       }
     }
     Map<String, String> origins = new TreeMap<>();

@@ -13,6 +13,7 @@ import java.util.EnumMap;
 import java.util.Map;
 import java.util.OptionalDouble;
 import java.util.function.BiConsumer;
+import java.util.stream.DoubleStream;
 
 /** Computes the producers' and consumers' signals from the tallies at both ends of a tick. */
 record ClientSignals(Drill drill, Tally before, Tally now, double from, double to) {
@@ -35,6 +36,14 @@ record ClientSignals(Drill drill, Tally before, Tally now, double from, double t
         load.batchBytes() > 0 ? OptionalDouble.of(load.batchBytes()) : OptionalDouble.empty());
     put.accept(Signal.CLIENT_CPU.key(), OptionalDouble.of(now.cpu()));
     put.accept(Signal.CLIENT_GC.key(), OptionalDouble.of(now.gc()));
+    put.accept(
+        Signal.CLIENT_THROTTLED.key(),
+        DoubleStream.concat(
+                DoubleStream.of(load.throttled()),
+                drill.groups().keySet().stream()
+                    .flatMapToDouble(
+                        name -> busyFraction(name, GroupTally.Counter.THROTTLED_NANOS).stream()))
+            .max());
     for (String name : drill.groups().keySet()) {
       if (!drill.group(name).isExternal()) {
         ofGroup(name).forEach((signal, value) -> put.accept(signal.key(name), value));

@@ -14,11 +14,13 @@ import io.lagdrill.engine.protocol.GroupOrder;
 import io.lagdrill.engine.protocol.GroupTally;
 import io.lagdrill.engine.protocol.Ledger;
 import io.lagdrill.engine.protocol.LoadTally;
+import io.lagdrill.engine.protocol.LockWait;
 import io.lagdrill.engine.protocol.Order;
 import io.lagdrill.engine.protocol.Tally;
 import io.lagdrill.journal.RunDirectory;
 import io.lagdrill.journal.RunProgress;
 import io.lagdrill.journal.StoredRun;
+import io.lagdrill.runtime.fault.CacheDropper;
 import io.lagdrill.runtime.fault.ExternalGroupController;
 import io.lagdrill.runtime.fault.FaultScheduler;
 import io.lagdrill.runtime.fleet.CumulativeExecutor;
@@ -61,6 +63,7 @@ record DrillSession(
     RunProgress progress = stored.progress();
     FaultScheduler faults = faultControls.scheduler(stored);
     ExternalGroupController externalGroups = faultControls.externalGroups(stored);
+    CacheDropper cacheDropper = faultControls.cacheDropper(stored);
     try (RunRecorder recorder = new RunRecorder(directory, drill, names);
         SourcePoller poller = SourcePoller.start(inputs.sources(), clock);
         LagProbe lagProbe =
@@ -89,13 +92,19 @@ record DrillSession(
               clock,
               drill.window(),
               List.of(recorder::failure, faults::failure, servers::leaseFailure),
-              List.of(externalGroups::failure, lagProbe::lostTopic));
+              List.of(externalGroups::failure, cacheDropper::failure, lagProbe::lostTopic));
       TickLoop loop =
           new TickLoop(
               new Engine(drill, DiskProtection.of(drill, poller.signals())),
               new TickLoop.Inputs(lagProbe, sampler, new ControlChannel(directory), stopConditions),
               new TickLoop.Outputs(
-                  executor, faults, externalGroups, recorder, timeline, context.observer()),
+                  executor,
+                  faults,
+                  externalGroups,
+                  cacheDropper,
+                  recorder,
+                  timeline,
+                  context.observer()),
               clock,
               servers::redact,
               directory.log());
@@ -114,7 +123,11 @@ record DrillSession(
         } finally {
           externalGroups.resumeAll();
           faults.awaitUndone();
+          cacheDropper.cancel();
         }
+        List<LockWait> locks =
+            inputs.sources().stream().flatMap(source -> source.lockWaits().stream()).toList();
+        recorder.execute(() -> faultControls.journal().locks(locks));
         if (last != null) {
           loop.save(last);
         }

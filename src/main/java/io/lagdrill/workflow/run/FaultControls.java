@@ -7,6 +7,7 @@ import io.lagdrill.drill.FaultKind;
 import io.lagdrill.journal.JournalWriter;
 import io.lagdrill.journal.RunDirectory;
 import io.lagdrill.journal.StoredRun;
+import io.lagdrill.runtime.fault.CacheDropper;
 import io.lagdrill.runtime.fault.CommandRunner;
 import io.lagdrill.runtime.fault.ExternalGroupController;
 import io.lagdrill.runtime.fault.FaultFactory;
@@ -17,8 +18,8 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Creates what injects a run's faults and pauses its external groups, and undoes what a killed
- * process left of either.
+ * Creates what injects a run's faults, pauses its external groups and drops its brokers' cache. It
+ * also undoes the faults and pauses that a killed process left.
  */
 record FaultControls(
     Drill drill,
@@ -46,6 +47,16 @@ record FaultControls(
   ExternalGroupController externalGroups(StoredRun stored) {
     return new ExternalGroupController(
         drill, commands(stored), journal, stored.pausedGroups(), timeline::note);
+  }
+
+  CacheDropper cacheDropper(StoredRun stored) {
+    return new CacheDropper(
+        drill,
+        stored.header().names(),
+        servers.connect().sandbox(),
+        commands(stored),
+        journal,
+        timeline::note);
   }
 
   private CommandRunner commands(StoredRun stored) {

@@ -181,7 +181,7 @@ public final class KeptBacklog implements AutoCloseable {
           LoadTally.Volume::plus);
     }
     return new Tally(
-        new LoadTally(sent, sent, volumes, 0, LatencyHistogram.NONE, 0, null),
+        new LoadTally(sent, sent, volumes, 0, LatencyHistogram.NONE, 0, 0, null),
         Map.of(),
         0,
         0,

@@ -16,6 +16,7 @@ import io.lagdrill.engine.protocol.TickSample;
 import io.lagdrill.engine.protocol.TimelineEvent;
 import io.lagdrill.journal.RunProgress;
 import io.lagdrill.report.live.RunObserver;
+import io.lagdrill.runtime.fault.CacheDropper;
 import io.lagdrill.runtime.fault.ExternalGroupController;
 import io.lagdrill.runtime.fault.FaultScheduler;
 import io.lagdrill.runtime.fleet.CumulativeExecutor;
@@ -62,6 +63,7 @@ final class TickLoop {
       CumulativeExecutor executor,
       FaultScheduler faults,
       ExternalGroupController externalGroups,
+      CacheDropper cacheDropper,
       RunRecorder recorder,
       RunTimeline timeline,
       RunObserver observer) {}
@@ -112,7 +114,7 @@ final class TickLoop {
                     earlier,
                     sample,
                     List.of(new EngineCommand.Resume(sample.elapsed() - earlier.elapsed())));
-    TickSample sample = awaitGroupsAndReadings(begin);
+    TickSample sample = awaitGroupsAndReadings(begin, earlier == null);
     EngineState state = apply(null, withEarlyCommands(begin.apply(sample), sample), sample);
     clock.resetJumpCheck();
     double due = sample.elapsed();
@@ -123,7 +125,7 @@ final class TickLoop {
         requestLag();
         sleepUntil(due, state.order());
         sample = sample(2 * LAG_LEAD_SECONDS);
-        state = apply(state, engine.step(state, sample, List.copyOf(commands)), sample);
+        state = apply(state, step(state, sample), sample);
         commands.clear();
       }
     } catch (RuntimeException | Error e) {
@@ -134,6 +136,24 @@ final class TickLoop {
     }
     out.faults.undoAllNow();
     return state;
+  }
+
+  /**
+   * Steps the engine. A phase that is done goes on until the cache has been dropped for the next
+   * one. A skip or a degrade does not wait for that.
+   */
+  private Engine.Decision step(EngineState state, TickSample sample) {
+    Engine.Decision decision = engine.step(state, sample, List.copyOf(commands));
+    int next = decision.state().current().index();
+    if (next == state.current().index()) {
+      return decision;
+    }
+    commands.add(new EngineCommand.Hold());
+    Engine.Decision held = engine.step(state, sample, List.copyOf(commands));
+    return held.state().current().index() == state.current().index()
+            && !out.cacheDropper.prepare(next)
+        ? held
+        : decision;
   }
 
   /**
@@ -159,10 +179,11 @@ final class TickLoop {
 
   /**
    * Lets the groups form before the first phase begins, so that no figure includes their joining.
-   * It also waits for the first readings of that phase's guards and of disk protection.
+   * It also waits for the first readings of that phase's guards and of disk protection, and, in a
+   * new run, for the cache to be dropped.
    */
-  private TickSample awaitGroupsAndReadings(Function<TickSample, Engine.Decision> begin)
-      throws InterruptedException {
+  private TickSample awaitGroupsAndReadings(
+      Function<TickSample, Engine.Decision> begin, boolean newRun) throws InterruptedException {
     requestLag();
     TickSample sample = sample(5);
     EngineState first = begin.apply(sample).state();
@@ -183,7 +204,9 @@ final class TickLoop {
                     HumanFormat.seconds(JOIN_TIMEOUT_SECONDS),
                     clientLog));
       }
-    } while ((!in.sampler.formingGroups().isEmpty() || engine.awaitsReading(first, sample))
+    } while ((!in.sampler.formingGroups().isEmpty()
+            || engine.awaitsReading(first, sample)
+            || (newRun && !out.cacheDropper.prepare(0)))
         && !isEnding());
     return sample;
   }

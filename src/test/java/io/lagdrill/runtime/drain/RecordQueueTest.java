@@ -45,7 +45,7 @@ class RecordQueueTest {
   @ValueSource(ints = {1, 2, 3, 4, 5})
   void everyMessageComesOutOnceInOrderAndWithinTheLimits(int seed) {
     Random random = new Random(seed);
-    RecordQueue queue = new RecordQueue(FETCH, metrics);
+    RecordQueue queue = new RecordQueue(FETCH);
     List<ByteBuffer> sent = new ArrayList<>();
     List<SinkMessage> written = new ArrayList<>();
     byte[] fetch = new byte[FETCH];
@@ -80,7 +80,7 @@ class RecordQueueTest {
 
   @Test
   void aThirdLargeFetchFillsItHoweverLittleOfEachIsQueued() throws InterruptedException {
-    RecordQueue queue = new RecordQueue(FETCH / 10, metrics);
+    RecordQueue queue = new RecordQueue(FETCH / 10);
     byte[] one = new byte[FETCH];
     byte[] other = new byte[FETCH];
     for (byte[] fetch : List.of(one, other, one, other)) {

@@ -51,7 +51,7 @@ class OrderSplitterTest {
             LatencyHistogram.NONE,
             new GroupTally.Gauges(2, 0, false, drained > 0 ? 0 : 60, 0, null));
     return new Tally(
-        new LoadTally(sent, sent, Map.of(), 0, LatencyHistogram.NONE, 0, null),
+        new LoadTally(sent, sent, Map.of(), 0, LatencyHistogram.NONE, 0, 0, null),
         Map.of("billing", group),
         0,
         0,
