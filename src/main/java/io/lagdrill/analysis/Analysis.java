@@ -5,7 +5,7 @@ import io.lagdrill.analysis.capacity.CapacityEstimate;
 import io.lagdrill.analysis.capacity.RecoveryModel;
 import io.lagdrill.analysis.risk.Risk;
 import io.lagdrill.analysis.risk.RiskAssessment;
-import io.lagdrill.analysis.run.FaultCost;
+import io.lagdrill.analysis.run.FaultCharge;
 import io.lagdrill.analysis.run.RunView;
 import io.lagdrill.analysis.verdict.AuditResult;
 import io.lagdrill.analysis.verdict.Check;
@@ -24,7 +24,7 @@ public final class Analysis {
       List.of(RiskId.WARM_CACHE, RiskId.WEAK_RIG, RiskId.CLIENT_BOUND);
 
   private final RunView view;
-  private final List<FaultCost> faults;
+
   private final RecoveryModel model;
   private final RiskAssessment risks;
   private final List<Check> checks;
@@ -33,16 +33,15 @@ public final class Analysis {
 
   private Analysis(StoredRun run) {
     view = new RunView(run);
-    faults = FaultCost.of(view);
-    model = new RecoveryModel(view, faults);
-    risks = RiskAssessment.of(view, model, faults, List.of());
+    model = new RecoveryModel(view, new AuditResult(run).groupsWithoutUsableRate());
+    risks = RiskAssessment.of(view, model, List.of());
     VerdictEvaluator evaluator = new VerdictEvaluator(view, this::risksDuring);
     checks = evaluator.checks();
     result = evaluator.evaluate();
   }
 
   private RiskAssessment risksDuring(List<String> phases) {
-    return phases.isEmpty() ? risks : RiskAssessment.of(view, model, faults, phases);
+    return phases.isEmpty() ? risks : RiskAssessment.of(view, model, phases);
   }
 
   public static Analysis of(StoredRun run) {
@@ -80,8 +79,9 @@ public final class Analysis {
     return new AuditResult(view.stored());
   }
 
-  public List<FaultCost> faults() {
-    return faults;
+  /** Returns what each fault cost, in the order in which they began. */
+  public List<FaultCharge> faults() {
+    return FaultCharge.of(view);
   }
 
   public RecoveryModel model() {

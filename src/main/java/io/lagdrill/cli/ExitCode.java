@@ -1,6 +1,7 @@
 package io.lagdrill.cli;
 
 import io.lagdrill.analysis.Analysis;
+import io.lagdrill.analysis.capacity.Survival;
 import io.lagdrill.analysis.verdict.Verdict;
 import io.lagdrill.engine.DrillEnding;
 
@@ -35,6 +36,11 @@ enum ExitCode {
     return (broken && verdict != Verdict.FAIL) || (faultInForce && verdict == Verdict.PASS)
         ? BROKEN
         : of(verdict);
+  }
+
+  static ExitCode of(Survival survival) {
+    Boolean survives = survival.survives();
+    return survives == null ? INCONCLUSIVE : survives ? PASS : FAIL;
   }
 
   static ExitCode of(Verdict verdict) {

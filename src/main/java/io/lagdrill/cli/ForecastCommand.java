@@ -1,16 +1,22 @@
 package io.lagdrill.cli;
 
 import io.lagdrill.analysis.Analysis;
+import io.lagdrill.analysis.capacity.Forecast;
 import io.lagdrill.analysis.capacity.ForecastScenario;
+import io.lagdrill.analysis.capacity.RecoveryModel;
 import io.lagdrill.analysis.run.RunView;
 import io.lagdrill.core.error.UsageException;
 import io.lagdrill.core.unit.Count;
 import io.lagdrill.core.unit.Rate;
+import io.lagdrill.core.unit.Seconds;
 import io.lagdrill.drill.Workload;
 import io.lagdrill.journal.RunDirectory;
-import io.lagdrill.report.ForecastReport;
+import io.lagdrill.report.json.ForecastJson;
+import io.lagdrill.report.json.JsonOutput;
 import io.lagdrill.report.text.AssumptionText;
+import io.lagdrill.report.text.ForecastText;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Optional;
@@ -21,7 +27,10 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 /** The {@code forecast} command, which simulates another recovery on a finished run's model. */
-@Command(description = "Says how long another recovery would take, from a finished run.")
+@Command(
+    description =
+        "Says, from a finished run, how long another recovery would take and whether it loses"
+            + " data.")
 final class ForecastCommand implements Callable<Integer> {
   private static final long MAX_BACKLOG = 1_000_000_000_000_000L;
   private static final double MAX_MESSAGES_PER_SECOND = 1e9;
@@ -36,6 +45,20 @@ final class ForecastCommand implements Callable<Integer> {
       paramLabel = "N",
       description = "The lag of the group furthest behind, such as 120M. Default: the drill's.")
   private @Nullable String backlog;
+
+  @Option(
+      names = "--outage",
+      paramLabel = "TIME",
+      description =
+          "Takes the backlog from an outage of the consumers, such as 4h. Exits with 0 if the"
+              + " pipeline survives it, 1 if not, and 4 if the run cannot tell.")
+  private @Nullable String outage;
+
+  @Option(
+      names = "--budget",
+      paramLabel = "TIME",
+      description = "The time allowed for catching up. Default: the drill's.")
+  private @Nullable String budget;
 
   @Option(
       names = "--rate",
@@ -63,22 +86,43 @@ final class ForecastCommand implements Callable<Integer> {
     if (missingData.isPresent()) {
       throw new UsageException("nothing can be forecast from " + run + ": " + missingData.get());
     }
-    ForecastReport report =
-        new ForecastReport(analysis, scenario(analysis.view(), analysis.model().drillScenario()));
-    terminal.out().println(json ? report.json() : report.text());
-    return ExitCode.PASS.code;
+    RecoveryModel model = analysis.model();
+    Forecast forecast =
+        Forecast.of(
+            model,
+            scenario(analysis.view(), model.drillScenario()),
+            budget == null ? model.budgetSeconds() : Seconds.of(time("--budget", budget)));
+    terminal
+        .out()
+        .println(
+            json
+                ? JsonOutput.indented(ForecastJson.of(forecast, analysis.caveats()))
+                : new ForecastText(forecast).terminal(analysis.caveats()));
+    return (outage == null ? ExitCode.PASS : ExitCode.of(forecast.survival())).code;
+  }
+
+  private static Duration time(String option, String text) {
+    Duration time = OptionParser.parse(option, text, Seconds::parse);
+    if (time.toSeconds() < 1) {
+      throw new UsageException(option + " must be 1s or more, such as 4h");
+    }
+    return time;
   }
 
   private ForecastScenario scenario(RunView view, ForecastScenario defaults) {
-    double messages =
-        backlog == null
-            ? defaults.backlog()
-            : (double) OptionParser.parse("--backlog", backlog, Count::parse).value();
-    if (messages < 1 || messages > MAX_BACKLOG) {
-      throw new UsageException("--backlog must be from 1 to 1e15, such as 120M");
+    if (outage != null && backlog != null) {
+      throw new UsageException("give --outage or --backlog, not both: an outage sets the backlog");
     }
-    Rate traffic = rate == null ? defaults.rate() : OptionParser.parse("--rate", rate, Rate::parse);
+    Rate traffic =
+        rate == null
+            ? (outage == null ? defaults.rate() : ForecastScenario.NORMAL_TRAFFIC)
+            : OptionParser.parse("--rate", rate, Rate::parse);
     Workload workload = view.drill().workload();
+    if (outage != null && !Double.isFinite(workload.normalPerSecond())) {
+      throw new UsageException(
+          "--outage needs normal traffic, and this run's workload.rate is max; give --backlog"
+              + " instead");
+    }
     if (!(workload.perSecond(traffic, workload.shares()) <= MAX_MESSAGES_PER_SECOND)) {
       throw new UsageException(
           "--rate must be a rate of at most 1G/s, such as 15k/s; it cannot be max, because no group"
@@ -95,6 +139,16 @@ final class ForecastCommand implements Callable<Integer> {
             throw new UsageException("--consumers: " + group + " needs at least 1 consumer");
           }
         });
-    return new ForecastScenario(messages, traffic, true, true, consumers);
+    if (outage != null) {
+      return ForecastScenario.ofOutage(view.drill(), time("--outage", outage), traffic, consumers);
+    }
+    double messages =
+        backlog == null
+            ? defaults.backlog()
+            : (double) OptionParser.parse("--backlog", backlog, Count::parse).value();
+    if (messages < 1 || messages > MAX_BACKLOG) {
+      throw new UsageException("--backlog must be from 1 to 1e15, such as 120M");
+    }
+    return new ForecastScenario(messages, null, traffic, true, true, consumers);
   }
 }

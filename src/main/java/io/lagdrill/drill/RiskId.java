@@ -5,6 +5,12 @@ import java.util.Locale;
 /** Identifies a risk that a report can raise. */
 public enum RiskId {
   DATABASE_BOUND,
+  LOCK_CONTENTION,
+  SLOWS_WITH_SIZE,
+  REJECTIONS,
+  NO_OP_WRITES,
+  BROKER_QUOTA,
+  UNEXPLAINED_STALL,
   POOL_EXHAUSTED,
   DISK_BOUND,
   REBALANCE_STORM,

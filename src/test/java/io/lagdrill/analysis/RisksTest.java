@@ -25,6 +25,14 @@ class RisksTest {
           simulated
               .with(it -> it.writing = 0.95)
               .set("phases.recovery.budget=" + (shows ? "20s" : "1m"));
+      case LOCK_CONTENTION ->
+          simulated.signal("gauge.sessions.locks.g", at -> at > 70 ? (shows ? 0.6 : 0.1) : 0);
+      case SLOWS_WITH_SIZE -> simulated.with(it -> it.doublingRows = shows ? 100_000 : 2_000_000);
+      case REJECTIONS -> simulated.with(it -> it.rejected = shows ? 500 : 0);
+      case NO_OP_WRITES ->
+          simulated.set(SimulatedRun.SQL_SINK).with(it -> it.unchanged = shows ? 60_000 : 500);
+      case BROKER_QUOTA -> simulated.with(it -> it.throttled = shows ? 0.5 : 0.05);
+      case UNEXPLAINED_STALL -> simulated.stop(80, shows ? 88 : 82);
       case POOL_EXHAUSTED -> simulated.signal("group.g.db.pool_wait", shows ? 0.5 : 0.3);
       case DISK_BOUND ->
           simulated

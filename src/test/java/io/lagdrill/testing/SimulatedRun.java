@@ -2,6 +2,7 @@ package io.lagdrill.testing;
 
 import io.lagdrill.analysis.Analysis;
 import io.lagdrill.core.signal.Gauge;
+import io.lagdrill.core.signal.SessionState;
 import io.lagdrill.core.unit.Bytes;
 import io.lagdrill.drill.Drill;
 import io.lagdrill.drill.RunNames;
@@ -34,10 +35,12 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Random;
 import java.util.function.Consumer;
 import java.util.function.DoubleUnaryOperator;
 import java.util.stream.IntStream;
@@ -59,12 +62,26 @@ public final class SimulatedRun {
         - recovery: {budget: 2m}
       """;
 
+  public static final String SQL_SINK =
+      "groups.g.sink={mode: sql, setup: CREATE TABLE t (n bigint), statement: 'INSERT INTO t VALUES"
+          + " (:offset)'}";
+
   private static final double NONE = Double.POSITIVE_INFINITY;
 
   public String yaml = DRILL;
   public double drainRate = 4000;
   public double writing = 0.3;
   public double working = 0;
+  public double throttled = 0;
+
+  /** A message takes twice as long once this many are stored, and so on in a straight line. */
+  public double doublingRows = NONE;
+
+  /** Each second's speed is off by up to this share, at random. */
+  public double noise = 0;
+
+  public Long diskFreeBytes = 1L << 41;
+  public Long retentionMillis = Duration.ofDays(7).toMillis();
   public double firstPartitionWeight = 1;
   public int brokers = 3;
   public int leaders = 3;
@@ -81,7 +98,14 @@ public final class SimulatedRun {
   private final List<String> sets = new ArrayList<>();
   private final Map<String, DoubleUnaryOperator> signals = new HashMap<>();
 
+  private final List<double[]> stops = new ArrayList<>();
+
+  /** The share of its speed at which each group drains in the current second. */
+  private double speed = 1;
+
   public SimulatedRun() {
+    signal("client.throttled", 0);
+    Arrays.stream(SessionState.values()).forEach(state -> signal(state.key("g"), 0));
     Map.of(
             "client.cpu", 0.2,
             "client.gc", 0.01,
@@ -103,6 +127,12 @@ public final class SimulatedRun {
 
   public SimulatedRun set(String... assignments) {
     sets.addAll(List.of(assignments));
+    return this;
+  }
+
+  /** Stops every group's drain in the seconds that end in (from, to]. */
+  public SimulatedRun stop(double from, double to) {
+    stops.add(new double[] {from, to});
     return this;
   }
 
@@ -140,13 +170,30 @@ public final class SimulatedRun {
     drill
         .groups()
         .keySet()
-        .forEach(name -> groups.put(name, SimulatedCluster.Consumers.draining(drainRate)));
+        .forEach(
+            name ->
+                groups.put(
+                    name,
+                    new SimulatedCluster.Consumers(
+                        List.of(1.0),
+                        drainRate,
+                        drainRate,
+                        0,
+                        0,
+                        drainRate,
+                        drained -> speed / (1 + drained / doublingRows))));
     Simulation simulation =
         new Simulation(drill, new SimulatedCluster(loadLimit, NONE, NONE, groups, this::readings));
     Map<String, Map<GroupTally.Counter, Long>> counts = new HashMap<>();
     TimeSeries.Appender series = new TimeSeries.Appender(directory, drill);
     double sampled = 0;
+    Random random = new Random(1);
     for (int second = 1; simulation.state().ending() == null; second++) {
+      double now = second;
+      speed =
+          stops.stream().anyMatch(stop -> now > stop[0] && now <= stop[1])
+              ? 0
+              : 1 + noise * (2 * random.nextDouble() - 1);
       EngineState before = simulation.state();
       EngineState after = simulation.tick();
       if (after.phases().size() > before.phases().size()) {
@@ -183,12 +230,17 @@ public final class SimulatedRun {
       Map<String, Map<GroupTally.Counter, Long>> counts) {
     Map<String, Double> values = new HashMap<>();
     sample.readings().forEach((key, reading) -> values.put(key, reading.value()));
+    values.put(
+        Gauge.KAFKA_WRITTEN.key(),
+        sample.load().sent() * drill.workload().meanBytes(drill.workload().shares()) * brokers);
     values.put(TimeSeries.ORDERED_LOAD, before.order().load().perSecond());
     for (String name : drill.groups().keySet()) {
       long drained = sample.group(name).drained();
-      double busy = drained / drainRate;
-      double nanos = busy * Math.min(drill.group(name).consumers(), drill.partitionsOf(name)) * 1e9;
       Map<GroupTally.Counter, Long> own = counts.computeIfAbsent(name, none -> new HashMap<>());
+      double stored = own.getOrDefault(GroupTally.Counter.DRAINED, 0L) + drained / 2.0;
+      double busy = drained == 0 ? 0 : drained / drainRate / speed * (1 + stored / doublingRows);
+      double nanos = busy * Math.min(drill.group(name).consumers(), drill.partitionsOf(name)) * 1e9;
+      own.merge(GroupTally.Counter.THROTTLED_NANOS, Math.round(throttled * nanos), Long::sum);
       own.merge(GroupTally.Counter.DRAINED, drained, Long::sum);
       own.merge(GroupTally.Counter.WRITE_NANOS, Math.round(writing * nanos), Long::sum);
       own.merge(GroupTally.Counter.WORK_NANOS, Math.round(working * nanos), Long::sum);
@@ -229,13 +281,11 @@ public final class SimulatedRun {
           IntStream.range(0, drill.workload().topic(name).partitions())
               .mapToObj(partition -> partition % Math.min(leaders, brokers))
               .toList();
-      topics.put(
-          name,
-          new EnvironmentInfo.TopicFacts(brokers, led, null, null, Duration.ofDays(7).toMillis()));
+      topics.put(name, new EnvironmentInfo.TopicFacts(brokers, led, null, null, retentionMillis));
     }
     return new EnvironmentInfo(
         new EnvironmentInfo.Kafka(
-            "kafka:9092", "id", brokers, topics, 50, openFiles, Bytes.GB, 1L << 42, 1L << 41),
+            "kafka:9092", "id", brokers, topics, 50, openFiles, Bytes.GB, 1L << 42, diskFreeBytes),
         new EnvironmentInfo.Postgres("db:5432", "17", true, 100, Bytes.GB, 4 * Bytes.GB),
         new EnvironmentInfo.Client(8, 4 * Bytes.GB, "17", "Linux", false),
         Map.of("db.qps", "the model"));

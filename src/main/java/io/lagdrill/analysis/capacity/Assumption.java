@@ -10,15 +10,17 @@ public sealed interface Assumption {
   /** The assumptions that carry no figures. */
   enum Fixed implements Assumption {
     NONE,
-    FULL_SPEED,
+    SUSTAINED,
     GROUPS_SUMMED,
     PRODUCERS_STOPPED,
     NORMAL_TRAFFIC,
     OUTAGE_LIMITED_BY_BUDGET,
-    OUTAGE_LIMITED_BY_STORAGE,
+    LIMITED_BY_DISK,
+    LIMITED_BY_RETENTION,
     STEPS_COMPARED,
     NO_STEPS,
-    PARTITION_RULE
+    PARTITION_RULE,
+    PARTITIONS_NOT_THE_LIMIT
   }
 
   /** The reasons for which a figure is not measured. */
@@ -27,10 +29,12 @@ public sealed interface Assumption {
     NO_GROUP_MEASURED,
     GROUP_NOT_MEASURED,
     SLOWEST_GROUP_NOT_MEASURED,
+    REJECTIONS,
     WORKLOAD_RATE_IS_MAX,
     NO_NORMAL_TRAFFIC,
     DISK_UNKNOWN,
-    RETENTION_UNKNOWN
+    RETENTION_UNKNOWN,
+    RETENTION_UNLIMITED
   }
 
   /** Each broker has this much space left, and a message takes this much with its replicas. */
@@ -42,7 +46,8 @@ public sealed interface Assumption {
   /**
    * A group must reach a rate with consumers that are as fast as the drill's.
    *
-   * @param obstacle a limit that more consumers do not lift, or null if there is none
+   * @param obstacle the limit that more consumers do not lift, or null if nothing stands in their
+   *     way
    */
   record ConsumerThroughput(double requiredRate, double consumerRate, @Nullable Bottleneck obstacle)
       implements Assumption {}
@@ -52,9 +57,15 @@ public sealed interface Assumption {
    *
    * @param declared whether {@code rigRate} comes from {@code kafka.capacity} and not from the run
    * @param relativeSize the number of the rig's brokers that one production broker is worth
+   * @param lowerBound whether they must serve more than that, and the run did not find their limit
    */
   record BrokerThroughput(
-      double requiredRate, int rigBrokers, double rigRate, boolean declared, double relativeSize)
+      double requiredRate,
+      int rigBrokers,
+      double rigRate,
+      boolean declared,
+      double relativeSize,
+      boolean lowerBound)
       implements Assumption {}
 
   /** Only the drill's groups use the database. The high end keeps it under this utilization. */

@@ -2,38 +2,48 @@ package io.lagdrill.analysis.capacity;
 
 /** The resource or setting that limited a group's drain rate. */
 public enum Bottleneck {
-  DATABASE(0.22),
-  BROKER_DISK(0.22),
-  FETCH(0.22),
+  DATABASE,
+  /** The database, whose writes took much longer as its tables grew. */
+  TABLE_SIZE,
+  /** Locks that the group's sessions waited for. */
+  LOCKS,
+  /** Locks, with transactions that Postgres ended to break deadlocks. */
+  DEADLOCKS,
+  BROKER_DISK,
+  /** A quota of the brokers. */
+  QUOTA,
+  FETCH,
   /** The processors of lagdrill's own clients. */
-  CLIENT(0.22),
+  CLIENT,
   /** The user's application, which consumes for an external group. */
-  APPLICATION(0.22),
+  APPLICATION,
   /** The consumers' simulated work, while more consumers could still get partitions. */
-  WORK(0.1),
-  /** The consumers' simulated work, while every partition already has its own consumer. */
-  PARTITIONS(0.1),
+  WORK,
+  /** The consumers' simulated work, while more consumers would get no partition. */
+  PARTITIONS,
+  /** One partition, whose consumer went on long after the others had finished. */
+  HOT_PARTITION,
   /** A cap below the group's {@code max_rate}, set by a guard or by disk protection. */
-  GUARD(0.12),
-  MAX_RATE(0.05);
-
-  private final double uncertainty;
-
-  Bottleneck(double uncertainty) {
-    this.uncertainty = uncertainty;
-  }
-
-  /**
-   * Returns the share by which another run's rate may differ. A server's speed changes with
-   * checkpoints, caches and other tenants, which a short run does not see. A configured rate hardly
-   * changes.
-   */
-  public double uncertainty() {
-    return uncertainty;
-  }
+  GUARD,
+  MAX_RATE;
 
   /** Returns whether all consumers share this resource, so that adding some may not help. */
   public boolean isSharedResource() {
-    return this == DATABASE || this == BROKER_DISK || this == FETCH || this == CLIENT;
+    return switch (this) {
+      case DATABASE, TABLE_SIZE, LOCKS, DEADLOCKS, BROKER_DISK, QUOTA, FETCH, CLIENT -> true;
+      case APPLICATION, WORK, PARTITIONS, HOT_PARTITION, GUARD, MAX_RATE -> false;
+    };
+  }
+
+  boolean isCap() {
+    return this == GUARD || this == MAX_RATE;
+  }
+
+  /**
+   * Returns whether the group drains in bursts with long waits between, so that only a mean rate
+   * says anything.
+   */
+  boolean isBursty() {
+    return this == LOCKS || this == DEADLOCKS || this == QUOTA;
   }
 }

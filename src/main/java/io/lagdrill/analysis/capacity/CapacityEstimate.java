@@ -14,6 +14,8 @@ import org.jspecify.annotations.Nullable;
  * @param overall the limits of all groups together, where a backlog is the largest lag of any group
  * @param disk the backlog that fills the brokers' disks
  * @param retention the backlog at which unread messages are deleted
+ * @param outage the answer for {@code forecast.outage}, if the drill has one and the model is
+ *     usable
  */
 public record CapacityEstimate(
     RecoveryModel model,
@@ -22,6 +24,7 @@ public record CapacityEstimate(
     Limits overall,
     CapacityFigure disk,
     CapacityFigure retention,
+    Optional<Forecast> outage,
     Optional<Curve> curve,
     List<ResourceNeed> needs) {
 
@@ -29,8 +32,9 @@ public record CapacityEstimate(
    * The limits of one group, or of all groups together.
    *
    * @param fit the drain of the group, or of the slowest one; null if it was not measured
-   * @param backlogStopped the largest backlog that recovers within budget with producers stopped
-   * @param backlogLive the largest backlog that recovers within budget under normal traffic
+   * @param backlogStopped the largest backlog within the budget, disk and retention, with producers
+   *     stopped
+   * @param backlogLive the same under normal traffic
    * @param longestOutage the time for which consumers can be down under normal traffic
    * @param stepCost the time that the steps add to the drill's recovery
    */

@@ -9,7 +9,8 @@ import java.util.function.ToDoubleFunction;
 /**
  * A capacity figure with its range, in base units.
  *
- * @param high the top of the range, which is infinite for a recovery that may never end
+ * @param high the top of the range, which is infinite if the range is open or a recovery may never
+ *     end
  */
 public record CapacityFigure(
     Dimension unit,
@@ -20,12 +21,14 @@ public record CapacityFigure(
     Kind kind,
     Assumption assumption) {
 
-  /** A figure counts as measured up to this multiple of what the drill did. */
-  public static final int MAX_MEASURED_SCALE = 10;
+  /** A figure counts as modelled up to this multiple of what the drill did. */
+  public static final int MAX_MODELLED_SCALE = 10;
 
   /** Whether the number is the answer, or which case applies in which a number would mislead. */
   public enum Kind {
     NUMBER,
+    /** The drill gives no upper bound, so only the low end of the range is certain. */
+    AT_LEAST,
     NEVER_CATCHES_UP,
     NO_STEPS,
     NOT_MEASURED
@@ -34,13 +37,14 @@ public record CapacityFigure(
   /** Where a figure comes from. */
   public enum Basis {
     MEASURED,
+    MODELLED,
     DECLARED,
     EXTRAPOLATED,
     NOT_MEASURED;
 
     /** Returns the basis of a figure that is this multiple of what the drill did. */
     static Basis forScale(double scale) {
-      return scale > MAX_MEASURED_SCALE * 1.001 ? EXTRAPOLATED : MEASURED;
+      return scale > MAX_MODELLED_SCALE * 1.001 ? EXTRAPOLATED : MODELLED;
     }
 
     public String key() {
@@ -87,6 +91,12 @@ public record CapacityFigure(
         unit, Double.NaN, Double.NaN, Double.NaN, Basis.NOT_MEASURED, Kind.NOT_MEASURED, reason);
   }
 
+  /** Creates a figure that the drill bounds only from below. */
+  static CapacityFigure atLeast(Dimension unit, double value, Assumption assumption) {
+    return new CapacityFigure(
+        unit, value, value, Double.POSITIVE_INFINITY, Basis.MODELLED, Kind.AT_LEAST, assumption);
+  }
+
   /** Returns whether the run or the drill file gave enough data for this figure. */
   public boolean isKnown() {
     return basis != Basis.NOT_MEASURED;
@@ -118,6 +128,15 @@ public record CapacityFigure(
 
   CapacityFigure withKind(Kind newKind) {
     return new CapacityFigure(unit, value, low, high, basis, newKind, assumption);
+  }
+
+  /** Returns the figure with another value. The range is widened if it does not hold it. */
+  CapacityFigure withValue(double newValue) {
+    return withNumbers(newValue, Math.min(low, newValue), Math.max(high, newValue));
+  }
+
+  CapacityFigure withBasis(Basis newBasis, Assumption newAssumption) {
+    return new CapacityFigure(unit, value, low, high, newBasis, kind, newAssumption);
   }
 
   private CapacityFigure withNumbers(double newValue, double newLow, double newHigh) {

@@ -5,19 +5,20 @@ import io.lagdrill.analysis.run.SeriesSlice;
 import io.lagdrill.drill.Guard;
 import io.lagdrill.engine.simulation.SimulatedCluster;
 import java.util.List;
+import java.util.function.DoubleUnaryOperator;
 
 /**
- * How fast one group drains, as fitted to one of its recoveries. Rates are messages a second.
+ * How fast one group drains, as fitted to one of its recoveries. Rates are messages a second, at
+ * the end of the fitted seconds.
  *
  * @param consumerShares the share of the messages of each consumer that had any
  * @param rows the seconds that the fit uses; empty if the group caught up too soon to show a rate
+ * @param bottleneck what to change first
+ * @param rateBottleneck what set the rate while all consumers were busy
  * @param guards if a guard was the bottleneck, those that can have set the cap; otherwise empty
- * @param rate the group's rate with all of its consumers busy
- * @param uncappedRate the same rate without the cap that limited it, if one did
- * @param maxConsumerRate the highest rate of a single consumer
+ * @param rate the group's rate with all of its consumers busy and warmed up
+ * @param rates the limits that the simulation takes
  * @param startupSeconds the time lost to joining the group and to warming up
- * @param contention the rate that the group loses for each message a second that others drain
- * @param soloRate the group's rate while no other group drains
  */
 public record DrainFit(
     RecoveryResult recovery,
@@ -25,13 +26,22 @@ public record DrainFit(
     List<Double> consumerShares,
     SeriesSlice rows,
     Bottleneck bottleneck,
+    Bottleneck rateBottleneck,
     List<Guard> guards,
     double rate,
-    double uncappedRate,
-    double maxConsumerRate,
+    Rates rates,
     double startupSeconds,
-    double contention,
-    double soloRate) {
+    SpeedCurve curve) {
+
+  /**
+   * What a group can drain when no cap holds it.
+   *
+   * @param uncapped its rate beside the other groups
+   * @param solo its rate while no other group drains
+   * @param consumer the highest rate of a single consumer
+   * @param contention the rate that it loses for each message a second that the others drain
+   */
+  record Rates(double uncapped, double solo, double consumer, double contention) {}
 
   public String group() {
     return recovery.group();
@@ -42,21 +52,28 @@ public record DrainFit(
     return rows.size() > 0;
   }
 
+  /** Returns the share by which the rate of another run may differ. */
+  public double spread() {
+    return rateBottleneck.isCap()
+        ? new Spread(curve.spread().scatter(), 0).share()
+        : curve.spread().share();
+  }
+
   /**
    * Returns the group for a simulation in which its consumers have these shares. If a shared
    * resource was the bottleneck, only the fast estimate assumes that added consumers add speed.
    */
-  SimulatedCluster.Consumers toConsumers(List<Double> shares, SpeedEstimate estimate) {
-    double speed = estimate.speedFactor(bottleneck);
-    boolean scales = !bottleneck.isSharedResource() || estimate == SpeedEstimate.FAST;
-    double factor =
-        speed * (scales ? Math.max(1, (double) shares.size() / consumerShares.size()) : 1);
+  SimulatedCluster.Consumers toConsumers(
+      List<Double> shares, SpeedEstimate estimate, DoubleUnaryOperator speed) {
+    boolean scales = !rateBottleneck.isSharedResource() || estimate == SpeedEstimate.FAST;
+    double factor = scales ? Math.max(1, (double) shares.size() / consumerShares.size()) : 1;
     return new SimulatedCluster.Consumers(
         shares,
-        maxConsumerRate * speed,
-        soloRate * factor,
+        rates.consumer,
+        rates.solo * factor,
         startupSeconds,
-        contention * speed,
-        uncappedRate * factor);
+        rates.contention,
+        rates.uncapped * factor,
+        speed);
   }
 }

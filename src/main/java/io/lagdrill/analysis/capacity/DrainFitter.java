@@ -1,39 +1,27 @@
 package io.lagdrill.analysis.capacity;
 
-import io.lagdrill.analysis.run.FaultCost;
 import io.lagdrill.analysis.run.RecoveryResult;
 import io.lagdrill.analysis.run.RunView;
 import io.lagdrill.analysis.run.SeriesSlice;
 import io.lagdrill.core.signal.Signal;
-import io.lagdrill.drill.Guard;
-import io.lagdrill.engine.GroupRecovery;
 import io.lagdrill.engine.OperatorOverrides;
 import io.lagdrill.engine.protocol.GroupTally;
 import io.lagdrill.journal.PartitionRow;
-import io.lagdrill.journal.TimeSeries;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.DoubleUnaryOperator;
 
 /** Fits a {@link DrainFit} to the seconds in which a group drained a backlog undisturbed. */
-public final class DrainFitter {
-  /** The clients are the bottleneck from this CPU utilization on. */
-  public static final double CPU_BOUND = 0.8;
-
-  /** The brokers' disks are the bottleneck from this utilization on. */
-  public static final double DISK_BOUND = 0.9;
-
+final class DrainFitter {
   private static final int MIN_ROWS = 3;
   private static final int MAX_WARM_UP_ROWS = 30;
 
-  /** A group that drains at this share of its cap is limited by the cap. */
-  private static final double AT_CAP_SHARE = 0.85;
-
-  /** Consumers that work or write for less than this share of their time are waiting to fetch. */
-  private static final double MIN_BUSY_SHARE = 0.6;
-
-  /** A guard can be throttling while its signal is within this share of its threshold. */
-  private static final double GUARD_MARGIN = 0.2;
+  /**
+   * A group that a cap or its own idle consumers held back is taken to be at most this much faster
+   * without.
+   */
+  private static final double MAX_UNSEEN_SPEEDUP = 1.5;
 
   private final RunView view;
   private final RecoveryResult recovery;
@@ -46,11 +34,12 @@ public final class DrainFitter {
 
   private final PartitionDistribution distribution;
   private final List<Double> consumerShares;
+  private final BottleneckFinder bottlenecks;
 
   /** The seconds with a backlog between the ramp and the first step, free of faults and stalls. */
   private final SeriesSlice usable;
 
-  private DrainFitter(RunView view, RecoveryResult recovery, List<FaultCost> faults) {
+  private DrainFitter(RunView view, RecoveryResult recovery) {
     this.view = view;
     this.recovery = recovery;
     group = recovery.group();
@@ -62,35 +51,25 @@ public final class DrainFitter {
             .mapToDouble(OperatorOverrides.Change::elapsed)
             .max()
             .orElse(-Double.MAX_VALUE);
-    double from =
-        Math.max(
-            start
-                + recovery.groupRecovery().joiningSeconds()
-                + recovery.groupRecovery().rampingSeconds(),
-            lastTuned + 2);
+    double from = Math.max(recovery.fullSpeedFrom(), lastTuned + 2);
     distribution = PartitionDistribution.of(view, group, start, from + 1);
     consumerShares = distribution.consumerShares(view.consumers(group));
 
-    double until =
-        recovery.groupRecovery().steps().stream()
-            .mapToDouble(GroupRecovery.TakenStep::elapsed)
-            .findFirst()
-            .orElse(start + recovery.seconds());
+    bottlenecks = new BottleneckFinder(view, recovery, distribution, consumerShares.size());
     // Seconds with no progress count against a group, unless the drill itself may have paused it.
-    boolean mayBePaused = recovery.allGroups().disturbedBy() != null || recovery.exempt();
     usable =
-        FaultCost.without(faults, view, view.rows().between(from, until).withoutStalls())
+        view.undisturbed(group, view.rows().between(from, recovery.fullSpeedUntil()))
             .where(
                 row ->
                     !(view.value(Signal.LAG.key(group), row)
                         <= view.value(Signal.LOAD_RATE.key(), row) / 2))
-            .where(row -> view.value(rateColumn, row) > (mayBePaused ? 0 : -1));
+            .where(row -> view.value(rateColumn, row) > (recovery.mayHaveBeenPaused() ? 0 : -1));
   }
 
   /** Fits a group to the recovery with the most usable seconds. Returns empty if none has data. */
-  static Optional<DrainFit> of(RunView view, String group, List<FaultCost> faults) {
+  static Optional<DrainFit> of(RunView view, String group) {
     return view.recoveries(group).stream()
-        .map(recovery -> new DrainFitter(view, recovery, faults))
+        .map(recovery -> new DrainFitter(view, recovery))
         .max(Comparator.comparingInt(fitter -> fitter.usable.size()))
         .flatMap(DrainFitter::fit);
   }
@@ -99,42 +78,109 @@ public final class DrainFitter {
     if (usable.rate(rateColumn).orElse(0) <= 0) {
       return lowerBound();
     }
-    SeriesSlice allBusy = ifEnough(usable.between(0, allConsumersBusyUntil())).orElse(usable);
+    return Optional.of(
+        bottlenecks.waitedFor(usable).map(this::fitBursts).orElseGet(this::fitSteady));
+  }
+
+  private DrainFit fitSteady() {
+    Optional<SeriesSlice> withAllBusy = ifEnough(usable.between(0, allConsumersBusyUntil()));
+    SeriesSlice allBusy = withAllBusy.orElse(usable);
     // Connections, the JIT and throttles settle in the first seconds, which count as start-up time.
     SeriesSlice steady =
         ifEnough(allBusy.skip(Math.min(MAX_WARM_UP_ROWS, allBusy.size() / 3))).orElse(allBusy);
     SeriesSlice contended = contended(steady);
-    Bottleneck bottleneck = bottleneck(contended);
-    boolean capped = bottleneck == Bottleneck.GUARD || bottleneck == Bottleneck.MAX_RATE;
-    SeriesSlice rows = capped ? ifEnough(steady.where(this::atCap)).orElse(steady) : contended;
-    double rate = rows.rate(rateColumn).orElseThrow();
-    SeriesSlice tail = usable.between(allBusy.end(), Double.MAX_VALUE);
+    Bottleneck bottleneck = bottlenecks.ofRate(contended);
+    SeriesSlice rows =
+        bottleneck.isCap() ? ifEnough(steady.where(bottlenecks::atCap)).orElse(steady) : contended;
+    double measured = rows.rate(rateColumn).orElseThrow();
     int consumers = consumerShares.size();
-    double consumerRate = Math.max(rate / consumers, busyConsumerRate(ifEnough(tail).orElse(rows)));
-    double uncappedRate =
-        capped
-            ? Math.max(
-                rate,
-                Math.min(
-                    consumerRate * consumers,
-                    Math.max(1.5 * rate, usable.max(rateColumn).orElse(0))))
-            : rate;
-    double contention = bottleneck.isSharedResource() ? contention(steady, rows, rate) : 0;
-    double soloRate = uncappedRate + contention * otherGroupsRate(rows);
-    return Optional.of(
-        new DrainFit(
-            recovery,
-            distribution,
-            consumerShares,
-            rows,
-            bottleneck,
-            bottleneck == Bottleneck.GUARD ? throttlingGuards(rows) : List.of(),
-            rate,
-            uncappedRate,
-            Math.max(consumerRate, soloRate / consumers),
-            startupSeconds(steady, rate),
-            contention,
-            soloRate));
+    double busyRate =
+        busyConsumerRate(ifEnough(usable.between(allBusy.end(), Double.MAX_VALUE)).orElse(rows));
+    double uncapped = measured;
+    if (bottleneck.isCap()) {
+      uncapped =
+          Math.min(
+              busyRate * consumers,
+              Math.max(MAX_UNSEEN_SPEEDUP * measured, usable.max(rateColumn).orElse(0)));
+    } else if (withAllBusy.isEmpty()) {
+      // Some consumers finished at once, so the mean rate is below that of the whole group.
+      uncapped =
+          Math.min(
+              busyRate * consumers,
+              bottleneck.isSharedResource() ? usable.max(rateColumn).orElse(0) : Double.MAX_VALUE);
+    }
+    uncapped = Math.max(measured, uncapped);
+
+    CostFit costs =
+        CostFit.of(view, recovery, contended(allBusy), rows, consumers, uncapped / measured);
+    double speedup = costs.speedAtEnd();
+    double contention = bottleneck.isSharedResource() ? contention(steady, rows, measured) : 0;
+    double solo = uncapped + contention * otherGroupsRate(rows);
+    DrainFit.Rates rates =
+        new DrainFit.Rates(
+            uncapped * speedup,
+            solo * speedup,
+            Math.max(busyRate, solo / consumers) * speedup,
+            contention);
+    double rate = bottleneck.isCap() ? measured : rates.uncapped();
+    return new DrainFit(
+        recovery,
+        distribution,
+        consumerShares,
+        rows,
+        bottlenecks.ofRecovery(
+            bottleneck, view.undisturbed(group, view.rows(recovery)), costs.curve().slowdown()),
+        bottleneck,
+        bottleneck == Bottleneck.GUARD ? bottlenecks.throttlingGuards(rows) : List.of(),
+        rate,
+        rates,
+        startupSeconds(
+            steady,
+            withAllBusy.isPresent() && !bottleneck.isCap()
+                ? drained -> rate * costs.curve().factor(drained)
+                : drained -> measured),
+        costs.curve());
+  }
+
+  /**
+   * Fits one mean rate to a group that waits for locks or for a quota, and drains in bursts
+   * between.
+   */
+  private DrainFit fitBursts(Bottleneck bottleneck) {
+    SeriesSlice rows = bottleneck == Bottleneck.QUOTA ? wholeQuotaCycles() : usable;
+    double rate = rows.rate(rateColumn).orElseThrow();
+    // A quota's bursts are regular, so their scatter says nothing about the mean.
+    double scatter =
+        bottleneck == Bottleneck.QUOTA
+            ? 0
+            : MessageCosts.of(view, group, rows, WarmUp.none(view), true).line().scatter();
+    return new DrainFit(
+        recovery,
+        distribution,
+        consumerShares,
+        rows,
+        bottleneck,
+        bottleneck,
+        List.of(),
+        rate,
+        new DrainFit.Rates(rate, rate, rate, 0),
+        recovery.groupRecovery().joiningSeconds(),
+        SpeedCurve.constant(new Spread(scatter, 1)));
+  }
+
+  /**
+   * Returns the seconds that show a quota's rate. A broker allows a burst at first, and the hold
+   * for the last burst comes after the recovery, so both are left out if enough remains.
+   */
+  private SeriesSlice wholeQuotaCycles() {
+    List<SeriesSlice> bursts = usable.above(rateColumn, 0).consecutiveRuns();
+    SeriesSlice paidFor =
+        bursts.size() > 1 ? usable.between(0, bursts.get(bursts.size() - 1).start()) : usable;
+    SeriesSlice held = usable.rising(GroupTally.Counter.THROTTLED_NANOS, group);
+    double from = bursts.size() > 1 ? bursts.get(1).start() : held.range(0, 1).end();
+    return ifEnough(paidFor.between(from, Double.MAX_VALUE))
+        .or(() -> ifEnough(paidFor))
+        .orElse(usable);
   }
 
   /** Returns a lower bound for the rate of a group that caught up too soon to be measured. */
@@ -159,13 +205,12 @@ public final class DrainFitter {
             consumerShares,
             usable.skip(usable.size()),
             Bottleneck.FETCH,
+            Bottleneck.FETCH,
             List.of(),
             rate,
-            rate,
-            rate,
+            new DrainFit.Rates(rate, rate, rate, 0),
             0,
-            0,
-            rate));
+            SpeedCurve.constant(new Spread(0, 1))));
   }
 
   private Optional<SeriesSlice> ifEnough(SeriesSlice rows) {
@@ -225,60 +270,6 @@ public final class DrainFitter {
     return Math.max(0, view.value(Signal.DRAIN_RATE.key(), row) - view.value(rateColumn, row));
   }
 
-  private boolean atCap(int row) {
-    return view.value(rateColumn, row) >= AT_CAP_SHARE * view.value(TimeSeries.cap(group), row);
-  }
-
-  private Bottleneck bottleneck(SeriesSlice rows) {
-    SeriesSlice capped = rows.where(this::atCap);
-    if (capped.size() * 2 >= rows.size()) {
-      double maxRate = view.settings(group).orElseThrow().maxRate();
-      return capped.median(TimeSeries.cap(group)).orElse(0) < maxRate * 0.99
-          ? Bottleneck.GUARD
-          : Bottleneck.MAX_RATE;
-    }
-    if (view.drill().group(group).isExternal()) {
-      return Bottleneck.APPLICATION;
-    }
-    double consumerNanos = rows.seconds() * consumerShares.size() * 1e9;
-    double work = rows.count(GroupTally.Counter.WORK_NANOS, group) / consumerNanos;
-    double write = rows.count(GroupTally.Counter.WRITE_NANOS, group) / consumerNanos;
-    if (work + write >= MIN_BUSY_SHARE && work > write) {
-      return consumerShares.size() >= view.drill().partitionsOf(group)
-          ? Bottleneck.PARTITIONS
-          : Bottleneck.WORK;
-    }
-    if (rows.mean(Signal.CLIENT_CPU.key()).orElse(0) >= CPU_BOUND) {
-      return Bottleneck.CLIENT;
-    }
-    if (work + write >= MIN_BUSY_SHARE) {
-      return Bottleneck.DATABASE;
-    }
-    return rows.mean(Signal.BROKER_IO_UTIL.key()).orElse(0) >= DISK_BOUND
-        ? Bottleneck.BROKER_DISK
-        : Bottleneck.FETCH;
-  }
-
-  /**
-   * Returns the guards that can have capped the drain in some seconds. A run stores only the lowest
-   * cap and not who set it, so these are the guards whose signal was near or past its threshold.
-   */
-  private List<Guard> throttlingGuards(SeriesSlice rows) {
-    return view.drill().guards().stream()
-        .filter(
-            guard -> guard.then() == Guard.Action.THROTTLE_DRAIN && guard.watches(recovery.phase()))
-        .filter(
-            guard ->
-                rows.values(guard.when().signal())
-                    .anyMatch(value -> nearThreshold(guard.when(), value)))
-        .toList();
-  }
-
-  private static boolean nearThreshold(Guard.Condition when, double value) {
-    double margin = GUARD_MARGIN * Math.abs(when.threshold().limit());
-    return when.threshold().holds(when.firesAbove() ? value + margin : value - margin);
-  }
-
   /**
    * Returns the messages that a consumer drains for each second that it works or writes. One that
    * does neither is taken to be able to drain more than the whole group did.
@@ -291,24 +282,33 @@ public final class DrainFitter {
         (rows.count(GroupTally.Counter.WORK_NANOS, group)
                 + rows.count(GroupTally.Counter.WRITE_NANOS, group))
             / 1e9;
-    double limit = 1.5 * usable.max(rateColumn).orElse(0);
+    double limit = MAX_UNSEEN_SPEEDUP * usable.max(rateColumn).orElse(0);
     return busySeconds > 0 ? Math.min(limit, rows.sum(rateColumn) / busySeconds) : limit;
   }
 
-  /** Returns the time lost before the steady seconds, compared with draining at full rate. */
-  private double startupSeconds(SeriesSlice steady, double rate) {
+  /**
+   * Returns the time lost up to the end of the steady seconds, compared with draining at full rate.
+   *
+   * @param rate gives that rate after so many messages of the recovery
+   */
+  private double startupSeconds(SeriesSlice steady, DoubleUnaryOperator rate) {
     double joining = recovery.groupRecovery().joiningSeconds();
-    double first = view.stored().series().elapsed(steady.indices().findFirst().orElseThrow());
+    if (lastTuned >= start) {
+      return joining;
+    }
     // The simulation has its own ramp, so the run's ramp does not count as start-up time.
-    double ramping = recovery.groupRecovery().rampingSeconds();
-    SeriesSlice early =
-        view.rows().between(ramping > 0 ? start + joining + ramping : start, first - 0.01);
-    boolean undisturbed =
-        lastTuned < start
-            && early.between(start + joining, first).size()
-                == usable.between(start, first - 0.01).size();
-    return undisturbed
-        ? (ramping > 0 ? joining : 0) + Math.max(0, early.seconds() - early.sum(rateColumn) / rate)
-        : joining;
+    boolean ramped = recovery.groupRecovery().rampingSeconds() > 0;
+    SeriesSlice rows =
+        view.undisturbed(
+            group, view.rows().between(ramped ? recovery.fullSpeedFrom() : start, steady.end()));
+    double drained = 0;
+    double lost = 0;
+    for (int at = 0; at < rows.size(); at++) {
+      SeriesSlice row = rows.range(at, at + 1);
+      double messages = row.sum(rateColumn);
+      lost += row.seconds() - messages / rate.applyAsDouble(drained + messages / 2);
+      drained += messages;
+    }
+    return recovery.mayHaveBeenPaused() ? joining : (ramped ? joining : 0) + Math.max(0, lost);
   }
 }

@@ -10,6 +10,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
+import java.util.Optional;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -69,6 +70,26 @@ public record PartitionDistribution(List<PartitionRow> partitions, boolean range
     return !partitions.isEmpty() && partitions.stream().noneMatch(row -> row.owner().isEmpty());
   }
 
+  /**
+   * Returns whether a partition's messages are at least twice the mean of a topic's other
+   * partitions.
+   */
+  public static boolean isHot(double messages, double topicMessages, int partitions) {
+    return partitions > 1 && messages >= 2 * (topicMessages - messages) / (partitions - 1);
+  }
+
+  /** Returns the partition with the most messages, if it is hot. */
+  public Optional<PartitionRow> hotPartition() {
+    return partitions.stream()
+        .max(Comparator.comparingLong(PartitionRow::lag))
+        .filter(
+            top -> {
+              List<PartitionRow> topic =
+                  partitions.stream().filter(row -> row.topic().equals(top.topic())).toList();
+              return isHot((double) top.lag(), totalLag(topic), topic.size());
+            });
+  }
+
   /** Returns the partitions of each consumer that had any. */
   public Collection<List<PartitionRow>> partitionsByConsumer() {
     return partitions.stream().collect(Collectors.groupingBy(PartitionRow::owner)).values();
@@ -116,7 +137,7 @@ public record PartitionDistribution(List<PartitionRow> partitions, boolean range
     return total == 0 ? List.of(1.0) : Arrays.stream(lags).mapToObj(lag -> lag / total).toList();
   }
 
-  static double totalLag(List<PartitionRow> rows) {
+  public static double totalLag(List<PartitionRow> rows) {
     return (double) rows.stream().mapToLong(PartitionRow::lag).sum();
   }
 }

@@ -1,56 +1,52 @@
 package io.lagdrill.analysis.capacity;
 
-import io.lagdrill.analysis.run.FaultCost;
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
 import io.lagdrill.analysis.run.RecoveryResult;
 import io.lagdrill.analysis.run.RunView;
 import io.lagdrill.core.unit.Dimension;
-import io.lagdrill.core.unit.Rate;
-import io.lagdrill.drill.ColdStart;
-import io.lagdrill.drill.ConsumerActivity;
+import io.lagdrill.core.unit.Seconds;
 import io.lagdrill.drill.Drill;
-import io.lagdrill.drill.Guard;
-import io.lagdrill.drill.Phase;
-import io.lagdrill.engine.DiskProtection;
-import io.lagdrill.engine.Engine;
-import io.lagdrill.engine.EngineCommand;
-import io.lagdrill.engine.RecoveryState;
+import io.lagdrill.engine.PhaseState;
 import io.lagdrill.engine.simulation.SimulatedCluster;
-import io.lagdrill.engine.simulation.Simulation;
 import java.time.Duration;
-import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
-import java.util.function.ToDoubleFunction;
-import java.util.stream.Collectors;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
- * A simulated cluster whose rates are fitted to a run. It forecasts a hypothetical recovery by
- * running the real engine against that cluster, so steps and guards act as they do in a drill.
+ * A simulated cluster whose rates are fitted to a run, and calibrated so that it gives back the
+ * run's own times. Every forecast and capacity figure comes from it.
  */
 public final class RecoveryModel {
-  /** A simulated recovery that takes longer counts as never catching up. */
-  private static final Duration SIMULATION_TIMEOUT = Duration.ofDays(30);
+  private record Question(ForecastScenario scenario, SpeedEstimate estimate) {}
 
   private final RunView view;
+  private final Set<String> rejecting;
   private final Map<String, DrainFit> fits = new LinkedHashMap<>();
-  private final List<Guard> drainGuards;
-  private final List<SignalModel> signalModels;
+  private final Map<String, Optional<SpeedCurve.OpenEnd>> openEnds = new HashMap<>();
+  private final Map<Question, Map<String, SimulatedRecovery>> answers = new HashMap<>();
+  private final Optional<BrokerCache> brokerCache;
+  private @Nullable RecoverySimulator simulator;
+  private @Nullable Map<String, Calibration> calibrations;
 
-  public RecoveryModel(RunView view, List<FaultCost> faults) {
+  /**
+   * The database rejected so many messages of the {@code rejecting} groups that their rates say
+   * nothing.
+   */
+  public RecoveryModel(RunView view, Set<String> rejecting) {
     this.view = view;
-    view.groups()
-        .forEach(
-            group -> DrainFitter.of(view, group, faults).ifPresent(fit -> fits.put(group, fit)));
-    drainGuards =
-        view.drill().guards().stream()
-            .filter(guard -> guard.then() == Guard.Action.THROTTLE_DRAIN)
-            .toList();
-    signalModels =
-        drainGuards.stream().flatMap(guard -> SignalModel.of(view, guard).stream()).toList();
+    this.rejecting = rejecting;
+    view.groups().stream()
+        .filter(group -> !rejecting.contains(group))
+        .forEach(group -> DrainFitter.of(view, group).ifPresent(fit -> fits.put(group, fit)));
+    brokerCache = BrokerCache.of(view);
   }
 
   public RunView view() {
@@ -62,6 +58,21 @@ public final class RecoveryModel {
     return Optional.ofNullable(fits.get(group)).filter(DrainFit::measured);
   }
 
+  public Optional<Bottleneck> bottleneck(String group) {
+    return fit(group).map(DrainFit::bottleneck);
+  }
+
+  public Optional<BrokerCache> brokerCache() {
+    return brokerCache;
+  }
+
+  /** Returns why a group has no {@link #fit}. */
+  public Assumption.MissingData whyNotMeasured(String group) {
+    return rejecting.contains(group)
+        ? Assumption.MissingData.REJECTIONS
+        : Assumption.MissingData.GROUP_NOT_MEASURED;
+  }
+
   /** Returns the reason why nothing can be forecast, or empty if the model is usable. */
   public Optional<Assumption.MissingData> missingData() {
     if (view.recoveries().isEmpty()) {
@@ -69,115 +80,165 @@ public final class RecoveryModel {
     }
     return fits.values().stream().anyMatch(DrainFit::measured)
         ? Optional.empty()
-        : Optional.of(Assumption.MissingData.NO_GROUP_MEASURED);
+        : Optional.of(
+            rejecting.isEmpty()
+                ? Assumption.MissingData.NO_GROUP_MEASURED
+                : Assumption.MissingData.REJECTIONS);
   }
 
-  /** Returns the recovery that the model takes its budget, taper and steps from. */
-  private RecoveryResult reference() {
-    return view.slowest().orElseGet(() -> view.recoveries().get(0));
+  private RecoverySimulator simulator() {
+    if (simulator == null) {
+      simulator =
+          RecoverySimulator.of(view, view.slowest().orElseGet(() -> view.recoveries().get(0)));
+    }
+    return simulator;
   }
 
+  /**
+   * Returns a group's part in the recovery that the model takes its budget, taper and steps from.
+   */
+  RecoveryResult reference(String group) {
+    PhaseState phase = simulator().reference().phaseState();
+    return view.recoveries(group).stream()
+        .filter(one -> one.phaseState().index() == phase.index())
+        .findFirst()
+        .orElseThrow();
+  }
+
+  /** Returns {@code forecast.budget}, or else the budget of the drill's recovery. */
   public double budgetSeconds() {
-    return reference().budgetSeconds();
+    return Seconds.of(
+        requireNonNullElse(
+            view.drill().forecast().budget(), simulator().reference().phase().budget()));
   }
 
   boolean hasSteps() {
-    return !reference().phase().steps().isEmpty();
+    return !simulator().reference().phase().steps().isEmpty();
   }
 
   /** Returns the scenario that repeats the drill's own recovery. */
   public ForecastScenario drillScenario() {
-    double backlog = view.groups().stream().mapToDouble(this::startLag).max().orElse(0);
     return new ForecastScenario(
-        Math.max(1, backlog), reference().phase().rate(), true, true, Map.of());
+        drillBacklog(), null, simulator().reference().phase().rate(), true, true, Map.of());
+  }
+
+  private double drillBacklog() {
+    return Math.max(1, view.groups().stream().mapToDouble(this::startLag).max().orElse(0));
   }
 
   private double startLag(String group) {
-    return (double) Objects.requireNonNullElse(reference().allGroups().group(group).startLag(), 0L);
+    return (double)
+        requireNonNullElse(simulator().reference().allGroups().group(group).startLag(), 0L);
   }
 
   /** Returns a group's starting lag as a share of the largest starting lag of any group. */
-  public double lagShare(String group) {
-    return startLag(group) / drillScenario().backlog();
+  double lagShare(String group) {
+    return startLag(group) / drillBacklog();
   }
 
-  public Optional<Bottleneck> bottleneck(String group) {
-    return fit(group).map(DrainFit::bottleneck);
+  /** Returns a group's lag at the start of a scenario. */
+  double backlog(ForecastScenario scenario, String group) {
+    Drill drill = view.drill();
+    return scenario.backlog()
+        * (scenario.outage() == null
+            ? lagShare(group)
+            : drill.shareOf(group, drill.workload().shares())
+                / ForecastScenario.largestShare(drill));
   }
 
-  /** Returns each group's recovery time in a scenario. */
-  public Map<String, CapacityFigure> forecast(ForecastScenario scenario) {
-    Map<SpeedEstimate, Map<String, Double>> results = new HashMap<>();
-    Map<String, CapacityFigure> times = new LinkedHashMap<>();
-    for (String group : view.groups()) {
-      ToDoubleFunction<SpeedEstimate> seconds =
-          estimate ->
-              results
-                  .computeIfAbsent(estimate, key -> simulate(scenario, key))
-                  .getOrDefault(group, 0.0);
-      times.put(
-          group,
-          fit(group).isPresent()
-              ? recoveryTime(scenario, seconds)
-              : CapacityFigure.notMeasured(
-                  Dimension.SECONDS, Assumption.MissingData.GROUP_NOT_MEASURED));
-    }
-    return times;
+  double inflow(ForecastScenario scenario, String group) {
+    return simulator().inflow(scenario, group);
   }
 
-  /** Builds the figure for a scenario's recovery time from its seconds in each estimate. */
-  CapacityFigure recoveryTime(ForecastScenario scenario, ToDoubleFunction<SpeedEstimate> seconds) {
-    CapacityFigure.Basis basis =
-        CapacityFigure.Basis.forScale(scenario.backlog() / drillScenario().backlog());
+  /** Returns where a group's range stops having an upper end, if it does. */
+  public Optional<SpeedCurve.OpenEnd> openEnd(String group) {
+    return openEnds.computeIfAbsent(
+        group, unused -> fit(group).flatMap(fit -> fit.curve().openEnd()));
+  }
+
+  /** Returns whether a group drains more in a scenario than the drill can bound. */
+  boolean isOpen(ForecastScenario scenario, String group) {
+    double drained = recovery(scenario, SpeedEstimate.EXPECTED, group).drained();
+    return Double.isFinite(drained)
+        && openEnd(group).filter(end -> drained > end.from()).isPresent();
+  }
+
+  /**
+   * Returns the time of the slowest of some groups. The slow estimate is infinite where the range
+   * is open.
+   */
+  double seconds(Collection<String> groups, ForecastScenario scenario, SpeedEstimate estimate) {
+    return groups.stream()
+        .mapToDouble(
+            group ->
+                estimate == SpeedEstimate.SLOW
+                        && openEnd(group).isPresent()
+                        && isOpen(scenario, group)
+                    ? Double.POSITIVE_INFINITY
+                    : recovery(scenario, estimate, group).seconds())
+        .max()
+        .orElse(0);
+  }
+
+  List<String> measuredGroups() {
+    return view.groups().stream().filter(group -> fit(group).isPresent()).toList();
+  }
+
+  /** Returns whether a group has a rate in the model, even if that is only a lower bound. */
+  boolean hasRate(String group) {
+    return fits.containsKey(group);
+  }
+
+  /** Returns the time of the slowest of some groups, with its range. */
+  CapacityFigure recoveryTime(Collection<String> groups, ForecastScenario scenario) {
     CapacityFigure time =
         CapacityFigure.estimated(
-            Dimension.SECONDS, seconds, expected -> basis, Assumption.Fixed.NONE);
-    return time.neverIfInfinite(time.value());
+            Dimension.SECONDS,
+            estimate -> scenario.backlog() == 0 ? 0 : seconds(groups, scenario, estimate),
+            expected -> CapacityFigure.Basis.forScale(scenario.backlog() / drillBacklog()),
+            Assumption.Fixed.NONE);
+    boolean open =
+        scenario.backlog() > 0 && groups.stream().anyMatch(group -> isOpen(scenario, group));
+    return (open ? time.withKind(CapacityFigure.Kind.AT_LEAST) : time)
+        .neverIfInfinite(time.value());
   }
 
-  /** Returns each measured group's recovery seconds, which are infinite if it never catches up. */
-  Map<String, Double> simulate(ForecastScenario scenario, SpeedEstimate estimate) {
-    Drill drill = drill(scenario);
-    Map<String, SimulatedCluster.Consumers> groups = new HashMap<>();
-    Map<String, Long> lags = new HashMap<>();
-    List<EngineCommand> groupSettings = new ArrayList<>();
-    Map<String, Double> shares = drill.workload().shares(reference().phase().shares());
-    for (String group : view.groups()) {
-      groups.put(group, consumers(group, scenario, estimate));
-      lags.put(
-          group,
-          Math.max(
-              0,
-              Math.round(
-                  scenario.backlog() * lagShare(group)
-                      - initialLoad(scenario) * drill.shareOf(group, shares))));
-      groupSettings.add(new EngineCommand.Tune(group, view.settings(group).orElseThrow(), ""));
+  SimulatedRecovery recovery(ForecastScenario scenario, SpeedEstimate estimate, String group) {
+    Calibration calibration = calibrations().getOrDefault(group, Calibration.NONE);
+    SimulatedRecovery simulated =
+        requireNonNull(
+            answers
+                .computeIfAbsent(
+                    new Question(scenario, estimate),
+                    unused -> simulate(scenario, estimate, RecoverySimulator.HORIZON))
+                .get(group));
+    return simulated.withSeconds(calibration.correct(simulated.seconds()));
+  }
+
+  private Map<String, Calibration> calibrations() {
+    if (calibrations == null) {
+      calibrations = new HashMap<>();
+      Map<String, SimulatedRecovery> drill =
+          simulate(drillScenario(), SpeedEstimate.EXPECTED, RecoverySimulator.HORIZON);
+      for (String group : measuredGroups()) {
+        calibrations.put(
+            group,
+            Calibration.of(view, reference(group), requireNonNull(drill.get(group)).seconds()));
+      }
     }
-    double speedFactor = estimate.speedFactor(Bottleneck.GUARD);
-    SimulatedCluster.Signals signals =
-        flow ->
-            signalModels.stream()
-                .collect(
-                    Collectors.toMap(
-                        SignalModel::signal, model -> model.valueAt(flow, speedFactor), Math::max));
-    double unlimited = Double.POSITIVE_INFINITY;
-    Simulation simulation =
-        new Simulation(
-            new Engine(drill, DiskProtection.NO_BUDGETS),
-            new SimulatedCluster(unlimited, unlimited, unlimited, groups, signals),
-            lags);
-    simulation.tick(groupSettings.toArray(EngineCommand[]::new));
-    RecoveryState recovery = simulation.recover();
-    Map<String, Double> seconds = new LinkedHashMap<>();
-    view.groups().stream()
-        .filter(group -> fit(group).isPresent())
-        .forEach(
-            group ->
-                seconds.put(
-                    group,
-                    Objects.requireNonNullElse(
-                        recovery.group(group).seconds(), Double.POSITIVE_INFINITY)));
-    return seconds;
+    return calibrations;
+  }
+
+  /** Simulates a scenario for at most a time, without the calibration. */
+  Map<String, SimulatedRecovery> simulate(
+      ForecastScenario scenario, SpeedEstimate estimate, Duration limit) {
+    Map<String, Double> backlogs = new LinkedHashMap<>();
+    Map<String, SimulatedCluster.Consumers> groups = new HashMap<>();
+    for (String group : view.groups()) {
+      backlogs.put(group, backlog(scenario, group));
+      groups.put(group, consumers(group, scenario, estimate));
+    }
+    return simulator().run(scenario, backlogs, groups, estimate, limit);
   }
 
   private SimulatedCluster.Consumers consumers(
@@ -191,42 +252,17 @@ public final class RecoveryModel {
         count == null || count == view.consumers(group)
             ? fit.consumerShares()
             : fit.distribution().sharesAfterRebalance(count);
-    return fit.toConsumers(shares, estimate);
-  }
-
-  /** Returns the load at the start of the recovery, from which its taper and ramp begin. */
-  private double initialLoad(ForecastScenario scenario) {
-    Phase.Recovery phase = reference().phase();
-    boolean tapers = scenario.taper() && (phase.taper() != null || !phase.ramp().isZero());
-    return tapers ? reference().phaseState().fromRate() : 0;
-  }
-
-  /** Builds a drill that stops the consumers for one second and then runs the scenario. */
-  private Drill drill(ForecastScenario scenario) {
-    Drill drill = view.drill();
-    Phase.Recovery phase = reference().phase();
-    Phase outage =
-        new Phase.Backlog(
-            "",
-            new Rate(initialLoad(scenario), Rate.Kind.MESSAGES),
-            Duration.ZERO,
-            phase.shares(),
-            null,
-            Duration.ofSeconds(1),
-            null,
-            null,
-            new Phase.Consumers(ConsumerActivity.STOPPED, Rate.MAX));
-    Phase recovery =
-        new Phase.Recovery(
-            phase.name(),
-            scenario.rate(),
-            scenario.taper() ? phase.ramp() : Duration.ZERO,
-            phase.shares(),
-            SIMULATION_TIMEOUT,
-            phase.budget(),
-            scenario.taper() ? phase.taper() : null,
-            scenario.steps() ? phase.steps() : List.of(),
-            ColdStart.OFF);
-    return drill.with(List.of(outage, recovery), drainGuards);
+    double misfit = calibrations().getOrDefault(group, Calibration.NONE).misfit();
+    double diskCost =
+        estimate == SpeedEstimate.SLOW
+            ? fit.rates().uncapped()
+                * brokerCache
+                    .map(cache -> cache.maxSecondsPerMessage(scenario.backlog()))
+                    .orElse(0.0)
+            : 0;
+    return fit.toConsumers(
+        shares,
+        estimate,
+        drained -> 1 / (1 / fit.curve().factor(estimate, drained, misfit) + diskCost));
   }
 }

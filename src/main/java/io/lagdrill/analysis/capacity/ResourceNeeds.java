@@ -16,20 +16,18 @@ import io.lagdrill.engine.protocol.GroupTally;
 import io.lagdrill.journal.EnvironmentInfo;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalDouble;
 import java.util.function.DoubleUnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Sizes the resources that recover the drill's backlog within budget under normal traffic, after
- * both have grown by {@code forecast.growth}. A group must drain its inflow, plus its backlog
- * divided by the time available.
- *
- * @param stepSlowdowns by group, the factor by which the steps lengthen its recovery
+ * Sizes the resources that recover a backlog within budget under normal traffic, after both have
+ * grown by {@code forecast.growth}. A group must drain its inflow, plus its backlog divided by the
+ * time available. Only a resource that limited the drill is asked for; the run says of any other no
+ * more than that the present amount is needed.
  */
-record ResourceNeeds(RunView view, RecoveryModel model, Map<String, Double> stepSlowdowns) {
+record ResourceNeeds(RunView view, RecoveryModel model, ForecastScenario scenario) {
   private static final double MAX_UTILIZATION = 0.8;
 
   List<ResourceNeed> all() {
@@ -39,9 +37,9 @@ record ResourceNeeds(RunView view, RecoveryModel model, Map<String, Double> step
     for (DrainFit fit : fits) {
       ResourceNeed consumers = consumers(fit);
       needs.add(consumers);
-      needs.add(partitions(fit.group(), consumers.needed()));
+      needs.add(partitions(fit, consumers.needed()));
     }
-    brokers(fits.get(0)).ifPresent(needs::add);
+    brokers(fits).ifPresent(needs::add);
     List<String> writers =
         view.groups().stream()
             .filter(group -> view.drill().group(group).writesToDatabase())
@@ -62,65 +60,94 @@ record ResourceNeeds(RunView view, RecoveryModel model, Map<String, Double> step
   private double requiredRate(String group) {
     double startupSeconds = model.fit(group).map(DrainFit::startupSeconds).orElse(0.0);
     double seconds = Math.max(1, model.budgetSeconds() - startupSeconds);
-    double backlog =
-        model.drillScenario().backlog()
-            * model.lagShare(group)
-            * stepSlowdowns.getOrDefault(group, 1.0);
+    double backlog = model.backlog(scenario, group) * stepSlowdown(group);
     double growth = 1 + view.drill().forecast().growth().value();
     return growth * (view.normalInflow(group) + backlog / seconds);
   }
 
+  /** Returns the factor by which the steps lengthen a group's recovery. */
+  private double stepSlowdown(String group) {
+    ForecastScenario stopped =
+        BacklogLimits.constantTraffic(model, BacklogLimits.NO_TRAFFIC)
+            .withBacklog(scenario.backlog());
+    double factor =
+        model.seconds(List.of(group), stopped, SpeedEstimate.EXPECTED)
+            / Math.max(
+                1, model.seconds(List.of(group), stopped.withoutSteps(), SpeedEstimate.EXPECTED));
+    return Double.isFinite(factor) ? Math.max(1, factor) : 1;
+  }
+
   private ResourceNeed consumers(DrainFit fit) {
-    double required = requiredRate(fit.group());
+    String group = fit.group();
+    double required = requiredRate(group);
     int active = fit.consumerShares().size();
-    double consumerRate = fit.uncappedRate() / active;
+    double meanSpeed = fit.curve().factor(required * model.budgetSeconds() / 2);
+    double consumerRate = fit.rates().uncapped() * meanSpeed / active;
+    Bottleneck obstacle = obstacle(fit, required, consumerRate * active);
+    Assumption assumption = new Assumption.ConsumerThroughput(required, consumerRate, obstacle);
     CapacityFigure needed =
         CapacityFigure.estimated(
             Dimension.COUNT,
-            estimate -> Math.ceil(required / consumerRate / estimate.speedFactor(fit.bottleneck())),
+            estimate ->
+                Math.ceil(
+                    required / consumerRate / estimate.speedFactor(fit.curve().spread().share())),
             count -> Basis.forScale(count / active),
-            new Assumption.ConsumerThroughput(required, consumerRate, obstacle(fit, required)));
+            assumption);
+    if (!isLiftedByConsumers(fit.bottleneck())) {
+      int current = view.consumers(group);
+      needed =
+          needed.value() > current
+              ? CapacityFigure.atLeast(Dimension.COUNT, current, assumption)
+              : needed.map(count -> Math.min(current, count));
+    }
     return new ResourceNeed(
-        Resource.CONSUMERS,
-        fit.group(),
-        needed,
-        view.consumers(fit.group()),
-        Source.GROUP_SETTINGS);
+        Resource.CONSUMERS, group, needed, view.consumers(group), Source.GROUP_SETTINGS);
   }
 
-  /** Returns the limit that may keep a group under a rate however many consumers it has. */
-  private @Nullable Bottleneck obstacle(DrainFit fit, double required) {
+  private static boolean isLiftedByConsumers(Bottleneck bottleneck) {
+    return bottleneck == Bottleneck.WORK
+        || bottleneck == Bottleneck.PARTITIONS
+        || bottleneck == Bottleneck.APPLICATION;
+  }
+
+  /** Returns the limit that keeps a group under a rate however many consumers it has. */
+  private @Nullable Bottleneck obstacle(DrainFit fit, double required, double uncapped) {
     if (view.settings(fit.group()).orElseThrow().maxRate() < required) {
       return Bottleneck.MAX_RATE;
     }
-    Bottleneck bottleneck = fit.bottleneck();
-    boolean shared = bottleneck.isSharedResource() || bottleneck == Bottleneck.GUARD;
-    return shared && fit.rate() < required ? bottleneck : null;
+    return !isLiftedByConsumers(fit.bottleneck()) && Math.min(fit.rate(), uncapped) < required
+        ? fit.bottleneck()
+        : null;
   }
 
-  private ResourceNeed partitions(String group, CapacityFigure consumers) {
-    CapacityFigure needed =
-        CapacityFigure.of(
-                Dimension.COUNT,
-                consumers.value(),
-                consumers.low(),
-                consumers.high(),
-                consumers.basis(),
-                Assumption.Fixed.PARTITION_RULE)
-            .map(count -> new PartitionRule(count, (int) count).partitions());
+  private ResourceNeed partitions(DrainFit fit, CapacityFigure consumers) {
+    int current = view.drill().partitionsOf(fit.group());
+    CapacityFigure byRule = consumers.withBasis(consumers.basis(), Assumption.Fixed.PARTITION_RULE);
+    CapacityFigure needed;
+    if (consumers.kind() == CapacityFigure.Kind.AT_LEAST) {
+      needed =
+          CapacityFigure.atLeast(
+              Dimension.COUNT,
+              Math.min(current, consumers.value()),
+              Assumption.Fixed.PARTITIONS_NOT_THE_LIMIT);
+    } else if (consumers.value() > current) {
+      needed = byRule.map(count -> new PartitionRule(count, (int) count).partitions());
+    } else {
+      needed =
+          byRule.map(
+              count -> Math.min(current, new PartitionRule(count, (int) count).partitions()));
+    }
     return new ResourceNeed(
-        Resource.PARTITIONS,
-        group,
-        needed,
-        view.drill().partitionsOf(group),
-        Source.GROUP_SETTINGS);
+        Resource.PARTITIONS, fit.group(), needed, current, Source.GROUP_SETTINGS);
   }
 
   /**
    * Sizes the brokers by the rate that the rig served while a group drained. If the rig was not
-   * busy, the low end of the range assumes that it could have served more.
+   * busy, the low end of the range assumes that it could have served more. A rig that was not the
+   * limit shows only that as many brokers are needed.
    */
-  private Optional<ResourceNeed> brokers(DrainFit fit) {
+  private Optional<ResourceNeed> brokers(List<DrainFit> fits) {
+    DrainFit fit = fits.get(0);
     EnvironmentInfo environment = view.stored().environment();
     if (environment == null) {
       return Optional.empty();
@@ -147,15 +174,24 @@ record ResourceNeeds(RunView view, RecoveryModel model, Map<String, Double> step
     int replicas = environment.kafka().maxReplication();
     DoubleUnaryOperator brokersAt =
         rate -> Math.max(replicas, Math.ceil(required / rate * rigBrokers / relativeSize));
+    boolean limited = fits.stream().anyMatch(each -> each.bottleneck() == Bottleneck.BROKER_DISK);
+    boolean lowerBound = declared == null && !limited && required > rigRate;
+    Assumption assumption =
+        new Assumption.BrokerThroughput(
+            required, rigBrokers, rigRate, declared != null, relativeSize, lowerBound);
     CapacityFigure needed =
-        CapacityFigure.of(
-            Dimension.COUNT,
-            brokersAt.applyAsDouble(rigRate),
-            brokersAt.applyAsDouble(possibleRate),
-            brokersAt.applyAsDouble(rigRate),
-            declared != null ? Basis.DECLARED : Basis.forScale(required / rigRate),
-            new Assumption.BrokerThroughput(
-                required, rigBrokers, rigRate, declared != null, relativeSize));
+        lowerBound
+            ? CapacityFigure.atLeast(
+                Dimension.COUNT,
+                brokersAt.applyAsDouble(Math.max(required, possibleRate)),
+                assumption)
+            : CapacityFigure.of(
+                Dimension.COUNT,
+                brokersAt.applyAsDouble(rigRate),
+                brokersAt.applyAsDouble(possibleRate),
+                brokersAt.applyAsDouble(rigRate),
+                declared != null ? Basis.DECLARED : Basis.forScale(required / rigRate),
+                assumption);
     return Optional.of(
         production == null
             ? new ResourceNeed(Resource.BROKERS, null, needed, rigBrokers, Source.RIG)

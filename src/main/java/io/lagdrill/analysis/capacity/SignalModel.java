@@ -20,9 +20,15 @@ import java.util.function.IntToDoubleFunction;
  * @param baseline the constant part, such as other clients' use of the database
  * @param perLoaded the amount that each message a second of load adds
  * @param perDrained the amount that each message a second drained by the groups in scope adds
+ * @param spread the share by which that may differ in another run
  */
 record SignalModel(
-    String signal, Scope scope, double baseline, double perLoaded, double perDrained) {
+    String signal,
+    Scope scope,
+    double baseline,
+    double perLoaded,
+    double perDrained,
+    double spread) {
   /** The groups whose drain affects a signal. */
   enum Scope {
     ALL,
@@ -62,11 +68,9 @@ record SignalModel(
             : 0;
     SeriesSlice draining =
         view.during(List.of(Phase.Kind.RECOVERY.key())).where(row -> drain.applyAsDouble(row) > 0);
-    boolean proportional =
-        known == Signal.BROKER_CPU
-            || known == Signal.BROKER_IO_UTIL
-            || Set.of(Dimension.RATE, Dimension.BYTE_RATE)
-                .contains(guard.when().threshold().dimension());
+    boolean counted =
+        Set.of(Dimension.RATE, Dimension.BYTE_RATE).contains(guard.when().threshold().dimension());
+    boolean proportional = counted || known == Signal.BROKER_CPU || known == Signal.BROKER_IO_UTIL;
     if (!proportional) {
       // A non-linear signal is fitted only near its threshold, where its guard holds the rate.
       double line = guard.when().threshold().limit();
@@ -90,7 +94,13 @@ record SignalModel(
     return simulated || !guard.when().firesAbove() || perDrained.orElse(0) <= 0
         ? Optional.empty()
         : Optional.of(
-            new SignalModel(signal, scope, baseline, perLoaded, perDrained.getAsDouble()));
+            new SignalModel(
+                signal,
+                scope,
+                baseline,
+                perLoaded,
+                perDrained.getAsDouble(),
+                new Spread(0, counted ? 0 : 1).share()));
   }
 
   private static boolean inScope(Drill drill, String signal, Scope scope, String group) {
@@ -101,14 +111,14 @@ record SignalModel(
     };
   }
 
-  /** Predicts the signal. The cost of each drained message is divided by the speed factor. */
-  double valueAt(SimulatedCluster.Flow flow, double speedFactor) {
+  /** Predicts the signal. In the slow estimate, each drained message adds more to it. */
+  double valueAt(SimulatedCluster.Flow flow, SpeedEstimate estimate) {
     double drain =
         switch (scope) {
           case ALL -> flow.drained();
           case DATABASE -> flow.database();
           case GROUP -> flow.drain().getOrDefault(Signal.groupOf(signal).orElseThrow(), 0.0);
         };
-    return baseline + perLoaded * flow.load() + perDrained * drain / speedFactor;
+    return baseline + perLoaded * flow.load() + perDrained * drain / estimate.speedFactor(spread);
   }
 }

@@ -6,12 +6,17 @@ enum SpeedEstimate {
   FAST,
   SLOW;
 
-  /** Returns the factor by which this estimate multiplies a rate that a bottleneck limited. */
-  double speedFactor(Bottleneck bottleneck) {
+  /** Returns 1 for the slow end of a range, -1 for the fast end, and 0 for the figure itself. */
+  int slowness() {
     return switch (this) {
-      case EXPECTED -> 1;
-      case FAST -> 1 / (1 - 1.25 * bottleneck.uncertainty());
-      case SLOW -> 1 - bottleneck.uncertainty();
+      case EXPECTED -> 0;
+      case FAST -> -1;
+      case SLOW -> 1;
     };
+  }
+
+  /** Returns the factor on a rate from which another run's may differ by a share. */
+  double speedFactor(double spread) {
+    return Math.pow(1 + spread, -slowness());
   }
 }

@@ -11,7 +11,8 @@ import io.lagdrill.journal.EnvironmentInfo;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.DoubleStream;
+import java.util.OptionalDouble;
+import org.jspecify.annotations.Nullable;
 
 /** Computes the backlog that the brokers' disks and retention hold, in messages of all topics. */
 public record StorageLimits(RunView view) {
@@ -48,17 +49,24 @@ public record StorageLimits(RunView view) {
   }
 
   CapacityFigure retention() {
+    return retention(view.drill().workload().topicNames());
+  }
+
+  /** Returns the backlog at which the first of some topics deletes unread messages. */
+  CapacityFigure retention(List<String> topics) {
     double normal = view.drill().workload().normalPerSecond();
     String topic =
-        view.drill().workload().topicNames().stream()
-            .min(Comparator.comparingDouble(this::retentionSeconds))
-            .orElseThrow();
+        topics.stream().min(Comparator.comparingDouble(this::retentionSeconds)).orElseThrow();
     double seconds = retentionSeconds(topic);
-    if (Double.isInfinite(seconds * normal)) {
+    if (Double.isInfinite(normal)) {
+      return CapacityFigure.notMeasured(
+          Dimension.COUNT, Assumption.MissingData.WORKLOAD_RATE_IS_MAX);
+    }
+    if (Double.isInfinite(seconds)) {
       return CapacityFigure.notMeasured(
           Dimension.COUNT,
-          Double.isInfinite(normal)
-              ? Assumption.MissingData.WORKLOAD_RATE_IS_MAX
+          topics.stream().allMatch(this::knowsRetention)
+              ? Assumption.MissingData.RETENTION_UNLIMITED
               : Assumption.MissingData.RETENTION_UNKNOWN);
     }
     double messages = seconds * normal;
@@ -71,37 +79,46 @@ public record StorageLimits(RunView view) {
         new Assumption.Retention(topic, seconds));
   }
 
-  /** Returns how much normal traffic fits both disk and retention; infinite if neither is known. */
-  double longestOutageSeconds() {
-    return DoubleStream.of(disk().value(), retention().value())
-        .filter(Double::isFinite)
-        .map(messages -> messages / view.drill().workload().normalPerSecond())
-        .min()
-        .orElse(Double.POSITIVE_INFINITY);
+  boolean knowsRetention(String topic) {
+    return retentionMillis(topic).isPresent();
+  }
+
+  private EnvironmentInfo.@Nullable TopicFacts facts(String topic) {
+    EnvironmentInfo environment = view.stored().environment();
+    return environment == null ? null : environment.kafka().topics().get(topic);
   }
 
   /**
-   * Returns the seconds of normal traffic that a topic retains. The retention that lagdrill gives
-   * its own topics says nothing about production, so the drill file's setting or the brokers'
-   * default is used.
+   * Returns a topic's retention time, which is negative if it is unlimited. What lagdrill gives its
+   * own topics says nothing about production, so the drill file's setting or the brokers' default
+   * is used.
    */
+  private OptionalDouble retentionMillis(String topic) {
+    EnvironmentInfo.TopicFacts facts = facts(topic);
+    Long usual = facts == null ? null : facts.usualRetentionMillis();
+    OptionalDouble own =
+        RunView.numericSetting(view.drill().workload().topic(topic).config(), "retention.ms");
+    return own.isPresent() || usual == null ? own : OptionalDouble.of((double) usual);
+  }
+
+  /** Returns the seconds of normal traffic that a topic retains; infinite if no limit is known. */
   public double retentionSeconds(String name) {
+    return retentionSeconds(name, view.drill().workload().normalPerSecond());
+  }
+
+  /** Returns the same for another rate of all topics together. */
+  double retentionSeconds(String name, double traffic) {
     Workload workload = view.drill().workload();
     Topic topic = workload.topic(name);
-    EnvironmentInfo environment = view.stored().environment();
-    EnvironmentInfo.TopicFacts facts =
-        environment == null ? null : environment.kafka().topics().get(name);
-    Long defaultMillis = facts == null ? null : facts.usualRetentionMillis();
-    double millis =
-        RunView.numericSetting(topic.config(), "retention.ms")
-            .orElse(defaultMillis == null ? -1 : (double) defaultMillis);
+    EnvironmentInfo.TopicFacts facts = facts(name);
+    double millis = retentionMillis(name).orElse(-1);
     double bytes = RunView.numericSetting(topic.config(), "retention.bytes").orElse(-1);
     double uncompressedBytes =
         (double) view.total().load().acknowledged().bytes()
             * (facts == null ? 1 : facts.replication());
     double written = view.rows().max(Gauge.KAFKA_WRITTEN.key()).orElse(0);
     double partitionBytesPerSecond =
-        workload.normalPerSecond()
+        traffic
             * workload.shares().getOrDefault(name, 0.0)
             * workload.sizesOf(name).meanBytes()
             * (written > 0 && uncompressedBytes > 0 ? written / uncompressedBytes : 1)

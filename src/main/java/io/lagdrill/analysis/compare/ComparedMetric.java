@@ -45,8 +45,7 @@ public record ComparedMetric(
               group,
               Dimension.RATE,
               Kind.SPEED,
-              view ->
-                  view.slowest(group).map(RecoveryResult::rate).orElse(OptionalDouble.empty())));
+              view -> view.slowest(group).map(view::rate).orElse(OptionalDouble.empty())));
     }
     all.add(context("peak lag", Dimension.COUNT, RunView::peakLag));
     all.add(context("peak db.qps", Dimension.RATE, RunView::peakQps));

@@ -1,6 +1,9 @@
 package io.lagdrill.analysis.risk;
 
-import io.lagdrill.analysis.capacity.DrainFitter;
+import static java.util.stream.Collectors.toSet;
+
+import io.lagdrill.analysis.capacity.Bottleneck;
+import io.lagdrill.analysis.capacity.BottleneckFinder;
 import io.lagdrill.analysis.capacity.StorageLimits;
 import io.lagdrill.analysis.run.RunView;
 import io.lagdrill.analysis.run.SeriesSlice;
@@ -16,6 +19,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.OptionalDouble;
+import java.util.Set;
 
 /** Checks for risks on the brokers and their hosts. */
 record BrokerRisks(RiskCollector collector, RunView view) {
@@ -31,7 +35,11 @@ record BrokerRisks(RiskCollector collector, RunView view) {
   private static final int MIN_OPEN_FILES = 65_536;
   private static final int MAX_REPLICAS_PER_BROKER = 4000;
 
+  /** A quota is a risk if it holds clients back for this share of their time. */
+  private static final double MIN_THROTTLED_SHARE = 0.1;
+
   void check() {
+    quotas();
     diskBound();
     replicasBehind();
     swapping();
@@ -40,17 +48,60 @@ record BrokerRisks(RiskCollector collector, RunView view) {
     retention();
   }
 
+  private void quotas() {
+    if (!collector.requireSignal(RiskId.BROKER_QUOTA, Signal.CLIENT_THROTTLED)) {
+      return;
+    }
+    for (String group : view.groups()) {
+      SeriesSlice rows = collector.busiestRows(group);
+      double share =
+          rows.count(GroupTally.Counter.THROTTLED_NANOS, group)
+              / 1e9
+              / rows.seconds()
+              / Math.min(view.consumers(group), view.drill().partitionsOf(group));
+      if (share >= MIN_THROTTLED_SHARE) {
+        boolean limit =
+            collector.fit(group).filter(fit -> fit.bottleneck() == Bottleneck.QUOTA).isPresent();
+        collector.raise(
+            RiskId.BROKER_QUOTA,
+            limit ? Risk.Severity.HIGH : Risk.Severity.MEDIUM,
+            new RiskEvidence.BrokerQuota(group, Math.min(1, share), rows.seconds()));
+      }
+    }
+    // In a second in which no consumer was held, the signal is the producers'.
+    SeriesSlice producers =
+        collector.faultFreeRows.above(Signal.CLIENT_THROTTLED.key(), MIN_THROTTLED_SHARE);
+    for (String group : view.groups()) {
+      Set<Integer> held =
+          producers
+              .rising(GroupTally.Counter.THROTTLED_NANOS, group)
+              .indices()
+              .boxed()
+              .collect(toSet());
+      producers = producers.where(row -> !held.contains(row));
+    }
+    if (producers.size() >= 2) {
+      collector.raise(
+          RiskId.BROKER_QUOTA,
+          Risk.Severity.MEDIUM,
+          new RiskEvidence.BrokerQuota(
+              null,
+              producers.mean(Signal.CLIENT_THROTTLED.key()).orElseThrow(),
+              producers.seconds()));
+    }
+  }
+
   private void diskBound() {
     String util = Signal.BROKER_IO_UTIL.key();
     if (!collector.requireSignal(RiskId.DISK_BOUND, Signal.BROKER_IO_UTIL)
         || !collector.requireSignal(RiskId.DISK_BOUND, Signal.BROKER_IO_AWAIT)) {
       return;
     }
-    SeriesSlice busy = collector.faultFreeRows.above(util, DrainFitter.DISK_BOUND);
+    SeriesSlice busy = collector.faultFreeRows.above(util, BottleneckFinder.DISK_BOUND);
     double await = busy.median(Signal.BROKER_IO_AWAIT.key()).orElse(0);
     OptionalDouble usual =
         view.rows()
-            .where(row -> view.value(util, row) <= DrainFitter.DISK_BOUND)
+            .where(row -> view.value(util, row) <= BottleneckFinder.DISK_BOUND)
             .median(Signal.BROKER_IO_AWAIT.key());
     if (busy.size() >= MIN_SECONDS
         && await

@@ -5,6 +5,7 @@ import io.lagdrill.analysis.capacity.DrainFit;
 import io.lagdrill.analysis.run.RecoveryResult;
 import io.lagdrill.analysis.run.RunView;
 import io.lagdrill.analysis.run.SeriesSlice;
+import io.lagdrill.analysis.run.UnexplainedStall;
 import io.lagdrill.core.signal.Gauge;
 import io.lagdrill.core.signal.Signal;
 import io.lagdrill.core.unit.Bytes;
@@ -12,6 +13,7 @@ import io.lagdrill.drill.Group;
 import io.lagdrill.drill.RiskId;
 import io.lagdrill.drill.SinkSpec;
 import io.lagdrill.engine.protocol.GroupTally;
+import java.util.Comparator;
 import java.util.Objects;
 import java.util.OptionalDouble;
 
@@ -38,6 +40,7 @@ record ConsumerRisks(RiskCollector collector, RunView view) {
         poolExhausted(name);
       }
       if (!group.isExternal()) {
+        unexplainedStalls(name);
         slowPoll(name, group);
         fetchStarved(name, group);
       }
@@ -53,7 +56,7 @@ record ConsumerRisks(RiskCollector collector, RunView view) {
       return;
     }
     double writing = rows.mean(Gauge.WRITE_BUSY.key(group)).orElse(0);
-    double rate = rows.rate(Signal.DRAIN_RATE.key(group)).orElse(Double.NaN);
+    double rate = view.rate(slowest).orElse(Double.NaN);
     double inflow = view.normalInflow(group);
     boolean late =
         slowest.missed() || slowest.seconds() > MAX_BUDGET_SHARE * slowest.budgetSeconds();
@@ -81,7 +84,22 @@ record ConsumerRisks(RiskCollector collector, RunView view) {
                 : OptionalDouble.empty(),
             inflow,
             sink.mode().batching(),
-            sink.batch() * 4));
+            sink.batch()));
+  }
+
+  private void unexplainedStalls(String group) {
+    if (view.recoveries(group).isEmpty()) {
+      collector.lacks(RiskId.UNEXPLAINED_STALL, MissingEvidence.Kind.RECOVERY);
+    }
+    view.stalls(group).stream()
+        .filter(stall -> collector.allRows.between(stall.from(), stall.to()).size() > 1)
+        .sorted(Comparator.comparingDouble(UnexplainedStall::seconds).reversed())
+        .forEach(
+            stall ->
+                collector.raise(
+                    RiskId.UNEXPLAINED_STALL,
+                    collector.severityFor(group),
+                    new RiskEvidence.Stalled(group, stall)));
   }
 
   private void poolExhausted(String group) {
@@ -125,14 +143,15 @@ record ConsumerRisks(RiskCollector collector, RunView view) {
    * estimates what would happen to a consumer that works in its poll loop.
    */
   private void slowPoll(String name, Group group) {
-    double drained = collector.faultFreeRows.count(GroupTally.Counter.DRAINED, name);
+    SeriesSlice rows = view.undisturbed(name, collector.allRows);
+    double drained = rows.count(GroupTally.Counter.DRAINED, name);
     if (drained == 0) {
       collector.lacks(RiskId.SLOW_POLL, MissingEvidence.Kind.GROUP_MESSAGES, name);
       return;
     }
     double secondsPerRecord =
-        (collector.faultFreeRows.count(GroupTally.Counter.WORK_NANOS, name)
-                + collector.faultFreeRows.count(GroupTally.Counter.WRITE_NANOS, name))
+        (rows.count(GroupTally.Counter.WORK_NANOS, name)
+                + rows.count(GroupTally.Counter.WRITE_NANOS, name))
             / 1e9
             / drained;
     double records = RunView.numericSetting(group.consumer(), "max.poll.records").orElse(500);
@@ -165,7 +184,7 @@ record ConsumerRisks(RiskCollector collector, RunView view) {
     }
     if (fit == null) {
       collector.lacks(RiskId.FETCH_STARVED, MissingEvidence.Kind.GROUP_RATE, name);
-    } else if (fit.bottleneck() == Bottleneck.FETCH) {
+    } else if (fit.rateBottleneck() == Bottleneck.FETCH) {
       long suggested = Math.max(Bytes.MB, Math.round(100 * bytes));
       collector.raise(
           RiskId.FETCH_STARVED,

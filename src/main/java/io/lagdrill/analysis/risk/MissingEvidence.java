@@ -19,6 +19,7 @@ public record MissingEvidence(Kind kind, String subject) {
     BATCHES,
     OPEN_FILES_LIMIT,
     RETENTION,
+    AUDIT,
     ENVIRONMENT
   }
 }

@@ -23,9 +23,6 @@ record PartitionRisks(RiskCollector collector, RunView view) {
   /** A consumer or a broker with this multiple of an even share is a serious risk. */
   private static final double SKEW_FACTOR = 1.5;
 
-  /** A partition with this multiple of the mean of the others is hot. */
-  private static final double HOT_FACTOR = 2;
-
   /** With fewer messages than this, partitions are uneven by chance. */
   private static final int MIN_MESSAGES_PER_PARTITION = 100;
 
@@ -100,8 +97,7 @@ record PartitionRisks(RiskCollector collector, RunView view) {
   private void hotPartition(String topic, Map<Integer, Long> ends) {
     Map.Entry<Integer, Long> top = Collections.max(ends.entrySet(), Map.Entry.comparingByValue());
     double total = sum(ends.values());
-    if (ends.size() > 1
-        && top.getValue() >= HOT_FACTOR * (total - top.getValue()) / (ends.size() - 1)) {
+    if (PartitionDistribution.isHot((double) top.getValue(), total, ends.size())) {
       collector.raise(
           RiskId.HOT_PARTITION,
           Risk.Severity.MEDIUM,

@@ -1,11 +1,12 @@
 package io.lagdrill.analysis.risk;
 
+import static java.util.Objects.requireNonNull;
+
 import io.lagdrill.analysis.capacity.Bottleneck;
-import io.lagdrill.analysis.capacity.DrainFitter;
-import io.lagdrill.analysis.run.RecoveryResult;
+import io.lagdrill.analysis.capacity.BottleneckFinder;
+import io.lagdrill.analysis.capacity.BrokerCache;
 import io.lagdrill.analysis.run.RunView;
 import io.lagdrill.analysis.run.SeriesSlice;
-import io.lagdrill.core.signal.Gauge;
 import io.lagdrill.core.signal.Signal;
 import io.lagdrill.core.unit.Bytes;
 import io.lagdrill.drill.RiskId;
@@ -20,8 +21,8 @@ import org.jspecify.annotations.Nullable;
 record RigRisks(RiskCollector collector, RunView view) {
   private static final double MAX_GC_SHARE = 0.05;
 
-  /** A backlog came from the page cache if less than this share of it was read from disk. */
-  private static final double MIN_DISK_READ_SHARE = 0.1;
+  /** A backlog of this multiple of the brokers' memory is read from disk. */
+  private static final double COLD_BACKLOG_FACTOR = 1.5;
 
   void check() {
     gcPressure();
@@ -31,7 +32,7 @@ record RigRisks(RiskCollector collector, RunView view) {
       collector.lacks(RiskId.WARM_CACHE, MissingEvidence.Kind.ENVIRONMENT);
       collector.lacks(RiskId.WEAK_RIG, MissingEvidence.Kind.ENVIRONMENT);
     } else {
-      warmCache(environment);
+      warmCache();
       weakRig(environment);
     }
   }
@@ -72,7 +73,7 @@ record RigRisks(RiskCollector collector, RunView view) {
       collector
           .model
           .fit(group)
-          .filter(fit -> fit.bottleneck() == Bottleneck.CLIENT)
+          .filter(fit -> fit.rateBottleneck() == Bottleneck.CLIENT)
           .ifPresent(fit -> raiseClientBound(group, fit.rows()));
     }
     SeriesSlice behind =
@@ -80,7 +81,7 @@ record RigRisks(RiskCollector collector, RunView view) {
             row ->
                 view.value(Signal.LOAD_SHORTFALL.key(), row)
                     > 0.05 * view.value(Signal.LOAD_RATE.key(), row));
-    if (behind.size() >= 3 && behind.mean(cpu).orElse(0) >= DrainFitter.CPU_BOUND) {
+    if (behind.size() >= 3 && behind.mean(cpu).orElse(0) >= BottleneckFinder.CPU_BOUND) {
       raiseClientBound(null, behind);
     }
   }
@@ -92,48 +93,31 @@ record RigRisks(RiskCollector collector, RunView view) {
         new RiskEvidence.ClientBound(group, rows.mean(Signal.CLIENT_CPU.key()).orElse(0)));
   }
 
-  private void warmCache(EnvironmentInfo environment) {
-    RecoveryResult slowest = view.slowest().orElse(null);
-    long sent = view.total().load().acknowledged().messages();
-    if (slowest == null || sent == 0) {
+  private void warmCache() {
+    BrokerCache cache = collector.model.brokerCache().orElse(null);
+    if (cache == null) {
       collector.lacks(RiskId.WARM_CACHE, MissingEvidence.Kind.RECOVERY);
       return;
     }
-    SeriesSlice rows = view.recovering(slowest.group());
-    int replicas = environment.kafka().maxReplication();
-    double written =
-        view.rows()
-            .max(Gauge.KAFKA_WRITTEN.key())
-            .orElse((double) view.total().load().acknowledged().bytes() * replicas);
-    double held = written / sent * slowest.phaseState().peakLag() / environment.kafka().brokers();
-    double served =
-        held
-            / replicas
-            * Math.min(
-                1,
-                rows.sum(Signal.DRAIN_RATE.key(slowest.group())) / Math.max(1, slowest.startLag()));
-    Long memory = environment.kafka().memoryBytes();
     OptionalDouble suggestedBacklog =
-        memory == null
-            ? OptionalDouble.empty()
-            : OptionalDouble.of(1.5 * memory / held * slowest.phaseState().peakLag());
-    String diskRead = Signal.BROKER_DISK_READ.key();
-    boolean measured = rows.max(diskRead).isPresent();
-    if (measured && rows.sum(diskRead) < MIN_DISK_READ_SHARE * served) {
-      collector.raise(
-          RiskId.WARM_CACHE,
-          Risk.Severity.MEDIUM,
-          new RiskEvidence.FewDiskReads(served, rows.sum(diskRead), suggestedBacklog));
-    } else if (memory != null
-        && held < memory / 2.0
-        && (!measured || environment.client().besideServers())) {
-      // On a shared machine, the disk reads may come from any process.
-      collector.raise(
-          RiskId.WARM_CACHE,
-          Risk.Severity.MEDIUM,
-          new RiskEvidence.BacklogFitsInMemory(held, memory, suggestedBacklog));
-    } else if (!measured) {
-      collector.lacks(RiskId.WARM_CACHE, MissingEvidence.Kind.SIGNAL, diskRead);
+        cache.fillingBacklog().stream().map(backlog -> COLD_BACKLOG_FACTOR * backlog).findFirst();
+    switch (cache.source()) {
+      case MEMORY_BY_READS ->
+          collector.raise(
+              RiskId.WARM_CACHE,
+              Risk.Severity.MEDIUM,
+              new RiskEvidence.FewDiskReads(
+                  cache.servedBytes(), cache.readBytes().orElseThrow(), suggestedBacklog));
+      case MEMORY_BY_SIZE ->
+          collector.raise(
+              RiskId.WARM_CACHE,
+              Risk.Severity.MEDIUM,
+              new RiskEvidence.BacklogFitsInMemory(
+                  cache.heldBytes(), requireNonNull(cache.memoryBytes()), suggestedBacklog));
+      case UNKNOWN ->
+          collector.lacks(
+              RiskId.WARM_CACHE, MissingEvidence.Kind.SIGNAL, Signal.BROKER_DISK_READ.key());
+      case DISK -> {}
     }
   }
 

@@ -1,7 +1,7 @@
 package io.lagdrill.analysis.risk;
 
+import io.lagdrill.analysis.capacity.DrainFit;
 import io.lagdrill.analysis.capacity.RecoveryModel;
-import io.lagdrill.analysis.run.FaultCost;
 import io.lagdrill.analysis.run.RecoveryResult;
 import io.lagdrill.analysis.run.RunView;
 import io.lagdrill.analysis.run.SeriesSlice;
@@ -12,9 +12,15 @@ import java.util.Comparator;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
 
 /** Gives the risk checks the rows that they examine, and collects what they find. */
 final class RiskCollector {
+  /** These risks are about the drill's servers, and say nothing about what limits the pipeline. */
+  private static final Set<RiskId> OF_THE_RIG =
+      Set.of(RiskId.WARM_CACHE, RiskId.WEAK_RIG, RiskId.HOST_LIMITS);
+
   private record Case(Risk.Severity severity, RiskEvidence evidence) {}
 
   final RecoveryModel model;
@@ -27,17 +33,17 @@ final class RiskCollector {
 
   private final RunView view;
   private final List<String> during;
-  private final List<FaultCost> faults;
+
   private final Map<RiskId, List<Case>> raised = new EnumMap<>(RiskId.class);
   private final Map<RiskId, MissingEvidence> unchecked = new EnumMap<>(RiskId.class);
 
-  RiskCollector(RunView view, RecoveryModel model, List<FaultCost> faults, List<String> during) {
+  RiskCollector(RunView view, RecoveryModel model, List<String> during) {
     this.during = during;
     this.view = view;
     this.model = model;
-    this.faults = faults;
+
     allRows = view.during(during);
-    faultFreeRows = FaultCost.without(faults, view, allRows);
+    faultFreeRows = view.withoutFaults(allRows);
   }
 
   long rebalances(String group) {
@@ -45,7 +51,26 @@ final class RiskCollector {
   }
 
   SeriesSlice recovering(String group) {
-    return FaultCost.without(faults, view, view.recovering(group));
+    return view.undisturbed(group, view.recovering(group));
+  }
+
+  /** Returns a group's fitted drain, if its recovery is among the examined phases. */
+  Optional<DrainFit> fit(String group) {
+    return model
+        .fit(group)
+        .filter(fit -> view.phases(during).contains(fit.recovery().phaseState()));
+  }
+
+  /** Returns the examined seconds in which a group was behind, or all of them if there are none. */
+  SeriesSlice busiestRows(String group) {
+    SeriesSlice behind =
+        faultFreeRows
+            .above(Signal.LAG.key(group), 0)
+            .where(
+                row ->
+                    view.recoveries(group).stream()
+                        .anyMatch(one -> one.covers(view.stored().series().elapsed(row))));
+    return behind.size() > 0 ? behind : faultFreeRows;
   }
 
   void raise(RiskId id, Risk.Severity severity, RiskEvidence evidence) {
@@ -82,9 +107,31 @@ final class RiskCollector {
     return new RiskAssessment(
         raised.entrySet().stream()
             .map(entry -> merge(entry.getKey(), entry.getValue()))
-            .sorted(Comparator.comparing(Risk::severity))
+            .sorted(
+                Comparator.comparing((Risk risk) -> OF_THE_RIG.contains(risk.id()))
+                    .thenComparing(Risk::severity)
+                    .thenComparing(risk -> !isAboutLimit(risk.id())))
             .toList(),
         unchecked);
+  }
+
+  private boolean isAboutLimit(RiskId id) {
+    return view.slowest()
+        .flatMap(slowest -> model.bottleneck(slowest.group()))
+        .map(
+            bottleneck ->
+                switch (bottleneck) {
+                  case DATABASE -> id == RiskId.DATABASE_BOUND;
+                  case TABLE_SIZE -> id == RiskId.SLOWS_WITH_SIZE;
+                  case LOCKS, DEADLOCKS -> id == RiskId.LOCK_CONTENTION;
+                  case BROKER_DISK -> id == RiskId.DISK_BOUND;
+                  case QUOTA -> id == RiskId.BROKER_QUOTA;
+                  case FETCH -> id == RiskId.FETCH_STARVED;
+                  case CLIENT -> id == RiskId.CLIENT_BOUND;
+                  case HOT_PARTITION -> id == RiskId.HOT_PARTITION;
+                  case APPLICATION, WORK, PARTITIONS, GUARD, MAX_RATE -> false;
+                })
+        .orElse(false);
   }
 
   private static Risk merge(RiskId id, List<Case> cases) {

@@ -1,7 +1,11 @@
 package io.lagdrill.analysis.risk;
 
+import io.lagdrill.analysis.capacity.SpeedCurve;
+import io.lagdrill.analysis.run.UnexplainedStall;
 import io.lagdrill.drill.SinkMode;
+import io.lagdrill.engine.protocol.LockWait;
 import io.lagdrill.plan.RigWeakness;
+import java.util.Optional;
 import java.util.OptionalDouble;
 import java.util.OptionalInt;
 import java.util.OptionalLong;
@@ -25,8 +29,32 @@ public sealed interface RiskEvidence {
       OptionalDouble budgetShare,
       double normalRate,
       SinkMode.Batching batching,
-      int suggestedBatch)
+      int batch)
       implements RiskEvidence {}
+
+  /** A group's consumers spent a share of their time waiting for locks, or ran into deadlocks. */
+  record LockContention(String group, double share, long deadlocks, Optional<LockWait> lock)
+      implements RiskEvidence {}
+
+  /** A group's messages took longer as it stored more of them. */
+  record SlowsWithSize(String group, SpeedCurve curve) implements RiskEvidence {}
+
+  /** The database rejected some of a group's messages, most often with one failure. */
+  record Rejections(String group, long messages, double share, @Nullable String failure)
+      implements RiskEvidence {}
+
+  /** Many of a group's statements changed no row. */
+  record NoOpWrites(String group, long statements, double share) implements RiskEvidence {}
+
+  /**
+   * The brokers' quotas held back a group, or the producers if the group is null, for a share of
+   * some seconds.
+   */
+  record BrokerQuota(@Nullable String group, double share, double seconds)
+      implements RiskEvidence {}
+
+  /** A group stood still for no reason that the run shows. */
+  record Stalled(String group, UnexplainedStall stall) implements RiskEvidence {}
 
   /** A group's consumers waited long for a connection in some seconds. */
   record PoolExhausted(

@@ -24,6 +24,7 @@ import org.jspecify.annotations.Nullable;
  * @param recoverySeconds the time from the fault's start until the rate was back to full. It is 0
  *     if the rate never fell, and null if it was not back before the next fault or the run's end.
  * @param rateBefore the rate when the fault began, or empty if no messages were flowing
+ * @param effectEnd the time until which the fault affected the run
  */
 public record FaultCost(
     FaultRecord record,
@@ -32,7 +33,11 @@ public record FaultCost(
     @Nullable Double recoverySeconds,
     OptionalDouble rateBefore,
     OptionalDouble lowestRate,
-    long redelivered) {
+    long redelivered,
+    double effectEnd) {
+  /** A second that ends this soon after a fault began is not affected by it. */
+  static final double ONSET_SECONDS = 0.1;
+
   /** A rate counts as full from this share of the rate before the fault. */
   private static final double FULL_RATE_SHARE = 0.8;
 
@@ -54,7 +59,7 @@ public record FaultCost(
   public record Sign(Symptom symptom, double afterSeconds) {}
 
   /** Returns the cost of each fault that took effect. */
-  public static List<FaultCost> of(RunView view) {
+  static List<FaultCost> of(RunView view) {
     List<FaultRecord> faults =
         view.stored().faults().stream().filter(fault -> fault.failure() == null).toList();
     return faults.stream().map(fault -> of(view, fault, faults)).toList();
@@ -73,18 +78,18 @@ public record FaultCost(
     double phaseStart =
         view.phases().stream()
             .mapToDouble(PhaseState::start)
-            .filter(start -> start <= begun + 0.1)
+            .filter(start -> start <= begun + ONSET_SECONDS)
             .max()
             .orElse(0);
     SeriesSlice baseline =
-        view.rows().between(Math.max(phaseStart, begun - BASELINE_SECONDS), begun + 0.1);
+        view.rows().between(Math.max(phaseStart, begun - BASELINE_SECONDS), begun + ONSET_SECONDS);
     String drain =
         groups.size() == 1 ? Signal.DRAIN_RATE.key(groups.get(0)) : Signal.DRAIN_RATE.key();
     String column =
         baseline.median(drain).orElse(0) > 0 || !hitsBroker ? drain : Signal.LOAD_RATE.key();
     OptionalDouble before = baseline.median(column).stream().filter(rate -> rate > 0).findFirst();
 
-    SeriesSlice after = view.rows().between(begun + 0.1, next);
+    SeriesSlice after = view.rows().between(begun + ONSET_SECONDS, next);
     IntPredicate slowed =
         row ->
             view.value(column, row)
@@ -117,7 +122,8 @@ public record FaultCost(
         Math.round(
             groups.stream()
                 .mapToDouble(group -> affected.count(GroupTally.Counter.REDELIVERED, group))
-                .sum()));
+                .sum()),
+        Math.min(next, end) + SETTLING_SECONDS);
   }
 
   private static double nextStart(List<FaultRecord> faults, double after) {
@@ -180,23 +186,5 @@ public record FaultCost(
       first.accept(rows.rising(Signal.LOAD_SHORTFALL.key()), Symptom.LOAD_SHORTFALL);
     }
     return symptoms;
-  }
-
-  /** Returns the rows that no fault affected. */
-  public static SeriesSlice without(List<FaultCost> faults, RunView view, SeriesSlice rows) {
-    List<FaultRecord> records = faults.stream().map(FaultCost::record).toList();
-    TimeSeries series = view.stored().series();
-    SeriesSlice unaffected = rows;
-    for (FaultCost cost : faults) {
-      double begun = cost.record.begun();
-      double undone = Objects.requireNonNullElse(cost.record.undone(), view.elapsed());
-      double next = nextStart(records, undone);
-      double end =
-          Math.min(next, endOfEffect(begun, undone, next, cost.rateBefore, cost.recoverySeconds))
-              + SETTLING_SECONDS;
-      unaffected =
-          unaffected.where(row -> series.elapsed(row) <= begun + 0.1 || series.elapsed(row) > end);
-    }
-    return unaffected;
   }
 }

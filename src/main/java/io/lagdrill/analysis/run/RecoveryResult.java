@@ -8,6 +8,7 @@ import io.lagdrill.engine.GroupRecovery;
 import io.lagdrill.engine.PhaseState;
 import io.lagdrill.engine.RecoveryState;
 import java.util.Comparator;
+import java.util.List;
 import java.util.Optional;
 import java.util.OptionalDouble;
 
@@ -54,7 +55,7 @@ public record RecoveryResult(
   }
 
   /** Returns whether the group was still recovering in the second that ends at a time. */
-  boolean covers(double elapsed) {
+  public boolean covers(double elapsed) {
     return elapsed > phaseState.start() + 0.001
         && elapsed <= phaseState.start() + seconds() + 0.001;
   }
@@ -70,8 +71,20 @@ public record RecoveryResult(
         : OptionalDouble.of((double) startLag());
   }
 
-  public OptionalDouble rate() {
-    return groupRecovery().sustained().rate();
+  /** Returns the time at which the group had joined and ramped up. */
+  public double fullSpeedFrom() {
+    return phaseState.start() + groupRecovery().joiningSeconds() + groupRecovery().rampingSeconds();
+  }
+
+  /** Returns the time of the group's first step, or else the end of its recovery. */
+  public double fullSpeedUntil() {
+    List<GroupRecovery.TakenStep> steps = groupRecovery().steps();
+    return steps.isEmpty() ? phaseState.start() + seconds() : steps.get(0).elapsed();
+  }
+
+  /** Returns whether the drill itself may have paused the group, so that its time says nothing. */
+  public boolean mayHaveBeenPaused() {
+    return allGroups.disturbedBy() != null || exempt;
   }
 
   /** Returns whether the group is known to have missed the budget. */

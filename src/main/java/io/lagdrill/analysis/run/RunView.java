@@ -14,21 +14,25 @@ import io.lagdrill.engine.PhaseState;
 import io.lagdrill.engine.RecoveryState;
 import io.lagdrill.engine.protocol.GroupTally;
 import io.lagdrill.engine.protocol.LoadTally;
+import io.lagdrill.engine.protocol.LockWait;
 import io.lagdrill.engine.protocol.Tally;
 import io.lagdrill.journal.PartitionRow;
 import io.lagdrill.journal.RunProgress;
 import io.lagdrill.journal.StoredRun;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.OptionalDouble;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.DoubleStream;
+import org.jspecify.annotations.Nullable;
 
 /** Wraps a stored run with the queries that all parts of the analysis share. */
 public final class RunView {
@@ -39,6 +43,8 @@ public final class RunView {
   private final Tally total;
   private final Map<String, NavigableMap<Double, List<PartitionRow>>> partitions = new HashMap<>();
   private final List<RecoveryResult> recoveries = new ArrayList<>();
+  private final Map<String, List<UnexplainedStall>> stalls = new HashMap<>();
+  private @Nullable List<FaultCost> faults;
 
   public RunView(StoredRun stored) {
     this.stored = stored;
@@ -133,9 +139,66 @@ public final class RunView {
 
   /** Returns the combined drain rate of all groups, in the recovery where it was lowest. */
   public OptionalDouble recoveryRate() {
-    return recoveries.stream()
-        .flatMapToDouble(recovery -> recovery.allGroups().combined().rate().stream())
+    return phases().stream()
+        .flatMapToDouble(phase -> SustainedRate.combined(this, phase).stream())
         .min();
+  }
+
+  /** Returns the sustained rate of a group in one recovery. */
+  public OptionalDouble rate(RecoveryResult recovery) {
+    return SustainedRate.of(this, recovery);
+  }
+
+  /** Returns the effect of each injected fault that took effect. */
+  public List<FaultCost> faults() {
+    if (faults == null) {
+      faults = FaultCost.of(this);
+    }
+    return faults;
+  }
+
+  public List<UnexplainedStall> stalls(String group) {
+    return stalls.computeIfAbsent(group, unused -> UnexplainedStall.find(this, group));
+  }
+
+  /** Drops the rows that an injected fault affected. */
+  public SeriesSlice withoutFaults(SeriesSlice rows) {
+    for (FaultCost fault : faults()) {
+      rows = rows.outside(fault.record().begun() + FaultCost.ONSET_SECONDS, fault.effectEnd());
+    }
+    return rows;
+  }
+
+  /** Keeps the rows that show a group's own speed, which no fault and no stall affected. */
+  public SeriesSlice undisturbed(String group, SeriesSlice rows) {
+    for (UnexplainedStall stall : stalls(group)) {
+      rows = rows.outside(stall.from(), stall.to());
+    }
+    return withoutFaults(rows.withoutStalls());
+  }
+
+  /** Returns the lock that a group was most often seen waiting for. */
+  public Optional<LockWait> mainLock(String group) {
+    List<LockWait> waits =
+        stored.lockWaits().stream().filter(wait -> wait.group().equals(group)).toList();
+    Comparator<LockWait> bySamples = Comparator.comparingLong(LockWait::samples);
+    return waits.stream()
+        .max(bySamples)
+        .map(
+            main ->
+                waits.stream()
+                    .filter(
+                        wait ->
+                            wait.table() != null
+                                && wait.onRow() == main.onRow()
+                                && Objects.equals(wait.holder(), main.holder()))
+                    .max(bySamples)
+                    .orElse(main));
+  }
+
+  /** Returns the seconds of one recovery in which its group was behind. */
+  public SeriesSlice rows(RecoveryResult recovery) {
+    return rows().where(row -> recovery.covers(stored.series().elapsed(row)));
   }
 
   public OptionalDouble peakLag(String group) {

@@ -6,7 +6,9 @@ import io.lagdrill.engine.ThroughputWindow;
 import io.lagdrill.engine.protocol.GroupTally;
 import io.lagdrill.engine.protocol.Order;
 import io.lagdrill.journal.TimeSeries;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.List;
 import java.util.OptionalDouble;
 import java.util.function.IntPredicate;
 import java.util.function.IntToDoubleFunction;
@@ -40,6 +42,34 @@ public final class SeriesSlice {
     return where(row -> series.elapsed(row) > from + 0.001 && series.elapsed(row) <= to + 0.001);
   }
 
+  /** Drops the rows that end in (from, to]. */
+  public SeriesSlice outside(double from, double to) {
+    return where(row -> series.elapsed(row) <= from + 0.001 || series.elapsed(row) > to + 0.001);
+  }
+
+  /** Keeps the rows at the positions from {@code from} up to, and without, {@code to}. */
+  public SeriesSlice range(int from, int to) {
+    return new SeriesSlice(series, Arrays.copyOfRange(rows, from, Math.min(to, rows.length)));
+  }
+
+  /** Splits the rows wherever one is missing between them. */
+  public List<SeriesSlice> consecutiveRuns() {
+    List<SeriesSlice> runs = new ArrayList<>();
+    int first = 0;
+    for (int at = 1; at <= rows.length; at++) {
+      if (at == rows.length || rows[at] != rows[at - 1] + 1) {
+        runs.add(range(first, at));
+        first = at;
+      }
+    }
+    return runs;
+  }
+
+  /** Returns the elapsed time at which the first row begins. */
+  public double start() {
+    return series.elapsed(rows[0]) - secondsOf(rows[0]);
+  }
+
   public SeriesSlice skip(int first) {
     return new SeriesSlice(
         series, Arrays.copyOfRange(rows, Math.min(first, rows.length), rows.length));
@@ -66,7 +96,7 @@ public final class SeriesSlice {
     return where(row -> row > 0 && series.value(column, row) > series.value(column, row - 1));
   }
 
-  SeriesSlice rising(GroupTally.Counter counter, String group) {
+  public SeriesSlice rising(GroupTally.Counter counter, String group) {
     return rising(TimeSeries.count(counter, group));
   }
 
@@ -109,7 +139,7 @@ public final class SeriesSlice {
   }
 
   /** The first row counts as one second, and so does a row after a gap in which orders expired. */
-  private double secondsOf(int row) {
+  double secondsOf(int row) {
     double seconds = row == 0 ? 1 : series.elapsed(row) - series.elapsed(row - 1);
     return seconds > Seconds.of(Order.EXPIRY) ? 1 : seconds;
   }
@@ -143,7 +173,11 @@ public final class SeriesSlice {
 
   /** Returns the increase of a group's counter over these rows. */
   public double count(GroupTally.Counter counter, String group) {
-    String column = TimeSeries.count(counter, group);
+    return increase(TimeSeries.count(counter, group));
+  }
+
+  /** Returns the increase of a cumulative column over these rows. */
+  public double increase(String column) {
     return known(row -> series.value(column, row) - (row == 0 ? 0 : series.value(column, row - 1)))
         .map(rise -> Math.max(0, rise))
         .sum();

@@ -5,7 +5,10 @@ import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** What a sweep has found so far. It recommends a point only once every run is done. */
+/**
+ * What a sweep has found so far. It recommends a point only once every run is done, including those
+ * that confirm a contradiction.
+ */
 public final class SweepResults {
   /** Why a sweep ended before its last run. */
   public record Stop(Verdict verdict, String reason) {}
@@ -44,7 +47,8 @@ public final class SweepResults {
 
   public boolean isComplete() {
     return sweep.points().stream()
-        .allMatch(point -> point.refusal != null || point.trials.size() == sweep.repeat());
+            .allMatch(point -> point.refusal != null || point.trials.size() >= sweep.repeat())
+        && SweepContradictions.unconfirmed(sweep.points()).isEmpty();
   }
 
   public boolean recommends(SweepPoint point) {

@@ -5,15 +5,20 @@ import static java.util.Objects.requireNonNullElse;
 import io.lagdrill.analysis.verdict.CheckObservation.Simple;
 import io.lagdrill.drill.ConsumerActivity;
 import io.lagdrill.drill.Phase;
+import io.lagdrill.engine.protocol.GroupTally;
+import io.lagdrill.engine.protocol.Tally;
 import io.lagdrill.journal.AuditRecord;
 import io.lagdrill.journal.GroupAudit;
 import io.lagdrill.journal.StoredRun;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalDouble;
+import java.util.Set;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -21,6 +26,11 @@ import org.jspecify.annotations.Nullable;
 public record AuditResult(StoredRun run) {
   /** Without an expectation on `rejected`, a larger share of a group's messages is inconclusive. */
   private static final double MAX_REJECTED_SHARE = 0.01;
+
+  /**
+   * A rate says nothing about storing messages if most were rejected, even when that was expected.
+   */
+  private static final double MAX_EXPECTED_REJECTED_SHARE = 0.5;
 
   private static final Check.Subject CLEAN = new Check.CleanAudit();
 
@@ -136,12 +146,35 @@ public record AuditResult(StoredRun run) {
 
   /** Returns the rejections if there are so many that the drill is inconclusive. */
   public Optional<VerdictReason.Rejected> tooManyRejections() {
-    boolean expected =
-        run.drill().expect().stream()
-            .anyMatch(one -> one.isOnRejected() && coversAllWrites(one.during()));
-    return expected || rejectedShare().orElse(0) <= MAX_REJECTED_SHARE
+    return expectsRejections() || rejectedShare().orElse(0) <= MAX_REJECTED_SHARE
         ? Optional.empty()
         : rejections();
+  }
+
+  private boolean expectsRejections() {
+    return run.drill().expect().stream()
+        .anyMatch(one -> one.isOnRejected() && coversAllWrites(one.during()));
+  }
+
+  /**
+   * Returns the groups whose rate says nothing about storing messages. A run without an audit is
+   * judged by its tallies.
+   */
+  public Set<String> groupsWithoutUsableRate() {
+    double limit = expectsRejections() ? MAX_EXPECTED_REJECTED_SHARE : MAX_REJECTED_SHARE;
+    Tally total = run.total();
+    Map<String, Double> shares = new HashMap<>();
+    total
+        .groups()
+        .forEach(
+            (name, tally) ->
+                shares.put(
+                    name,
+                    (double) tally.count(GroupTally.Counter.REJECTED)
+                        / tally.count(GroupTally.Counter.DRAINED)));
+    audited().forEach(group -> shares.put(group.name(), share(group, GroupAudit::rejected)));
+    shares.values().removeIf(share -> !(share > limit));
+    return Set.copyOf(shares.keySet());
   }
 
   /** Returns whether the named phases include all in which consumers write, apart from warm-up. */

@@ -7,6 +7,7 @@ import io.lagdrill.analysis.risk.RiskAssessment;
 import io.lagdrill.analysis.run.RecoveryResult;
 import io.lagdrill.analysis.run.RunView;
 import io.lagdrill.analysis.run.SeriesSlice;
+import io.lagdrill.analysis.run.SustainedRate;
 import io.lagdrill.analysis.verdict.CheckObservation.Simple;
 import io.lagdrill.core.signal.Signal;
 import io.lagdrill.core.unit.Dimension;
@@ -30,7 +31,12 @@ import org.jspecify.annotations.Nullable;
 record ExpectationChecker(RunView view, Expectation expectation) {
   /** Only a recovery phase can show these risks. */
   private static final Set<RiskId> RECOVERY_RISKS =
-      Set.of(RiskId.DATABASE_BOUND, RiskId.FETCH_STARVED, RiskId.WARM_CACHE);
+      Set.of(
+          RiskId.DATABASE_BOUND,
+          RiskId.FETCH_STARVED,
+          RiskId.WARM_CACHE,
+          RiskId.SLOWS_WITH_SIZE,
+          RiskId.UNEXPLAINED_STALL);
 
   private static final List<String> WARM_UP = List.of(Phase.Kind.WARMUP.key());
 
@@ -148,7 +154,11 @@ record ExpectationChecker(RunView view, Expectation expectation) {
 
   private Check recoveryRate(Threshold threshold, List<RecoveryResult> recoveries) {
     List<OptionalDouble> rates =
-        recoveries.stream().map(one -> one.allGroups().combined().rate()).toList();
+        recoveries.stream()
+            .map(RecoveryResult::phaseState)
+            .distinct()
+            .map(phase -> SustainedRate.combined(view, phase))
+            .toList();
     double[] known = rates.stream().flatMapToDouble(OptionalDouble::stream).sorted().toArray();
     OptionalDouble failing =
         Arrays.stream(known).filter(rate -> !threshold.holds(rate)).findFirst();

@@ -1,18 +1,22 @@
 package io.lagdrill.analysis.verdict;
 
 import io.lagdrill.analysis.risk.RiskAssessment;
+import io.lagdrill.analysis.run.FaultCharge;
 import io.lagdrill.analysis.run.RecoveryResult;
 import io.lagdrill.analysis.run.RunView;
+import io.lagdrill.analysis.run.UnexplainedStall;
 import io.lagdrill.drill.Phase;
 import io.lagdrill.engine.DrillEnding;
 import io.lagdrill.engine.PhaseState;
 import io.lagdrill.engine.RecoveryState;
 import io.lagdrill.journal.FaultRecord;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.function.ToDoubleFunction;
 
 /**
  * Decides a run's verdict. An audit finding takes precedence, followed by an early end, a failed
@@ -78,7 +82,11 @@ public final class VerdictEvaluator {
   }
 
   private Result result(Verdict verdict, VerdictReason cause) {
-    List<VerdictReason> notes = new ArrayList<>(audit.unstored());
+    List<VerdictReason> notes = new ArrayList<>();
+    if (cause instanceof VerdictReason.BudgetMissed missed) {
+      notes.addAll(delays(missed.recovery()));
+    }
+    notes.addAll(audit.unstored());
     shortfalls.stream()
         .sorted(Comparator.comparingDouble(LoadShortfall::share).reversed())
         .limit(MAX_LISTED_SHORTFALLS)
@@ -92,6 +100,35 @@ public final class VerdictEvaluator {
     }
     notes.remove(cause);
     return new Result(verdict, cause, List.copyOf(notes));
+  }
+
+  /**
+   * Returns what faults and unexplained stalls cost a late recovery, where that is a second or
+   * more.
+   */
+  private List<VerdictReason> delays(RecoveryResult late) {
+    List<VerdictReason> delays = new ArrayList<>();
+    ToDoubleFunction<FaultCharge> cost = charge -> charge.delays().getOrDefault(late, 0.0);
+    List<FaultCharge> charges = FaultCharge.of(view);
+    double seconds = charges.stream().mapToDouble(cost).sum();
+    if (seconds >= 1) {
+      FaultCharge worst = Collections.max(charges, Comparator.comparingDouble(cost));
+      delays.add(
+          new VerdictReason.FaultDelay(
+              seconds,
+              worst.cost(),
+              cost.applyAsDouble(worst),
+              late.caughtUp() && late.seconds() - seconds <= late.budgetSeconds()));
+    }
+    double stalled =
+        view.stalls(late.group()).stream()
+            .filter(stall -> late.covers((stall.from() + stall.to()) / 2))
+            .mapToDouble(UnexplainedStall::seconds)
+            .sum();
+    if (stalled > 0) {
+      delays.add(new VerdictReason.UnexplainedDelay(stalled));
+    }
+    return delays;
   }
 
   private Optional<VerdictReason> reasonToFail(DrillEnding ending) {

@@ -1,5 +1,6 @@
 package io.lagdrill.analysis.verdict;
 
+import io.lagdrill.analysis.run.FaultCost;
 import io.lagdrill.analysis.run.RecoveryResult;
 import io.lagdrill.drill.Fault;
 import io.lagdrill.drill.Phase;
@@ -21,6 +22,18 @@ public sealed interface VerdictReason {
 
   /** A group missed the budget of a recovery. */
   record BudgetMissed(RecoveryResult recovery) implements VerdictReason {}
+
+  /**
+   * Injected faults delayed a recovery that missed its budget.
+   *
+   * @param worst the fault that cost the most
+   * @param explainsMiss whether the group would have caught up in time without them
+   */
+  record FaultDelay(double seconds, FaultCost worst, double worstSeconds, boolean explainsMiss)
+      implements VerdictReason {}
+
+  /** A recovery that missed its budget stood still for a time, and the run shows no reason. */
+  record UnexplainedDelay(double seconds) implements VerdictReason {}
 
   /** An expectation does not hold. */
   record ExpectationFailed(Check check) implements VerdictReason {}

@@ -10,6 +10,8 @@ public enum Gauge {
   POSTGRES_WRITTEN,
   /** Counts the part of {@link #POSTGRES_WRITTEN} that is indexes. */
   POSTGRES_INDEXES,
+  /** Counts the pages of the run's tables and indexes that statements have touched. */
+  POSTGRES_PAGES,
   /** Counts the checkpoints that Postgres has begun since its statistics were reset. */
   POSTGRES_CHECKPOINTS,
   /** Counts the vacuums that are running on the server. */

@@ -15,6 +15,10 @@ final class DrillChecks {
     checkName("name", drill.name(), errors);
     WorkloadChecks.check(drill, errors);
     SinkChecks.check(drill, errors);
+    errors.require(
+        drill.forecast().outage() == null || Double.isFinite(drill.workload().normalPerSecond()),
+        "forecast.outage",
+        "an outage needs normal traffic to build its backlog, and workload.rate is max");
     checkChangeable(drill, errors);
   }
 

@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
  * A lock that a group's sink was seen waiting for. The journal stores it under these names.
  *
  * @param event Postgres's wait event, such as {@code transactionid} or {@code relation}
- * @param table the table, or null if Postgres did not name one
+ * @param table the table, or the tables that it can be; null if Postgres named none
  * @param holder the group whose session held the lock, or null if it was no session of the drill
  * @param samples how often it was seen
  */

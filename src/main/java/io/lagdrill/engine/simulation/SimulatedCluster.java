@@ -3,6 +3,7 @@ package io.lagdrill.engine.simulation;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.DoubleUnaryOperator;
 
 /**
  * The limits of a simulated cluster. Rates are messages a second, and infinite for no limit.
@@ -49,8 +50,10 @@ public record SimulatedCluster(
    * @param consumerLimit the most that one consumer drains
    * @param groupLimit the most that all of them drain
    * @param joinSeconds the time that the group takes to form after it was stopped
-   * @param crowding how far {@code together} falls for each message that other groups drain
-   * @param minGroupLimit the rate below which crowding cannot push {@code together}
+   * @param crowding how far {@code groupLimit} falls for each message that other groups drain
+   * @param minGroupLimit the rate below which crowding cannot push {@code groupLimit}
+   * @param speed gives the factor on all of these rates, once the group has drained so many
+   *     messages
    */
   public record Consumers(
       List<Double> consumerShares,
@@ -58,11 +61,12 @@ public record SimulatedCluster(
       double groupLimit,
       double joinSeconds,
       double crowding,
-      double minGroupLimit) {
-    /** Creates a group that other groups do not slow down. */
+      double minGroupLimit,
+      DoubleUnaryOperator speed) {
+    /** Creates a group that neither other groups nor its own rows slow down. */
     public Consumers(
         List<Double> consumerShares, double consumerLimit, double groupLimit, double joinSeconds) {
-      this(consumerShares, consumerLimit, groupLimit, joinSeconds, 0, groupLimit);
+      this(consumerShares, consumerLimit, groupLimit, joinSeconds, 0, groupLimit, drained -> 1);
     }
 
     /** Returns the most that the group drains while the other groups drain at a rate. */

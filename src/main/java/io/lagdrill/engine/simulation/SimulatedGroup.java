@@ -12,6 +12,8 @@ final class SimulatedGroup {
   private final double offsetsPerMessage;
   private double joinSecondsLeft;
   private double drained;
+  private double totalDrained;
+  private double speed = 1;
   private double inflow;
   private double lastCommit;
   private double rate;
@@ -42,7 +44,10 @@ final class SimulatedGroup {
     if (order.activity() != ConsumerActivity.RUNNING || joinSecondsLeft > 0) {
       return 0;
     }
-    double uncapped = Math.min(available(seconds), consumers.capacity(otherGroupsRate) * seconds);
+    // The speed in the middle of the slice stands for all of it.
+    speed = consumers.speed().applyAsDouble(totalDrained + rate * seconds / 2);
+    double uncapped =
+        Math.min(available(seconds), speed * consumers.capacity(otherGroupsRate) * seconds);
     paced |= order.cap() * seconds < uncapped;
     return Math.min(uncapped, order.cap() * seconds);
   }
@@ -52,9 +57,10 @@ final class SimulatedGroup {
     if (messages > 0) {
       double part = messages / available(seconds);
       for (int i = 0; i < lanes.length; i++) {
-        lanes[i] -= part * Math.min(lanes[i], consumers.consumerLimit() * seconds);
+        lanes[i] -= part * Math.min(lanes[i], speed * consumers.consumerLimit() * seconds);
       }
       drained += messages;
+      totalDrained += messages;
       lastCommit = now;
     }
   }
@@ -62,7 +68,7 @@ final class SimulatedGroup {
   private double available(double seconds) {
     double sum = 0;
     for (double lane : lanes) {
-      sum += Math.min(lane, consumers.consumerLimit() * seconds);
+      sum += Math.min(lane, speed * consumers.consumerLimit() * seconds);
     }
     return sum;
   }

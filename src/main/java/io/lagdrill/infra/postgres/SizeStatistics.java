@@ -7,7 +7,7 @@ import java.util.Optional;
 import java.util.OptionalDouble;
 import org.jspecify.annotations.Nullable;
 
-/** Reads the size on disk of one schema's tables and of the whole database. */
+/** Reads the size and the use of one schema's tables, and the size of the whole database. */
 public final class SizeStatistics implements AutoCloseable {
   /** A table with an exclusive lock gives null, because asking for its size would block. */
   private static final String TABLE_SIZES =
@@ -18,7 +18,14 @@ public final class SizeStatistics implements AutoCloseable {
       from pg_class where relkind in ('r', 'm') and relnamespace = to_regnamespace('%s')
       """;
 
+  private static final String PAGES =
+      """
+      select coalesce(sum(pg_stat_get_blocks_fetched(oid) + pg_stat_get_blocks_fetched(reltoastrelid)), 0)
+      from pg_class where relnamespace = to_regnamespace('%s')
+      """;
+
   private final ReadOnlyQueries queries;
+  private final String pagesQuery;
   private final String tableSizesQuery;
   private final boolean canReadDatabaseSize;
   private Map<Long, Size> sizeByTable = Map.of();
@@ -35,6 +42,7 @@ public final class SizeStatistics implements AutoCloseable {
   public SizeStatistics(ReadOnlyQueries queries, String schema) throws SQLException {
     this.queries = queries;
     tableSizesQuery = TABLE_SIZES.formatted(schema);
+    pagesQuery = PAGES.formatted(schema);
     canReadDatabaseSize =
         queries.returnsNumber(
             "select 1 where has_function_privilege('pg_database_size(name)', 'execute')");
@@ -64,6 +72,11 @@ public final class SizeStatistics implements AutoCloseable {
     return bytes[0] == null || bytes[1] == null
         ? Optional.empty()
         : Optional.of(new Size((double) bytes[0], (double) bytes[1]));
+  }
+
+  /** Returns how many pages of the tables and indexes have been touched, in memory or on disk. */
+  public double pagesTouched() throws SQLException {
+    return queries.number(pagesQuery).orElseThrow();
   }
 
   public boolean canReadDatabaseSize() {

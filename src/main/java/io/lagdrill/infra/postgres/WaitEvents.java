@@ -33,12 +33,18 @@ public final class WaitEvents {
       group by 1, 2
       """;
 
-  /** A session that waits for a row holds or wants the lock on its tuple, which names the table. */
+  /**
+   * A session that waits to change a row holds or wants the lock on its tuple, which names the
+   * table. One that waits to insert a key has no such lock, so the tables that it has changed are
+   * named.
+   */
   private static final String ONE_LOCK =
       """
       select application_name, wait_event,
-        (select relname from pg_locks l join pg_class c on c.oid = l.relation
-         where l.pid = waiter.pid and (locktype = 'tuple' or not granted) limit 1),
+        (select coalesce(min(relname::text) filter (where locktype = 'tuple' or not granted),
+           string_agg(relname, ' or ' order by relname) filter (where mode = 'RowExclusiveLock'))
+         from pg_locks l join pg_class c on c.oid = l.relation and relkind = 'r'
+         where l.pid = waiter.pid),
         (select application_name from pg_stat_activity
          where pid = (pg_blocking_pids(waiter.pid))[1])
       from (select * from pg_stat_activity where %s and %s order by random() limit 1) waiter

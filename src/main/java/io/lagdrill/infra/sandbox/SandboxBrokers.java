@@ -155,6 +155,9 @@ final class SandboxBrokers {
   boolean dropFromPageCache(Set<String> topics) throws IOException {
     List<String> partitions = new ArrayList<>();
     for (Path logDir : logDirs) {
+      if (Files.getFileStore(logDir).type().equals("tmpfs")) {
+        return false;
+      }
       try (Stream<Path> entries = Files.list(logDir)) {
         entries
             .filter(

@@ -6,11 +6,13 @@ import io.lagdrill.analysis.capacity.CapacityFigure;
 import io.lagdrill.analysis.capacity.ResourceNeed;
 import io.lagdrill.analysis.run.RecoveryResult;
 import io.lagdrill.analysis.run.RunView;
+import io.lagdrill.analysis.run.TimeBreakdown;
 import io.lagdrill.core.unit.Dimension;
 import io.lagdrill.core.unit.HumanFormat;
 import io.lagdrill.report.text.AssumptionText;
 import io.lagdrill.report.text.CapacityConclusions;
 import io.lagdrill.report.text.CapacityText;
+import io.lagdrill.report.text.LimitText;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -31,17 +33,20 @@ record CapacitySection(RunView view, CapacityEstimate capacity) {
       page.paragraph("Not measured: " + assumption(capacity.overall().rate()) + ".");
     } else {
       page.paragraph(
-          "Measured figures come from this run or from a model of it, up to "
-              + CapacityFigure.MAX_MEASURED_SCALE
-              + " times its backlog; past that they are extrapolated. Declared ones rest on a"
+          "A measured figure happened in this run. A modelled one is the model's answer for up to "
+              + CapacityFigure.MAX_MODELLED_SCALE
+              + " times its backlog, and an extrapolated one for more. A declared one rests on a"
               + " setting.");
       page.add(limits());
       capacity.curve().ifPresent(curve -> page.add(curve(curve)));
     }
+    page.table("Where the consumers' time went", time());
     page.table("Limits of storage", storage());
     double growth = view.drill().forecast().growth().value();
     page.table(
-        "What it takes to meet the budget under normal traffic"
+        "What it takes to recover from "
+            + (view.drill().forecast().outage() == null ? "the drill's backlog" : "the outage")
+            + " within the budget, under normal traffic"
             + (growth > 0 ? ", after " + HumanFormat.share(growth) + " growth" : ""),
         needs());
     List<String> assumptions = AssumptionText.ofModel(capacity.model());
@@ -54,7 +59,7 @@ record CapacitySection(RunView view, CapacityEstimate capacity) {
   private static Table.Cell cell(CapacityFigure figure) {
     Tone tone =
         switch (figure.kind()) {
-          case NUMBER, NO_STEPS -> Tone.PLAIN;
+          case NUMBER, AT_LEAST, NO_STEPS -> Tone.PLAIN;
           case NEVER_CATCHES_UP -> Tone.BAD;
           case NOT_MEASURED -> Tone.MUTED;
         };
@@ -63,6 +68,20 @@ record CapacitySection(RunView view, CapacityEstimate capacity) {
 
   private static String assumption(CapacityFigure figure) {
     return AssumptionText.of(figure.assumption());
+  }
+
+  private Table time() {
+    Table table = Table.of("Group", "In its recovery", "Postgres meanwhile");
+    for (String group : view.groups()) {
+      TimeBreakdown.ofRecovery(view, group)
+          .ifPresent(
+              time ->
+                  table.row(
+                      group,
+                      LimitText.time(time),
+                      LimitText.background(view, view.slowest(group).orElseThrow())));
+    }
+    return table;
   }
 
   private Table storage() {

@@ -12,6 +12,7 @@ import io.lagdrill.drill.RiskId;
 import io.lagdrill.engine.protocol.GroupTally;
 import io.lagdrill.engine.protocol.LatencyHistogram;
 import io.lagdrill.journal.GroupAudit;
+import io.lagdrill.report.text.CapacityConclusions;
 import io.lagdrill.report.text.CheckText;
 import io.lagdrill.report.text.ReportFormats;
 import io.lagdrill.report.text.RiskText;
@@ -49,6 +50,7 @@ public final class RunPage {
     CapacitySection capacity = new CapacitySection(analysis);
     HeadlineSection headlines = new HeadlineSection(analysis, report.view);
     page.add(headlines.verdict());
+    CapacityConclusions.outage(analysis.capacity()).ifPresent(page::paragraph);
     page.add(headlines.results());
     List<String> answers = capacity.conclusions();
     if (!answers.isEmpty()) {
@@ -159,7 +161,7 @@ public final class RunPage {
               one.missed() ? Tone.BAD : Tone.PLAIN,
               ReportFormats.delays(view, one)),
           one.exempt() ? "exempt" : HumanFormat.seconds(one.budgetSeconds()),
-          ReportFormats.of(Dimension.RATE, one.rate()));
+          ReportFormats.of(Dimension.RATE, view.rate(one)));
     }
     page.table("Recovery by group", table);
   }

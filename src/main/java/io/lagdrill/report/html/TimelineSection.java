@@ -1,6 +1,7 @@
 package io.lagdrill.report.html;
 
 import io.lagdrill.analysis.Analysis;
+import io.lagdrill.analysis.run.FaultCharge;
 import io.lagdrill.analysis.run.FaultCost;
 import io.lagdrill.analysis.run.RunView;
 import io.lagdrill.analysis.run.TuningPeriod;
@@ -49,7 +50,7 @@ record TimelineSection(Analysis analysis, RunView view) {
     if (left > 0) {
       page.paragraph(HumanFormat.exact(left) + " more events are in report.json.");
     }
-    page.table("What each fault cost", faults());
+    page.table("What each fault cost, the worst first", faults());
     page.table("Rates between ctl set changes", tuningPeriods());
   }
 
@@ -57,6 +58,8 @@ record TimelineSection(Analysis analysis, RunView view) {
     Table table =
         Table.of(
             "Fault",
+            "Recovery delayed by",
+            "Load not sent",
             "At",
             "Lasted",
             "Noticed after",
@@ -64,7 +67,9 @@ record TimelineSection(Analysis analysis, RunView view) {
             "Rate before",
             "Lowest",
             "Redelivered");
-    for (FaultCost cost : analysis.faults()) {
+    for (FaultCharge charge :
+        analysis.faults().stream().sorted(FaultCharge.worstFirst()).toList()) {
+      FaultCost cost = charge.cost();
       FaultRecord fault = cost.record();
       Double undone = fault.undone();
       table.row(
@@ -72,6 +77,10 @@ record TimelineSection(Analysis analysis, RunView view) {
               fault.number() + " " + cost.kind().key(),
               Tone.PLAIN,
               Objects.requireNonNullElse(fault.target(), "")),
+          charge.recoverySeconds().isPresent()
+              ? HumanFormat.wholeSeconds(charge.recoverySeconds().getAsDouble())
+              : ReportFormats.UNKNOWN,
+          HumanFormat.exact(charge.loadNotSent()),
           HumanFormat.wholeSeconds(fault.begun()),
           undone == null
               ? new Table.Cell("not undone", Tone.BAD)

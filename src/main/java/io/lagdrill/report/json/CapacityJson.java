@@ -2,9 +2,13 @@ package io.lagdrill.report.json;
 
 import io.lagdrill.analysis.capacity.CapacityEstimate;
 import io.lagdrill.analysis.capacity.CapacityFigure;
+import io.lagdrill.analysis.capacity.DrainFit;
 import io.lagdrill.analysis.capacity.ResourceNeed;
+import io.lagdrill.analysis.run.RunView;
+import io.lagdrill.report.text.AdviceText;
 import io.lagdrill.report.text.AssumptionText;
 import io.lagdrill.report.text.CapacityText;
+import io.lagdrill.report.text.LimitText;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -29,10 +33,13 @@ record CapacityJson(
         .groups()
         .forEach(
             (group, limits) ->
-                groups.put(group, Limits.of(limits, CapacityText.bottleneck(limits))));
+                groups.put(
+                    group,
+                    Limits.of(capacity.model().view(), limits, CapacityText.bottleneck(limits))));
     return new CapacityJson(
         capacity.budgetSeconds(),
-        Limits.of(capacity.overall(), CapacityText.overallBottleneck(capacity)),
+        Limits.of(
+            capacity.model().view(), capacity.overall(), CapacityText.overallBottleneck(capacity)),
         groups,
         Figure.of(capacity.disk()),
         Figure.of(capacity.retention()),
@@ -44,15 +51,20 @@ record CapacityJson(
   record Limits(
       Figure drainRate,
       String boundBy,
+      @Nullable String cause,
+      @Nullable String advice,
       Figure largestBacklogStopped,
       Figure largestBacklogLive,
       Figure longestOutageSeconds,
       Figure softLandingSeconds) {
 
-    static Limits of(CapacityEstimate.Limits limits, String bottleneck) {
+    static Limits of(RunView view, CapacityEstimate.Limits limits, String bottleneck) {
+      DrainFit fit = limits.fit();
       return new Limits(
           Figure.of(limits.rate()),
           bottleneck,
+          fit == null ? null : LimitText.of(view, fit),
+          fit == null ? null : AdviceText.of(view, fit),
           Figure.of(limits.backlogStopped()),
           Figure.of(limits.backlogLive()),
           Figure.of(limits.longestOutage()),

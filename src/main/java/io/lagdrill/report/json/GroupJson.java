@@ -3,6 +3,7 @@ package io.lagdrill.report.json;
 import io.lagdrill.analysis.Analysis;
 import io.lagdrill.analysis.run.RecoveryResult;
 import io.lagdrill.analysis.run.RunView;
+import io.lagdrill.analysis.run.TimeBreakdown;
 import io.lagdrill.analysis.run.TuningPeriod;
 import io.lagdrill.analysis.verdict.AuditResult;
 import io.lagdrill.analysis.verdict.AuditScope;
@@ -10,7 +11,9 @@ import io.lagdrill.drill.RunNames;
 import io.lagdrill.engine.GroupRecovery;
 import io.lagdrill.journal.GroupAudit;
 import io.lagdrill.report.text.ReportFormats;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.OptionalDouble;
 import org.jspecify.annotations.Nullable;
 
@@ -27,6 +30,7 @@ record GroupJson(
     @Nullable Double recoverySeconds,
     OptionalDouble recoveryRate,
     int rebalances,
+    @Nullable Map<String, Double> time,
     List<RecoveryJson> recoveries,
     List<TuningPeriodJson> stretches,
     @Nullable AuditJson audit) {
@@ -46,11 +50,18 @@ record GroupJson(
             ? view.peakLag(name)
             : OptionalDouble.of((double) slowest.groupRecovery().peakLag()),
         slowest == null ? null : slowest.groupRecovery().seconds(),
-        slowest == null ? OptionalDouble.empty() : slowest.rate(),
+        slowest == null ? OptionalDouble.empty() : view.rate(slowest),
         view.rebalances(name),
-        view.recoveries(name).stream().map(RecoveryJson::of).toList(),
+        TimeBreakdown.ofRecovery(view, name).map(GroupJson::shares).orElse(null),
+        view.recoveries(name).stream().map(recovery -> RecoveryJson.of(view, recovery)).toList(),
         TuningPeriod.of(view, name).stream().map(TuningPeriodJson::of).toList(),
         audit.of(name).map(counts -> AuditJson.of(audit.scope(name), counts)).orElse(null));
+  }
+
+  private static Map<String, Double> shares(TimeBreakdown time) {
+    Map<String, Double> shares = new LinkedHashMap<>();
+    time.shares().forEach((activity, share) -> shares.put(activity.key(), share));
+    return shares;
   }
 
   record RecoveryJson(
@@ -65,7 +76,7 @@ record GroupJson(
       boolean exempt,
       @Nullable String disturbedBy,
       List<StepJson> steps) {
-    static RecoveryJson of(RecoveryResult recovery) {
+    static RecoveryJson of(RunView view, RecoveryResult recovery) {
       GroupRecovery group = recovery.groupRecovery();
       return new RecoveryJson(
           recovery.phase().name(),
@@ -75,7 +86,7 @@ record GroupJson(
           group.seconds(),
           group.joiningSeconds(),
           group.rampingSeconds(),
-          recovery.rate(),
+          view.rate(recovery),
           recovery.exempt(),
           recovery.allGroups().disturbedBy(),
           group.steps().stream()

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.annotation.JsonProperty;
 import io.lagdrill.analysis.Analysis;
 import io.lagdrill.analysis.risk.MissingEvidence;
 import io.lagdrill.analysis.risk.Risk;
+import io.lagdrill.analysis.run.FaultCharge;
 import io.lagdrill.analysis.run.FaultCost;
 import io.lagdrill.analysis.run.RunView;
 import io.lagdrill.analysis.verdict.Check;
@@ -38,6 +39,7 @@ public record JsonReport(
     String verdict,
     String reason,
     List<String> caveats,
+    @Nullable ForecastJson forecast,
     List<PhaseJson> phases,
     Map<String, TopicJson> topics,
     Map<String, GroupJson> groups,
@@ -65,6 +67,11 @@ public record JsonReport(
             analysis.verdict().key(),
             VerdictText.reason(analysis),
             analysis.caveats().stream().map(risk -> risk.id().key()).toList(),
+            analysis
+                .capacity()
+                .outage()
+                .map(forecast -> ForecastJson.of(forecast, analysis.caveats()))
+                .orElse(null),
             view.phases().stream().map(phase -> PhaseJson.of(view.phaseOf(phase), phase)).toList(),
             JsonOutput.byName(
                 view.drill().workload().topicNames(), name -> TopicJson.of(view, name)),
@@ -134,8 +141,11 @@ public record JsonReport(
       @Nullable Double backToFullRateSeconds,
       OptionalDouble rateBefore,
       OptionalDouble lowestRate,
-      long redelivered) {
-    static FaultJson of(FaultCost cost) {
+      long redelivered,
+      OptionalDouble costSeconds,
+      long loadNotSent) {
+    static FaultJson of(FaultCharge charge) {
+      FaultCost cost = charge.cost();
       FaultRecord fault = cost.record();
       return new FaultJson(
           fault.number(),
@@ -147,7 +157,9 @@ public record JsonReport(
           cost.recoverySeconds(),
           cost.rateBefore(),
           cost.lowestRate(),
-          cost.redelivered());
+          cost.redelivered(),
+          charge.recoverySeconds(),
+          charge.loadNotSent());
     }
   }
 

@@ -2,16 +2,22 @@ package io.lagdrill.report.text;
 
 import io.lagdrill.analysis.capacity.Assumption;
 import io.lagdrill.analysis.capacity.Bottleneck;
+import io.lagdrill.analysis.capacity.BrokerCache;
 import io.lagdrill.analysis.capacity.DrainFit;
+import io.lagdrill.analysis.capacity.IndexGrowth;
 import io.lagdrill.analysis.capacity.PartitionRule;
 import io.lagdrill.analysis.capacity.RecoveryModel;
+import io.lagdrill.analysis.capacity.Slowdown;
 import io.lagdrill.analysis.run.RunView;
 import io.lagdrill.core.unit.HumanFormat;
 import io.lagdrill.engine.DiskProtection;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Optional;
+import java.util.function.DoubleFunction;
 import java.util.function.Function;
+import org.apache.commons.lang3.StringUtils;
 
 /** Explains what capacity figures and forecasts assume, and why a figure is not measured. */
 public final class AssumptionText {
@@ -57,13 +63,15 @@ public final class AssumptionText {
   private static String fixed(Assumption.Fixed assumption) {
     return switch (assumption) {
       case NONE -> "";
-      case FULL_SPEED -> "all of the group's consumers are busy and up to speed, before any step";
+      case SUSTAINED -> "the sustained rate of the recovery; the range is for another run like it";
       case GROUPS_SUMMED -> "all groups summed, until the first of them stepped down or caught up";
       case PRODUCERS_STOPPED -> "no traffic, no taper";
       case NORMAL_TRAFFIC -> "normal traffic throughout, no taper";
       case OUTAGE_LIMITED_BY_BUDGET -> "normal traffic throughout; the budget sets the limit";
-      case OUTAGE_LIMITED_BY_STORAGE ->
-          "normal traffic throughout; disk or retention sets the limit";
+      case LIMITED_BY_DISK -> "the brokers' disks set the limit, before the budget does";
+      case LIMITED_BY_RETENTION -> "retention sets the limit, before the budget does";
+      case PARTITIONS_NOT_THE_LIMIT ->
+          "partitions were not the limit, so the run does not show whether more are needed";
       case STEPS_COMPARED ->
           "the drill's recovery with its steps, compared with the same without them";
       case NO_STEPS -> "the drill has no steps";
@@ -84,7 +92,10 @@ public final class AssumptionText {
       case NO_NORMAL_TRAFFIC -> "no normal traffic is declared for the group";
       case DISK_UNKNOWN ->
           "the brokers' free space, or what the run wrote to it, could not be read";
-      case RETENTION_UNKNOWN -> "retention is unlimited, or could not be read";
+      case RETENTION_UNKNOWN -> "the topics' retention could not be read";
+      case RETENTION_UNLIMITED -> "retention is unlimited";
+      case REJECTIONS ->
+          "the database rejected so many messages that the rate says nothing about storing them";
     };
   }
 
@@ -100,20 +111,24 @@ public final class AssumptionText {
     }
     return obstacle == Bottleneck.MAX_RATE
         ? rates + "; its max_rate must rise too"
-        : "%s; it was limited by %s, so more consumers may not help"
+        : "%s; it was limited by %s, which must be lifted before the run can show whether more consumers are needed"
             .formatted(rates, CapacityText.bottleneck(obstacle));
   }
 
   private static String brokers(Assumption.BrokerThroughput brokers) {
     String rig = "this rig's " + HumanFormat.countOf(brokers.rigBrokers(), "broker");
-    return "the brokers must serve %s; %s %s; each broker needed is %s"
+    return "the brokers must serve %s; %s %s; each broker needed is %s%s"
         .formatted(
             HumanFormat.rate(brokers.requiredRate()),
             brokers.declared() ? "kafka.capacity says that " + rig + " can serve" : rig + " served",
             HumanFormat.rate(brokers.rigRate()),
             brokers.relativeSize() == 1
                 ? "like one of the rig's"
-                : "worth " + HumanFormat.count(brokers.relativeSize()) + " of the rig's");
+                : "worth " + HumanFormat.count(brokers.relativeSize()) + " of the rig's",
+            brokers.lowerBound()
+                ? "; the brokers were not the limit, so the run does not show whether more are"
+                    + " needed"
+                : "");
   }
 
   /** Lists what every forecast of a model assumes. The list is empty if it can forecast nothing. */
@@ -123,30 +138,88 @@ public final class AssumptionText {
     }
     List<String> lines = new ArrayList<>();
     for (String group : model.view().groups()) {
-      lines.add(
-          model
-              .fit(group)
-              .map(fit -> drainRate(model.view(), fit))
-              .orElse(group + " " + NOT_DRAINED + ", so it is left out of the figures."));
+      DrainFit fit = model.fit(group).orElse(null);
+      if (fit == null) {
+        lines.add(
+            "%s is left out of the figures: %s."
+                .formatted(group, missingData(model.whyNotMeasured(group))));
+      } else {
+        lines.add(drainRate(model.view(), fit));
+        growth(fit).ifPresent(lines::add);
+        indexes(fit).ifPresent(lines::add);
+        model
+            .openEnd(group)
+            .filter(end -> !end.outgrowsMemory())
+            .ifPresent(
+                end ->
+                    lines.add(
+                        "The drill was too short to bound the time of %s beyond a backlog of about %s."
+                            .formatted(group, HumanFormat.count(end.from()))));
+      }
     }
     lines.add(
         "Steps, max_rate and throttle_drain guards apply as in the drill. No fault happens, and no"
             + " guard sheds load or aborts.");
-    lines.add(
-        "A larger backlog is read and written as fast as this one: it comes from the same cache,"
-            + " and the tables and indexes do not slow down as they grow.");
+    model
+        .brokerCache()
+        .filter(cache -> Double.isFinite(cache.slowerFrom()))
+        .map(AssumptionText::brokerCache)
+        .ifPresent(lines::add);
     return lines;
+  }
+
+  private static Optional<String> growth(DrainFit fit) {
+    Slowdown slowdown = fit.curve().slowdown();
+    return slowdown.growth() == 0
+        ? Optional.empty()
+        : Optional.of(
+            "%s. That cost goes on rising %s."
+                .formatted(
+                    StringUtils.capitalize(LimitText.slowdown(fit.group(), slowdown)),
+                    slowdown.isLinear()
+                        ? "in proportion to the rows"
+                        : "ever more slowly, as that of an index does"));
+  }
+
+  private static Optional<String> indexes(DrainFit fit) {
+    IndexGrowth indexes = fit.curve().indexes();
+    if (indexes == null || indexes.bytes() >= indexes.cacheBytes()) {
+      return Optional.empty();
+    }
+    DoubleFunction<String> at =
+        bytes ->
+            "(%s) at a backlog of about %s"
+                .formatted(
+                    HumanFormat.bytes(bytes),
+                    HumanFormat.count(indexes.rowsAt(bytes) - fit.curve().slowdown().firstRows()));
+    String buffers =
+        indexes.bytes() < indexes.bufferBytes()
+            ? "shared_buffers " + at.apply(indexes.bufferBytes()) + ", which widens the range, and "
+            : "";
+    return Optional.of(
+        "The indexes that %s writes outgrow %seffective_cache_size %s, from where the range has no upper end."
+            .formatted(fit.group(), buffers, at.apply(indexes.cacheBytes())));
+  }
+
+  private static String brokerCache(BrokerCache cache) {
+    return "The run did not show how fast the brokers read from disk. Beyond a backlog of about %s, %s, the slow end of a range has each read at %s/s."
+        .formatted(
+            HumanFormat.count(cache.slowerFrom()),
+            cache.fillingBacklog().orElse(0) >= cache.backlog()
+                ? "which fills their memory"
+                : "the drill's own",
+            HumanFormat.bytes(BrokerCache.SLOW_DISK_BYTES_PER_SECOND));
   }
 
   private static String drainRate(RunView view, DrainFit fit) {
     List<Double> shares = fit.consumerShares();
-    return "%s (%s) keeps draining at the %s that it sustained for %s, give or take %s%s."
+    return "%s (%s) drains %s once it is warmed up and all of its consumers are busy, going by %s of the drill, give or take %s%s."
         .formatted(
             fit.group(),
             ReportFormats.sink(view, fit.group()),
             HumanFormat.rate(fit.rate()),
             HumanFormat.wholeSeconds(fit.rows().seconds()),
-            HumanFormat.percent(fit.bottleneck().uncertainty()),
+            HumanFormat.percent(fit.spread()),
             shares.size() == 1
                 ? ""
                 : "; the busiest of its %d working consumers has %s of its messages"
@@ -157,7 +230,7 @@ public final class AssumptionText {
   public static String ofAddedConsumers(RecoveryModel model, String group) {
     String partitions =
         "More consumers speed up " + group + " only as far as its partitions allow.";
-    Bottleneck bottleneck = model.bottleneck(group).orElse(null);
+    Bottleneck bottleneck = model.fit(group).map(DrainFit::rateBottleneck).orElse(null);
     return bottleneck == null || !bottleneck.isSharedResource()
         ? partitions
         : partitions

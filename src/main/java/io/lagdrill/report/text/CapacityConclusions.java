@@ -1,41 +1,75 @@
 package io.lagdrill.report.text;
 
+import io.lagdrill.analysis.capacity.Assumption;
 import io.lagdrill.analysis.capacity.CapacityEstimate;
 import io.lagdrill.analysis.capacity.CapacityFigure;
-import io.lagdrill.analysis.capacity.DrainFit;
 import io.lagdrill.analysis.run.RunView;
 import io.lagdrill.core.unit.HumanFormat;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 
 /** Writes the sentences about capacity that stand at the top of a report. */
 public final class CapacityConclusions {
   private CapacityConclusions() {}
 
-  /** Returns the sentences. There are none for a smoke run, or if capacity was not measured. */
+  /** Answers the outage question, if the drill asks it. */
+  public static Optional<String> outage(CapacityEstimate capacity) {
+    RunView view = capacity.model().view();
+    Duration outage = view.drill().forecast().outage();
+    if (view.smoke() || outage == null) {
+      return Optional.empty();
+    }
+    return Optional.of(
+        capacity
+            .outage()
+            .map(forecast -> new ForecastText(forecast).headline())
+            .orElseGet(
+                () ->
+                    "This run cannot say whether the pipeline survives an outage of %s: %s."
+                        .formatted(
+                            HumanFormat.duration(outage),
+                            AssumptionText.of(capacity.overall().rate().assumption()))));
+  }
+
+  /** Names what limited the slowest group, and what to change first, if that was measured. */
+  public static Optional<String> limit(CapacityEstimate capacity) {
+    RunView view = capacity.model().view();
+    return Optional.ofNullable(capacity.overall().fit())
+        .filter(fit -> !view.smoke())
+        .map(
+            fit ->
+                "The drain rate%s was limited by %s. %s"
+                    .formatted(
+                        capacity.groups().size() == 1 ? "" : " of " + fit.group(),
+                        LimitText.of(view, fit),
+                        AdviceText.of(view, fit)));
+  }
+
+  /**
+   * Returns the sentences that follow the outage's. There are none for a smoke run, or if capacity
+   * was not measured.
+   */
   public static List<String> of(CapacityEstimate capacity) {
     RunView view = capacity.model().view();
     CapacityEstimate.Limits overall = capacity.overall();
-    DrainFit slowest = overall.fit();
-    if (view.smoke() || slowest == null) {
+    String limit = limit(capacity).orElse(null);
+    if (limit == null) {
       return List.of();
     }
     boolean oneGroup = capacity.groups().size() == 1;
     String neverCatchesUp = (oneGroup ? "the group" : "at least one group") + " never catches up";
-    List<String> sentences = new ArrayList<>();
-    sentences.add(
-        "The drain rate%s was limited by %s."
-            .formatted(oneGroup ? "" : " of " + slowest.group(), bottleneck(slowest)));
+    List<String> sentences = new ArrayList<>(List.of(limit));
 
     CapacityFigure stopped = overall.backlogStopped();
     sentences.add(
         stopped.kind() == CapacityFigure.Kind.NEVER_CATCHES_UP
             ? "Even with producers stopped, " + neverCatchesUp + "."
-            : "With producers stopped, a backlog of about %s recovers within the %s budget (%s)."
-                .formatted(
-                    CapacityText.value(stopped),
-                    HumanFormat.seconds(capacity.budgetSeconds()),
-                    CapacityText.rangeAndBasis(stopped)));
+            : "With producers stopped, "
+                + largestBacklog(
+                    stopped, "the " + HumanFormat.seconds(capacity.budgetSeconds()) + " budget")
+                + ".");
 
     CapacityFigure live = overall.backlogLive();
     String traffic =
@@ -47,22 +81,35 @@ public final class CapacityConclusions {
               .formatted(traffic, neverCatchesUp));
     } else if (live.kind() == CapacityFigure.Kind.NUMBER) {
       sentences.add(
-          "%s, a backlog of about %s recovers within the budget (%s)%s."
+          "%s, %s%s."
               .formatted(
-                  traffic,
-                  CapacityText.value(live),
-                  CapacityText.rangeAndBasis(live),
-                  outage(overall.longestOutage())));
+                  traffic, largestBacklog(live, "the budget"), outage(overall.longestOutage())));
+    }
+    if (!view.faults().isEmpty()) {
+      sentences.add("These figures are for a recovery without the drill's faults.");
+    }
+    if (view.drill().forecast().budget() == null) {
+      sentences.add(
+          "The largest backlogs, the longest outage and the needs rest on the drill's own budget of %s. %s"
+              .formatted(
+                  HumanFormat.seconds(capacity.budgetSeconds()),
+                  view.drill().forecast().outage() == null
+                      ? "To ask what the business needs, set forecast.outage and forecast.budget,"
+                          + " or run `lagdrill forecast --outage`."
+                      : "forecast.budget replaces it."));
     }
     return sentences;
   }
 
-  private static String bottleneck(DrainFit fit) {
-    List<String> guards =
-        fit.guards().stream().map(guard -> '"' + guard.when().text() + '"').distinct().toList();
-    return guards.isEmpty()
-        ? CapacityText.bottleneck(fit.bottleneck())
-        : "the guard " + String.join(" or ", guards);
+  private static String largestBacklog(CapacityFigure backlog, String budget) {
+    String figure = "a backlog of about " + CapacityText.value(backlog);
+    String range = " (" + CapacityText.rangeAndBasis(backlog) + ")";
+    if (backlog.assumption() == Assumption.Fixed.LIMITED_BY_DISK) {
+      return "the brokers' disks are full at " + figure + range;
+    }
+    return backlog.assumption() == Assumption.Fixed.LIMITED_BY_RETENTION
+        ? "retention deletes unread messages beyond " + figure + range
+        : figure + " recovers within " + budget + range;
   }
 
   private static String outage(CapacityFigure outage) {

@@ -15,6 +15,7 @@ public final class CapacityText {
   public static String value(CapacityFigure figure) {
     return switch (figure.kind()) {
       case NUMBER -> figure.unit().format(figure.value());
+      case AT_LEAST -> "at least " + figure.unit().format(figure.low());
       case NEVER_CATCHES_UP -> "never catches up";
       case NO_STEPS -> "no steps";
       case NOT_MEASURED -> ReportFormats.UNKNOWN;
@@ -36,7 +37,7 @@ public final class CapacityText {
     return figure.isKnown() ? figure.basis().key() : "";
   }
 
-  /** Returns a note such as "380k to 540k, measured", which may be empty. */
+  /** Returns a note such as "380k to 540k, modelled", which may be empty. */
   public static String rangeAndBasis(CapacityFigure figure) {
     String range = range(figure);
     return range.isEmpty() ? basis(figure) : range + ", " + basis(figure);
@@ -46,6 +47,11 @@ public final class CapacityText {
   public static String bottleneck(Bottleneck bottleneck) {
     return switch (bottleneck) {
       case DATABASE -> "the database";
+      case TABLE_SIZE -> "the growth of the tables";
+      case LOCKS -> "locks in the database";
+      case DEADLOCKS -> "deadlocks in the database";
+      case QUOTA -> "a quota of the brokers";
+      case HOT_PARTITION -> "a hot partition";
       case BROKER_DISK -> "the brokers' disks";
       case FETCH -> "fetching from the brokers";
       case CLIENT -> "lagdrill's own processors";

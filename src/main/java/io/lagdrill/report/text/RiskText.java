@@ -13,6 +13,8 @@ import static java.util.stream.Collectors.joining;
 import io.lagdrill.analysis.risk.MissingEvidence;
 import io.lagdrill.analysis.risk.Risk;
 import io.lagdrill.analysis.risk.RiskEvidence;
+import io.lagdrill.analysis.run.UnexplainedStall;
+import io.lagdrill.core.unit.HumanFormat;
 import java.util.OptionalDouble;
 import java.util.OptionalLong;
 import java.util.function.Function;
@@ -27,6 +29,17 @@ public final class RiskText {
   private static final Function<RiskEvidence, Wording> WORDING =
       new TypeSwitch<RiskEvidence, Wording>(RiskEvidence.class)
           .on(RiskEvidence.DatabaseBound.class, RiskText::databaseBound)
+          .on(RiskEvidence.LockContention.class, RiskText::lockContention)
+          .on(
+              RiskEvidence.SlowsWithSize.class,
+              it ->
+                  new Wording(
+                      LimitText.slowdown(it.group(), it.curve().slowdown()),
+                      AdviceText.forSlowdown(it.group(), it.curve())))
+          .on(RiskEvidence.Rejections.class, RiskText::rejections)
+          .on(RiskEvidence.NoOpWrites.class, RiskText::noOpWrites)
+          .on(RiskEvidence.BrokerQuota.class, RiskText::brokerQuota)
+          .on(RiskEvidence.Stalled.class, RiskText::stalled)
           .on(RiskEvidence.PoolExhausted.class, RiskText::poolExhausted)
           .on(RiskEvidence.RebalanceStorm.class, RiskText::rebalanceStorm)
           .on(RiskEvidence.SlowPoll.class, RiskText::slowPoll)
@@ -56,6 +69,12 @@ public final class RiskText {
   public static String title(Risk risk) {
     return switch (risk.id()) {
       case DATABASE_BOUND -> "The database holds the recovery back";
+      case LOCK_CONTENTION -> "Writes wait for each other's locks";
+      case SLOWS_WITH_SIZE -> "Writes slow down as the tables grow";
+      case REJECTIONS -> "The database rejects messages";
+      case NO_OP_WRITES -> "Many statements change nothing";
+      case BROKER_QUOTA -> "A broker's quota holds the clients back";
+      case UNEXPLAINED_STALL -> "The drain stood still, and nothing shows why";
       case POOL_EXHAUSTED -> "Consumers wait for connections";
       case DISK_BOUND -> "A broker's disk is saturated";
       case REBALANCE_STORM -> "A group keeps rebalancing";
@@ -109,6 +128,7 @@ public final class RiskText {
       case OPEN_FILES_LIMIT ->
           "the brokers' limit of open files could not be read; metrics.jmx gives it";
       case RETENTION -> "the topics' retention could not be read";
+      case AUDIT -> "no audit has counted that for " + subject;
       case ENVIRONMENT -> "the servers' configuration was never read";
     };
   }
@@ -118,21 +138,72 @@ public final class RiskText {
         it.budgetShare().isPresent()
             ? "taking %s of its budget".formatted(percent(it.budgetShare().getAsDouble()))
             : "against normal traffic of " + rate(it.normalRate());
-    String firstStep =
-        switch (it.batching()) {
-          case ONE_MESSAGE ->
-              "Write %s in batches (sink.mode: batch), since it now commits every message."
-                  .formatted(it.group());
-          case CONFIGURED ->
-              "Try a sink.batch of %d for %s, and drop the indexes and triggers that it does not need."
-                  .formatted(it.suggestedBatch(), it.group());
-          case BULK ->
-              "COPY is already the fastest way to write, so give the database faster storage.";
-        };
+
     return new Wording(
         "%s spent %s of its time in writes and drained %s, %s"
             .formatted(it.group(), percent(it.writeShare()), rate(it.rate()), consequence),
-        firstStep + " Then add consumers while the rate still rises; past that, shard.");
+        AdviceText.forDatabase(it.group(), it.batching(), it.batch()));
+  }
+
+  private static Wording lockContention(RiskEvidence.LockContention it) {
+    return new Wording(
+        "%s spent %s of its time waiting for %s%s"
+            .formatted(
+                it.group(),
+                percent(it.share()),
+                LimitText.lock(it.group(), it.lock()),
+                it.deadlocks() == 0 ? "" : ", and ran into " + countOf(it.deadlocks(), "deadlock")),
+        AdviceText.forLocks(it.group(), it.deadlocks() > 0, it.lock()));
+  }
+
+  private static Wording rejections(RiskEvidence.Rejections it) {
+    return new Wording(
+        "the database rejected %s of the messages of %s (%s)%s"
+            .formatted(
+                HumanFormat.share(it.share()),
+                it.group(),
+                exact(it.messages()),
+                it.failure() == null ? "" : ", most often with: " + it.failure()),
+        "Make the messages fit the tables' constraints, because a rejected message does not cost"
+            + " what a stored one does. If production rejects as many, say so with an expectation"
+            + " on `rejected`.");
+  }
+
+  private static Wording noOpWrites(RiskEvidence.NoOpWrites it) {
+    return new Wording(
+        "%s of the statements of %s changed no row (%s)"
+            .formatted(percent(it.share()), it.group(), exact(it.statements())),
+        "A statement that writes nothing is fast, so the rates are too high unless production's do"
+            + " the same. Give the messages fresh ids, such as {{uuid}}, or fill the tables that"
+            + " they update.");
+  }
+
+  private static Wording brokerQuota(RiskEvidence.BrokerQuota it) {
+    String group = it.group();
+    return new Wording(
+        "the brokers throttled %s for %s of %s"
+            .formatted(
+                group == null ? "the producers" : "the consumers of " + group,
+                percent(it.share()),
+                wholeSeconds(it.seconds())),
+        AdviceText.forQuota(group == null ? "producer_byte_rate" : "consumer_byte_rate"));
+  }
+
+  private static Wording stalled(RiskEvidence.Stalled it) {
+    UnexplainedStall stall = it.stall();
+    return new Wording(
+        "%s drained nothing for %s between %s and %s of the run, while %s"
+            .formatted(
+                it.group(),
+                wholeSeconds(stall.seconds()),
+                wholeSeconds(stall.from()),
+                wholeSeconds(stall.to()),
+                stall.inWrites()
+                    ? "its writes hung and Postgres showed no wait"
+                    : "no messages arrived"),
+        "No fault, guard, quota, lock or rebalance accounts for it, so it is left out of the rates"
+            + " and the forecasts. Read clients.log and the servers' logs for that time, and check"
+            + " the network between them.");
   }
 
   private static Wording poolExhausted(RiskEvidence.PoolExhausted it) {
@@ -206,8 +277,7 @@ public final class RiskText {
         "partition %d of %s got %s of its messages, where %s would be even"
             .formatted(
                 it.partition(), it.topic(), percent(it.share()), percent(1.0 / it.partitions())),
-        "Give %s a finer key, or salt its hot keys. More partitions or consumers do not help: one consumer reads each key, and old messages do not move."
-            .formatted(it.topic()));
+        AdviceText.forHotPartition(it.topic()));
   }
 
   private static Wording leaderSkew(RiskEvidence.LeaderSkew it) {
@@ -312,8 +382,7 @@ public final class RiskText {
             .formatted(
                 percent(it.cpuShare()),
                 it.group() == null ? "the load fell short" : it.group() + " drained"),
-        "Spread the drill over more machines with `workers`, or use a larger one. Until then, the"
-            + " measured rates are a lower bound on what the servers can do.");
+        AdviceText.FOR_CLIENT);
   }
 
   private static Wording fewDiskReads(RiskEvidence.FewDiskReads it) {
@@ -331,7 +400,7 @@ public final class RiskText {
   }
 
   private static String warmCacheAdvice(OptionalDouble backlog) {
-    return "A long outage is read from disk, which is slower. Drill a backlog larger than the brokers' memory%s."
+    return "A long outage is read from disk, which is slower. Set the recovery's `cold`, or drill a backlog larger than the brokers' memory%s."
         .formatted(
             backlog.isPresent()
                 ? ": about " + count(backlog.getAsDouble()) + " messages here"

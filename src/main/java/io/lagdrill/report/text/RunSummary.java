@@ -32,6 +32,8 @@ public final class RunSummary {
         analysis.verdict() + (caveats.isEmpty() ? "" : " (" + caveats + ")") + "  ",
         VerdictText.reason(analysis));
 
+    CapacityConclusions.outage(analysis.capacity())
+        .ifPresent(answer -> text.gap().line("", answer));
     List<List<String>> groups = new ArrayList<>();
     groups.add(List.of("group", "sink", "backlog", "recovery", "budget", "rate", "audit"));
     view.groups().forEach(name -> groups.add(group(analysis, name)));
@@ -61,6 +63,7 @@ public final class RunSummary {
                             CheckText.expected(check) + ": " + CheckText.observed(check)))
                 .toList());
 
+    CapacityConclusions.limit(analysis.capacity()).ifPresent(limit -> text.gap().line("  ", limit));
     List<Risk> risks = analysis.risks().raised();
     text.gap()
         .table(
@@ -93,7 +96,7 @@ public final class RunSummary {
         slowest
             .map(one -> one.exempt() ? "exempt" : HumanFormat.seconds(one.budgetSeconds()))
             .orElse("-"),
-        format(Dimension.RATE, slowest.map(RecoveryResult::rate).orElse(OptionalDouble.empty())),
+        format(Dimension.RATE, slowest.map(view::rate).orElse(OptionalDouble.empty())),
         audit
             .of(name)
             .map(counts -> AuditText.summary(counts, audit.scope(name)))

@@ -103,6 +103,16 @@ public record SweepText(SweepResults results) {
     points()
         .forEach(
             point -> point.whyNoPass().ifPresent(why -> notes.add(point.label() + ": " + why)));
+    List<String> repeated =
+        points().stream()
+            .filter(point -> point.trials.size() > results.sweep().repeat())
+            .map(SweepPoint::label)
+            .toList();
+    if (!repeated.isEmpty()) {
+      notes.add(
+          "These points were run again, because their verdicts changed back and forth along an axis: %s. A point passes only if all of its runs did."
+              .formatted(String.join("; ", repeated)));
+    }
     results.partitionSizings().forEach(sizing -> notes.add(explain(sizing)));
     if (points().get(0).loaded.origin().smoke()) {
       notes.add(
@@ -119,7 +129,7 @@ public record SweepText(SweepResults results) {
           "The fastest recovery is so short that its start-up counts; a larger backlog (--scale)"
               + " tells the points apart better.");
     }
-    if (results.sweep().repeat() == 1) {
+    if (!anyPointRepeated()) {
       notes.add("With one run of each point the noise is assumed; --repeat 3 measures it.");
     }
     SweepRecommendation.spread(points())
@@ -144,7 +154,7 @@ public record SweepText(SweepResults results) {
     headings.addAll(List.of("recovery", "range", "rate", "join", "verdict", ""));
     List<List<String>> rows = new ArrayList<>(List.of(headings));
     points().forEach(point -> rows.add(row(point)));
-    if (results.sweep().repeat() == 1) {
+    if (!anyPointRepeated()) {
       rows.forEach(row -> row.remove(keys.size() + 1));
     }
     return rows;
@@ -180,5 +190,9 @@ public record SweepText(SweepResults results) {
 
   private List<SweepPoint> points() {
     return results.sweep().points();
+  }
+
+  private boolean anyPointRepeated() {
+    return points().stream().anyMatch(point -> point.trials.size() > 1);
   }
 }

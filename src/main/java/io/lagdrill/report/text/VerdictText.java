@@ -24,6 +24,13 @@ public final class VerdictText {
               it -> "the run has not ended: it was killed, or is still going")
           .on(VerdictReason.EndedEarly.class, VerdictText::endedEarly)
           .on(VerdictReason.BudgetMissed.class, it -> budgetMissed(it.recovery()))
+          .on(VerdictReason.FaultDelay.class, VerdictText::faultDelay)
+          .on(
+              VerdictReason.UnexplainedDelay.class,
+              it ->
+                  "it stood still for "
+                      + HumanFormat.wholeSeconds(it.seconds())
+                      + ", for no reason that the run shows")
           .on(VerdictReason.ExpectationFailed.class, it -> expectationFailed(it.check()))
           .on(VerdictReason.Undecided.class, it -> undecided(it.check()))
           .on(VerdictReason.BacklogNotReached.class, VerdictText::backlogNotReached)
@@ -73,6 +80,19 @@ public final class VerdictText {
             ? "%s took %s to catch up, over the budget of %s"
             : "%s was still behind when the recovery timed out after %s; the budget is %s")
         .formatted(late.group(), seconds(late.seconds()), seconds(late.budgetSeconds()));
+  }
+
+  private static String faultDelay(VerdictReason.FaultDelay it) {
+    String worst = it.worst().kind().key();
+    String cost =
+        it.worstSeconds() > it.seconds() - 1
+            ? "the fault %s cost it about %s".formatted(worst, ReportFormats.seconds(it.seconds()))
+            : "faults cost it about %s, of which %s cost %s"
+                .formatted(
+                    ReportFormats.seconds(it.seconds()),
+                    worst,
+                    ReportFormats.seconds(it.worstSeconds()));
+    return cost + (it.explainsMiss() ? ", which explains the miss" : "");
   }
 
   private static String expectationFailed(Check check) {

@@ -89,7 +89,8 @@ public final class CacheDropper {
       if (cold.mode() == ColdStart.Mode.COMMAND) {
         commands.run(cold.command());
       } else if (!requireNonNull(sandbox).dropFromPageCache(topics)) {
-        throw new DrillException("that needs the sync and dd of GNU coreutils on Linux");
+        throw new DrillException(
+            "that needs Linux with GNU coreutils, and a run directory on a disk");
       }
       journal.cold(index);
       notices.accept(

@@ -10,6 +10,7 @@ import io.lagdrill.infra.postgres.SizeStatistics;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -45,6 +46,7 @@ final class PostgresSizeSource implements SignalSource {
     SizeStatistics.Size size = statistics.schemaSize();
     readings.put(Gauge.POSTGRES_WRITTEN.key(), Reading.at(size.bytes(), elapsed));
     readings.put(Gauge.POSTGRES_INDEXES.key(), Reading.at(size.indexBytes(), elapsed));
+    readings.put(Gauge.POSTGRES_PAGES.key(), Reading.at(statistics.pagesTouched(), elapsed));
     statistics
         .databaseBytes()
         .ifPresent(bytes -> readings.put(Signal.DB_SIZE.key(), Reading.at(bytes, elapsed)));
@@ -58,9 +60,16 @@ final class PostgresSizeSource implements SignalSource {
 
   @Override
   public Set<String> signals() {
-    return statistics.canReadDatabaseSize()
-        ? Set.of(Gauge.POSTGRES_WRITTEN.key(), Gauge.POSTGRES_INDEXES.key(), Signal.DB_SIZE.key())
-        : Set.of(Gauge.POSTGRES_WRITTEN.key(), Gauge.POSTGRES_INDEXES.key());
+    Set<String> signals =
+        new HashSet<>(
+            Set.of(
+                Gauge.POSTGRES_WRITTEN.key(),
+                Gauge.POSTGRES_INDEXES.key(),
+                Gauge.POSTGRES_PAGES.key()));
+    if (statistics.canReadDatabaseSize()) {
+      signals.add(Signal.DB_SIZE.key());
+    }
+    return signals;
   }
 
   @Override

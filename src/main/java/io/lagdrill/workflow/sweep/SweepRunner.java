@@ -1,6 +1,7 @@
 package io.lagdrill.workflow.sweep;
 
 import io.lagdrill.analysis.Analysis;
+import io.lagdrill.analysis.sweep.SweepContradictions;
 import io.lagdrill.analysis.sweep.SweepPlan;
 import io.lagdrill.analysis.sweep.SweepPoint;
 import io.lagdrill.analysis.sweep.SweepResults;
@@ -23,6 +24,7 @@ import io.lagdrill.workflow.run.RunContext;
 import io.lagdrill.workflow.run.RunLifecycle;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -161,6 +163,25 @@ public final class SweepRunner {
           SweepReportWriter.write(results(), out);
         }
       }
+    }
+    repeatContradictions(backlog);
+  }
+
+  /** A repeat can change a verdict, and so show another contradiction. */
+  private void repeatContradictions(@Nullable KeptBacklog backlog) throws InterruptedException {
+    while (stop == null) {
+      SweepPoint point =
+          SweepContradictions.unconfirmed(sweep.points()).stream()
+              .min(Comparator.comparingInt(each -> each.trials.size()))
+              .orElse(null);
+      if (point == null) {
+        return;
+      }
+      String name =
+          "point-" + (sweep.points().indexOf(point) + 1) + "-run-" + (point.trials.size() + 1);
+      runTrial(point, backlog, name, "a repeat, because the verdicts contradict each other")
+          .ifPresent(point.trials::add);
+      SweepReportWriter.write(results(), out);
     }
   }
 

@@ -1,0 +1,52 @@
+package io.lagdrill.analysis.run;
+
+import io.lagdrill.core.signal.Signal;
+import io.lagdrill.engine.PhaseState;
+import io.lagdrill.engine.RecoveryState;
+import java.util.List;
+import java.util.OptionalDouble;
+
+/**
+ * Computes the rate that every page shows for a recovery. It is the engine's measurement at full
+ * speed, without the seconds that an injected fault or an unexplained stall affected.
+ */
+public final class SustainedRate {
+  private SustainedRate() {}
+
+  static OptionalDouble of(RunView view, RecoveryResult recovery) {
+    return of(
+        view,
+        List.of(recovery),
+        Signal.DRAIN_RATE.key(recovery.group()),
+        recovery.groupRecovery().sustained().rate());
+  }
+
+  /** Returns the rate of all groups together, or empty for a phase that is no recovery. */
+  public static OptionalDouble combined(RunView view, PhaseState phase) {
+    RecoveryState recovery = phase.recovery();
+    if (recovery == null) {
+      return OptionalDouble.empty();
+    }
+    List<RecoveryResult> behind =
+        view.recoveries().stream()
+            .filter(one -> one.phaseState().equals(phase) && !one.groupRecovery().startedCaughtUp())
+            .toList();
+    return of(view, behind, Signal.DRAIN_RATE.key(), recovery.combined().rate());
+  }
+
+  private static OptionalDouble of(
+      RunView view, List<RecoveryResult> groups, String column, OptionalDouble measured) {
+    SeriesSlice all = view.rows().withoutStalls();
+    for (RecoveryResult one : groups) {
+      all = all.between(one.fullSpeedFrom(), one.fullSpeedUntil());
+    }
+    SeriesSlice undisturbed = all;
+    for (RecoveryResult one : groups) {
+      undisturbed = view.undisturbed(one.group(), undisturbed);
+    }
+    OptionalDouble rate = undisturbed.rate(column);
+    return measured.isEmpty() || rate.isEmpty() || undisturbed.size() == all.size()
+        ? measured
+        : rate;
+  }
+}
