@@ -10,5 +10,5 @@ groups:
       setup: CREATE TABLE totals AS SELECT generate_series(0, 3) AS shard, 0 AS total
       statement: UPDATE totals SET total = total + 1 WHERE shard = 0 RETURNING pg_sleep(0.001)
 phases:
-  - backlog: {rate: 20k/s, until: 3k}
+  - backlog: {rate: 20k/s, until: 5k}
   - recovery: {budget: 1m}

@@ -1,6 +1,5 @@
 package io.lagdrill.analysis.capacity;
 
-
 import io.lagdrill.analysis.capacity.Assumption.Fixed;
 import io.lagdrill.analysis.capacity.Assumption.MissingData;
 import io.lagdrill.analysis.capacity.CapacityFigure.Basis;
