@@ -91,5 +91,7 @@ expect:
   - max(broker.offline) == 0
 
 forecast:
+  outage: 4h                                # the report says first whether you survive this
+  budget: 2h                                # the time that the business allows for catching up
   growth: 40%                               # more traffic to plan for
   production: {brokers: 6, relative_size: 2}   # six brokers, each worth two of this cluster's

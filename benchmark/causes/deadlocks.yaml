@@ -12,5 +12,5 @@ groups:
       setup: CREATE TABLE views (page int PRIMARY KEY, total bigint NOT NULL)
       statement: INSERT INTO views VALUES (:page, 1) ON CONFLICT (page) DO UPDATE SET total = views.total + 1
 phases:
-  - backlog: {rate: 20k/s, until: 8k}
+  - backlog: {rate: 60k/s, until: 60k}
   - recovery: {budget: 12s, timeout: 12s}

@@ -17,5 +17,5 @@ groups:
         INSERT INTO payments SELECT :id::uuid, :amount::int
         WHERE NOT EXISTS (SELECT FROM payments WHERE id = :id::uuid)
 phases:
-  - backlog: {rate: 20k/s, until: 20k}
+  - backlog: {rate: 20k/s, until: 24k}
   - recovery: {budget: 30m}

@@ -18,5 +18,5 @@ groups:
       statement: |
         INSERT INTO orders SELECT :id, :customer, :total, sum(total) FROM orders WHERE customer = :customer::int
 phases:
-  - backlog: {rate: 50k/s, until: 90k}
+  - backlog: {rate: 50k/s, until: 115k}
   - recovery: {budget: 30m}

@@ -86,6 +86,10 @@ final class ForecastCommand implements Callable<Integer> {
     if (missingData.isPresent()) {
       throw new UsageException("nothing can be forecast from " + run + ": " + missingData.get());
     }
+    if (outage != null && analysis.view().smoke()) {
+      throw new UsageException(
+          run + " is a smoke run, whose traffic and rates say nothing about an outage");
+    }
     RecoveryModel model = analysis.model();
     Forecast forecast =
         Forecast.of(

@@ -43,7 +43,7 @@ public record Drill(
             key = "notify",
             value = "A webhook URL for phase changes, guards and the verdict.")
         @Nullable Secret webhook,
-    @Setting("What the capacity figures are carried over to.") ForecastSpec forecast,
+    @Setting("The question that the capacity figures answer.") ForecastSpec forecast,
     @Setting(
             smoke = Smoke.EXTERNAL,
             value =

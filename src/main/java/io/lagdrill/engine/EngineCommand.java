@@ -8,8 +8,11 @@ public sealed interface EngineCommand {
   /** Ends a pause. */
   record Continue() implements EngineCommand {}
 
-  /** Keeps the current phase running for this tick, even if it is done. */
+  /** Keeps the load and the drain halted after this tick, in a recovery that has not run yet. */
   record Hold() implements EngineCommand {}
+
+  /** Begins a recovery afresh at this tick, because it was held during the last one. */
+  record Restart() implements EngineCommand {}
 
   /** Ends the current phase. */
   record Skip() implements EngineCommand {}

@@ -38,6 +38,7 @@ final class EngineStep {
   private OperatorOverrides overrides;
   private double throttledSeconds;
   private long quota;
+  private boolean held;
   private @Nullable Double diskBlindSince;
   private @Nullable DrillEnding ending;
 
@@ -65,7 +66,13 @@ final class EngineStep {
   }
 
   Engine.Decision next(List<EngineCommand> commands) {
-    if (ending == null && commands.stream().noneMatch(EngineCommand.Resume.class::isInstance)) {
+    held = commands.contains(new EngineCommand.Hold());
+    if (ending == null
+        && commands.stream()
+            .noneMatch(
+                command ->
+                    command instanceof EngineCommand.Resume
+                        || command instanceof EngineCommand.Restart)) {
       observe();
     }
     commands.forEach(this::apply);
@@ -77,8 +84,7 @@ final class EngineStep {
     if (ending == null && guards.shouldDegrade()) {
       degrade();
     }
-    boolean held = commands.stream().anyMatch(EngineCommand.Hold.class::isInstance);
-    if (ending == null && !overrides.paused() && !held && current().clock() > 0) {
+    if (ending == null && !overrides.paused() && current().clock() > 0) {
       endPhase(outcome());
     }
     return decision();
@@ -154,6 +160,12 @@ final class EngineStep {
     } else if (command instanceof EngineCommand.Continue && overrides.paused()) {
       overrides = overrides.pausedSince(null);
       timeline.add(TimelineEvent.Type.NOTE, "continued by ctl");
+    } else if (command instanceof EngineCommand.Restart) {
+      PhaseState waiting = phases.remove(phases.size() - 1);
+      beginPhase(waiting.index(), waiting.fromRate());
+      if (overrides.paused()) {
+        disturb("ctl pause");
+      }
     } else if (command instanceof EngineCommand.Skip) {
       disturb("ctl skip");
       timeline.add(TimelineEvent.Type.NOTE, schedule.phase().name() + " skipped by ctl");
@@ -261,6 +273,9 @@ final class EngineStep {
     phases.add(PhaseState.begin(index, sample.elapsed(), fromRate, recovery).withPeakLag(maxLag()));
     guards = guards.forPhase(phase);
     quota = 0;
+    if (held) {
+      return;
+    }
     String goal = "for " + HumanFormat.seconds(schedule.lengthSeconds());
     if (phase instanceof Phase.Recovery budgeted) {
       goal = "from %s, within %s".formatted(describeLag(), HumanFormat.duration(budgeted.budget()));
@@ -313,7 +328,8 @@ final class EngineStep {
 
   private Engine.Decision decision() {
     OrderBuilder builder = new OrderBuilder(schedule, current(), guards, disk, overrides, sample);
-    Order order = builder.order(quota);
+    // Consumers that were stopped stay so, because their joining is part of the recovery.
+    Order order = held ? before.order().halted() : builder.order(quota);
     EngineState state =
         new EngineState(
             sample.elapsed(),

@@ -1,7 +1,6 @@
 package io.lagdrill.journal;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
-import io.lagdrill.engine.protocol.LockWait;
 import io.lagdrill.journal.format.StoredEvent;
 import io.lagdrill.journal.format.StoredHeader;
 import io.lagdrill.journal.format.StoredState;

@@ -7,7 +7,6 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.lagdrill.core.Json;
 import io.lagdrill.core.error.UsageException;
 import io.lagdrill.engine.EngineState;
-import io.lagdrill.engine.protocol.LockWait;
 import io.lagdrill.engine.protocol.TimelineEvent;
 import io.lagdrill.journal.format.EventMapper;
 import io.lagdrill.journal.format.StateMapper;

@@ -3,7 +3,6 @@ package io.lagdrill.journal;
 import io.lagdrill.core.Json;
 import io.lagdrill.engine.EngineState;
 import io.lagdrill.engine.PhaseState;
-import io.lagdrill.engine.protocol.LockWait;
 import io.lagdrill.engine.protocol.TimelineEvent;
 import io.lagdrill.journal.format.EventMapper;
 import io.lagdrill.journal.format.StateMapper;

@@ -4,7 +4,6 @@ import io.lagdrill.drill.Drill;
 import io.lagdrill.drill.file.DrillLoader;
 import io.lagdrill.engine.DrillEnding;
 import io.lagdrill.engine.EngineState;
-import io.lagdrill.engine.protocol.LockWait;
 import io.lagdrill.engine.protocol.Tally;
 import io.lagdrill.engine.protocol.TimelineEvent;
 import java.util.Collections;

@@ -53,7 +53,10 @@ public final class TimeSeries {
     return elapsed[row];
   }
 
-  /** Returns the name of the phase that was running during a row's second. */
+  /**
+   * Returns the name of the phase that was running during a row's second. It is empty while a cold
+   * recovery waited.
+   */
   public String phase(int row) {
     return phases.get(row);
   }

@@ -169,6 +169,9 @@ public final class Benchmark {
             "./lagdrill",
             "run",
             "drills/100m.yaml",
+            // The peers read from the page cache too.
+            "--set",
+            "phases.recovery.cold=false",
             "--scale",
             scale,
             "--out",

@@ -88,7 +88,7 @@ public enum PlantedCause {
   }
 
   /** Sets the default quota of clients, or removes it if that is null. */
-  private static void setQuota(String bootstrap, Double bytesPerSecond) throws Exception {
+  public static void setQuota(String bootstrap, Double bytesPerSecond) throws Exception {
     try (Admin admin = Admin.create(Map.of("bootstrap.servers", bootstrap))) {
       ClientQuotaEntity everyClient =
           new ClientQuotaEntity(Collections.singletonMap(ClientQuotaEntity.CLIENT_ID, null));

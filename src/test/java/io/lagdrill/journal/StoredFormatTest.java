@@ -82,6 +82,8 @@ class StoredFormatTest {
   private static final TimelineEvent EVENT = new TimelineEvent(1, TimelineEvent.Type.NOTE, "text");
   private static final FaultRecord FAULT =
       new FaultRecord(1, 2, "g", 3, 4.0, "failure", new FaultRecord.ProcessId(5, 6));
+  private static final List<LockWait> LOCKS =
+      List.of(new LockWait("g", "tuple", "table", "holder", 2));
   private static final AuditRecord AUDIT =
       new AuditRecord(
           100,
@@ -135,6 +137,8 @@ class StoredFormatTest {
     journal.add(state(2));
     journal.add(FAULT);
     journal.paused("app", true);
+    journal.cold(1);
+    journal.locks(LOCKS);
     journal.add(AUDIT);
     journal.cleaned();
     directory.save(new RunProgress(state(2), Map.of("run", tally()), Map.of("g", 1)));
@@ -167,6 +171,8 @@ class StoredFormatTest {
     assertThat(run.transitions()).containsExactly(state(1), state(2));
     assertThat(run.faults()).containsExactly(FAULT);
     assertThat(run.pausedGroups()).containsExactly("app");
+    assertThat(run.beganCold(1)).isTrue();
+    assertThat(run.lockWaits()).isEqualTo(LOCKS);
     assertThat(run.audit()).isEqualTo(AUDIT);
     assertThat(run.cleaned()).isTrue();
     assertThat(run.progress().state()).isEqualTo(state(2));
@@ -286,7 +292,10 @@ class StoredFormatTest {
             GroupTally.Counter.POLLS,
             GroupTally.Counter.WORK_NANOS,
             GroupTally.Counter.WRITE_NANOS,
-            GroupTally.Counter.PACED_NANOS);
+            GroupTally.Counter.PACED_NANOS,
+            GroupTally.Counter.DEADLOCKS,
+            GroupTally.Counter.BACKOFF_NANOS,
+            GroupTally.Counter.THROTTLED_NANOS);
     Map<GroupTally.Counter, Long> counts = new EnumMap<>(GroupTally.Counter.class);
     counters.forEach(counter -> counts.put(counter, 10L + counts.size()));
     return new Tally(

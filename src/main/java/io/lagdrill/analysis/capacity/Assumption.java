@@ -11,6 +11,7 @@ public sealed interface Assumption {
   enum Fixed implements Assumption {
     NONE,
     SUSTAINED,
+    WITHOUT_FAULTS,
     GROUPS_SUMMED,
     PRODUCERS_STOPPED,
     NORMAL_TRAFFIC,

@@ -117,7 +117,8 @@ final class BacklogLimits {
       return figure
           .withValue(backlog)
           .withKind(CapacityFigure.Kind.NUMBER)
-          .withBasis(Basis.MEASURED, figure.assumption());
+          .withBasis(
+              run.seconds() <= budget ? Basis.MEASURED : Basis.MODELLED, figure.assumption());
     }
     return seconds > budget && constant && inflow >= runInflow
         ? figure.withValue(Math.min(figure.value(), backlog * (1 - MIN_EXCESS)))
@@ -133,8 +134,11 @@ final class BacklogLimits {
         Fixed.LIMITED_BY_RETENTION);
   }
 
-  private static CapacityFigure within(
-      CapacityFigure figure, CapacityFigure limit, Assumption limited) {
+  /**
+   * Returns the smaller of a figure and a limit, with the basis and the assumption of the one that
+   * decides.
+   */
+  static CapacityFigure within(CapacityFigure figure, CapacityFigure limit, Assumption limited) {
     if (!limit.isKnown() || figure.kind() != CapacityFigure.Kind.NUMBER) {
       return figure;
     }

@@ -43,20 +43,30 @@ final class BacklogSearch {
           || under >= Math.min(MAX_BACKLOG, over * (1 - TOLERANCE))) {
         break;
       }
+      // Time rises in whole ticks, so each guess must move further than the last, or it may not
+      // move at all.
+      double minMove = Math.min(0.5, TOLERANCE * Math.pow(2, iteration));
       if (Double.isInfinite(over)) {
         guess =
             Math.min(
                 MAX_BACKLOG,
                 under
                     * Math.max(
-                        1 + TOLERANCE, target / Math.max(underSeconds, Math.min(1, budget / 2))));
+                        1 + minMove, target / Math.max(underSeconds, Math.min(1, budget / 2))));
       } else if (under == 0) {
-        guess = Double.isInfinite(overSeconds) ? over / RETREAT : over * target / overSeconds;
+        guess =
+            over
+                * (Double.isInfinite(overSeconds)
+                    ? 1 / RETREAT
+                    : Math.min(1 - minMove, target / overSeconds));
       } else {
         // Time follows a power of the backlog, so the guess is interpolated between logarithms.
         double share = Math.log(target / underSeconds) / Math.log(overSeconds / underSeconds);
         guess =
-            under * Math.pow(over / under, share > 0 ? Math.max(0.02, Math.min(0.98, share)) : 0.5);
+            under
+                * Math.pow(
+                    over / under,
+                    share > 0 ? Math.max(minMove, Math.min(1 - minMove, share)) : 0.5);
       }
     }
     return under;

@@ -7,6 +7,7 @@ import io.lagdrill.analysis.capacity.CapacityEstimate.Traffic;
 import io.lagdrill.analysis.capacity.CapacityFigure.Basis;
 import io.lagdrill.analysis.run.RecoveryResult;
 import io.lagdrill.analysis.run.RunView;
+import io.lagdrill.analysis.run.SeriesSlice;
 import io.lagdrill.core.signal.Signal;
 import io.lagdrill.core.unit.Dimension;
 import java.util.EnumMap;
@@ -54,6 +55,7 @@ public final class CapacityCalculator {
     Limits overall = overall(groups);
     Optional<ForecastScenario> outage =
         Optional.ofNullable(view.drill().forecast().outage())
+            .filter(length -> !view.smoke())
             .map(
                 length ->
                     ForecastScenario.ofOutage(
@@ -91,21 +93,27 @@ public final class CapacityCalculator {
         stepCost(List.of(group)));
   }
 
-  /** Returns the rate that the other pages show for the group, with the range for another run. */
+  /**
+   * Returns the sustained rate that the other pages show for the group, with the range for another
+   * run. If faults lowered that rate, it is the low end of the range, and the figure is the rate
+   * without them.
+   */
   private CapacityFigure sustainedRate(DrainFit fit) {
-    double rate =
-        view.slowest(fit.group())
-            .map(view::rate)
-            .orElseThrow()
-            .orElse(fit.rows().rate(Signal.DRAIN_RATE.key(fit.group())).orElseThrow());
+    RecoveryResult slowest = view.slowest(fit.group()).orElseThrow();
+    double fitted = fit.rows().rate(Signal.DRAIN_RATE.key(fit.group())).orElseThrow();
+    double sustained = view.rate(slowest).orElse(fitted);
+    SeriesSlice rows =
+        view.rows(slowest).between(slowest.fullSpeedFrom(), slowest.fullSpeedUntil());
+    boolean faulted = view.withoutFaults(rows).size() < rows.size() && fitted > sustained;
+    double rate = faulted ? fitted : sustained;
     double fastest = Math.max(rate, view.settings(fit.group()).orElseThrow().maxRate());
     return CapacityFigure.of(
         Dimension.RATE,
         rate,
-        rate * SpeedEstimate.SLOW.speedFactor(fit.spread()),
+        Math.min(sustained, rate * SpeedEstimate.SLOW.speedFactor(fit.spread())),
         Math.min(fastest, rate * SpeedEstimate.FAST.speedFactor(fit.spread())),
         Basis.MEASURED,
-        Fixed.SUSTAINED);
+        faulted ? Fixed.WITHOUT_FAULTS : Fixed.SUSTAINED);
   }
 
   /** Returns the time that the steps add to the recovery of the slowest of some groups. */
@@ -134,30 +142,57 @@ public final class CapacityCalculator {
     measured.values().removeIf(limits -> !limits.rate().isKnown());
     Limits slowest = view.slowest().map(RecoveryResult::group).map(measured::get).orElse(null);
     if (slowest == null) {
-      return Limits.notMeasured(MissingData.SLOWEST_GROUP_NOT_MEASURED);
+      boolean rejected =
+          view.slowest()
+              .filter(one -> model.whyNotMeasured(one.group()) == MissingData.REJECTIONS)
+              .isPresent();
+      return Limits.notMeasured(
+          rejected ? MissingData.REJECTIONS : MissingData.SLOWEST_GROUP_NOT_MEASURED);
     }
+    // A group that was too fast to measure loses messages to retention all the same.
+    CapacityFigure retention =
+        storage.retention(
+            view.groups().stream()
+                .flatMap(group -> view.drill().topicsOf(group).stream())
+                .distinct()
+                .toList());
+    CapacityFigure retainedBacklog =
+        retention.map(messages -> messages * ForecastScenario.largestShare(view.drill()));
+    CapacityFigure retainedSeconds =
+        retention.map(messages -> messages / view.drill().workload().normalPerSecond());
     return new Limits(
         measured.size() > 1
             ? combinedRate(measured.values().stream().map(Limits::rate).toList())
             : slowest.rate(),
         slowest.fit(),
-        smallest(measured, Limits::backlogStopped, model::lagShare),
-        smallest(measured, Limits::backlogLive, model::lagShare),
-        smallest(measured, Limits::longestOutage, group -> 1),
+        BacklogLimits.within(
+            smallest(measured, Limits::backlogStopped, model::lagShare),
+            retainedBacklog,
+            Fixed.LIMITED_BY_RETENTION),
+        BacklogLimits.within(
+            smallest(measured, Limits::backlogLive, model::lagShare),
+            retainedBacklog,
+            Fixed.LIMITED_BY_RETENTION),
+        BacklogLimits.within(
+            smallest(measured, Limits::longestOutage, group -> 1),
+            retainedSeconds,
+            Fixed.LIMITED_BY_RETENTION),
         stepCost(List.copyOf(measured.keySet())));
   }
 
   /** Returns the rate that the groups reached together, with their ranges scaled to it. */
   private CapacityFigure combinedRate(List<CapacityFigure> rates) {
     double sum = rates.stream().mapToDouble(CapacityFigure::value).sum();
-    double combined = view.recoveryRate().orElse(sum);
+    double sustained = view.recoveryRate().orElse(sum);
+    boolean faulted = rates.stream().anyMatch(rate -> rate.assumption() == Fixed.WITHOUT_FAULTS);
+    double combined = faulted ? Math.max(sustained, sum) : sustained;
     return CapacityFigure.of(
         Dimension.RATE,
         combined,
-        combined / sum * rates.stream().mapToDouble(CapacityFigure::low).sum(),
+        Math.min(sustained, combined / sum * rates.stream().mapToDouble(CapacityFigure::low).sum()),
         combined / sum * rates.stream().mapToDouble(CapacityFigure::high).sum(),
         Basis.MEASURED,
-        Fixed.GROUPS_SUMMED);
+        faulted ? Fixed.WITHOUT_FAULTS : Fixed.GROUPS_SUMMED);
   }
 
   /** Returns the smallest of the groups' figures, after dividing each by its group's divisor. */

@@ -5,6 +5,7 @@ import io.lagdrill.analysis.run.RunView;
 import io.lagdrill.analysis.run.SeriesSlice;
 import io.lagdrill.analysis.run.TimeBreakdown;
 import io.lagdrill.analysis.run.TimeBreakdown.Activity;
+import io.lagdrill.core.signal.Signal;
 
 /**
  * Fits a {@link SpeedCurve} to what a group's messages cost.
@@ -17,6 +18,8 @@ record CostFit(SpeedCurve curve, double speedAtEnd) {
    * The first second has the first fetch and the first plans, and is left out if this many remain.
    */
   private static final int MIN_TREND_ROWS = 4;
+
+  private static final int MIN_LEVEL_ROWS = 4;
 
   /** Under this share of time in work and writes, an uncapped group is measured by the clock. */
   private static final double MIN_BUSY_SHARE = 0.5;
@@ -44,13 +47,28 @@ record CostFit(SpeedCurve curve, double speedAtEnd) {
     MessageCosts trend = MessageCosts.of(view, group, trendRows, warmUp, byClock);
     Slowdown slowdown = Slowdown.fit(view, recovery, trendRows, trend);
 
-    MessageCosts warm = MessageCosts.of(view, group, steady, warmUp, byClock);
+    // A group that was still getting faster, as on a server that has just started, is taken at its
+    // latest speed.
+    MessageCosts.Line line = trend.line();
+    boolean stillWarming = line.slope() < -line.slopeError();
+    SeriesSlice latest =
+        stillWarming
+            ? steady.skip(
+                Math.max(0, Math.min(steady.size() - MIN_LEVEL_ROWS, 2 * steady.size() / 3)))
+            : steady;
+    MessageCosts warm =
+        MessageCosts.of(
+            view,
+            group,
+            latest.sum(Signal.DRAIN_RATE.key(group)) > 0 ? latest : steady,
+            warmUp,
+            byClock);
     double measuredCost =
         MessageCosts.of(view, group, steady, WarmUp.none(view), byClock).meanCost();
     double slowedShare = byClock ? 1 : Math.min(1, busyShare * headroom);
     double warmCost = measuredCost > 0 ? 1 + slowedShare * (warm.meanCost() / measuredCost - 1) : 1;
 
-    double scatter = measuredCost > 0 ? trend.line().scatter() : 0;
+    double scatter = measuredCost > 0 ? line.scatter() : 0;
     double workShare = byClock || busyShare == 0 ? 0 : time.share(Activity.WORK) / busyShare;
     SpeedCurve curve =
         new SpeedCurve(

@@ -54,9 +54,7 @@ public record DrainFit(
 
   /** Returns the share by which the rate of another run may differ. */
   public double spread() {
-    return rateBottleneck.isCap()
-        ? new Spread(curve.spread().scatter(), 0).share()
-        : curve.spread().share();
+    return rateBottleneck.isCap() ? Spread.OF_A_SETTING.share() : curve.spread().share();
   }
 
   /**

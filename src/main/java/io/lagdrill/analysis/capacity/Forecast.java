@@ -21,6 +21,8 @@ public record Forecast(
     Map<String, GroupForecast> groups,
     CapacityFigure time,
     Survival survival) {
+  private static final double NOTABLE_SLOWDOWN = 0.01;
+
   /** Something that keeps a group below its fitted rate in a forecast. */
   public enum Brake {
     GUARD,
@@ -76,7 +78,7 @@ public record Forecast(
     if (expected.stepped()) {
       brakes.add(Brake.STEPS);
     }
-    if (fit.curve().slowdown().growth() > 0) {
+    if (fit.curve().factor(0) > (1 + NOTABLE_SLOWDOWN) * fit.curve().factor(expected.drained())) {
       brakes.add(Brake.SLOWDOWN);
     }
     OptionalDouble smallestDrill =

@@ -18,10 +18,12 @@ import java.util.Optional;
 public record IndexGrowth(
     double rows, double bytes, double bytesPerRow, double bufferBytes, double cacheBytes) {
   /**
-   * In back-tests, a write took up to this much longer once none of its index pages was in the
-   * buffers.
+   * In back-tests, a write took this much longer once none of its index pages was in the buffers.
    */
-  private static final double MAX_MISS_COST = 0.4;
+  private static final double MISS_COST = 0.4;
+
+  /** The cost may be off by this much. An index on rising values misses nothing. */
+  private static final double MISS_COST_ERROR = 0.35;
 
   /**
    * Returns empty unless the group writes to the team's own tables, and their indexes were seen to
@@ -55,13 +57,21 @@ public record IndexGrowth(
   }
 
   /**
-   * Returns the factor by which a write may cost more at some rows, for missing the buffers more
-   * often than in the run.
+   * Returns the factor by which a write costs more at some rows, for missing the buffers more often
+   * than in the run.
    */
-  double maxCostFactor(double atRows) {
+  double costFactor(SpeedEstimate estimate, double atRows) {
     return 1
-        + MAX_MISS_COST
+        + (MISS_COST + estimate.slowness() * MISS_COST_ERROR)
             * Math.max(0, missShare(bytes + (atRows - rows) * bytesPerRow) - missShare(bytes));
+  }
+
+  /**
+   * Returns whether the indexes were already so large in the run that the buffers held under half
+   * of them.
+   */
+  public boolean missMostPages() {
+    return missShare(bytes) > 0.5;
   }
 
   private double missShare(double size) {

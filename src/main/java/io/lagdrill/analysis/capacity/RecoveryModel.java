@@ -33,6 +33,13 @@ public final class RecoveryModel {
   private final Map<String, Optional<SpeedCurve.OpenEnd>> openEnds = new HashMap<>();
   private final Map<Question, Map<String, SimulatedRecovery>> answers = new HashMap<>();
   private final Optional<BrokerCache> brokerCache;
+
+  /**
+   * The rates at which groups are held, because a cap that the simulation lacks, or reaches more
+   * exactly, held them in the run.
+   */
+  private final Map<String, Double> heldAt = new HashMap<>();
+
   private @Nullable RecoverySimulator simulator;
   private @Nullable Map<String, Calibration> calibrations;
 
@@ -47,6 +54,9 @@ public final class RecoveryModel {
         .filter(group -> !rejecting.contains(group))
         .forEach(group -> DrainFitter.of(view, group).ifPresent(fit -> fits.put(group, fit)));
     brokerCache = BrokerCache.of(view);
+    fits.values().stream()
+        .filter(fit -> fit.rateBottleneck() == Bottleneck.MAX_RATE)
+        .forEach(fit -> heldAt.put(fit.group(), fit.rate()));
   }
 
   public RunView view() {
@@ -220,6 +230,9 @@ public final class RecoveryModel {
       calibrations = new HashMap<>();
       Map<String, SimulatedRecovery> drill =
           simulate(drillScenario(), SpeedEstimate.EXPECTED, RecoverySimulator.HORIZON);
+      if (holdUnexplainedCaps(drill)) {
+        drill = simulate(drillScenario(), SpeedEstimate.EXPECTED, RecoverySimulator.HORIZON);
+      }
       for (String group : measuredGroups()) {
         calibrations.put(
             group,
@@ -227,6 +240,22 @@ public final class RecoveryModel {
       }
     }
     return calibrations;
+  }
+
+  /**
+   * Holds a group at its measured rate if the simulation does not reproduce the cap that it ran
+   * under, as with disk protection. Returns whether there was such a group.
+   */
+  private boolean holdUnexplainedCaps(Map<String, SimulatedRecovery> drill) {
+    List<DrainFit> unexplained =
+        fits.values().stream()
+            .filter(
+                fit ->
+                    fit.rateBottleneck() == Bottleneck.GUARD
+                        && !requireNonNull(drill.get(fit.group())).throttled())
+            .toList();
+    unexplained.forEach(fit -> heldAt.put(fit.group(), fit.rate()));
+    return !unexplained.isEmpty();
   }
 
   /** Simulates a scenario for at most a time, without the calibration. */
@@ -238,11 +267,12 @@ public final class RecoveryModel {
       backlogs.put(group, backlog(scenario, group));
       groups.put(group, consumers(group, scenario, estimate));
     }
-    return simulator().run(scenario, backlogs, groups, estimate, limit);
+    return simulator().run(scenario, backlogs, groups, heldAt, estimate, limit);
   }
 
   private SimulatedCluster.Consumers consumers(
       String group, ForecastScenario scenario, SpeedEstimate estimate) {
+    double misfit = calibrations().getOrDefault(group, Calibration.NONE).misfit();
     DrainFit fit = fits.get(group);
     if (fit == null) {
       return SimulatedCluster.Consumers.draining(Long.MAX_VALUE);
@@ -252,7 +282,6 @@ public final class RecoveryModel {
         count == null || count == view.consumers(group)
             ? fit.consumerShares()
             : fit.distribution().sharesAfterRebalance(count);
-    double misfit = calibrations().getOrDefault(group, Calibration.NONE).misfit();
     double diskCost =
         estimate == SpeedEstimate.SLOW
             ? fit.rates().uncapped()

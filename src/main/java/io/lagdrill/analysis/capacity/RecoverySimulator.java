@@ -17,6 +17,7 @@ import io.lagdrill.engine.Engine;
 import io.lagdrill.engine.EngineCommand;
 import io.lagdrill.engine.EngineState;
 import io.lagdrill.engine.GroupRecovery;
+import io.lagdrill.engine.GroupSettings;
 import io.lagdrill.engine.RecoveryState;
 import io.lagdrill.engine.protocol.TickSample;
 import io.lagdrill.engine.simulation.SimulatedCluster;
@@ -69,6 +70,7 @@ record RecoverySimulator(RunView view, RecoveryResult reference, List<SignalMode
       ForecastScenario scenario,
       Map<String, Double> backlogs,
       Map<String, SimulatedCluster.Consumers> groups,
+      Map<String, Double> caps,
       SpeedEstimate estimate,
       Duration limit) {
     Drill drill = drill(scenario, limit);
@@ -95,7 +97,7 @@ record RecoverySimulator(RunView view, RecoveryResult reference, List<SignalMode
             lags);
     simulation.tick(
         view.groups().stream()
-            .map(group -> new EngineCommand.Tune(group, view.settings(group).orElseThrow(), ""))
+            .map(group -> new EngineCommand.Tune(group, settings(group, caps, estimate), ""))
             .toArray(EngineCommand[]::new));
     RecoveryState recovery = simulation.recover();
     EngineState end = simulation.state();
@@ -117,6 +119,14 @@ record RecoverySimulator(RunView view, RecoveryResult reference, List<SignalMode
                   end.throttledSeconds() + own.rampingSeconds() > 0));
         });
     return results;
+  }
+
+  private GroupSettings settings(String group, Map<String, Double> caps, SpeedEstimate estimate) {
+    GroupSettings own = view.settings(group).orElseThrow();
+    double cap =
+        caps.getOrDefault(group, Double.POSITIVE_INFINITY)
+            * estimate.speedFactor(Spread.OF_A_SETTING.share());
+    return new GroupSettings(own.consumers(), Math.min(own.maxRate(), cap), own.sink());
   }
 
   /** Returns the time that a lag needs if it goes on falling as in the last tick. */

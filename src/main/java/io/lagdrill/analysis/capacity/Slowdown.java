@@ -10,10 +10,9 @@ import java.util.OptionalDouble;
 
 /**
  * How the cost of a message changes with the rows that its group has stored. Costs are relative to
- * that at {@code lastRows}. Up to there they follow the line that was fitted to the run. Beyond it,
- * at {@code x} times as many rows, the cost is {@code 1 + growth * (x^p - 1) / p}. That goes on in
- * a straight line for {@code p = 1}, and flattens to a logarithm, as an index does, for {@code p =
- * 0}.
+ * that at {@code lastRows}. At {@code x} times as many rows, the cost is {@code 1 + slope * (x^p -
+ * 1) / p}. That is a straight line for {@code p = 1}, and a logarithm, like the cost of an index,
+ * for {@code p = 0}.
  *
  * @param firstRows the rows that were stored when the recovery began
  * @param lastRows the rows at the end of the seconds that were fitted
@@ -21,10 +20,16 @@ import java.util.OptionalDouble;
  * @param growthError how far the growth may be off
  * @param pages how many times as many pages a message touched late in the drain as early, if that
  *     is known
+ * @param points how many points the fit had
  */
 public record Slowdown(
-    double firstRows, double lastRows, double growth, double growthError, OptionalDouble pages) {
-  static final Slowdown NONE = new Slowdown(0, 1, 0, 0, OptionalDouble.empty());
+    double firstRows,
+    double lastRows,
+    double growth,
+    double growthError,
+    OptionalDouble pages,
+    int points) {
+  static final Slowdown NONE = new Slowdown(0, 1, 0, 0, OptionalDouble.empty(), 0);
 
   /** Statements read more as the tables grow if the pages for each message rose by this factor. */
   private static final double MIN_PAGES_FACTOR = 1.5;
@@ -48,6 +53,18 @@ public record Slowdown(
    * other counts in them.
    */
   private static final double CLEAR_ERRORS = 2.5;
+
+  /**
+   * At the end of a drill, a logarithm rises by this share of the slope of a line through all of
+   * it.
+   */
+  private static final double LOGARITHM_END_SLOPE = 0.4;
+
+  /**
+   * In back-tests, the power of a linear trend was too low by up to this much over the square of
+   * the points.
+   */
+  private static final double UNSEEN_CURVATURE = 8;
 
   private static final double MAX_GROWTH = 0.98;
 
@@ -78,7 +95,8 @@ public record Slowdown(
         lastRows,
         likely,
         error,
-        spec.isExternal() ? OptionalDouble.empty() : pagesFactor(view, rows));
+        spec.isExternal() ? OptionalDouble.empty() : pagesFactor(view, rows),
+        costs.points().size());
   }
 
   /** Postgres reports its counters a second or so late, so the first seconds are left out. */
@@ -125,28 +143,42 @@ public record Slowdown(
    * Returns how many times as long a message took at the end of the fitted seconds as at the start.
    */
   public double observedFactor() {
-    return 1 / cost(SpeedEstimate.EXPECTED, firstRows);
+    return 1 / (1 + growth * (firstRows / lastRows - 1));
   }
 
-  double cost(SpeedEstimate estimate, double rows) {
+  /**
+   * Returns the cost at some rows.
+   *
+   * @param spent whether the run's trend came from indexes that have outgrown memory, and so is
+   *     over
+   */
+  double cost(SpeedEstimate estimate, double rows, boolean spent) {
     double times = rows / lastRows;
     if (times <= 1) {
-      return 1 + growth * (times - 1);
+      return isLinear()
+          ? 1 + growth * (times - 1)
+          : Math.max(
+              1 - growth,
+              1 + LOGARITHM_END_SLOPE * growth * Math.log(Math.max(times, Double.MIN_NORMAL)));
     }
     double power = power(estimate);
-    double slope = Math.max(0, growth + estimate.slowness() * growthError);
-    return 1 + slope * (power == 0 ? Math.log(times) : (Math.pow(times, power) - 1) / power);
+    double slope =
+        Math.max(0, (spent && !isLinear() ? 0 : growth) + estimate.slowness() * growthError);
+    double slopeAtEnd = isLinear() || power == 1 ? slope : slope * LOGARITHM_END_SLOPE;
+    return 1 + slopeAtEnd * (power == 0 ? Math.log(times) : (Math.pow(times, power) - 1) / power);
   }
 
   /**
    * Unless the pages show that the statements read no more than before, the cost may rise in a
-   * straight line.
+   * straight line. A scan also gets slower for each page as it outgrows the processor's caches,
+   * which a few points cannot show.
    */
   private double power(SpeedEstimate estimate) {
     return switch (estimate) {
       case EXPECTED -> isLinear() ? 1 : 0;
-      case FAST -> isLinear() ? 0.9 : 0;
-      case SLOW -> isLinear() ? 1.05 : pages.isEmpty() ? 1 : 0.25;
+      case FAST -> isLinear() ? 0.95 : 0;
+      case SLOW ->
+          isLinear() ? 1.05 + UNSEEN_CURVATURE / (points * points) : pages.isEmpty() ? 1 : 0.35;
     };
   }
 }

@@ -64,9 +64,11 @@ public record SpeedCurve(
 
   private double cost(SpeedEstimate estimate, double drained) {
     double rows = slowdown.firstRows() + drained;
-    double memory =
-        indexes != null && estimate == SpeedEstimate.SLOW ? indexes.maxCostFactor(rows) : 1;
-    return 1 + busyShare * (slowdown.cost(estimate, rows) * memory - 1);
+    double memory = indexes == null ? 1 : indexes.costFactor(estimate, rows);
+    return 1
+        + busyShare
+            * (slowdown.cost(estimate, rows, indexes != null && indexes.missMostPages()) * memory
+                - 1);
   }
 
   /** Returns where the range stops having an upper end, if it does. */

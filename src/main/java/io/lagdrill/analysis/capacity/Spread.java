@@ -9,6 +9,8 @@ package io.lagdrill.analysis.capacity;
  *     setting
  */
 public record Spread(double scatter, double serverShare) {
+  static final Spread OF_A_SETTING = new Spread(0, 0);
+
   /** In back-tests, a rate that a setting decides differed by up to this share between runs. */
   private static final double SETTING = 0.05;
 
@@ -16,7 +18,7 @@ public record Spread(double scatter, double serverShare) {
    * One that servers decide differed by this share more than the scatter showed, because
    * checkpoints, caches and other tenants change too slowly for one run to see.
    */
-  private static final double SERVER = 0.25;
+  private static final double SERVER = 0.3;
 
   private static final double STANDARD_ERRORS = 2;
 

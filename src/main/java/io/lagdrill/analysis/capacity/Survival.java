@@ -9,6 +9,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param survives the answer, or null if the range spans both or something could not be checked
  * @param limitedBy the limit that is broken, or that the slow end of the range breaks
+ * @param loss the limit at which data is lost, if that happens anywhere in the range
+ * @param lossIsCertain whether it happens in all of the range
  * @param messagesLost what retention is expected to delete unread, or NaN if retention is unknown
  * @param retention the topic that loses the most, if one does at any point of the range
  * @param disk the backlog that fills the brokers' disks
@@ -17,6 +19,8 @@ import org.jspecify.annotations.Nullable;
 public record Survival(
     @Nullable Boolean survives,
     @Nullable Limit limitedBy,
+    @Nullable Limit loss,
+    boolean lossIsCertain,
     double messagesLost,
     Assumption.@Nullable Retention retention,
     CapacityFigure disk,

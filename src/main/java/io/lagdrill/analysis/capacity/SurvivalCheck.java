@@ -29,7 +29,24 @@ final class SurvivalCheck {
   /** The messages a second, of all topics, that built the backlog. */
   private final double traffic;
 
-  private final Map<SpeedEstimate, Map<String, Double>> ages = new EnumMap<>(SpeedEstimate.class);
+  private final Map<SpeedEstimate, Map<String, Ages>> ages = new EnumMap<>(SpeedEstimate.class);
+
+  /**
+   * How old a group's unread messages get.
+   *
+   * @param peak the seconds of traffic in its highest lag
+   * @param last the time until it has read the backlog's last message
+   * @param drainShare its drain rate as a share of the traffic that built the backlog
+   */
+  private record Ages(double peak, double last, double drainShare) {
+    /**
+     * Returns the seconds of traffic that a retention deletes. While the drain is slower than the
+     * traffic was, only what it cannot read in time is lost.
+     */
+    double beyond(double retention) {
+      return Math.max(0, Math.max(peak - retention, (last - retention) * Math.min(1, drainShare)));
+    }
+  }
 
   SurvivalCheck(RecoveryModel model, ForecastScenario scenario, double budgetSeconds) {
     this.model = model;
@@ -75,6 +92,8 @@ final class SurvivalCheck {
     return new Survival(
         survives,
         broken(SpeedEstimate.EXPECTED).or(() -> atWorst).orElse(null),
+        loss(SpeedEstimate.EXPECTED).or(() -> loss(SpeedEstimate.SLOW)).orElse(null),
+        loss(SpeedEstimate.FAST).isPresent(),
         messagesLost,
         retention,
         disk,
@@ -89,8 +108,14 @@ final class SurvivalCheck {
             || model.seconds(List.of(group), scenario, SpeedEstimate.SLOW) > budgetSeconds);
   }
 
-  /** Data loss outranks lateness. Of the two ways to lose data, the one that comes first counts. */
+  /** Data loss outranks lateness. */
   private Optional<Limit> broken(SpeedEstimate estimate) {
+    boolean late = model.seconds(model.measuredGroups(), scenario, estimate) > budgetSeconds;
+    return loss(estimate).or(() -> late ? Optional.of(Limit.BUDGET) : Optional.empty());
+  }
+
+  /** Of the two ways to lose data, the one that comes first counts. */
+  private Optional<Limit> loss(SpeedEstimate estimate) {
     boolean fillsDisk =
         held(estimate) > (estimate == SpeedEstimate.SLOW ? disk.low() : disk.value());
     double firstLoss =
@@ -102,12 +127,7 @@ final class SurvivalCheck {
     if (fillsDisk && !(firstLoss < disk.value() / traffic)) {
       return Optional.of(Limit.DISK);
     }
-    if (Double.isFinite(firstLoss)) {
-      return Optional.of(Limit.RETENTION);
-    }
-    return model.seconds(model.measuredGroups(), scenario, estimate) > budgetSeconds
-        ? Optional.of(Limit.BUDGET)
-        : Optional.empty();
+    return Double.isFinite(firstLoss) ? Optional.of(Limit.RETENTION) : Optional.empty();
   }
 
   private List<String> topics() {
@@ -128,8 +148,7 @@ final class SurvivalCheck {
       return scenario.backlog() / ForecastScenario.largestShare(drill);
     }
     // The brokers keep the messages of a topic whose groups are not behind, too.
-    double age =
-        topics().stream().mapToDouble(topic -> oldestUnread(estimate, topic)).max().orElse(0);
+    double age = ages(estimate).values().stream().mapToDouble(Ages::peak).max().orElse(0);
     return topics().stream()
         .mapToDouble(topic -> trafficOf(topic) * Math.min(age, retentionSeconds(topic)))
         .sum();
@@ -140,46 +159,47 @@ final class SurvivalCheck {
   }
 
   private double lost(SpeedEstimate estimate, String topic) {
-    double excess = oldestUnread(estimate, topic) - retentionSeconds(topic);
-    return excess > 0 && Double.isFinite(traffic) ? Math.rint(excess * trafficOf(topic)) : 0;
+    double retention = retentionSeconds(topic);
+    double seconds =
+        ages(estimate).entrySet().stream()
+            .filter(group -> drill.topicsOf(group.getKey()).contains(topic))
+            .mapToDouble(group -> group.getValue().beyond(retention))
+            .max()
+            .orElse(0);
+    return seconds > 0 && Double.isFinite(traffic) ? Math.rint(seconds * trafficOf(topic)) : 0;
   }
 
-  private double oldestUnread(SpeedEstimate estimate, String topic) {
-    return ages.computeIfAbsent(estimate, this::agesByGroup).entrySet().stream()
-        .filter(group -> drill.topicsOf(group.getKey()).contains(topic))
-        .mapToDouble(Map.Entry::getValue)
-        .max()
-        .orElse(0);
+  private Map<String, Ages> ages(SpeedEstimate estimate) {
+    return ages.computeIfAbsent(estimate, this::simulateAges);
   }
 
   /**
-   * Returns the greatest age that a message reaches before each group reads it. That is the age of
-   * the first message when the drain begins, or of a later one if the group is slower than the
-   * traffic was. A group that never catches up is followed to the end of the budget.
+   * A group that never catches up is followed to the end of the budget. One that was not measured
+   * keeps the age of its backlog.
    */
-  private Map<String, Double> agesByGroup(SpeedEstimate estimate) {
-    Map<String, Double> byGroup = new HashMap<>();
+  private Map<String, Ages> simulateAges(SpeedEstimate estimate) {
+    Map<String, Ages> byGroup = new HashMap<>();
     Map<String, SimulatedRecovery> untilBudget = Map.of();
     for (String group : model.view().groups()) {
       double backlog = model.backlog(scenario, group);
       double built = traffic * drill.shareOf(group, drill.workload().shares());
-      double age = backlog / built;
+      Ages own = new Ages(backlog / built, 0, 1);
       if (model.fit(group).isPresent()) {
         SimulatedRecovery recovery = model.recovery(scenario, estimate, group);
-        if (Double.isFinite(recovery.seconds())) {
-          age =
-              Math.max(
-                  recovery.peakLag() / built,
-                  recovery.seconds() * backlog / Math.max(1, recovery.drained()));
-        } else {
+        if (Double.isInfinite(recovery.seconds())) {
           untilBudget =
               untilBudget.isEmpty()
                   ? model.simulate(scenario, estimate, Seconds.duration(budgetSeconds))
                   : untilBudget;
-          age = requireNonNull(untilBudget.get(group)).peakLag() / built;
+          own = new Ages(requireNonNull(untilBudget.get(group)).peakLag() / built, 0, 1);
+        } else if (recovery.seconds() > 0 && backlog > 0) {
+          double rate = recovery.drained() / recovery.seconds();
+          own = new Ages(recovery.peakLag() / built, backlog / rate, rate / built);
         }
       }
-      byGroup.put(group, Double.isFinite(age) ? age : 0);
+      if (built > 0) {
+        byGroup.put(group, own);
+      }
     }
     return byGroup;
   }

@@ -4,6 +4,7 @@ import io.lagdrill.analysis.run.RunView;
 import io.lagdrill.analysis.run.SeriesSlice;
 import io.lagdrill.core.signal.Signal;
 import io.lagdrill.journal.EnvironmentInfo;
+import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
 
 /**
@@ -35,15 +36,21 @@ record WarmUp(RunView view, double warmCpuPerMessage) {
         || view.drill().workers() > 0) {
       return none(view);
     }
-    double lowest =
+    DoubleStream costs =
         IntStream.rangeClosed(0, rows.size() - WINDOW_ROWS)
             .mapToObj(first -> rows.range(first, first + WINDOW_ROWS))
             .mapToDouble(
-                window -> window.sum(Signal.CLIENT_CPU.key()) / window.sum(Signal.DRAIN_RATE.key()))
-            .filter(Double::isFinite)
-            .min()
-            .orElse(Double.NaN);
-    return new WarmUp(view, lowest * (1 - INITIAL_EXCESS * remaining(rows.seconds())));
+                window ->
+                    window.mean(Signal.CLIENT_CPU.key()).orElse(Double.NaN)
+                        / window.mean(Signal.DRAIN_RATE.key()).orElse(0))
+            .filter(Double::isFinite);
+    // In a short drill only the cheapest seconds come close to a warm JVM. In a long one the median
+    // is warm.
+    double left = remaining(rows.seconds());
+    return new WarmUp(
+        view,
+        SeriesSlice.percentile(costs, (1 - left) * (1 - left) / 2).orElse(Double.NaN)
+            * (1 - INITIAL_EXCESS * left));
   }
 
   /** Returns the share of the warm-up that is left after draining for a time. */

@@ -90,6 +90,9 @@ record ConsumerRisks(RiskCollector collector, RunView view) {
   private void unexplainedStalls(String group) {
     if (view.recoveries(group).isEmpty()) {
       collector.lacks(RiskId.UNEXPLAINED_STALL, MissingEvidence.Kind.RECOVERY);
+    } else if (!view.timedWaits(group)) {
+      collector.lacks(
+          RiskId.UNEXPLAINED_STALL, MissingEvidence.Kind.SIGNAL, Signal.CLIENT_THROTTLED.key());
     }
     view.stalls(group).stream()
         .filter(stall -> collector.allRows.between(stall.from(), stall.to()).size() > 1)

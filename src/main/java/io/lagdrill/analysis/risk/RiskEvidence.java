@@ -3,7 +3,7 @@ package io.lagdrill.analysis.risk;
 import io.lagdrill.analysis.capacity.SpeedCurve;
 import io.lagdrill.analysis.run.UnexplainedStall;
 import io.lagdrill.drill.SinkMode;
-import io.lagdrill.engine.protocol.LockWait;
+import io.lagdrill.journal.LockWait;
 import io.lagdrill.plan.RigWeakness;
 import java.util.Optional;
 import java.util.OptionalDouble;

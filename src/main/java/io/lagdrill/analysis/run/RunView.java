@@ -14,11 +14,12 @@ import io.lagdrill.engine.PhaseState;
 import io.lagdrill.engine.RecoveryState;
 import io.lagdrill.engine.protocol.GroupTally;
 import io.lagdrill.engine.protocol.LoadTally;
-import io.lagdrill.engine.protocol.LockWait;
 import io.lagdrill.engine.protocol.Tally;
+import io.lagdrill.journal.LockWait;
 import io.lagdrill.journal.PartitionRow;
 import io.lagdrill.journal.RunProgress;
 import io.lagdrill.journal.StoredRun;
+import io.lagdrill.journal.TimeSeries;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
@@ -45,6 +46,7 @@ public final class RunView {
   private final List<RecoveryResult> recoveries = new ArrayList<>();
   private final Map<String, List<UnexplainedStall>> stalls = new HashMap<>();
   private @Nullable List<FaultCost> faults;
+  private @Nullable SeriesSlice allRows;
 
   public RunView(StoredRun stored) {
     this.stored = stored;
@@ -171,10 +173,14 @@ public final class RunView {
 
   /** Keeps the rows that show a group's own speed, which no fault and no stall affected. */
   public SeriesSlice undisturbed(String group, SeriesSlice rows) {
+    return withoutFaults(withoutUnexplainedStalls(group, rows.withoutStalls()));
+  }
+
+  SeriesSlice withoutUnexplainedStalls(String group, SeriesSlice rows) {
     for (UnexplainedStall stall : stalls(group)) {
       rows = rows.outside(stall.from(), stall.to());
     }
-    return withoutFaults(rows.withoutStalls());
+    return rows;
   }
 
   /** Returns the lock that a group was most often seen waiting for. */
@@ -198,7 +204,18 @@ public final class RunView {
 
   /** Returns the seconds of one recovery in which its group was behind. */
   public SeriesSlice rows(RecoveryResult recovery) {
-    return rows().where(row -> recovery.covers(stored.series().elapsed(row)));
+    double start = recovery.phaseState().start();
+    return rows().between(start, start + recovery.seconds());
+  }
+
+  /**
+   * Returns whether the run timed a group's retries and its quota holds, which format 1 does not.
+   */
+  public boolean timedWaits(String group) {
+    return stored
+        .series()
+        .columns()
+        .contains(TimeSeries.count(GroupTally.Counter.THROTTLED_NANOS, group));
   }
 
   public OptionalDouble peakLag(String group) {
@@ -323,7 +340,10 @@ public final class RunView {
   }
 
   public SeriesSlice rows() {
-    return SeriesSlice.of(stored.series());
+    if (allRows == null) {
+      allRows = SeriesSlice.of(stored.series());
+    }
+    return allRows;
   }
 
   /** Returns every second outside warm-up. */

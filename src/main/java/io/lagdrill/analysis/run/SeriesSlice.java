@@ -39,7 +39,23 @@ public final class SeriesSlice {
    * Keeps the rows that end in (from, to]. The margin allows for times stored to the millisecond.
    */
   public SeriesSlice between(double from, double to) {
-    return where(row -> series.elapsed(row) > from + 0.001 && series.elapsed(row) <= to + 0.001);
+    int first = countUntil(from);
+    return range(first, Math.max(first, countUntil(to)));
+  }
+
+  /** Returns how many rows end by a time. The rows are in order of time. */
+  private int countUntil(double elapsed) {
+    int low = 0;
+    int high = rows.length;
+    while (low < high) {
+      int middle = (low + high) >>> 1;
+      if (series.elapsed(rows[middle]) <= elapsed + 0.001) {
+        low = middle + 1;
+      } else {
+        high = middle;
+      }
+    }
+    return low;
   }
 
   /** Drops the rows that end in (from, to]. */

@@ -8,7 +8,7 @@ import java.util.OptionalDouble;
 
 /**
  * Computes the rate that every page shows for a recovery. It is the engine's measurement at full
- * speed, without the seconds that an injected fault or an unexplained stall affected.
+ * speed, without the seconds of any unexplained stall.
  */
 public final class SustainedRate {
   private SustainedRate() {}
@@ -40,13 +40,11 @@ public final class SustainedRate {
     for (RecoveryResult one : groups) {
       all = all.between(one.fullSpeedFrom(), one.fullSpeedUntil());
     }
-    SeriesSlice undisturbed = all;
+    SeriesSlice draining = all;
     for (RecoveryResult one : groups) {
-      undisturbed = view.undisturbed(one.group(), undisturbed);
+      draining = view.withoutUnexplainedStalls(one.group(), draining);
     }
-    OptionalDouble rate = undisturbed.rate(column);
-    return measured.isEmpty() || rate.isEmpty() || undisturbed.size() == all.size()
-        ? measured
-        : rate;
+    OptionalDouble rate = draining.rate(column);
+    return measured.isEmpty() || rate.isEmpty() || draining.size() == all.size() ? measured : rate;
   }
 }

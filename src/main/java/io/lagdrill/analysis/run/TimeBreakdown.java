@@ -12,13 +12,15 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 
 /**
  * Where the time of a group's consumers went in some seconds. lagdrill times the work, the writes
  * and its own waits. Samples of Postgres's wait events divide the writes, so those parts are
  * estimates.
  *
- * @param shares each activity's share of the consumers' time; they add up to 1
+ * @param shares each activity's share of the consumers' time; they add up to 1. An activity that
+ *     the run did not measure is left out.
  */
 public record TimeBreakdown(Map<Activity, Double> shares) {
   /** What a consumer spends its time on. */
@@ -93,12 +95,18 @@ public record TimeBreakdown(Map<Activity, Double> shares) {
     seconds.put(Activity.IDLE, idle);
     seconds.put(Activity.THROTTLED, throttled);
     seconds.put(Activity.FETCHING, Math.max(0, total - counted - idle - throttled));
+    if (rows.max(SessionState.CPU.key(group)).isEmpty()) {
+      seconds.keySet().removeAll(SAMPLED.keySet());
+    }
+    if (!view.timedWaits(group)) {
+      seconds.keySet().removeAll(Set.of(Activity.RETRYING, Activity.THROTTLED));
+    }
     seconds.replaceAll((activity, each) -> total == 0 ? 0 : each / total);
     return new TimeBreakdown(seconds);
   }
 
   /** A consumer is idle once its lag is no more than the traffic of a second. */
-  private static int idleConsumers(RunView view, String group, int row, int consumers) {
+  static int idleConsumers(RunView view, String group, int row, int consumers) {
     Map.Entry<Double, List<PartitionRow>> sample =
         view.partitions(group).floorEntry(view.stored().series().elapsed(row) + 0.01);
     if (sample == null

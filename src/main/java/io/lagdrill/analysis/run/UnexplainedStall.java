@@ -26,12 +26,16 @@ public record UnexplainedStall(double from, double to, double seconds, boolean i
   private static final List<Counter> INCIDENTS =
       List.of(Counter.FAILED_WRITES, Counter.BACKOFF_NANOS, Counter.ASSIGNMENTS);
 
-  /** Finds a group's stalls. An external group has none, because lagdrill cannot see into it. */
+  /**
+   * Finds a group's stalls. A group whose waits were not timed has none, because anything may
+   * explain them.
+   */
   static List<UnexplainedStall> find(RunView view, String group) {
-    if (view.drill().group(group).isExternal()) {
+    if (view.drill().group(group).isExternal() || !view.timedWaits(group)) {
       return List.of();
     }
     List<UnexplainedStall> stalls = new ArrayList<>();
+    boolean sessionsSampled = view.rows().max(SessionState.CPU.key(group)).isPresent();
     for (RecoveryResult recovery : view.recoveries(group)) {
       SeriesSlice still =
           view.withoutFaults(view.rows(recovery).withoutStalls())
@@ -47,7 +51,9 @@ public record UnexplainedStall(double from, double to, double seconds, boolean i
           recovery.mayHaveBeenPaused() ? List.<SeriesSlice>of() : still.consecutiveRuns()) {
         // A wait is counted when it ends, which is in the row after the stall.
         SeriesSlice around = view.rows().between(run.start() - 1.5, run.end() + 1.5);
-        if (run.size() >= MIN_ROWS && !isExplained(view, group, run, around)) {
+        if (run.size() >= MIN_ROWS
+            && (sessionsSampled || !inWrites(group, run))
+            && !isExplained(view, group, run, around)) {
           stalls.add(
               new UnexplainedStall(
                   around.start(), around.end(), run.seconds(), inWrites(group, run)));
@@ -60,17 +66,21 @@ public record UnexplainedStall(double from, double to, double seconds, boolean i
   private static boolean isExplained(
       RunView view, String group, SeriesSlice run, SeriesSlice around) {
     SeriesSlice after = around.between(run.start(), Double.MAX_VALUE);
-    // Consumers also work and wait in that last row once the stall is over, which explains nothing.
+    // The consumers that have a backlog also work and wait in that last row, which explains
+    // nothing.
+    int consumers = view.consumers(group);
+    int busy =
+        consumers
+            - TimeBreakdown.idleConsumers(
+                view, group, run.indices().max().orElseThrow(), consumers);
     double waited =
         WAITS.stream().mapToDouble(wait -> after.count(wait, group) / 1e9).sum()
-            - (after.seconds() - run.seconds()) * view.consumers(group);
+            - (after.seconds() - run.seconds()) * busy;
     double activeSessions =
         Arrays.stream(SessionState.values()).mapToDouble(state -> run.sum(state.key(group))).sum();
-    boolean sessionsSampled = view.rows().max(SessionState.CPU.key(group)).isPresent();
     return Math.max(waited, activeSessions) >= MIN_SHARE * run.seconds()
         || INCIDENTS.stream().anyMatch(incident -> around.count(incident, group) > 0)
-        || run.max(Signal.BROKER_OFFLINE.key()).orElse(0) > 0
-        || (!sessionsSampled && inWrites(group, run));
+        || run.max(Signal.BROKER_OFFLINE.key()).orElse(0) > 0;
   }
 
   /** A write that is still open shows its age as the sink's latency. */

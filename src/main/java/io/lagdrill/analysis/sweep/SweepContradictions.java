@@ -1,5 +1,6 @@
 package io.lagdrill.analysis.sweep;
 
+import io.lagdrill.analysis.verdict.Verdict;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
@@ -33,6 +34,16 @@ public final class SweepContradictions {
   /** Returns the contradicting points that need another run. */
   public static List<SweepPoint> unconfirmed(List<SweepPoint> points) {
     return among(points).stream().filter(point -> point.trials.size() < RUNS_TO_CONFIRM).toList();
+  }
+
+  /** Returns the contradicting points whose own runs disagree, which shows that chance decides. */
+  public static List<SweepPoint> unsettled(List<SweepPoint> points) {
+    return among(points).stream()
+        .filter(
+            point ->
+                !point.passed()
+                    && point.trials.stream().anyMatch(trial -> trial.verdict() == Verdict.PASS))
+        .toList();
   }
 
   /**

@@ -22,7 +22,9 @@ public final class SweepResults {
     this.sweep = sweep;
     this.stop = stop;
     recommendation =
-        stop == null && isComplete() ? SweepRecommendation.among(sweep.points()) : Optional.empty();
+        stop == null && isComplete() && unsettled().isEmpty()
+            ? SweepRecommendation.among(sweep.points())
+            : Optional.empty();
     partitionSizings =
         recommendation
             .map(chosen -> PartitionSizing.of(sweep.points(), chosen, sweep.target()))
@@ -51,6 +53,14 @@ public final class SweepResults {
         && SweepContradictions.unconfirmed(sweep.points()).isEmpty();
   }
 
+  /**
+   * Returns the points whose verdicts contradict their neighbours' and differ between their own
+   * runs.
+   */
+  public List<SweepPoint> unsettled() {
+    return SweepContradictions.unsettled(sweep.points());
+  }
+
   public boolean recommends(SweepPoint point) {
     return recommendation.filter(chosen -> chosen.recommended().equals(point)).isPresent();
   }
@@ -63,9 +73,10 @@ public final class SweepResults {
       return Verdict.INTERRUPTED;
     }
     boolean failed =
-        sweep.points().stream()
-            .flatMap(point -> point.trials.stream())
-            .anyMatch(trial -> trial.verdict() == Verdict.FAIL);
+        unsettled().isEmpty()
+            && sweep.points().stream()
+                .flatMap(point -> point.trials.stream())
+                .anyMatch(trial -> trial.verdict() == Verdict.FAIL);
     return recommendation.isPresent() ? Verdict.PASS : failed ? Verdict.FAIL : Verdict.INCONCLUSIVE;
   }
 }

@@ -137,6 +137,20 @@ public final class BacklogDrainSplitter {
         YamlReader.drill(whole.recorded(), "drill.yaml", new ValidationErrors());
     VariableSubstitution.substitute(root, Map.of());
     YamlNode.Mapping trimmed = DrillSerializer.tree(part, new SecretCollector(Map.of()));
+    for (int i = 0; i < part.phases().size(); i++) {
+      String name = part.phases().get(i).name();
+      YamlNode cold =
+          recoveryIn(
+                  root.list("phases").stream()
+                      .filter(phase -> SetOptions.phaseName(phase).equals(name))
+                      .findFirst()
+                      .orElseThrow())
+              .values()
+              .get("cold");
+      recoveryIn(trimmed.list("phases").get(i))
+          .values()
+          .computeIfPresent("cold", (key, withSecrets) -> cold);
+    }
     for (String key : List.of("phases", "guards", "expect")) {
       root.values().compute(key, (unusedKey, unusedValue) -> trimmed.values().get(key));
     }
@@ -144,5 +158,9 @@ public final class BacklogDrainSplitter {
       root.remove("faults");
     }
     return new LoadedDrill(part, YamlWriter.write(root), whole.origin(), whole.secrets());
+  }
+
+  private static YamlNode.Mapping recoveryIn(YamlNode phase) {
+    return ((YamlNode.Mapping) phase).section(Phase.Kind.RECOVERY.key());
   }
 }

@@ -1,5 +1,7 @@
 package io.lagdrill.drill.file;
 
+import io.lagdrill.drill.ColdStart;
+import io.lagdrill.drill.Phase;
 import io.lagdrill.drill.Secret;
 import io.lagdrill.drill.Setting.Content;
 import io.lagdrill.drill.Template;
@@ -54,6 +56,9 @@ final class DrillExporter {
           .values()
           .replaceAll(
               (name, value) -> {
+                if (type == Phase.class) {
+                  return visit(SettingKey.phases().getOrDefault(name, Object.class), value, path);
+                }
                 SettingKey key = SettingKey.of(type).get(name);
                 return visit(
                     SettingKey.childType(type, name),
@@ -62,9 +67,10 @@ final class DrillExporter {
               });
     } else if (node instanceof Sequence list) {
       for (int i = 0; i < list.items().size(); i++) {
-        // A list of brokers is one setting, whose entries --set cannot reach.
-        SettingPath item = type == String.class ? path : path.entry(i);
-        list.items().set(i, visit(SettingKey.childType(type, ""), list.items().get(i), item));
+        // A list of brokers, or a cold command, is one setting, whose entries --set cannot reach.
+        boolean whole = type == String.class || type == ColdStart.class;
+        Type element = type == ColdStart.class ? type : SettingKey.childType(type, "");
+        list.items().set(i, visit(element, list.items().get(i), whole ? path : path.entry(i)));
       }
     } else if (node instanceof Scalar scalar && !scalar.absent()) {
       return visitScalar(SettingKey.raw(type), scalar, path);
@@ -144,7 +150,8 @@ final class DrillExporter {
       case DATABASE_URL -> Optional.of("postgresql://elsewhere.invalid/x");
       case SERVER_URL, REQUEST_URL -> Optional.of(webUrl);
       case PROPERTIES_FILE -> Optional.of("");
-      case CONNECTION_SETTINGS, COMMAND, FREE_TEXT -> Optional.of(text);
+      case COMMAND -> Optional.of(type == ColdStart.class ? "false" : text);
+      case CONNECTION_SETTINGS, FREE_TEXT -> Optional.of(text);
       case CLIENT_SETTINGS, TOPIC_SETTINGS -> Optional.empty();
       // A URL is valid as a webhook, and as any password or token too.
       case INHERITED -> type == Secret.class ? Optional.of(webUrl) : Optional.empty();

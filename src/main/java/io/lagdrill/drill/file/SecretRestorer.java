@@ -42,12 +42,25 @@ final class SecretRestorer {
       fields.values().replaceAll((key, value) -> restore(value, append(path, key)));
     } else if (tree instanceof Sequence list) {
       for (int i = 0; i < list.items().size(); i++) {
-        list.items().set(i, restore(list.items().get(i), append(path, Integer.toString(i))));
+        YamlNode item = list.items().get(i);
+        int inSource = path.equals(List.of("phases")) ? indexInSource(item, i) : i;
+        list.items().set(i, restore(item, append(path, Integer.toString(inSource))));
       }
     } else if (tree instanceof Scalar text && text.orEmpty().contains(SecretRedactor.HIDDEN)) {
       return secret(text, path);
     }
     return tree;
+  }
+
+  /**
+   * A run that drained a kept backlog has fewer phases than its file, so a phase is found by its
+   * name.
+   */
+  private int indexInSource(YamlNode phase, int recordedIndex) {
+    List<YamlNode> phases = source() instanceof Mapping root ? root.list("phases") : List.of();
+    int index =
+        phases.stream().map(SetOptions::phaseName).toList().indexOf(SetOptions.phaseName(phase));
+    return index < 0 ? recordedIndex : index;
   }
 
   private YamlNode secret(Scalar hidden, List<String> path) {

@@ -145,10 +145,8 @@ final class SetOptions {
     List<String> kinds = new ArrayList<>();
     if (element == Phase.class) {
       for (YamlNode item : items) {
-        String kind = kindOf(item);
-        String name = item instanceof Mapping fields ? fields.section(kind).text("name") : "";
-        kinds.add(kind);
-        names.add(name.isEmpty() ? kind : name);
+        kinds.add(kindOf(item));
+        names.add(phaseName(item));
       }
     }
     String named = longestName(path, names);
@@ -182,6 +180,13 @@ final class SetOptions {
                   .formatted(UnitParser.quote(head), items.size())
               : SpellingSuggester.unknown("phase", head, names));
     }
+  }
+
+  /** Returns the name of a phase, which is its kind unless it has one of its own. */
+  static String phaseName(YamlNode phase) {
+    String kind = kindOf(phase);
+    String name = phase instanceof Mapping fields ? fields.section(kind).text("name") : "";
+    return name.isEmpty() ? kind : name;
   }
 
   private static String kindOf(@Nullable YamlNode phase) {

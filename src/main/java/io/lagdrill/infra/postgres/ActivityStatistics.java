@@ -19,7 +19,6 @@ public final class ActivityStatistics implements AutoCloseable {
     DEADLOCKS,
     CHECKPOINTS,
     VACUUMS,
-    LOCK_WAITS,
     CONNECTIONS,
     SLOW_QUERIES,
     REPLICA_LAG_SECONDS
@@ -75,13 +74,7 @@ public final class ActivityStatistics implements AutoCloseable {
               ? "select num_timed + num_requested from pg_stat_checkpointer"
               : "select checkpoints_timed + checkpoints_req from pg_stat_bgwriter";
       case VACUUMS -> "select count(*) from pg_stat_progress_vacuum";
-      // pg_locks costs the server more, but it shows other users' sessions to everyone.
-      case LOCK_WAITS ->
-          seesAllSessions
-              ? "select count(*) from pg_stat_activity where wait_event_type = 'Lock' and"
-                  + " wait_event <> 'extend'"
-              : "select count(distinct pid) from pg_locks where not granted and locktype <>"
-                  + " 'extend'";
+
       // Other users' backend types are hidden, but only clients have a database and a user.
       case CONNECTIONS ->
           """

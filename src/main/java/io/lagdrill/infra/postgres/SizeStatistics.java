@@ -1,13 +1,22 @@
 package io.lagdrill.infra.postgres;
 
+import static java.util.Objects.requireNonNull;
+
+import io.lagdrill.core.signal.Gauge;
+import io.lagdrill.core.signal.Signal;
 import java.sql.SQLException;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalDouble;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Reads the size and the use of one schema's tables, and the size of the whole database. */
+/**
+ * Reads the statistics that cost too much to read more than once a second: sizes, pages touched and
+ * locks.
+ */
 public final class SizeStatistics implements AutoCloseable {
   /** A table with an exclusive lock gives null, because asking for its size would block. */
   private static final String TABLE_SIZES =
@@ -18,6 +27,10 @@ public final class SizeStatistics implements AutoCloseable {
       from pg_class where relkind in ('r', 'm') and relnamespace = to_regnamespace('%s')
       """;
 
+  /** Unlike pg_stat_activity, pg_locks shows other users' sessions to everyone. */
+  private static final String LOCK_WAITS =
+      "select count(distinct pid) from pg_locks where not granted and locktype <> 'extend'";
+
   private static final String PAGES =
       """
       select coalesce(sum(pg_stat_get_blocks_fetched(oid) + pg_stat_get_blocks_fetched(reltoastrelid)), 0)
@@ -25,9 +38,9 @@ public final class SizeStatistics implements AutoCloseable {
       """;
 
   private final ReadOnlyQueries queries;
-  private final String pagesQuery;
+  private final Map<String, String> optionalQueries = new LinkedHashMap<>();
   private final String tableSizesQuery;
-  private final boolean canReadDatabaseSize;
+
   private Map<Long, Size> sizeByTable = Map.of();
 
   /** The size of tables with their indexes, and of those indexes alone. */
@@ -42,10 +55,18 @@ public final class SizeStatistics implements AutoCloseable {
   public SizeStatistics(ReadOnlyQueries queries, String schema) throws SQLException {
     this.queries = queries;
     tableSizesQuery = TABLE_SIZES.formatted(schema);
-    pagesQuery = PAGES.formatted(schema);
-    canReadDatabaseSize =
-        queries.returnsNumber(
-            "select 1 where has_function_privilege('pg_database_size(name)', 'execute')");
+    if (queries.returnsNumber(
+        "select 1 where has_function_privilege('pg_database_size(name)', 'execute')")) {
+      optionalQueries.put(Signal.DB_SIZE.key(), "select pg_database_size(current_database())");
+    }
+    addIfAllowed(Gauge.POSTGRES_PAGES.key(), PAGES.formatted(schema));
+    addIfAllowed(Signal.DB_LOCK_WAITS.key(), LOCK_WAITS);
+  }
+
+  private void addIfAllowed(String key, String query) throws SQLException {
+    if (queries.returnsNumber(query)) {
+      optionalQueries.put(key, query);
+    }
   }
 
   /** Returns the size of all the tables. A locked table cannot grow, so it keeps its last size. */
@@ -74,20 +95,14 @@ public final class SizeStatistics implements AutoCloseable {
         : Optional.of(new Size((double) bytes[0], (double) bytes[1]));
   }
 
-  /** Returns how many pages of the tables and indexes have been touched, in memory or on disk. */
-  public double pagesTouched() throws SQLException {
-    return queries.number(pagesQuery).orElseThrow();
+  /** Returns the signals and gauges, besides the schema's size, that this user may read. */
+  public Set<String> optionalKeys() {
+    return optionalQueries.keySet();
   }
 
-  public boolean canReadDatabaseSize() {
-    return canReadDatabaseSize;
-  }
-
-  /** Returns the size of the database, if this user may read it. */
-  public OptionalDouble databaseBytes() throws SQLException {
-    return canReadDatabaseSize
-        ? queries.number("select pg_database_size(current_database())")
-        : OptionalDouble.empty();
+  /** Reads one of the {@link #optionalKeys}. */
+  public OptionalDouble read(String key) throws SQLException {
+    return queries.number(requireNonNull(optionalQueries.get(key), key));
   }
 
   /** Closes the connection. A later read opens a new one. */

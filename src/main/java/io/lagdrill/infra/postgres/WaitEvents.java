@@ -2,7 +2,7 @@ package io.lagdrill.infra.postgres;
 
 import io.lagdrill.core.signal.SessionState;
 import io.lagdrill.drill.RunNames;
-import io.lagdrill.engine.protocol.LockWait;
+import io.lagdrill.journal.LockWait;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.HashMap;
@@ -40,14 +40,16 @@ public final class WaitEvents {
    */
   private static final String ONE_LOCK =
       """
+      with waiter as materialized (
+        select *, (pg_blocking_pids(pid))[1] as holder
+        from (select * from pg_stat_activity where %s and %s order by random() limit 1) one)
       select application_name, wait_event,
         (select coalesce(min(relname::text) filter (where locktype = 'tuple' or not granted),
            string_agg(relname, ' or ' order by relname) filter (where mode = 'RowExclusiveLock'))
          from pg_locks l join pg_class c on c.oid = l.relation and relkind = 'r'
          where l.pid = waiter.pid),
-        (select application_name from pg_stat_activity
-         where pid = (pg_blocking_pids(waiter.pid))[1])
-      from (select * from pg_stat_activity where %s and %s order by random() limit 1) waiter
+        (select application_name from pg_stat_activity where pid = waiter.holder)
+      from waiter
       """;
 
   private final ReadOnlyQueries queries;
@@ -63,6 +65,13 @@ public final class WaitEvents {
         .forEach(group -> groupsByApplication.put(names.sinkApplicationName(group), group));
     ownPrefix = "lagdrill-" + names.drain() + "-";
     isOwnSession = "application_name like '" + ownPrefix + "%'";
+  }
+
+  /** Returns whether the server shows this user what its sessions are doing. */
+  public boolean isAvailable() throws SQLException {
+    return queries.returnsNumber(
+        "select count(*) from (%s) states having current_setting('track_activities')::bool"
+            .formatted(STATES.formatted(WAITS_FOR_LOCK, isOwnSession)));
   }
 
   /**

@@ -166,7 +166,8 @@ final class SandboxBrokers {
       }
     }
     for (int from = 0; from < partitions.size(); from += PARTITIONS_PER_COMMAND) {
-      List<String> command = new ArrayList<>(List.of("/bin/sh", "-c", DROP_SEGMENTS, "sh"));
+      List<String> command =
+          new ArrayList<>(List.of("timeout", "10m", "/bin/sh", "-c", DROP_SEGMENTS, "sh"));
       command.addAll(
           partitions.subList(from, Math.min(partitions.size(), from + PARTITIONS_PER_COMMAND)));
       if (SystemPrograms.outputOf(command).isEmpty()) {

@@ -6,7 +6,7 @@ import io.lagdrill.analysis.capacity.IndexGrowth;
 import io.lagdrill.analysis.capacity.SpeedCurve;
 import io.lagdrill.analysis.run.RunView;
 import io.lagdrill.drill.SinkMode;
-import io.lagdrill.engine.protocol.LockWait;
+import io.lagdrill.journal.LockWait;
 import java.util.Optional;
 
 /**
@@ -44,8 +44,8 @@ public final class AdviceText {
       case QUOTA -> forQuota("consumer_byte_rate");
       case GUARD ->
           fit.guards().isEmpty()
-              ? "Disk protection slows the drain as the database nears postgres.disk_budget, so"
-                  + " raise that budget if there is room."
+              ? "The timeline says which. Raise that guard's threshold, or postgres.disk_budget, if"
+                  + " the servers can bear more."
               : "Raise that guard's threshold if the servers can bear more. If they cannot, this is"
                   + " the rate to plan with, and more consumers or brokers will not help.";
       case MAX_RATE ->

@@ -17,10 +17,12 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.DoubleFunction;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
 
 /** Explains what capacity figures and forecasts assume, and why a figure is not measured. */
 public final class AssumptionText {
+  private static final double NOTABLE_SLOWDOWN = 1.05;
   private static final String NOT_DRAINED = "did not drain for 3s at full speed and free of faults";
 
   private static final Function<Assumption, String> WORDING =
@@ -64,6 +66,9 @@ public final class AssumptionText {
     return switch (assumption) {
       case NONE -> "";
       case SUSTAINED -> "the sustained rate of the recovery; the range is for another run like it";
+      case WITHOUT_FAULTS ->
+          "the rate in the seconds that no fault affected; the range holds the sustained rate with"
+              + " them";
       case GROUPS_SUMMED -> "all groups summed, until the first of them stepped down or caught up";
       case PRODUCERS_STOPPED -> "no traffic, no taper";
       case NORMAL_TRAFFIC -> "normal traffic throughout, no taper";
@@ -153,13 +158,14 @@ public final class AssumptionText {
             .ifPresent(
                 end ->
                     lines.add(
-                        "The drill was too short to bound the time of %s beyond a backlog of about %s."
+                        "The drill was too short to bound the time of %s once it has drained about %s messages."
                             .formatted(group, HumanFormat.count(end.from()))));
       }
     }
     lines.add(
         "Steps, max_rate and throttle_drain guards apply as in the drill. No fault happens, and no"
             + " guard sheds load or aborts.");
+    ofDisturbances(model.view()).ifPresent(lines::add);
     model
         .brokerCache()
         .filter(cache -> Double.isFinite(cache.slowerFrom()))
@@ -168,17 +174,38 @@ public final class AssumptionText {
     return lines;
   }
 
-  private static Optional<String> growth(DrainFit fit) {
-    Slowdown slowdown = fit.curve().slowdown();
-    return slowdown.growth() == 0
+  /** Says what the run had and the model leaves out, if there is anything. */
+  static Optional<String> ofDisturbances(RunView view) {
+    boolean stalled =
+        view.rows().stalledSeconds() > 0
+            || view.groups().stream().anyMatch(group -> !view.stalls(group).isEmpty());
+    List<String> leftOut =
+        Stream.of(view.faults().isEmpty() ? "" : "faults", stalled ? "stalls" : "")
+            .filter(kind -> !kind.isEmpty())
+            .toList();
+    return leftOut.isEmpty()
         ? Optional.empty()
         : Optional.of(
-            "%s. That cost goes on rising %s."
+            "These figures are for a recovery without the drill's "
+                + String.join(" and ", leftOut)
+                + ".");
+  }
+
+  private static Optional<String> growth(DrainFit fit) {
+    Slowdown slowdown = fit.curve().slowdown();
+    IndexGrowth indexes = fit.curve().indexes();
+    String trend =
+        slowdown.isLinear()
+            ? "goes on rising in proportion to the rows"
+            : indexes != null && indexes.missMostPages()
+                ? "levels off, because the indexes have already outgrown shared_buffers"
+                : "goes on rising ever more slowly, as that of an index does";
+    return slowdown.observedFactor() < NOTABLE_SLOWDOWN
+        ? Optional.empty()
+        : Optional.of(
+            "%s. That cost %s."
                 .formatted(
-                    StringUtils.capitalize(LimitText.slowdown(fit.group(), slowdown)),
-                    slowdown.isLinear()
-                        ? "in proportion to the rows"
-                        : "ever more slowly, as that of an index does"));
+                    StringUtils.capitalize(LimitText.slowdown(fit.group(), slowdown)), trend));
   }
 
   private static Optional<String> indexes(DrainFit fit) {
@@ -188,13 +215,15 @@ public final class AssumptionText {
     }
     DoubleFunction<String> at =
         bytes ->
-            "(%s) at a backlog of about %s"
+            "(%s) after about %s messages"
                 .formatted(
                     HumanFormat.bytes(bytes),
                     HumanFormat.count(indexes.rowsAt(bytes) - fit.curve().slowdown().firstRows()));
     String buffers =
         indexes.bytes() < indexes.bufferBytes()
-            ? "shared_buffers " + at.apply(indexes.bufferBytes()) + ", which widens the range, and "
+            ? "shared_buffers "
+                + at.apply(indexes.bufferBytes())
+                + ", which slows its writes and widens the range, and "
             : "";
     return Optional.of(
         "The indexes that %s writes outgrow %seffective_cache_size %s, from where the range has no upper end."

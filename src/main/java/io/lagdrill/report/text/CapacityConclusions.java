@@ -85,9 +85,7 @@ public final class CapacityConclusions {
               .formatted(
                   traffic, largestBacklog(live, "the budget"), outage(overall.longestOutage())));
     }
-    if (!view.faults().isEmpty()) {
-      sentences.add("These figures are for a recovery without the drill's faults.");
-    }
+    AssumptionText.ofDisturbances(view).ifPresent(sentences::add);
     if (view.drill().forecast().budget() == null) {
       sentences.add(
           "The largest backlogs, the longest outage and the needs rest on the drill's own budget of %s. %s"
@@ -105,7 +103,7 @@ public final class CapacityConclusions {
     String figure = "a backlog of about " + CapacityText.value(backlog);
     String range = " (" + CapacityText.rangeAndBasis(backlog) + ")";
     if (backlog.assumption() == Assumption.Fixed.LIMITED_BY_DISK) {
-      return "the brokers' disks are full at " + figure + range;
+      return "the disks of the drill's brokers are full at " + figure + range;
     }
     return backlog.assumption() == Assumption.Fixed.LIMITED_BY_RETENTION
         ? "retention deletes unread messages beyond " + figure + range

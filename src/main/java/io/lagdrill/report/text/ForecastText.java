@@ -39,14 +39,15 @@ public record ForecastText(Forecast forecast) {
                   survives == null ? "may not survive" : survives ? "survives" : "does not survive",
                   HumanFormat.duration(outage),
                   HumanFormat.rate(forecast.outageTraffic()),
-                  loss.map(text -> ": " + text).orElse("")));
+                  loss.map(
+                          text ->
+                              (survival.lossIsCertain() ? ": " : ", and it may lose data: ") + text)
+                      .orElse("")));
     } else {
       loss.ifPresent(
           text ->
               sentences.add(
-                  "Data %s lost: %s."
-                      .formatted(
-                          Boolean.FALSE.equals(survival.survives()) ? "is" : "may be", text)));
+                  "Data %s lost: %s.".formatted(survival.lossIsCertain() ? "is" : "may be", text)));
     }
     sentences.add(
         loss.isPresent()
@@ -55,7 +56,11 @@ public record ForecastText(Forecast forecast) {
             : "%s %s."
                 .formatted(
                     StringUtils.capitalize(backlog),
-                    recovery("recovers", "takes", "never catches up")));
+                    recovery(
+                        "recovers",
+                        "takes",
+                        "never catches up, so data is lost in the end unless producers are held"
+                            + " back")));
     survival
         .unchecked()
         .forEach(
@@ -68,18 +73,18 @@ public record ForecastText(Forecast forecast) {
   private Optional<String> loss() {
     Survival survival = forecast.survival();
     Assumption.Retention retention = survival.retention();
-    if (survival.limitedBy() == Survival.Limit.DISK) {
+    if (survival.loss() == Survival.Limit.DISK) {
       return Optional.of(
-          "the brokers' disks are full after %s messages%s"
+          "the disks of the drill's brokers are full after %s messages%s"
               .formatted(
                   CapacityText.value(survival.disk()),
-                  survival.survives() == null
+                  !survival.lossIsCertain() && survival.disk().low() < survival.disk().value()
                       ? ", or after "
                           + HumanFormat.count(survival.disk().low())
                           + " if they do not compress"
                       : ""));
     }
-    if (survival.limitedBy() != Survival.Limit.RETENTION || retention == null) {
+    if (survival.loss() != Survival.Limit.RETENTION || retention == null) {
       return Optional.empty();
     }
     String keeps =

@@ -12,7 +12,7 @@ import io.lagdrill.analysis.run.TimeBreakdown;
 import io.lagdrill.analysis.run.TimeBreakdown.Activity;
 import io.lagdrill.core.signal.Gauge;
 import io.lagdrill.core.unit.HumanFormat;
-import io.lagdrill.engine.protocol.LockWait;
+import io.lagdrill.journal.LockWait;
 import io.lagdrill.journal.PartitionRow;
 import java.math.BigDecimal;
 import java.math.MathContext;

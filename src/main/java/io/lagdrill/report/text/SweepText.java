@@ -53,6 +53,10 @@ public record SweepText(SweepResults results) {
     if (!results.isComplete()) {
       return "the sweep has no end: it was killed, or is still going";
     }
+    if (!results.unsettled().isEmpty()) {
+      return "the verdicts contradict each other, and the runs of %s disagree, so chance decides them"
+          .formatted(results.unsettled().get(0).label());
+    }
     return results
         .recommendation()
         .map(SweepText::reason)

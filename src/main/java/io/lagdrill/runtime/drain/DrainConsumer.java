@@ -53,6 +53,7 @@ final class DrainConsumer {
       consumer.subscribe(settings.topics(), loop);
       loop.run();
       if (control.killed() && settings.newProtocol()) {
+        loop.abandonPartitions();
         awaitSessionTimeout(consumer);
       }
       // Waiting lets the final offset commit include the write that is under way.
@@ -64,7 +65,7 @@ final class DrainConsumer {
                   control.killed()
                       ? CloseOptions.GroupMembershipOperation.REMAIN_IN_GROUP
                       : CloseOptions.GroupMembershipOperation.LEAVE_GROUP));
-      loop.closed();
+      loop.abandonPartitions();
     }
   }
 

@@ -323,8 +323,8 @@ final class PollLoop implements ConsumerRebalanceListener {
     countRedeliveries(endLeases(partitions));
   }
 
-  /** Gives up the partitions that are left after the consumer has closed. */
-  void closed() {
+  /** Gives up the partitions that are left, without a commit, once the loop has ended. */
+  void abandonPartitions() {
     onPartitionsLost(List.copyOf(leases.keySet()));
   }
 

@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Drops the brokers' page cache before each recovery that is to begin cold. It works on a thread of
- * its own, so that guards and disk protection go on meanwhile. Only one thread may call it.
+ * its own, so that the drill can still be stopped meanwhile. Only one thread may call it.
  */
 public final class CacheDropper {
   /** A command gets 5 s to end before it is killed. */
@@ -50,7 +50,7 @@ public final class CacheDropper {
   }
 
   /**
-   * Returns whether the phase at an index may begin. The first call starts the drop that it needs.
+   * Returns whether the phase at an index may run. The first call starts the drop that it needs.
    */
   public boolean prepare(int index) {
     if (!(drill.phases().get(index) instanceof Phase.Recovery recovery)

@@ -69,7 +69,11 @@ public final class FaultScheduler {
     if (state.ending() == null && !state.overrides().paused()) {
       beginDue(state);
     }
-    Order order = state.order();
+    return applyInForce(state.order());
+  }
+
+  /** Returns an order with the effects of the faults that have begun, and begins no other. */
+  public Order applyInForce(Order order) {
     for (ActiveFault active : occurrences) {
       order = active.action.applyTo(order, active.inForce());
     }

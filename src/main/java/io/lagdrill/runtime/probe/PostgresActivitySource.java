@@ -7,12 +7,12 @@ import static io.lagdrill.core.signal.Signal.DB_TPS;
 import io.lagdrill.core.signal.Gauge;
 import io.lagdrill.core.signal.Reading;
 import io.lagdrill.core.signal.Signal;
-import io.lagdrill.engine.protocol.LockWait;
 import io.lagdrill.infra.postgres.ActivityStatistics;
 import io.lagdrill.infra.postgres.ActivityStatistics.Statistic;
 import io.lagdrill.infra.postgres.PostgresAccess;
 import io.lagdrill.infra.postgres.ReadOnlyQueries;
 import io.lagdrill.infra.postgres.WaitEvents;
+import io.lagdrill.journal.LockWait;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.HashMap;
@@ -96,7 +96,7 @@ final class PostgresActivitySource implements SignalSource {
       case DEADLOCKS -> Signal.DB_DEADLOCKS.key();
       case CHECKPOINTS -> Gauge.POSTGRES_CHECKPOINTS.key();
       case VACUUMS -> Gauge.POSTGRES_VACUUMS.key();
-      case LOCK_WAITS -> Signal.DB_LOCK_WAITS.key();
+
       case CONNECTIONS -> Signal.DB_CONNECTIONS.key();
       case SLOW_QUERIES -> DB_SLOW_QUERIES.key();
       case REPLICA_LAG_SECONDS -> Signal.DB_REPLICA_LAG.key();

@@ -15,7 +15,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
-/** Reads sizes on disk. Postgres walks its files for them, so they are polled apart from rates. */
+/**
+ * Reads sizes on disk, and locks. Postgres walks its files and its lock table for them, so they are
+ * polled apart from rates.
+ */
 final class PostgresSizeSource implements SignalSource {
   private final SizeStatistics statistics;
   private final Duration maxAge;
@@ -46,10 +49,9 @@ final class PostgresSizeSource implements SignalSource {
     SizeStatistics.Size size = statistics.schemaSize();
     readings.put(Gauge.POSTGRES_WRITTEN.key(), Reading.at(size.bytes(), elapsed));
     readings.put(Gauge.POSTGRES_INDEXES.key(), Reading.at(size.indexBytes(), elapsed));
-    readings.put(Gauge.POSTGRES_PAGES.key(), Reading.at(statistics.pagesTouched(), elapsed));
-    statistics
-        .databaseBytes()
-        .ifPresent(bytes -> readings.put(Signal.DB_SIZE.key(), Reading.at(bytes, elapsed)));
+    for (String key : statistics.optionalKeys()) {
+      statistics.read(key).ifPresent(value -> readings.put(key, Reading.at(value, elapsed)));
+    }
     return readings;
   }
 
@@ -61,15 +63,14 @@ final class PostgresSizeSource implements SignalSource {
   @Override
   public Set<String> signals() {
     Set<String> signals =
-        new HashSet<>(
-            Set.of(
-                Gauge.POSTGRES_WRITTEN.key(),
-                Gauge.POSTGRES_INDEXES.key(),
-                Gauge.POSTGRES_PAGES.key()));
-    if (statistics.canReadDatabaseSize()) {
-      signals.add(Signal.DB_SIZE.key());
-    }
+        new HashSet<>(Set.of(Gauge.POSTGRES_WRITTEN.key(), Gauge.POSTGRES_INDEXES.key()));
+    signals.addAll(statistics.optionalKeys());
     return signals;
+  }
+
+  @Override
+  public String origin(String signal) {
+    return signal.equals(Signal.DB_LOCK_WAITS.key()) ? "pg_locks" : name();
   }
 
   @Override

@@ -2,8 +2,8 @@ package io.lagdrill.runtime.probe;
 
 import io.lagdrill.core.signal.Reading;
 import io.lagdrill.core.signal.SessionState;
-import io.lagdrill.engine.protocol.LockWait;
 import io.lagdrill.infra.postgres.WaitEvents;
+import io.lagdrill.journal.LockWait;
 import java.sql.SQLException;
 import java.util.ArrayDeque;
 import java.util.Arrays;
@@ -14,11 +14,14 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.logging.Level;
+import java.util.logging.Logger;
 
 /**
  * Averages samples of the sinks' sessions over the last second, and counts the locks they wait for.
  */
 final class SessionSampler {
+  private static final Logger LOG = Logger.getLogger(SessionSampler.class.getName());
   private static final int SAMPLES_PER_READING = 4;
 
   private final WaitEvents waitEvents;
@@ -28,9 +31,9 @@ final class SessionSampler {
   private final Map<LockWait, Long> locks = new ConcurrentHashMap<>();
   private double nextLockSample;
 
-  SessionSampler(WaitEvents waitEvents, Set<String> groups) {
+  SessionSampler(WaitEvents waitEvents, Set<String> groups) throws SQLException {
     this.waitEvents = waitEvents;
-    for (String group : groups) {
+    for (String group : waitEvents.isAvailable() ? groups : Set.<String>of()) {
       Arrays.stream(SessionState.values()).forEach(state -> keys.add(state.key(group)));
       lockKeys.add(SessionState.LOCKS.key(group));
     }
@@ -40,10 +43,22 @@ final class SessionSampler {
     return keys;
   }
 
-  void addTo(Map<String, Reading> readings, double elapsed) throws SQLException {
-    if (keys.isEmpty()) {
-      return;
+  /**
+   * A failure here costs only these readings, because guards may need the others of the same
+   * source.
+   */
+  void addTo(Map<String, Reading> readings, double elapsed) {
+    try {
+      if (!keys.isEmpty()) {
+        sample(readings, elapsed);
+      }
+    } catch (SQLException e) {
+      recent.clear();
+      LOG.log(Level.INFO, "cannot sample the sinks' sessions", e);
     }
+  }
+
+  private void sample(Map<String, Reading> readings, double elapsed) throws SQLException {
     Map<String, Integer> sample = waitEvents.sample();
     recent.add(sample);
     if (recent.size() > SAMPLES_PER_READING) {

@@ -1,7 +1,7 @@
 package io.lagdrill.runtime.probe;
 
 import io.lagdrill.core.signal.Reading;
-import io.lagdrill.engine.protocol.LockWait;
+import io.lagdrill.journal.LockWait;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;

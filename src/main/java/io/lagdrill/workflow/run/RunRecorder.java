@@ -72,10 +72,14 @@ final class RunRecorder implements Executor, AutoCloseable {
     }
   }
 
-  /** {@code before} is the state during the second that the sample describes. */
+  /**
+   * {@code before} is the state during the second that the sample describes. A second in which a
+   * recovery was {@code held} belongs to no phase.
+   */
   void tick(
       EngineState before,
       EngineState after,
+      boolean held,
       TickSample sample,
       Tally tally,
       LagReading lags,
@@ -94,7 +98,7 @@ final class RunRecorder implements Executor, AutoCloseable {
                       (counter, count) ->
                           values.put(TimeSeries.count(counter, name), (double) count));
             });
-    String phase = drill.phases().get(before.current().index()).name();
+    String phase = held ? "" : drill.phases().get(before.current().index()).name();
     execute(() -> series.add(sample.elapsed(), time, phase, values));
     boolean phaseEnds =
         after.ending() != null || after.current().index() != before.current().index();

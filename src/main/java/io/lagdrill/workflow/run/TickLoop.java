@@ -10,6 +10,7 @@ import io.lagdrill.engine.DrillEnding;
 import io.lagdrill.engine.Engine;
 import io.lagdrill.engine.EngineCommand;
 import io.lagdrill.engine.EngineState;
+import io.lagdrill.engine.PhaseState;
 import io.lagdrill.engine.protocol.Order;
 import io.lagdrill.engine.protocol.Tally;
 import io.lagdrill.engine.protocol.TickSample;
@@ -80,6 +81,9 @@ final class TickLoop {
   private LagReading lags = LagReading.NONE;
   private Tally tally = Tally.NONE;
 
+  /** Whether the current recovery is waiting for the brokers' cache to be dropped. */
+  private boolean held;
+
   /** {@code clientLog} is the file that an error points the user to. */
   TickLoop(
       Engine engine,
@@ -114,7 +118,7 @@ final class TickLoop {
                     earlier,
                     sample,
                     List.of(new EngineCommand.Resume(sample.elapsed() - earlier.elapsed())));
-    TickSample sample = awaitGroupsAndReadings(begin, earlier == null);
+    TickSample sample = awaitGroupsAndReadings(begin);
     EngineState state = apply(null, withEarlyCommands(begin.apply(sample), sample), sample);
     clock.resetJumpCheck();
     double due = sample.elapsed();
@@ -139,21 +143,32 @@ final class TickLoop {
   }
 
   /**
-   * Steps the engine. A phase that is done goes on until the cache has been dropped for the next
-   * one. A skip or a degrade does not wait for that.
+   * Steps the engine. A cold recovery is held, with nothing running and no time counted, until the
+   * cache has been dropped.
    */
   private Engine.Decision step(EngineState state, TickSample sample) {
-    Engine.Decision decision = engine.step(state, sample, List.copyOf(commands));
-    int next = decision.state().current().index();
-    if (next == state.current().index()) {
-      return decision;
+    boolean wasHeld = held;
+    if (wasHeld) {
+      commands.add(0, new EngineCommand.Restart());
     }
-    commands.add(new EngineCommand.Hold());
-    Engine.Decision held = engine.step(state, sample, List.copyOf(commands));
-    return held.state().current().index() == state.current().index()
-            && !out.cacheDropper.prepare(next)
-        ? held
-        : decision;
+    Engine.Decision decision = engine.step(state, sample, List.copyOf(commands));
+    held = decision.state().ending() == null ? awaitsCacheDrop(decision.state()) : wasHeld;
+    if (held) {
+      commands.add(new EngineCommand.Hold());
+    }
+    return held ? engine.step(state, sample, List.copyOf(commands)) : decision;
+  }
+
+  /**
+   * A recovery that a guard began with `degrade` is meant to relieve the servers, and does not
+   * wait.
+   */
+  private boolean awaitsCacheDrop(EngineState state) {
+    PhaseState phase = state.current();
+    return phase.clock() == 0
+        && phase.recovery() != null
+        && !phase.recovery().degraded()
+        && !out.cacheDropper.prepare(phase.index());
   }
 
   /**
@@ -161,13 +176,22 @@ final class TickLoop {
    * nothing.
    */
   private Engine.Decision withEarlyCommands(Engine.Decision first, TickSample sample) {
+    held = first.state().ending() == null && !isEnding() && awaitsCacheDrop(first.state());
+    if (held) {
+      commands.add(new EngineCommand.Hold());
+    }
     if (commands.isEmpty() || first.state().ending() != null) {
       return first;
     }
     Engine.Decision next = engine.step(first.state(), sample, List.copyOf(commands));
     commands.clear();
     return new Engine.Decision(
-        next.state(), Stream.concat(first.events().stream(), next.events().stream()).toList());
+        next.state(),
+        Stream.concat(
+                first.events().stream()
+                    .filter(event -> !held || event.type() != TimelineEvent.Type.PHASE),
+                next.events().stream())
+            .toList());
   }
 
   /** Ends the last good state without the engine or a sample, since either may be what failed. */
@@ -179,11 +203,10 @@ final class TickLoop {
 
   /**
    * Lets the groups form before the first phase begins, so that no figure includes their joining.
-   * It also waits for the first readings of that phase's guards and of disk protection, and, in a
-   * new run, for the cache to be dropped.
+   * It also waits for the first readings of that phase's guards and of disk protection.
    */
-  private TickSample awaitGroupsAndReadings(
-      Function<TickSample, Engine.Decision> begin, boolean newRun) throws InterruptedException {
+  private TickSample awaitGroupsAndReadings(Function<TickSample, Engine.Decision> begin)
+      throws InterruptedException {
     requestLag();
     TickSample sample = sample(5);
     EngineState first = begin.apply(sample).state();
@@ -204,9 +227,7 @@ final class TickLoop {
                     HumanFormat.seconds(JOIN_TIMEOUT_SECONDS),
                     clientLog));
       }
-    } while ((!in.sampler.formingGroups().isEmpty()
-            || engine.awaitsReading(first, sample)
-            || (newRun && !out.cacheDropper.prepare(0)))
+    } while ((!in.sampler.formingGroups().isEmpty() || engine.awaitsReading(first, sample))
         && !isEnding());
     return sample;
   }
@@ -267,18 +288,20 @@ final class TickLoop {
   private EngineState apply(
       @Nullable EngineState before, Engine.Decision decision, TickSample sample) {
     EngineState state = decision.state();
-    boolean newPhase = before == null || before.phases().size() != state.phases().size();
+    boolean restarted = commands.contains(new EngineCommand.Restart());
+    boolean newPhase =
+        before == null || (restarted && !held) || before.phases().size() != state.phases().size();
     if (newPhase || state.ending() != null) {
       in.sampler.newPhase();
       out.timeline.addTransition(state, out.recorder);
     }
     decision.events().forEach(out.timeline::add);
-    send(out.faults.apply(state));
+    send(held ? out.faults.applyInForce(state.order()) : out.faults.apply(state));
     if (state.ending() == null) {
       out.externalGroups.apply(state.order());
     }
     if (before != null) {
-      out.recorder.tick(before, state, sample, tally, lags, clock.now());
+      out.recorder.tick(before, state, restarted, sample, tally, lags, clock.now());
     }
     save(state);
     display.tick(state, sample, out.timeline.flush(out.recorder));

@@ -98,6 +98,50 @@ class SweepTest {
     assertThat(pick(timed(noisy, 1, 96, 90))).isEqualTo("sink.batch=100");
   }
 
+  private static void judge(SweepPoint point, Verdict... verdicts) {
+    Arrays.stream(verdicts)
+        .forEach(
+            verdict ->
+                point.trials.add(new SweepTrial("run", verdict, "late", 5.0, 0, 1, List.of())));
+  }
+
+  @Test
+  void contradictingPointsAreRecommendedOnlyIfTheirRepeatsAgree() throws IOException {
+    for (Verdict repeat : List.of(Verdict.PASS, Verdict.FAIL)) {
+      SweepPlan sweep = sweep(1, null, "consumers=4,1,2,6");
+      List<SweepPoint> points = sweep.points();
+      points.forEach(
+          point -> judge(point, point.label().equals("consumers=2") ? Verdict.PASS : Verdict.FAIL));
+      assertThat(SweepContradictions.unconfirmed(points))
+          .containsExactlyElementsOf(points.subList(0, 3));
+      assertThat(new SweepResults(sweep, null).recommendation()).isEmpty();
+
+      judge(points.get(0), Verdict.FAIL, repeat);
+      judge(points.get(1), Verdict.FAIL, Verdict.FAIL);
+      judge(points.get(2), Verdict.PASS, Verdict.PASS);
+      SweepResults results = new SweepResults(sweep, null);
+      assertThat(results.verdict())
+          .isEqualTo(repeat == Verdict.FAIL ? Verdict.PASS : Verdict.INCONCLUSIVE);
+      assertThat(results.recommendation().isPresent()).isEqualTo(repeat == Verdict.FAIL);
+      assertThat(new SweepText(results).notes()).anyMatch(note -> note.contains("were run again"));
+    }
+  }
+
+  @Test
+  void oneChangeOfVerdictOnEachAxisIsNoContradiction() throws IOException {
+    SweepPlan sweep = sweep(1, null, "consumers=1,2,4", "sink.mode=row,batch,copy");
+    sweep
+        .points()
+        .forEach(
+            point ->
+                judge(
+                    point,
+                    point.label().matches("consumers=[24] sink.mode=batch")
+                        ? Verdict.PASS
+                        : Verdict.FAIL));
+    assertThat(SweepContradictions.among(sweep.points())).isEmpty();
+  }
+
   @Test
   void anUnfinishedSweepRecommendsNothing() throws IOException {
     SweepPlan sweep = sweep(1, null, "consumers=1,2");

@@ -65,10 +65,16 @@ class DrillChecksTest {
           faults.0={during: recovery, do: kill_consumer, every: 5s} | before it is undone
           """)
   void aContradictionGivesOneLine(String assignment, String cause) {
-    assertThatThrownBy(() -> reference(assignment))
+    assertThatThrownBy(() -> reference("forecast.outage=", assignment))
         .isInstanceOf(UsageException.class)
         .hasMessageContaining(cause)
         .hasMessageNotContaining("\n");
+  }
+
+  @Test
+  void anOutageNeedsNormalTraffic() {
+    assertThatThrownBy(() -> reference("workload.rate=max"))
+        .hasMessageContaining("an outage needs normal traffic");
   }
 
   @Test
@@ -78,9 +84,9 @@ class DrillChecksTest {
     assertThat(drill.workload().producer()).containsEntry("acks", "1");
   }
 
-  private static Drill reference(String assignment) {
+  private static Drill reference(String... assignments) {
     return DrillLoader.bundled(
-            "quarterly", new DrillOverrides(List.of(assignment), 1, false), TestDrills.SERVERS)
+            "quarterly", new DrillOverrides(List.of(assignments), 1, false), TestDrills.SERVERS)
         .drill();
   }
 }

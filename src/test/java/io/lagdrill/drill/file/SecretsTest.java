@@ -152,4 +152,15 @@ class SecretsTest {
   private LoadedDrill reopen(LoadedDrill loaded, Map<String, String> environment, String... set) {
     return DrillLoader.reopen(record(loaded), loaded.origin(), List.of(set), environment);
   }
+
+  @Test
+  void aColdCommandsSecretIsHiddenAndReadAgainInADrainOfAKeptBacklogToo() {
+    String drill = SMALLEST.replaceFirst("budget: \\w+", "$0, cold: [./drop.sh, '\\${MY_TOKEN}']");
+    LoadedDrill whole = TestDrills.load(dir, drill, ENVIRONMENT);
+    assertThat(whole.drill().toString()).contains(SECRET);
+    for (LoadedDrill loaded : List.of(whole, BacklogDrainSplitter.drain(whole))) {
+      assertThat(loaded.recorded()).contains("./drop.sh").doesNotContain(SECRET);
+      assertThat(reopen(loaded, ENVIRONMENT).drill()).isEqualTo(loaded.drill());
+    }
+  }
 }

@@ -66,15 +66,42 @@ class CapacityTextTest {
                     + " throttle_drain}, {when: db.qps > 1k/s, then: warn}]");
     assertThat(conclusions(run))
         .first()
-        .isEqualTo("The drain rate was limited by the guard \"db.qps > 2k/s\".");
+        .asString()
+        .startsWith(
+            "The drain rate was limited by the guard \"db.qps > 2k/s\". Raise that guard's"
+                + " threshold");
   }
 
   @Test
   void theConclusionsSayWhenNormalTrafficOutrunsTheDrain() throws IOException {
     SimulatedRun run = new SimulatedRun().set("workload.rate=5k/s", "phases.recovery.rate=0");
     assertThat(conclusions(run))
-        .last()
+        .element(2)
         .asString()
         .startsWith("With normal traffic (5k/s) still arriving, the group never catches up");
+  }
+
+  @Test
+  void theConclusionsSayWhichBudgetTheyRestOn() throws IOException {
+    assertThat(conclusions(new SimulatedRun()))
+        .last()
+        .asString()
+        .contains("rest on the drill's own budget of 2m", "forecast.outage");
+    assertThat(conclusions(new SimulatedRun().set("forecast={outage: 4h, budget: 1h}")))
+        .anyMatch(line -> line.contains("within the 1h budget"))
+        .noneMatch(line -> line.contains("own budget"));
+  }
+
+  @Test
+  void theLargestBacklogStopsAtRetention() throws IOException {
+    SimulatedRun run =
+        new SimulatedRun()
+            .set("workload.topics.t.config={retention.ms: 600000}", "phases.recovery.budget=1h");
+    assertThat(conclusions(run))
+        .anyMatch(
+            line ->
+                line.contains(
+                    "retention deletes unread messages beyond a backlog of about 600k (declared),"
+                        + " and consumers can be down for about 10m"));
   }
 }

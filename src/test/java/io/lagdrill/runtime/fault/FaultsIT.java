@@ -8,6 +8,7 @@ import io.lagdrill.testing.ObservedRun;
 import io.lagdrill.testing.RunningDrill;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -143,5 +144,31 @@ class FaultsIT {
         .filter(Double::isFinite)
         .max()
         .orElseThrow();
+  }
+
+  @Test
+  void onlyWrittenMessagesWithoutACommittedOffsetCountAsRedelivered() throws Exception {
+    Path drill =
+        Lagdrill.drill(
+            dir,
+            """
+            workload: {rate: 200/s, sizes: 100B, topics: {orders: {partitions: 4}}}
+            groups:
+              added: {consumers: 2, max_rate: 2k/s, consumer: {heartbeat.interval.ms: 300}}
+              killed: {consumers: 2, max_rate: 2k/s, consumer: {session.timeout.ms: 2000, heartbeat.interval.ms: 300}}
+            phases:
+              - backlog: {rate: 40k/s, until: 16k}
+              - recovery: {budget: 2m}
+            faults:
+              - {during: recovery, after: 2s, do: add_consumer, group: added, for: 2s}
+              - {during: recovery, after: 2s, do: kill_consumer, group: killed, for: 2s}
+            """);
+    try (RunningDrill running = RunningDrill.start(drill)) {
+      running.ends(0);
+      // Each consumer had read thousands of messages ahead. It commits its offsets four times a
+      // second.
+      assertThat(List.of("added", "killed"))
+          .allSatisfy(group -> assertThat(running.run.audit(group).redelivered()).isLessThan(1000));
+    }
   }
 }

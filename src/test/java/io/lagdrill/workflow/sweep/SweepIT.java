@@ -187,4 +187,17 @@ class SweepIT {
     assertThat(results().at("/recommended/settings/groups.workers.consumers").asText())
         .isEqualTo("6");
   }
+
+  @Test
+  @Tag("slow")
+  void pointsWhoseVerdictsContradictEachOtherAreRunAgain() throws IOException {
+    sweep(
+            Lagdrill.drill(dir, DRILL + "expect: [recovery.time > 1.4s, recovery.time < 3s]"),
+            "--vary",
+            "max_rate=500/s,1k/s,4k/s")
+        .exits(0);
+    assertThat(results().get("points"))
+        .extracting(point -> point.get("verdict").asText() + point.get("runs").size())
+        .containsExactly("fail3", "pass3", "fail3");
+  }
 }

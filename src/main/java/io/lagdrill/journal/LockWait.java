@@ -1,4 +1,4 @@
-package io.lagdrill.engine.protocol;
+package io.lagdrill.journal;
 
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
