@@ -66,6 +66,12 @@ public record Slowdown(
    */
   private static final double UNSEEN_CURVATURE = 8;
 
+  /**
+   * Costs that scatter enough for an error this large can hide a linear trend that touches no more
+   * pages.
+   */
+  private static final double UNCLEAR_ERROR = 0.25;
+
   private static final double MAX_GROWTH = 0.98;
 
   static Slowdown fit(RunView view, RecoveryResult recovery, SeriesSlice rows, MessageCosts costs) {
@@ -169,16 +175,18 @@ public record Slowdown(
   }
 
   /**
-   * Unless the pages show that the statements read no more than before, the cost may rise in a
-   * straight line. A scan also gets slower for each page as it outgrows the processor's caches,
-   * which a few points cannot show.
+   * Unless steady costs and pages show that the statements do no more than before, the cost may
+   * rise in a straight line. A scan also gets slower for each page as it outgrows the processor's
+   * caches, which a few points cannot show.
    */
   private double power(SpeedEstimate estimate) {
     return switch (estimate) {
       case EXPECTED -> isLinear() ? 1 : 0;
       case FAST -> isLinear() ? 0.95 : 0;
       case SLOW ->
-          isLinear() ? 1.05 + UNSEEN_CURVATURE / (points * points) : pages.isEmpty() ? 1 : 0.35;
+          isLinear()
+              ? 1.05 + UNSEEN_CURVATURE / (points * points)
+              : pages.isEmpty() || growthError >= UNCLEAR_ERROR ? 1 : 0.35;
     };
   }
 }

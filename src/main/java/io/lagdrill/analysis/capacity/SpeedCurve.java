@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 public record SpeedCurve(
     Slowdown slowdown, @Nullable IndexGrowth indexes, Spread spread, double busyShare) {
   /** A drill cannot bound a cost that may be this many times the expected one. */
-  private static final double MAX_DOUBT = 2;
+  private static final double MAX_DOUBT = 1.6;
 
   /** A drill shows what the disk costs once its indexes are this many times the memory. */
   private static final double PAST_MEMORY = 1.25;

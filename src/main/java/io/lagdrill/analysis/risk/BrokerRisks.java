@@ -64,7 +64,7 @@ record BrokerRisks(RiskCollector collector, RunView view) {
             collector.fit(group).filter(fit -> fit.bottleneck() == Bottleneck.QUOTA).isPresent();
         collector.raise(
             RiskId.BROKER_QUOTA,
-            limit ? Risk.Severity.HIGH : Risk.Severity.MEDIUM,
+            limit ? Risk.Severity.HIGH : collector.severityFor(group),
             new RiskEvidence.BrokerQuota(group, Math.min(1, share), rows.seconds()));
       }
     }

@@ -66,7 +66,7 @@ record DatabaseRisks(RiskCollector collector, RunView view) {
             && rows.sum(SessionState.LOCKS.key(group)) >= MIN_LOCK_SECONDS)) {
       collector.raise(
           RiskId.LOCK_CONTENTION,
-          limit ? Risk.Severity.HIGH : Risk.Severity.MEDIUM,
+          limit ? Risk.Severity.HIGH : collector.severityFor(group),
           new RiskEvidence.LockContention(group, share, deadlocks, view.mainLock(group)));
     }
   }

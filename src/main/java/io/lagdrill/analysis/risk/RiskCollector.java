@@ -63,13 +63,12 @@ final class RiskCollector {
 
   /** Returns the examined seconds in which a group was behind, or all of them if there are none. */
   SeriesSlice busiestRows(String group) {
+    List<RecoveryResult> recoveries = view.recoveries(group);
     SeriesSlice behind =
-        faultFreeRows
-            .above(Signal.LAG.key(group), 0)
-            .where(
-                row ->
-                    view.recoveries(group).stream()
-                        .anyMatch(one -> one.covers(view.stored().series().elapsed(row))));
+        faultFreeRows.where(
+            row ->
+                recoveries.stream()
+                    .anyMatch(one -> one.covers(view.stored().series().elapsed(row))));
     return behind.size() > 0 ? behind : faultFreeRows;
   }
 

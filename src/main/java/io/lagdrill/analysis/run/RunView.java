@@ -1,5 +1,6 @@
 package io.lagdrill.analysis.run;
 
+import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
 
 import io.lagdrill.core.signal.Signal;
@@ -21,6 +22,7 @@ import io.lagdrill.journal.RunProgress;
 import io.lagdrill.journal.StoredRun;
 import io.lagdrill.journal.TimeSeries;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -45,6 +47,8 @@ public final class RunView {
   private final Map<String, NavigableMap<Double, List<PartitionRow>>> partitions = new HashMap<>();
   private final List<RecoveryResult> recoveries = new ArrayList<>();
   private final Map<String, List<UnexplainedStall>> stalls = new HashMap<>();
+  private final Map<Map.Entry<String, Double>, Optional<Collection<Long>>> lagsByConsumer =
+      new HashMap<>();
   private @Nullable List<FaultCost> faults;
   private @Nullable SeriesSlice allRows;
 
@@ -244,6 +248,25 @@ public final class RunView {
   /** Returns the samples of a group's partitions, keyed by elapsed seconds. */
   public NavigableMap<Double, List<PartitionRow>> partitions(String group) {
     return partitions.getOrDefault(group, Collections.emptyNavigableMap());
+  }
+
+  /**
+   * Returns the lag of each of a group's consumers in the last sample by a time, if every partition
+   * had an owner then.
+   */
+  Optional<Collection<Long>> lagsByConsumer(String group, double elapsed) {
+    Map.Entry<Double, List<PartitionRow>> sample = partitions(group).floorEntry(elapsed + 0.01);
+    if (sample == null) {
+      return Optional.empty();
+    }
+    return lagsByConsumer.computeIfAbsent(
+        Map.entry(group, sample.getKey()),
+        unused -> {
+          Map<String, Long> lags =
+              sample.getValue().stream()
+                  .collect(toMap(PartitionRow::owner, PartitionRow::lag, Long::sum));
+          return lags.containsKey("") ? Optional.empty() : Optional.of(lags.values());
+        });
   }
 
   /** Returns one second's reading, or NaN if it is unknown. */

@@ -189,12 +189,21 @@ public final class SeriesSlice {
 
   /** Returns the increase of a group's counter over these rows. */
   public double count(GroupTally.Counter counter, String group) {
-    return increase(TimeSeries.count(counter, group));
+    return increase(TimeSeries.count(counter, group), 0);
   }
 
-  /** Returns the increase of a cumulative column over these rows. */
+  /**
+   * Returns the increase over these rows of a server's counter, whose value before the run is
+   * unknown.
+   */
   public double increase(String column) {
-    return known(row -> series.value(column, row) - (row == 0 ? 0 : series.value(column, row - 1)))
+    return increase(column, Double.NaN);
+  }
+
+  private double increase(String column, double beforeRun) {
+    return known(
+            row ->
+                series.value(column, row) - (row == 0 ? beforeRun : series.value(column, row - 1)))
         .map(rise -> Math.max(0, rise))
         .sum();
   }

@@ -1,14 +1,10 @@
 package io.lagdrill.analysis.run;
 
-import static java.util.stream.Collectors.toMap;
-
 import io.lagdrill.core.signal.SessionState;
 import io.lagdrill.core.signal.Signal;
 import io.lagdrill.engine.protocol.GroupTally.Counter;
-import io.lagdrill.journal.PartitionRow;
 import java.util.Arrays;
 import java.util.EnumMap;
-import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
@@ -107,18 +103,12 @@ public record TimeBreakdown(Map<Activity, Double> shares) {
 
   /** A consumer is idle once its lag is no more than the traffic of a second. */
   static int idleConsumers(RunView view, String group, int row, int consumers) {
-    Map.Entry<Double, List<PartitionRow>> sample =
-        view.partitions(group).floorEntry(view.stored().series().elapsed(row) + 0.01);
-    if (sample == null
-        || sample.getValue().stream().anyMatch(partition -> partition.owner().isEmpty())) {
-      return 0;
-    }
     double arriving = view.value(Signal.LOAD_RATE.key(), row) / consumers;
-    Map<String, Long> lags =
-        sample.getValue().stream()
-            .collect(toMap(PartitionRow::owner, PartitionRow::lag, Long::sum));
-    return Math.max(
-        0, consumers - (int) lags.values().stream().filter(lag -> lag > arriving).count());
+    return view.lagsByConsumer(group, view.stored().series().elapsed(row))
+        .map(
+            lags ->
+                Math.max(0, consumers - (int) lags.stream().filter(lag -> lag > arriving).count()))
+        .orElse(0);
   }
 
   /** Returns the share of the time that went on any of some activities. */
