@@ -38,7 +38,6 @@ class ResourceNeedsTest {
     List<SimulatedRun> runs =
         List.of(
             new SimulatedRun().with(it -> it.writing = 0.95),
-            new SimulatedRun().with(it -> it.writing = 0.95).signal("gauge.sessions.locks.g", 2),
             new SimulatedRun().with(it -> it.throttled = 0.6),
             new SimulatedRun().set("groups.g.max_rate=1500/s"),
             new SimulatedRun().set("guards=[{when: db.qps > 2k/s, then: throttle_drain}]"));
@@ -48,6 +47,16 @@ class ResourceNeedsTest {
               Map.of(
                   "consumers", "at least 3", "partitions", "at least 3", "brokers", "at least 3"));
     }
+  }
+
+  @Test
+  void locksDoNotEvenShowThatThePresentConsumersAreNeeded() throws IOException {
+    assertThat(
+            needs(
+                new SimulatedRun()
+                    .with(it -> it.writing = 0.95)
+                    .signal("gauge.sessions.locks.g", 2)))
+        .containsAllEntriesOf(Map.of("consumers", "at least 1", "brokers", "at least 3"));
   }
 
   @Test

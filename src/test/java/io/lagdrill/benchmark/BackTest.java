@@ -162,8 +162,8 @@ public final class BackTest {
             .max()
             .orElse(1);
     System.out.printf(
-        "%n%d of %d are inside their range. The median error is %.1f%%, and the worst %.1f%%. %d"
-            + " ranges are open, and the widest other spans a factor of %.2f.%n",
+        "%n%d of %d are inside their range. The median error is %.1f%%, and the worst %.1f%%. Open"
+            + " ranges: %d. The widest of the others spans a factor of %.2f.%n",
         inside, results.size(), 100 * median, 100 * worst, open, widest);
     return inside >= results.size() - 1
         && median <= 0.1

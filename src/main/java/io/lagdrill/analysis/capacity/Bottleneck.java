@@ -35,7 +35,7 @@ public enum Bottleneck {
     };
   }
 
-  boolean isCap() {
+  public boolean isCap() {
     return this == GUARD || this == MAX_RATE;
   }
 

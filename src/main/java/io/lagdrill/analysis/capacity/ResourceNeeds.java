@@ -95,9 +95,12 @@ record ResourceNeeds(RunView view, RecoveryModel model, ForecastScenario scenari
             assumption);
     if (!isLiftedByConsumers(fit.bottleneck())) {
       int current = view.consumers(group);
+      // Consumers that wait for each other's locks may be faster if there are fewer of them.
+      boolean contended =
+          fit.bottleneck() == Bottleneck.LOCKS || fit.bottleneck() == Bottleneck.DEADLOCKS;
       needed =
           needed.value() > current
-              ? CapacityFigure.atLeast(Dimension.COUNT, current, assumption)
+              ? CapacityFigure.atLeast(Dimension.COUNT, contended ? 1 : current, assumption)
               : needed.map(count -> Math.min(current, count));
     }
     return new ResourceNeed(

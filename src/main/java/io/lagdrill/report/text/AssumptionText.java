@@ -186,7 +186,7 @@ public final class AssumptionText {
     return leftOut.isEmpty()
         ? Optional.empty()
         : Optional.of(
-            "These figures are for a recovery without the drill's "
+            "The capacity figures are for a recovery without the drill's "
                 + String.join(" and ", leftOut)
                 + ".");
   }
@@ -242,11 +242,12 @@ public final class AssumptionText {
 
   private static String drainRate(RunView view, DrainFit fit) {
     List<Double> shares = fit.consumerShares();
-    return "%s (%s) drains %s once it is warmed up and all of its consumers are busy, going by %s of the drill, give or take %s%s."
+    return "%s (%s) drains %s once it is warmed up and %s, going by %s of the drill, give or take %s%s."
         .formatted(
             fit.group(),
             ReportFormats.sink(view, fit.group()),
             HumanFormat.rate(fit.rate()),
+            fit.rateBottleneck().isCap() ? "at its cap" : "all of its consumers are busy",
             HumanFormat.wholeSeconds(fit.rows().seconds()),
             HumanFormat.percent(fit.spread()),
             shares.size() == 1

@@ -176,7 +176,7 @@ public final class AuditText {
   }
 
   /** Keeps the decimals of a share that is small or almost whole. */
-  private static String percent(double share) {
+  static String percent(double share) {
     return share < 0.1 || share > 0.99 ? HumanFormat.share(share) : HumanFormat.percent(share);
   }
 }

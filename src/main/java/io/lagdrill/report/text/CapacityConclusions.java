@@ -61,6 +61,7 @@ public final class CapacityConclusions {
     boolean oneGroup = capacity.groups().size() == 1;
     String neverCatchesUp = (oneGroup ? "the group" : "at least one group") + " never catches up";
     List<String> sentences = new ArrayList<>(List.of(limit));
+    AssumptionText.ofDisturbances(view).ifPresent(sentences::add);
 
     CapacityFigure stopped = overall.backlogStopped();
     sentences.add(
@@ -85,7 +86,7 @@ public final class CapacityConclusions {
               .formatted(
                   traffic, largestBacklog(live, "the budget"), outage(overall.longestOutage())));
     }
-    AssumptionText.ofDisturbances(view).ifPresent(sentences::add);
+
     if (view.drill().forecast().budget() == null) {
       sentences.add(
           "The largest backlogs, the longest outage and the needs rest on the drill's own budget of %s. %s"
@@ -93,7 +94,7 @@ public final class CapacityConclusions {
                   HumanFormat.seconds(capacity.budgetSeconds()),
                   view.drill().forecast().outage() == null
                       ? "To ask what the business needs, set forecast.outage and forecast.budget,"
-                          + " or run `lagdrill forecast --outage`."
+                          + " or give the forecast command an --outage."
                       : "forecast.budget replaces it."));
     }
     return sentences;

@@ -14,7 +14,6 @@ import io.lagdrill.analysis.risk.MissingEvidence;
 import io.lagdrill.analysis.risk.Risk;
 import io.lagdrill.analysis.risk.RiskEvidence;
 import io.lagdrill.analysis.run.UnexplainedStall;
-import io.lagdrill.core.unit.HumanFormat;
 import java.util.OptionalDouble;
 import java.util.OptionalLong;
 import java.util.function.Function;
@@ -160,7 +159,7 @@ public final class RiskText {
     return new Wording(
         "the database rejected %s of the messages of %s (%s)%s"
             .formatted(
-                HumanFormat.share(it.share()),
+                AuditText.percent(it.share()),
                 it.group(),
                 exact(it.messages()),
                 it.failure() == null ? "" : ", most often with: " + it.failure()),
@@ -172,7 +171,7 @@ public final class RiskText {
   private static Wording noOpWrites(RiskEvidence.NoOpWrites it) {
     return new Wording(
         "%s of the statements of %s changed no row (%s)"
-            .formatted(percent(it.share()), it.group(), exact(it.statements())),
+            .formatted(AuditText.percent(it.share()), it.group(), exact(it.statements())),
         "A statement that writes nothing is fast, so the rates are too high unless production's do"
             + " the same. Give the messages fresh ids, such as {{uuid}}, or fill the tables that"
             + " they update.");
