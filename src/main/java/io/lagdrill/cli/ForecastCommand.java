@@ -81,7 +81,7 @@ final class ForecastCommand implements Callable<Integer> {
 
   @Override
   public Integer call() {
-    Analysis analysis = Analysis.of(new RunDirectory(run).read().readAhead());
+    Analysis analysis = Analysis.of(new RunDirectory(run).read());
     Optional<String> missingData = analysis.model().missingData().map(AssumptionText::of);
     if (missingData.isPresent()) {
       throw new UsageException("nothing can be forecast from " + run + ": " + missingData.get());

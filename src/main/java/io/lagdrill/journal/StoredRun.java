@@ -13,7 +13,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
-import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -75,17 +74,6 @@ public final class StoredRun {
             journaled,
             saved.map(RunProgress::tallies).orElse(Map.of()),
             saved.map(RunProgress::rebalances).orElse(Map.of())));
-  }
-
-  /** Reads the two large files side by side, which saves time for a long run. */
-  public StoredRun readAhead() {
-    // If the other thread fails, the first use of the file reads it again and reports why.
-    CompletableFuture<?> other =
-        CompletableFuture.supplyAsync(partitions::get, task -> new Thread(task).start())
-            .exceptionally(error -> List.of());
-    series.get();
-    other.join();
-    return this;
   }
 
   /** Reads every file now, and throws if one of them is damaged. */
