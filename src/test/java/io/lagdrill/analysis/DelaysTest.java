@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.withinPercentage;
 
 import io.lagdrill.analysis.capacity.Bottleneck;
 import io.lagdrill.analysis.capacity.Forecast;
+import io.lagdrill.analysis.run.FaultCharge;
 import io.lagdrill.drill.RiskId;
 import io.lagdrill.journal.FaultRecord;
 import io.lagdrill.report.html.RunPage;
@@ -68,6 +69,22 @@ class DelaysTest {
                 withFault(withFault(new SimulatedRun().set(FAULTS), 0, 80, 90), 1, 84, 92)
                     .analyse(dir)))
         .containsExactly(7.0, 5.0);
+  }
+
+  @Test
+  void faultsThatCanStopABrokerShareTheLoadThatWasNotSent() throws IOException {
+    SimulatedRun run =
+        new SimulatedRun()
+            .set(
+                "faults=[{during: backlog, do: command, command: [a], undo: [b]}, {during: backlog,"
+                    + " do: lock_table}]")
+            .signal("load.shortfall", at -> at > 20 && at <= 30 ? 100 : 0);
+    run.faults.add(new FaultRecord(1, 0, null, 20, 30.0, null, null));
+    run.faults.add(new FaultRecord(2, 1, "g", 20, 30.0, null, null));
+    run.faults.add(new FaultRecord(3, 0, null, 26, 30.0, null, null));
+    assertThat(run.analyse(dir).faults())
+        .extracting(FaultCharge::loadNotSent)
+        .containsExactly(800L, 0L, 200L);
   }
 
   @Test
