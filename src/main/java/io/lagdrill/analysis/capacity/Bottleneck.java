@@ -44,6 +44,11 @@ public enum Bottleneck {
    * says anything.
    */
   boolean isBursty() {
-    return this == LOCKS || this == DEADLOCKS || this == QUOTA;
+    return isLockContention() || this == QUOTA;
+  }
+
+  /** Returns whether the consumers wait for locks, with or without deadlocks. */
+  public boolean isLockContention() {
+    return this == LOCKS || this == DEADLOCKS;
   }
 }

@@ -96,8 +96,7 @@ record ResourceNeeds(RunView view, RecoveryModel model, ForecastScenario scenari
     if (!isLiftedByConsumers(fit.bottleneck())) {
       int current = view.consumers(group);
       // Consumers that wait for each other's locks may be faster if there are fewer of them.
-      boolean contended =
-          fit.bottleneck() == Bottleneck.LOCKS || fit.bottleneck() == Bottleneck.DEADLOCKS;
+      boolean contended = fit.bottleneck().isLockContention();
       needed =
           needed.value() > current
               ? CapacityFigure.atLeast(Dimension.COUNT, contended ? 1 : current, assumption)

@@ -1,6 +1,5 @@
 package io.lagdrill.analysis.risk;
 
-import io.lagdrill.analysis.capacity.Bottleneck;
 import io.lagdrill.analysis.capacity.DrainFit;
 import io.lagdrill.analysis.capacity.Slowdown;
 import io.lagdrill.analysis.run.RunView;
@@ -53,13 +52,7 @@ record DatabaseRisks(RiskCollector collector, RunView view) {
             .share(TimeBreakdown.Activity.LOCKS);
     long deadlocks = Math.round(collector.faultFreeRows.count(GroupTally.Counter.DEADLOCKS, group));
     boolean limit =
-        collector
-            .fit(group)
-            .filter(
-                fit ->
-                    fit.bottleneck() == Bottleneck.LOCKS
-                        || fit.bottleneck() == Bottleneck.DEADLOCKS)
-            .isPresent();
+        collector.fit(group).filter(fit -> fit.bottleneck().isLockContention()).isPresent();
     if (limit
         || deadlocks > 0
         || (share >= MIN_LOCK_SHARE

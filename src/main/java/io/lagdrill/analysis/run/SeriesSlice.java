@@ -87,8 +87,7 @@ public final class SeriesSlice {
   }
 
   public SeriesSlice skip(int first) {
-    return new SeriesSlice(
-        series, Arrays.copyOfRange(rows, Math.min(first, rows.length), rows.length));
+    return range(Math.min(first, rows.length), rows.length);
   }
 
   /** Returns the elapsed time at which the last row ends. */

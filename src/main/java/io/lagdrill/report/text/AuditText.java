@@ -149,13 +149,17 @@ public final class AuditText {
 
   static String rejected(VerdictReason.Rejected it) {
     AuditResult.WorstGroup worst = it.worst();
-    return "the database rejected %s of the messages of %s (%s)%s%s"
+    return rejected(worst.name(), worst.messages(), worst.share(), it.failure())
+        + otherGroups(worst);
+  }
+
+  static String rejected(String group, long messages, double share, @Nullable String failure) {
+    return "the database rejected %s of the messages of %s (%s)%s"
         .formatted(
-            percent(worst.share()),
-            worst.name(),
-            exact(worst.messages()),
-            it.failure() == null ? "" : ", most often with: " + it.failure(),
-            otherGroups(worst));
+            percent(share),
+            group,
+            exact(messages),
+            failure == null ? "" : ", most often with: " + failure);
   }
 
   static String unchanged(VerdictReason.Unchanged it) {

@@ -157,12 +157,7 @@ public final class RiskText {
 
   private static Wording rejections(RiskEvidence.Rejections it) {
     return new Wording(
-        "the database rejected %s of the messages of %s (%s)%s"
-            .formatted(
-                AuditText.percent(it.share()),
-                it.group(),
-                exact(it.messages()),
-                it.failure() == null ? "" : ", most often with: " + it.failure()),
+        AuditText.rejected(it.group(), it.messages(), it.share(), it.failure()),
         "Make the messages fit the tables' constraints, because a rejected message does not cost"
             + " what a stored one does. If production rejects as many, say so with an expectation"
             + " on `rejected`.");
