@@ -26,8 +26,16 @@ groups:
     max_rate: 12k/s
     sink: {mode: none}
 
+# Canaries stand for the servers' other users. With a `limit`, a slow one would fail the drill.
+canaries:
+  tail: {kafka: {size: 1KB}, rate: 50/s}  # from a producer to a consumer that has no lag
+  checkout:
+    setup: CREATE TABLE carts AS SELECT generate_series(1, 10000) AS id, 0 AS n; CREATE INDEX ON carts (id)
+    sql: UPDATE carts SET n = n + 1 WHERE id = {{number 1..10000}}
+    rate: 50/s
+
 phases:
-  - warmup: {for: 5s}
+  - warmup: {for: 10s}
   - backlog: {rate: 25k/s, until: 200k}
   - recovery:
       budget: 90s

@@ -27,6 +27,15 @@ groups:
     consumers: 2
     sink: {mode: batch, batch: 100}
 
+# Shoppers use the same servers while the waves are worked off.
+canaries:
+  tail: {kafka: {size: 1KB}, rate: 50/s, limit: 1s}
+  cart:
+    setup: CREATE TABLE carts AS SELECT generate_series(1, 10000) AS id, 0 AS n; CREATE INDEX ON carts (id)
+    sql: UPDATE carts SET n = n + 1 WHERE id = {{number 1..10000}}
+    rate: 50/s
+    limit: 1s
+
 # In a wave, traffic is ten to fifteen times the normal and the consumers manage 2k/s.
 phases:
   - warmup: {for: 10s}

@@ -57,6 +57,17 @@ groups:
 
 breaker: {connection_wait: 500ms, backoff: 200ms, failure_rate: 50%, slow_call: 5s, open_for: 5s}
 
+# Canaries stand for the servers' other users. One that breaks its limit in the recovery fails the
+# drill, and `lagdrill safe-rate` finds the highest drain rate that keeps them all.
+canaries:
+  tail: {kafka: {size: 1KB}, rate: 100/s, limit: 250ms}   # from a producer to a consumer without lag
+  checkout:
+    setup: CREATE TABLE carts AS SELECT generate_series(1, 10000) AS id, 0 AS n; CREATE INDEX ON carts (id)
+    sql: UPDATE carts SET n = n + 1 WHERE id = {{number 1..10000}}
+    rate: 50/s
+    limit: 100ms                            # the 99th percentile that its owners accept
+  # shop: {http: "https://shop.internal/health", rate: 10/s, limit: 200ms}
+
 phases:
   - warmup: {rate: 60%, for: 10m}
   - backlog: {rate: 30k/s, ramp: 5m, until: 120M}   # aim well above the worst lag you have had

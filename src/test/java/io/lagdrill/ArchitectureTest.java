@@ -49,12 +49,14 @@ analysis.capacity
 analysis.run
 plan
 runtime.fleet runtime.sampler
+runtime.canary
 runtime.load runtime.drain runtime.probe runtime.audit runtime.fault
 infra infra.sandbox
-infra.kafka infra.postgres
+infra.kafka infra.postgres infra.http
 journal engine.simulation
 journal.format
 engine
+engine.search
 engine.protocol
 drill.message
 drill.file

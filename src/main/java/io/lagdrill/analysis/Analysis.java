@@ -3,6 +3,7 @@ package io.lagdrill.analysis;
 import io.lagdrill.analysis.capacity.CapacityCalculator;
 import io.lagdrill.analysis.capacity.CapacityEstimate;
 import io.lagdrill.analysis.capacity.RecoveryModel;
+import io.lagdrill.analysis.capacity.SafeRate;
 import io.lagdrill.analysis.risk.Risk;
 import io.lagdrill.analysis.risk.RiskAssessment;
 import io.lagdrill.analysis.run.FaultCharge;
@@ -15,6 +16,7 @@ import io.lagdrill.analysis.verdict.VerdictReason;
 import io.lagdrill.drill.RiskId;
 import io.lagdrill.journal.StoredRun;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** The verdict, checks, risks and capacity of a run, computed from its stored files alone. */
@@ -94,6 +96,11 @@ public final class Analysis {
       capacity = new CapacityCalculator(view, model).capacity();
     }
     return capacity;
+  }
+
+  /** Returns the answer of a search for the safe rate, if the run is one and found it. */
+  public Optional<SafeRate> safeRate() {
+    return SafeRate.of(view);
   }
 
   public RiskAssessment risks() {

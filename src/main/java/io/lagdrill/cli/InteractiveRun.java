@@ -15,7 +15,11 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Runs or resumes a drill for someone at a terminal: shows it live, and gives the exit code. */
-record InteractiveRun(Terminal terminal, LiveOptions live, boolean keep) {
+record InteractiveRun(Terminal terminal, LiveOptions live, boolean keep, boolean json) {
+
+  InteractiveRun(Terminal terminal, LiveOptions live, boolean keep) {
+    this(terminal, live, keep, false);
+  }
 
   int start(LoadedDrill loaded, @Nullable KeptBacklog backlog, RunOptions options)
       throws Exception {
@@ -48,7 +52,8 @@ record InteractiveRun(Terminal terminal, LiveOptions live, boolean keep) {
         return signals.exitCode().orElseThrow();
       }
       try (run) {
-        Analysis analysis = RunLifecycle.complete(run, new RunResultPrinter(terminal, run, keep));
+        Analysis analysis =
+            RunLifecycle.complete(run, new RunResultPrinter(terminal, run, keep, json));
         return signals.exitCode().orElse(ExitCode.ofRun(analysis).code);
       }
     }

@@ -44,6 +44,7 @@ public final class Main {
     commands.put("forecast", ForecastCommand::new);
     commands.put("compare", CompareCommand::new);
     commands.put("sweep", SweepCommand::new);
+    commands.put("safe-rate", SafeRateCommand::new);
     commands.put("sample", SampleCommand::new);
     commands.put("clean", CleanCommand::new);
     commands.put("sandbox", SandboxCommand::new);

@@ -5,23 +5,32 @@ import io.lagdrill.analysis.verdict.Verdict;
 import io.lagdrill.core.ShellQuoting;
 import io.lagdrill.core.unit.HumanFormat;
 import io.lagdrill.journal.FaultRecord;
+import io.lagdrill.report.json.JsonReport;
 import io.lagdrill.report.text.RunSummary;
 import io.lagdrill.report.text.VerdictText;
 import io.lagdrill.runtime.probe.DiskUsage;
 import io.lagdrill.workflow.run.Run;
 import io.lagdrill.workflow.run.RunLifecycle;
+import java.io.PrintWriter;
 import java.util.OptionalDouble;
 
-/** Prints how a run ended and what it left on the servers. Only a run that passed is cleaned up. */
-record RunResultPrinter(Terminal terminal, Run run, boolean keep) implements RunLifecycle.Listener {
+/**
+ * Prints how a run ended and what it left on the servers. Only a run that passed is cleaned up.
+ *
+ * @param json whether standard output gets {@code report.json}, and standard error all the text
+ */
+record RunResultPrinter(Terminal terminal, Run run, boolean keep, boolean json)
+    implements RunLifecycle.Listener {
   @Override
   public void reported(Analysis analysis) {
-    terminal.out().println(RunSummary.of(analysis));
-    terminal.out().println("Report: " + run.directory().path().resolve("report.html"));
+    text().println(RunSummary.of(analysis));
+    text().println("Report: " + run.directory().path().resolve("report.html"));
+    if (json) {
+      terminal.out().println(JsonReport.of(analysis).strip());
+    }
     run.announce(analysis.verdict().key() + ": " + VerdictText.reason(analysis));
     for (FaultRecord fault : analysis.view().stored().faultsToUndo()) {
-      terminal
-          .out()
+      text()
           .println(
               "Fault "
                   + fault.number()
@@ -38,7 +47,7 @@ record RunResultPrinter(Terminal terminal, Run run, boolean keep) implements Run
 
   @Override
   public void failed() {
-    terminal.out().println(RunSummary.of(Analysis.of(run.directory().read())));
+    text().println(RunSummary.of(Analysis.of(run.directory().read())));
   }
 
   @Override
@@ -50,22 +59,24 @@ record RunResultPrinter(Terminal terminal, Run run, boolean keep) implements Run
   public void kept(boolean resumable) {
     DiskUsage usage = run.diskUsage();
     String path = ShellQuoting.quote(run.directory().path().toString());
-    terminal
-        .out()
+    text()
         .println(
             "Kept: %s in Kafka%s."
                 .formatted(
                     size(usage.kafka()),
-                    run.drill().writesToDatabase()
+                    run.drill().usesDatabase()
                         ? " and " + size(usage.postgres()) + " in Postgres"
                         : ""));
-    terminal
-        .out()
+    text()
         .println(
             resumable
                 ? "  carry on:     lagdrill resume " + path
                 : "  audit again:  lagdrill audit " + path);
-    terminal.out().println("  remove it:    lagdrill clean " + path);
+    text().println("  remove it:    lagdrill clean " + path);
+  }
+
+  private PrintWriter text() {
+    return json ? terminal.err() : terminal.out();
   }
 
   private static String size(OptionalDouble bytes) {

@@ -6,6 +6,7 @@ import java.time.Duration;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.ThreadFactory;
 
 /**
  * Creates and stops the background threads that keep slow work off the run loop. They are daemons,
@@ -15,12 +16,21 @@ public final class DaemonThreads {
   private DaemonThreads() {}
 
   public static ScheduledExecutorService newExecutor(String name) {
-    return Executors.newSingleThreadScheduledExecutor(
-        task -> {
-          Thread thread = new Thread(task, name);
-          thread.setDaemon(true);
-          return thread;
-        });
+    return Executors.newSingleThreadScheduledExecutor(named(name));
+  }
+
+  public static ThreadFactory named(String name) {
+    return task -> {
+      Thread thread = new Thread(task, name);
+      thread.setDaemon(true);
+      return thread;
+    };
+  }
+
+  public static Thread start(String name, Runnable task) {
+    Thread thread = named(name).newThread(task);
+    thread.start();
+    return thread;
   }
 
   /**

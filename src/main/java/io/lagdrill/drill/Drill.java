@@ -2,10 +2,13 @@ package io.lagdrill.drill;
 
 import static java.util.Objects.requireNonNull;
 
+import io.lagdrill.core.unit.Seconds;
 import io.lagdrill.drill.Setting.Smoke;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** A validated drill file. Maps keep the order of the file. */
@@ -27,6 +30,8 @@ public record Drill(
     @Setting("What is produced.") Workload workload,
     @Setting("The consumer groups, by name.") Map<String, Group> groups,
     @Setting("The circuit breaker in front of each group's sink.") BreakerSpec breaker,
+    @Setting("Small, steady workloads that stand for the servers' other users, by name.")
+        Map<String, Canary> canaries,
     @Setting("What happens, in order.") List<Phase> phases,
     @Setting(changeableOnResume = true, value = "Watermarks that throttle or abort.")
         List<Guard> guards,
@@ -80,6 +85,11 @@ public record Drill(
         Objects.requireNonNullElse(kafka.replication(), Math.min(3, brokers)));
   }
 
+  /** Returns the replication factor of the canaries' topics, which is that of the first topic. */
+  public int canaryReplication(int brokers) {
+    return replicationOf(workload.topicNames().get(0), brokers);
+  }
+
   public int partitionsOf(String group) {
     return topicsOf(group).stream().mapToInt(topic -> workload.topic(topic).partitions()).sum();
   }
@@ -89,11 +99,67 @@ public record Drill(
     return topicsOf(group).stream().mapToDouble(topic -> shares.getOrDefault(topic, 0.0)).sum();
   }
 
+  /** Returns whether a backlog leaves a group at full speed while it holds another one back. */
+  public boolean keepsUp(Phase.Backlog backlog, String group) {
+    Predicate<String> unlimited =
+        name -> backlog.consumers().of(name).equals(Phase.Consumers.UNLIMITED);
+    return !backlog.consumers().named().isEmpty()
+        && unlimited.test(group)
+        && !group.equals(backlog.group())
+        && !groups.keySet().stream().allMatch(unlimited);
+  }
+
+  /** Returns the search for a safe rate, which is the last phase of a drill that has one. */
+  public Optional<Phase.Search> search() {
+    return !phases.isEmpty() && phases.get(phases.size() - 1) instanceof Phase.Search search
+        ? Optional.of(search)
+        : Optional.empty();
+  }
+
   public boolean hasGuard(Guard.Action action) {
     return guards.stream().anyMatch(guard -> guard.then() == action);
   }
 
-  /** Returns whether any group needs Postgres. */
+  public Canary canary(String name) {
+    return requireNonNull(canaries.get(name), name);
+  }
+
+  /** Returns the canary whose latency a signal is, if there is one. */
+  public Optional<Canary> canaryOf(String signal) {
+    return canaries.keySet().stream()
+        .filter(name -> Canary.signal(name).equals(signal))
+        .findFirst()
+        .map(this::canary);
+  }
+
+  /** Returns whether the run has a schema in Postgres, for a group or for a canary. */
+  public boolean usesDatabase() {
+    return writesToDatabase() || hasSqlCanary();
+  }
+
+  public boolean hasSqlCanary() {
+    return canaries.values().stream().anyMatch(canary -> canary.sql() != null);
+  }
+
+  /** Returns the phases before the first backlog or recovery, in which nobody should be harmed. */
+  public List<Phase> quietPhases() {
+    return phases.stream()
+        .takeWhile(phase -> phase instanceof Phase.Warmup || phase instanceof Phase.Steady)
+        .toList();
+  }
+
+  /**
+   * Returns the seconds for which the canaries run alone, because the quiet phases are too short.
+   */
+  public double idleBaselineSeconds() {
+    double quiet =
+        quietPhases().stream()
+            .mapToDouble(phase -> Seconds.of(requireNonNull(phase.length())))
+            .sum();
+    return canaries.isEmpty() || quiet >= Canary.BASELINE_SECONDS ? 0 : Canary.BASELINE_SECONDS;
+  }
+
+  /** Returns whether any group writes to Postgres. */
   public boolean writesToDatabase() {
     return groups.values().stream().anyMatch(Group::writesToDatabase);
   }
@@ -109,6 +175,7 @@ public record Drill(
         workload,
         groups,
         breaker,
+        canaries,
         otherPhases,
         otherGuards,
         expect,

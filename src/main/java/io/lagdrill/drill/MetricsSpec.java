@@ -1,5 +1,7 @@
 package io.lagdrill.drill;
 
+import io.lagdrill.core.unit.Dimension;
+import io.lagdrill.core.unit.SignalUnit;
 import io.lagdrill.drill.Setting.Content;
 import java.time.Duration;
 import java.util.List;
@@ -50,6 +52,19 @@ public record MetricsSpec(
           @Nullable String sql,
       @Setting(content = Content.REQUEST_URL, value = "A URL whose response time is the signal.")
           @Nullable Secret http,
-      @Setting(min = "1s", value = "Overrides the source's `max_age`.")
-          @Nullable Duration maxAge) {}
+      @Setting(
+              "What the query's number is in, such as `ms`, `s`, `percent`, `ratio`, `MB` or `/s`."
+                  + " A threshold with a unit needs it.")
+          @Nullable SignalUnit unit,
+      @Setting(min = "1s", value = "Overrides the source's `max_age`.") @Nullable Duration maxAge) {
+
+    public Dimension dimension() {
+      return unit != null ? unit.dimension() : http != null ? Dimension.SECONDS : Dimension.NUMBER;
+    }
+
+    /** Returns what the source's number is multiplied by to give base units. */
+    public double factor() {
+      return unit == null ? 1 : unit.factor();
+    }
+  }
 }

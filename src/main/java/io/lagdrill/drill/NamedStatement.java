@@ -59,10 +59,15 @@ public record NamedStatement(String sql, List<String> parameters) {
     token.appendTail(sql);
     if (!ALLOWED_START.matcher(sql).lookingAt() || (end >= 0 && !sql.substring(end).isBlank())) {
       throw new IllegalArgumentException(
-          "statement takes one INSERT, UPDATE, MERGE, DELETE, WITH, CALL or SELECT; lagdrill"
+          "a statement takes one INSERT, UPDATE, MERGE, DELETE, WITH, CALL or SELECT; lagdrill"
               + " commits it, and WITH can write several tables");
     }
     return new NamedStatement(sql.toString().strip(), List.copyOf(parameters));
+  }
+
+  /** Returns whether the start of a statement has opened a string and not closed it. */
+  public static boolean endsInsideString(String start) {
+    return TOKEN.matcher(start).replaceAll("").contains("'");
   }
 
   /**

@@ -5,6 +5,7 @@ import io.lagdrill.core.unit.CountOrShare;
 import io.lagdrill.core.unit.Rate;
 import io.lagdrill.core.unit.Share;
 import java.time.Duration;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -17,7 +18,8 @@ public sealed interface Phase {
     WARMUP,
     STEADY,
     BACKLOG,
-    RECOVERY;
+    RECOVERY,
+    SEARCH;
 
     public String key() {
       return name().toLowerCase(Locale.ROOT);
@@ -44,6 +46,11 @@ public sealed interface Phase {
   /** Returns the phase's {@code for}, if it has one. */
   default @Nullable Duration length() {
     return null;
+  }
+
+  /** Returns how the brokers' cache is dropped before the phase. */
+  default ColdStart cold() {
+    return ColdStart.OFF;
   }
 
   /** A phase of light load with consumers running, which the capacity figures leave out. */
@@ -105,8 +112,9 @@ public sealed interface Phase {
       @Setting(
               defaultValue = "paused",
               value =
-                  "`paused` (still in the group), `stopped`, `running`, or a rate for each group.")
-          Consumers consumers)
+                  "`paused` (still in the group), `stopped`, `running`, or a rate for each group."
+                      + " In a map by group, one that is left out is paused.")
+          ConsumersByGroup consumers)
       implements Phase {
     @Override
     public Kind kind() {
@@ -146,8 +154,71 @@ public sealed interface Phase {
     }
   }
 
+  /**
+   * The phase that `lagdrill safe-rate` puts in the place of a recovery. It follows a backlog, and
+   * no drill file has one.
+   */
+  record Search(
+      @Setting("The recovery's name, or `search`.") String name,
+      @Setting("The recovery's live traffic.") Rate rate,
+      @Setting("The recovery's topic mix.") Map<String, Share> shares,
+      @Setting("Ends the search without an answer.") Duration timeout,
+      @Setting("The recovery's budget, which the answer is held against.") Duration budget,
+      @Setting(content = Setting.Content.COMMAND, value = "The recovery's `cold`.") ColdStart cold)
+      implements Phase {
+
+    @Override
+    public Kind kind() {
+      return Kind.SEARCH;
+    }
+
+    @Override
+    public Duration ramp() {
+      return Duration.ZERO;
+    }
+
+    /** What applies during a recovery applies during the search too. */
+    @Override
+    public boolean is(String nameOrKind) {
+      return Phase.super.is(nameOrKind) || nameOrKind.equals(Kind.RECOVERY.key());
+    }
+  }
+
   /** The consumers' activity while a backlog builds. The rate applies only if they are running. */
-  record Consumers(ConsumerActivity activity, Rate rate) {}
+  record Consumers(ConsumerActivity activity, Rate rate) {
+    public static final Consumers PAUSED = new Consumers(ConsumerActivity.PAUSED, Rate.MAX);
+
+    public static final Consumers UNLIMITED = new Consumers(ConsumerActivity.RUNNING, Rate.MAX);
+
+    public boolean running() {
+      return activity == ConsumerActivity.RUNNING;
+    }
+  }
+
+  /**
+   * What each group does while a backlog builds. {@code others} applies to those that are not
+   * named.
+   */
+  record ConsumersByGroup(Map<String, Consumers> named, Consumers others) {
+
+    public static ConsumersByGroup all(Consumers consumers) {
+      return new ConsumersByGroup(Map.of(), consumers);
+    }
+
+    public Consumers of(String group) {
+      return named.getOrDefault(group, others);
+    }
+
+    public boolean anyRunning() {
+      return others.running() || named.values().stream().anyMatch(Consumers::running);
+    }
+
+    public ConsumersByGroup withoutRates() {
+      Map<String, Consumers> unlimited = new LinkedHashMap<>(named);
+      unlimited.replaceAll((group, consumers) -> new Consumers(consumers.activity(), Rate.MAX));
+      return new ConsumersByGroup(unlimited, new Consumers(others.activity(), Rate.MAX));
+    }
+  }
 
   /** The start of a recovery, during which the previous rate is reduced. */
   record Taper(

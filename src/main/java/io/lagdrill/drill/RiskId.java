@@ -4,6 +4,7 @@ import java.util.Locale;
 
 /** Identifies a risk that a report can raise. */
 public enum RiskId {
+  CANARY_HARMED,
   DATABASE_BOUND,
   LOCK_CONTENTION,
   SLOWS_WITH_SIZE,

@@ -6,6 +6,7 @@ import java.time.Instant;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
@@ -95,6 +96,19 @@ public record RunNames(
 
   public String group(String name) {
     return requireNonNull(groups.get(name), name);
+  }
+
+  /** Returns the topic of a Kafka canary. No topic of a drill file can have such a name. */
+  public String canaryTopic(Drill drill, String canary) {
+    return "lagdrill-"
+        + drain
+        + "-_canary"
+        + List.copyOf(drill.canaries().keySet()).indexOf(canary);
+  }
+
+  /** Returns the {@code application_name} of the SQL canaries' connections. */
+  public String canaryApplicationName() {
+    return "lagdrill-" + drain + "-_canary";
   }
 
   /** Returns whether this run created its topics, rather than draining another run's backlog. */

@@ -1,6 +1,8 @@
 package io.lagdrill.drill;
 
 import io.lagdrill.core.unit.Bytes;
+import io.lagdrill.core.unit.Seconds;
+import java.time.Duration;
 
 /** The {@code sandbox} section, which configures the servers that lagdrill starts itself. */
 public record SandboxSpec(
@@ -16,11 +18,20 @@ public record SandboxSpec(
             value =
                 "The memory of its Postgres. A small one shows what happens when indexes outgrow"
                     + " it.")
-        Bytes sharedBuffers) {
+        Bytes sharedBuffers,
+    @Setting(
+            min = "30s",
+            max = "24h",
+            defaultValue = DEFAULT_CHECKPOINTS,
+            value =
+                "The time between its Postgres's checkpoints. A short one lets a short drill see"
+                    + " some.")
+        Duration checkpointTimeout) {
   private static final String DEFAULT_BUFFERS = "512MB";
+  private static final String DEFAULT_CHECKPOINTS = "15m";
 
   public SandboxSpec(int brokers, Programs postgres) {
-    this(brokers, postgres, Bytes.parse(DEFAULT_BUFFERS));
+    this(brokers, postgres, Bytes.parse(DEFAULT_BUFFERS), Seconds.parse(DEFAULT_CHECKPOINTS));
   }
 
   /** The choice of PostgreSQL binaries. */

@@ -1,6 +1,5 @@
 package io.lagdrill.engine;
 
-import io.lagdrill.drill.ConsumerActivity;
 import io.lagdrill.drill.Phase;
 import io.lagdrill.engine.protocol.TickSample;
 import java.util.Map;
@@ -12,26 +11,30 @@ import java.util.OptionalLong;
  * messages may be sent.
  *
  * @param until the target lag in messages
- * @param draining whether the consumers run during the phase
  */
-record BacklogTarget(PhaseSchedule schedule, long until, boolean draining) {
+record BacklogTarget(PhaseSchedule schedule, long until, Phase.ConsumersByGroup consumers) {
   /** While consumers run, lag keeps changing, so this fraction of the target counts as reached. */
   private static final double REACHED_FRACTION = 0.99;
 
   static Optional<BacklogTarget> of(PhaseSchedule schedule) {
     return schedule.phase() instanceof Phase.Backlog backlog && backlog.until() != null
-        ? Optional.of(
-            new BacklogTarget(
-                schedule,
-                backlog.until().value(),
-                backlog.consumers().activity() == ConsumerActivity.RUNNING))
+        ? Optional.of(new BacklogTarget(schedule, backlog.until().value(), backlog.consumers()))
         : Optional.empty();
+  }
+
+  /** Returns whether a group whose lag can end the phase is draining during it. */
+  boolean draining() {
+    return schedule.watchedGroups().stream().anyMatch(name -> consumers.of(name).running());
   }
 
   boolean reached(TickSample sample) {
     return schedule.watchedGroups().stream()
-        .map(name -> sample.group(name).lag())
-        .anyMatch(lag -> lag != null && lag >= until * (draining ? REACHED_FRACTION : 1));
+        .anyMatch(
+            name -> {
+              Long lag = sample.group(name).lag();
+              return lag != null
+                  && lag >= until * (consumers.of(name).running() ? REACHED_FRACTION : 1);
+            });
   }
 
   /**
@@ -47,7 +50,10 @@ record BacklogTarget(PhaseSchedule schedule, long until, boolean draining) {
       TickSample.GroupSample group = sample.group(name);
       double share = schedule.drill().shareOf(name, shares);
       if (group.lag() != null && share > 0) {
-        double missing = until - group.lag() + (draining ? sample.perSecond(group.drained()) : 0);
+        double missing =
+            until
+                - group.lag()
+                + (consumers.of(name).running() ? sample.perSecond(group.drained()) : 0);
         long quota = sample.load().settledBeforeLag() + (long) Math.ceil(missing / share - 1e-6);
         lowest = OptionalLong.of(Math.min(quota, lowest.orElse(quota)));
       }

@@ -81,7 +81,8 @@ public record DiskProtection(double kafkaBudget, double postgresBudget, boolean 
     // The writes of the built-in sinks can be estimated from their messages, but a user's SQL has
     // to be measured.
     if (Double.isFinite(postgresBudget)
-        && drill.groups().values().stream().anyMatch(Group::runsUserSql)) {
+        && (drill.hasSqlCanary()
+            || drill.groups().values().stream().anyMatch(Group::runsUserSql))) {
       needs.add(Gauge.POSTGRES_WRITTEN.key());
     }
     return needs;
@@ -157,7 +158,7 @@ public record DiskProtection(double kafkaBudget, double postgresBudget, boolean 
         Math.max(
             0,
             budget
-                - sample.value(written.key()).orElse(0.0)
+                - written(sample, written).orElse(0.0)
                 - sample.value(sinceRead.key()).orElse(0.0));
     return sample
         .value(perMessage.key())
@@ -198,12 +199,18 @@ public record DiskProtection(double kafkaBudget, double postgresBudget, boolean 
 
   private static Optional<String> budgetBreach(
       TickSample sample, Gauge gauge, double budget, String section) {
-    return sample
-        .value(gauge.key())
+    return written(sample, gauge)
         .filter(written -> written >= SPENT_FRACTION * budget)
         .map(
             written ->
                 "the run has written %s, and %s.disk_budget is %s"
                     .formatted(HumanFormat.bytes(written), section, HumanFormat.bytes(budget)));
+  }
+
+  /** Returns what counts against a server's budget. */
+  private static Optional<Double> written(TickSample sample, Gauge gauge) {
+    double canaries =
+        gauge == Gauge.KAFKA_WRITTEN ? sample.value(Gauge.KAFKA_CANARIES.key()).orElse(0.0) : 0;
+    return sample.value(gauge.key()).map(bytes -> bytes + canaries);
   }
 }

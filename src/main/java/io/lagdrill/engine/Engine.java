@@ -45,6 +45,7 @@ public record Engine(Drill drill, DiskProtection disk) {
             List.of(),
             null,
             0,
+            null,
             null);
     return new EngineStep(new PhaseSchedule(drill, drill.phases().get(0)), disk, blank, sample)
         .first();

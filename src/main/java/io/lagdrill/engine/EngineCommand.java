@@ -8,10 +8,10 @@ public sealed interface EngineCommand {
   /** Ends a pause. */
   record Continue() implements EngineCommand {}
 
-  /** Keeps the load and the drain halted after this tick, in a recovery that has not run yet. */
+  /** Keeps the load and the drain halted after this tick, in a phase that has not run yet. */
   record Hold() implements EngineCommand {}
 
-  /** Begins a recovery afresh at this tick, because it was held during the last one. */
+  /** Begins a phase afresh at this tick, because it was held during the last one. */
   record Restart() implements EngineCommand {}
 
   /** Ends the current phase. */

@@ -3,6 +3,7 @@ package io.lagdrill.engine;
 import static java.util.Objects.requireNonNullElse;
 
 import io.lagdrill.engine.protocol.Order;
+import io.lagdrill.engine.search.SearchState;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -17,6 +18,7 @@ import org.jspecify.annotations.Nullable;
  *     disk protection
  * @param diskStaleSince when a reading that disk protection requires went stale, or null
  * @param throttledSeconds the seconds for which a guard has limited the drain
+ * @param search the progress of a search for the safe rate, or null unless one has begun
  * @param ending how the drill ended, or null while it runs
  */
 public record EngineState(
@@ -28,6 +30,7 @@ public record EngineState(
     List<String> rampLimited,
     @Nullable Double diskStaleSince,
     double throttledSeconds,
+    @Nullable SearchState search,
     @Nullable DrillEnding ending) {
   public EngineState {
     // States that were stored in format 1 may lack this field.
@@ -45,6 +48,7 @@ public record EngineState(
         rampLimited,
         diskStaleSince,
         throttledSeconds,
+        search,
         how);
   }
 

@@ -5,13 +5,17 @@ import static java.util.stream.Collectors.toSet;
 
 import io.lagdrill.core.signal.Gauge;
 import io.lagdrill.core.unit.HumanFormat;
-import io.lagdrill.drill.ConsumerActivity;
 import io.lagdrill.drill.Drill;
 import io.lagdrill.drill.Guard;
 import io.lagdrill.drill.Phase;
+import io.lagdrill.drill.SearchScope;
 import io.lagdrill.engine.protocol.Order;
 import io.lagdrill.engine.protocol.TickSample;
 import io.lagdrill.engine.protocol.TimelineEvent;
+import io.lagdrill.engine.search.SearchLimits;
+import io.lagdrill.engine.search.SearchRates;
+import io.lagdrill.engine.search.SearchState;
+import io.lagdrill.engine.search.SearchTracker;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.OptionalInt;
@@ -40,6 +44,7 @@ final class EngineStep {
   private long quota;
   private boolean held;
   private @Nullable Double diskBlindSince;
+  private @Nullable SearchState search;
   private @Nullable DrillEnding ending;
 
   EngineStep(PhaseSchedule schedule, DiskProtection disk, EngineState before, TickSample sample) {
@@ -55,6 +60,7 @@ final class EngineStep {
     throttledSeconds = before.throttledSeconds();
     quota = before.order().load().quota();
     diskBlindSince = before.diskStaleSince();
+    search = before.search();
     ending = before.ending();
   }
 
@@ -81,7 +87,8 @@ final class EngineStep {
     if (pausedAt != null && sample.elapsed() - pausedAt > MAX_PAUSE_SECONDS) {
       abort("paused for over an hour");
     }
-    if (ending == null && guards.shouldDegrade()) {
+    // A search answers a `degrade` guard by stopping its drain, as it does for any other limit.
+    if (ending == null && search == null && guards.shouldDegrade()) {
       degrade();
     }
     if (ending == null && !overrides.paused() && current().clock() > 0) {
@@ -120,6 +127,26 @@ final class EngineStep {
       throttledSeconds += sample.seconds();
     }
     guards = guards.after(before, sample, timeline);
+    if (search != null && schedule.phase() instanceof Phase.Search phase && !overrides.paused()) {
+      search = searchTracker(phase).after(search);
+    }
+  }
+
+  private SearchTracker searchTracker(Phase.Search phase) {
+    SearchScope scope = SearchScope.of(drill);
+    return new SearchTracker(
+        phase,
+        new SearchRates(scope, phase),
+        new SearchLimits(drill, guards.limitsOf(scope), sample),
+        Set.copyOf(before.rampLimited()),
+        text -> timeline.add(TimelineEvent.Type.STEP, text));
+  }
+
+  /** Gives up the rate that a search is holding. Its steps go too if they no longer apply. */
+  private void interruptSearch(boolean keepSteps) {
+    if (search != null && search.result() == null) {
+      search = SearchState.resting(keepSteps ? search.steps() : List.of(), sample.elapsed());
+    }
   }
 
   /**
@@ -140,7 +167,7 @@ final class EngineStep {
     RecoveryState recovery = before.current().recovery();
     boolean meantToRun =
         !(schedule.phase() instanceof Phase.Backlog backlog)
-            || backlog.consumers().activity() == ConsumerActivity.RUNNING;
+            || backlog.consumers().of(group).running();
     return meantToRun
         && (guards.holdsBack(group)
             || (recovery != null && recovery.waitsForRequiredGroups(drill, group)));
@@ -172,7 +199,10 @@ final class EngineStep {
       endPhase(PhaseState.Outcome.SKIPPED);
     } else if (command instanceof EngineCommand.Tune tune) {
       overrides = overrides.after(tune, sample.elapsed());
-      timeline.add(TimelineEvent.Type.NOTE, "ctl set " + tune.text());
+      timeline.add(
+          TimelineEvent.Type.NOTE,
+          "ctl set " + tune.text() + (search == null ? "" : ", so the search starts over"));
+      interruptSearch(false);
     }
   }
 
@@ -212,10 +242,14 @@ final class EngineStep {
     PhaseState state = current();
 
     boolean done =
-        state.recovery() != null
-            ? state.recovery().allCaughtUp()
-            : state.clock() + PhaseSchedule.HALF_TICK >= schedule.lengthSeconds()
-                || BacklogTarget.of(schedule).filter(target -> target.reached(sample)).isPresent();
+        search != null
+            ? search.result() != null
+            : state.recovery() != null
+                ? state.recovery().allCaughtUp()
+                : state.clock() + PhaseSchedule.HALF_TICK >= schedule.lengthSeconds()
+                    || BacklogTarget.of(schedule)
+                        .filter(target -> target.reached(sample))
+                        .isPresent();
     if (done) {
       return PhaseState.Outcome.DONE;
     }
@@ -272,6 +306,10 @@ final class EngineStep {
         phase instanceof Phase.Recovery ? RecoveryTracker.begin(schedule, sample) : null;
     phases.add(PhaseState.begin(index, sample.elapsed(), fromRate, recovery).withPeakLag(maxLag()));
     guards = guards.forPhase(phase);
+    search =
+        phase instanceof Phase.Search
+            ? SearchState.resting(search == null ? List.of() : search.steps(), sample.elapsed())
+            : null;
     quota = 0;
     if (held) {
       return;
@@ -279,6 +317,8 @@ final class EngineStep {
     String goal = "for " + HumanFormat.seconds(schedule.lengthSeconds());
     if (phase instanceof Phase.Recovery budgeted) {
       goal = "from %s, within %s".formatted(describeLag(), HumanFormat.duration(budgeted.budget()));
+    } else if (phase instanceof Phase.Search) {
+      goal = "from " + describeLag();
     } else if (phase instanceof Phase.Backlog backlog && backlog.until() != null) {
       goal = "until lag is " + HumanFormat.count((double) backlog.until().value());
     }
@@ -299,9 +339,12 @@ final class EngineStep {
     timeline.add(TimelineEvent.Type.PHASE, "the drill ends: " + drillEnding.reason());
   }
 
-  /** Records that the time of the current recovery, if there is one, is no longer meaningful. */
+  /**
+   * Records that the time of a recovery, or the current hold of a search, is no longer meaningful.
+   */
   private void disturb(String by) {
     updatePhase(state -> state.mapRecovery(recovery -> recovery.disturb(by)));
+    interruptSearch(true);
   }
 
   private String describeLag() {
@@ -327,7 +370,8 @@ final class EngineStep {
   }
 
   private Engine.Decision decision() {
-    OrderBuilder builder = new OrderBuilder(schedule, current(), guards, disk, overrides, sample);
+    OrderBuilder builder =
+        new OrderBuilder(schedule, current(), search, guards, disk, overrides, sample);
     // Consumers that were stopped stay so, because their joining is part of the recovery.
     Order order = held ? before.order().halted() : builder.order(quota);
     EngineState state =
@@ -340,6 +384,7 @@ final class EngineStep {
             builder.ramped(),
             diskBlindSince,
             throttledSeconds,
+            search,
             ending);
     return new Engine.Decision(state, timeline.events());
   }

@@ -5,9 +5,12 @@ import static java.util.stream.Collectors.toSet;
 import io.lagdrill.drill.Drill;
 import io.lagdrill.drill.Guard;
 import io.lagdrill.drill.Phase;
+import io.lagdrill.drill.SearchScope;
 import io.lagdrill.engine.protocol.TickSample;
+import io.lagdrill.engine.search.SearchLimits;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiFunction;
@@ -94,6 +97,18 @@ record GuardSet(Drill drill, Phase phase, List<GuardState> states) {
                 ? guardState.ramp().caps().getOrDefault(key, Double.POSITIVE_INFINITY)
                 : Double.POSITIVE_INFINITY)
         .reduce(Double.POSITIVE_INFINITY, Math::min);
+  }
+
+  /** Returns the status of each guard that sets a limit for a search. */
+  List<SearchLimits.GuardStatus> limitsOf(SearchScope scope) {
+    return each((evaluator, state) ->
+            new SearchLimits.GuardStatus(
+                evaluator.guard(),
+                state.since(),
+                state.firing(),
+                state.ramp() == null ? Map.of() : state.ramp().caps()))
+        .filter(status -> status.guard().watches(phase) && scope.isLimit(status.guard()))
+        .toList();
   }
 
   Set<String> cappedGroups() {

@@ -3,19 +3,24 @@ package io.lagdrill.engine;
 import io.lagdrill.core.unit.Rate;
 import io.lagdrill.drill.ConsumerActivity;
 import io.lagdrill.drill.Phase;
+import io.lagdrill.drill.SearchScope;
 import io.lagdrill.engine.protocol.GroupOrder;
 import io.lagdrill.engine.protocol.LoadOrder;
 import io.lagdrill.engine.protocol.Order;
 import io.lagdrill.engine.protocol.TickSample;
+import io.lagdrill.engine.search.SearchState;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** Builds the order for the next tick from the phase, the guards and the operator's overrides. */
 final class OrderBuilder {
   private final PhaseSchedule schedule;
   private final PhaseState phaseState;
+  private final @Nullable SearchState search;
+  private final List<String> steered;
   private final GuardSet guards;
   private final OperatorOverrides overrides;
   private final TickSample sample;
@@ -25,12 +30,15 @@ final class OrderBuilder {
   OrderBuilder(
       PhaseSchedule schedule,
       PhaseState phaseState,
+      @Nullable SearchState search,
       GuardSet guards,
       DiskProtection disk,
       OperatorOverrides overrides,
       TickSample sample) {
     this.schedule = schedule;
     this.phaseState = phaseState;
+    this.search = search;
+    steered = search == null ? List.of() : SearchScope.of(schedule.drill()).groups();
     this.guards = guards;
     this.overrides = overrides;
     this.sample = sample;
@@ -44,10 +52,15 @@ final class OrderBuilder {
    */
   Order order(long lastQuota) {
     RecoveryState recovery = phaseState.recovery();
+    PhaseSchedule source = schedule;
     double planned =
         recovery != null && recovery.degraded()
             ? 0
             : schedule.rate(phaseState.clock(), phaseState.fromRate());
+    if (search != null && search.activity() instanceof SearchState.TopUp) {
+      source = new PhaseSchedule(schedule.drill(), SearchScope.of(schedule.drill()).backlog());
+      planned = source.finalRate();
+    }
     double wanted = Math.min(planned, guards.loadCap());
     double rate = applyRampAndDiskCaps(ThrottledFlows.LOAD, wanted);
     long quota =
@@ -59,8 +72,8 @@ final class OrderBuilder {
             .orElse(LoadOrder.NO_QUOTA);
     LoadOrder load =
         Double.isInfinite(wanted) && Double.isFinite(rate) && rate > 0
-            ? new LoadOrder(wanted, quota, schedule.shares(), rate)
-            : new LoadOrder(rate, quota, schedule.shares());
+            ? new LoadOrder(wanted, quota, source.shares(), rate)
+            : new LoadOrder(rate, quota, source.shares());
     Map<String, GroupOrder> groups = new LinkedHashMap<>();
     schedule
         .drill()
@@ -91,12 +104,13 @@ final class OrderBuilder {
     double cap = Math.min(settings.maxRate(), guards.drainCap(name));
     RecoveryState recovery = phaseState.recovery();
     if (schedule.phase() instanceof Phase.Backlog backlog) {
-      activity = backlog.consumers().activity();
-      if (activity == ConsumerActivity.RUNNING && !backlog.consumers().rate().equals(Rate.MAX)) {
-        cap =
-            Math.min(
-                cap, GroupSettings.perSecond(schedule.drill(), name, backlog.consumers().rate()));
+      Phase.Consumers consumers = backlog.consumers().of(name);
+      activity = consumers.activity();
+      if (consumers.running() && !consumers.rate().equals(Rate.MAX)) {
+        cap = Math.min(cap, GroupSettings.perSecond(schedule.drill(), name, consumers.rate()));
       }
+    } else if (search != null && steered.contains(name)) {
+      cap = Math.min(cap, search.cap(name));
     } else if (schedule.phase() instanceof Phase.Recovery phase && recovery != null) {
       double stepCap =
           recovery.group(name).cap(phase, RecoveryTracker.inflow(schedule, load, sample, name));

@@ -1,7 +1,6 @@
 package io.lagdrill.engine;
 
 import io.lagdrill.core.unit.Seconds;
-import io.lagdrill.drill.ConsumerActivity;
 import io.lagdrill.drill.Drill;
 import io.lagdrill.drill.Phase;
 import java.time.Duration;
@@ -132,9 +131,12 @@ public final class PhaseSchedule {
 
   /** Returns the groups whose lag can end a backlog. */
   public List<String> watchedGroups() {
-    return phase instanceof Phase.Backlog backlog && backlog.group() != null
+    if (!(phase instanceof Phase.Backlog backlog)) {
+      return List.copyOf(drill.groups().keySet());
+    }
+    return backlog.group() != null
         ? List.of(backlog.group())
-        : List.copyOf(drill.groups().keySet());
+        : drill.groups().keySet().stream().filter(name -> !drill.keepsUp(backlog, name)).toList();
   }
 
   /**
@@ -151,9 +153,9 @@ public final class PhaseSchedule {
     for (String group : watchedGroups()) {
       double inflow = load * drill.shareOf(group, shares);
       double limit =
-          backlog.consumers().activity() == ConsumerActivity.RUNNING
+          backlog.consumers().of(group).running()
               ? Math.min(
-                  GroupSettings.perSecond(drill, group, backlog.consumers().rate()),
+                  GroupSettings.perSecond(drill, group, backlog.consumers().of(group).rate()),
                   GroupSettings.of(drill, group).maxRate())
               : 0;
       growth = Math.max(growth, inflow - AssumedRates.drainInBacklog(limit, inflow));

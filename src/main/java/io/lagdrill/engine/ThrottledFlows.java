@@ -138,7 +138,9 @@ record ThrottledFlows(Map<String, Flow> flows, Contribution contribution, double
     boolean ofDatabase =
         Signal.named(signal)
             .map(Signal::isDatabaseSignal)
-            .orElse(custom != null && custom.sql() != null);
+            .orElse(
+                (custom != null && custom.sql() != null)
+                    || drill.canaryOf(signal).filter(canary -> canary.sql() != null).isPresent());
     // A guard on one group's pool, latency or rate slows only that group. A guard on its lag may
     // slow any group.
     boolean ofAnotherGroup =

@@ -47,6 +47,10 @@ public record RunDirectory(Path path) {
     return path.resolve("workers.csv");
   }
 
+  Path canaries() {
+    return path.resolve("canaries.csv");
+  }
+
   Path progress() {
     return path.resolve("progress.json");
   }

@@ -29,6 +29,7 @@ public final class StoredRun {
   private final Lazy<TimeSeries> series;
   private final Lazy<List<PartitionRow>> partitions;
   private final Lazy<List<WorkerRow>> workers;
+  private final Lazy<List<CanaryRow>> canaries;
 
   /** A value that is read when it is first needed. */
   private static final class Lazy<T> {
@@ -57,6 +58,7 @@ public final class StoredRun {
     series = new Lazy<>(() -> TimeSeries.read(directory.series()));
     partitions = new Lazy<>(() -> PartitionRow.read(directory.partitions()));
     workers = new Lazy<>(() -> WorkerRow.read(directory.workers()));
+    canaries = new Lazy<>(() -> CanaryRow.read(directory.canaries()));
   }
 
   /**
@@ -78,7 +80,7 @@ public final class StoredRun {
 
   /** Reads every file now, and throws if one of them is damaged. */
   public void requireUndamaged() {
-    List.of(drill, progress, series, partitions, workers).forEach(Lazy::get);
+    List.of(drill, progress, series, partitions, workers, canaries).forEach(Lazy::get);
   }
 
   public RunHeader header() {
@@ -181,6 +183,10 @@ public final class StoredRun {
 
   public List<PartitionRow> partitions() {
     return partitions.get();
+  }
+
+  public List<CanaryRow> canaries() {
+    return canaries.get();
   }
 
   public List<WorkerRow> workers() {

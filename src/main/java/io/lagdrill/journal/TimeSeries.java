@@ -3,6 +3,7 @@ package io.lagdrill.journal;
 import io.lagdrill.core.signal.Gauge;
 import io.lagdrill.core.signal.SessionState;
 import io.lagdrill.core.signal.Signal;
+import io.lagdrill.drill.Canary;
 import io.lagdrill.drill.Drill;
 import io.lagdrill.engine.protocol.GroupTally;
 import io.lagdrill.journal.format.TallyMapper;
@@ -54,8 +55,8 @@ public final class TimeSeries {
   }
 
   /**
-   * Returns the name of the phase that was running during a row's second. It is empty while a cold
-   * recovery waited.
+   * Returns the name of the phase that was running during a row's second. It is empty while a phase
+   * waited for a baseline or for a cache to be dropped.
    */
   public String phase(int row) {
     return phases.get(row);
@@ -138,6 +139,7 @@ public final class TimeSeries {
       List<String> columns = new ArrayList<>();
       Arrays.stream(Signal.values()).map(Signal::key).forEach(columns::add);
       columns.addAll(drill.metrics().signals().keySet());
+      drill.canaries().keySet().forEach(name -> columns.add(Canary.signal(name)));
       for (String group : drill.groups().keySet()) {
         Arrays.stream(Signal.values())
             .filter(Signal::perGroup)

@@ -84,6 +84,12 @@ final class DiskPreflight {
       rows += (double) group.sink().prefill();
       postgresDisk += RowSizeEstimator.prefillBytes(group.sink());
     }
+    kafkaDisk +=
+        drill.canaries().values().stream()
+                .mapToDouble(canary -> canary.perSecond() * canary.kafkaBytes())
+                .sum()
+            * estimator.sum(PhaseEstimator.PhaseEstimate::seconds)
+            * drill.canaryReplication(kafkaLimits.brokers());
     addServerLimits();
     if (sandboxVolume != null) {
       addSandboxLimit(sandboxVolume);

@@ -3,7 +3,6 @@ package io.lagdrill.plan;
 import io.lagdrill.core.signal.Signal;
 import io.lagdrill.core.unit.HumanFormat;
 import io.lagdrill.core.unit.Seconds;
-import io.lagdrill.drill.ConsumerActivity;
 import io.lagdrill.drill.Drill;
 import io.lagdrill.drill.Expectation;
 import io.lagdrill.drill.Group;
@@ -26,9 +25,10 @@ import java.util.stream.Stream;
 final class GuardPreflight {
   private GuardPreflight() {}
 
-  /** Returns whether lagdrill's own producers, consumers and sinks measure a signal. */
-  static boolean measuredByClients(String signal) {
-    return Signal.named(signal).filter(known -> known.source().alwaysAvailable()).isPresent();
+  /** Returns whether lagdrill's own producers, consumers, sinks or canaries measure a signal. */
+  static boolean measuredByClients(Drill drill, String signal) {
+    return Signal.named(signal).filter(known -> known.source().alwaysAvailable()).isPresent()
+        || drill.canaryOf(signal).isPresent();
   }
 
   /** Returns the signals that guards and expectations name. */
@@ -43,7 +43,8 @@ final class GuardPreflight {
 
   static void check(
       Drill drill, PhaseEstimator estimator, Predicate<String> hasSource, PlanFindings findings) {
-    Predicate<String> missing = signal -> !measuredByClients(signal) && !hasSource.test(signal);
+    Predicate<String> missing =
+        signal -> !measuredByClients(drill, signal) && !hasSource.test(signal);
     for (Guard guard : drill.guards()) {
       String signal = guard.when().signal();
       if (missing.test(signal)) {
@@ -87,7 +88,7 @@ final class GuardPreflight {
       return "its entry in metrics.signals gave no value";
     }
     if (signal.isDatabaseSignal()) {
-      return drill.writesToDatabase()
+      return drill.usesDatabase()
           ? "this Postgres user cannot read it; a member of pg_monitor can"
           : "no group writes to a database";
     }
@@ -140,8 +141,7 @@ final class GuardPreflight {
   }
 
   private static boolean consumersHalted(PhaseEstimate estimate) {
-    return estimate.phase() instanceof Phase.Backlog backlog
-        && backlog.consumers().activity() != ConsumerActivity.RUNNING;
+    return estimate.phase() instanceof Phase.Backlog backlog && !backlog.consumers().anyRunning();
   }
 
   /** Returns a value that a signal must rise or fall to in a phase, whatever the servers do. */

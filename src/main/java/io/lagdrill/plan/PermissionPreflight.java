@@ -8,6 +8,7 @@ import io.lagdrill.core.error.UsageException;
 import io.lagdrill.drill.Drill;
 import io.lagdrill.drill.RunNames;
 import io.lagdrill.infra.kafka.KafkaAccess;
+import io.lagdrill.infra.kafka.TopicSettings;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -61,6 +62,8 @@ final class PermissionPreflight {
         }
       }
     }
+    checkCanaryTopics(
+        TopicSettings.ofCanaries(drill, names, kafkaLimits.brokers()), admin, findings);
     if (!drill.kafka().sandboxed() && hasOffsetsTopic(admin)) {
       names
           .groups()
@@ -71,6 +74,16 @@ final class PermissionPreflight {
                       drill.group(name).isExternal() ? group : "lagdrill-",
                       group,
                       findings));
+    }
+  }
+
+  private static void checkCanaryTopics(List<NewTopic> topics, Admin admin, PlanFindings findings) {
+    try {
+      KafkaAccess.await(
+          admin.createTopics(topics, new CreateTopicsOptions().validateOnly(true)).all(),
+          "create a canary's topic, whose name starts with lagdrill-");
+    } catch (UsageException | DrillException refused) {
+      findings.refuse("%s", String.valueOf(refused.getMessage()));
     }
   }
 

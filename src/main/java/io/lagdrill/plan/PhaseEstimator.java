@@ -6,7 +6,6 @@ import io.lagdrill.core.unit.HumanFormat;
 import io.lagdrill.core.unit.Rate;
 import io.lagdrill.core.unit.Seconds;
 import io.lagdrill.drill.ColdStart;
-import io.lagdrill.drill.ConsumerActivity;
 import io.lagdrill.drill.Drill;
 import io.lagdrill.drill.Group;
 import io.lagdrill.drill.Phase;
@@ -33,6 +32,9 @@ import java.util.function.ToDoubleFunction;
 final class PhaseEstimator {
   /** Replaces a timeout that the estimate ignores. It is about 30 years. */
   private static final Duration NO_TIMEOUT = Duration.ofSeconds(1_000_000_000);
+
+  /** The length of a search depends on its answer. Most take no longer than this. */
+  private static final Duration USUAL_SEARCH = Duration.ofMinutes(5);
 
   /**
    * The estimate for one phase.
@@ -146,6 +148,10 @@ final class PhaseEstimator {
           List.of(),
           ColdStart.OFF);
     }
+    if (schedule.phase() instanceof Phase.Search phase) {
+      return new Phase.Steady(
+          phase.name(), phase.rate(), phase.ramp(), phase.shares(), null, USUAL_SEARCH);
+    }
     if (schedule.phase() instanceof Phase.Backlog phase) {
       // With many groups, the default timeout and the consumers' rate are costly to resolve at
       // every
@@ -163,7 +169,7 @@ final class PhaseEstimator {
           phase.length(),
           phase.until(),
           phase.group(),
-          new Phase.Consumers(phase.consumers().activity(), Rate.MAX));
+          phase.consumers().withoutRates());
     }
     return schedule.phase();
   }
@@ -223,9 +229,13 @@ final class PhaseEstimator {
   }
 
   private double drainInBacklog(Phase.Backlog backlog, String group, double limit, double inflow) {
-    return backlog.consumers().activity() == ConsumerActivity.RUNNING
+    if (drill.keepsUp(backlog, group)) {
+      return AssumedRates.drain(limit, inflow);
+    }
+    return backlog.consumers().of(group).running()
         ? AssumedRates.drainInBacklog(
-            Math.min(limit, GroupSettings.perSecond(drill, group, backlog.consumers().rate())),
+            Math.min(
+                limit, GroupSettings.perSecond(drill, group, backlog.consumers().of(group).rate())),
             inflow)
         : 0;
   }

@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  *     if it has none
  * @param budgetSeconds the drill's length if every recovery takes its whole budget
  * @param postgres null if no group writes to the database
+ * @param canaries what each canary sends, and where to
  * @param refusals the reasons why the drill must not start; empty if it may
  */
 public record Plan(
@@ -23,6 +24,7 @@ public record Plan(
     Kafka kafka,
     @Nullable Postgres postgres,
     Client client,
+    List<String> canaries,
     List<String> refusals,
     List<String> warnings) {
 

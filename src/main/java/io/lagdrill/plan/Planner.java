@@ -4,11 +4,14 @@ import static java.util.stream.Collectors.toSet;
 
 import io.lagdrill.core.signal.Gauge;
 import io.lagdrill.core.unit.HumanFormat;
+import io.lagdrill.drill.Canary;
 import io.lagdrill.drill.Drill;
 import io.lagdrill.drill.Phase;
+import io.lagdrill.drill.Secret;
 import io.lagdrill.drill.file.LoadedDrill;
 import io.lagdrill.engine.DiskProtection;
 import io.lagdrill.infra.Servers;
+import io.lagdrill.infra.http.HttpEndpoint;
 import io.lagdrill.infra.kafka.KafkaAccess;
 import io.lagdrill.infra.postgres.PostgresAccess;
 import io.lagdrill.infra.postgres.PostgresLimits;
@@ -81,7 +84,8 @@ public final class Planner {
         new Planner(drill, loaded.origin().scale(), Map.of(), now)
             .plan(KafkaLimits.ofSandbox(drill), null, volume, signal -> true);
     boolean needsNoServer =
-        GuardPreflight.signalsOf(drill).allMatch(GuardPreflight::measuredByClients)
+        GuardPreflight.signalsOf(drill)
+                .allMatch(signal -> GuardPreflight.measuredByClients(drill, signal))
             && drill.workload().topics().values().stream()
                 .allMatch(topic -> topic.config().isEmpty());
     return needsNoServer || !plan.refusals().isEmpty() ? Optional.of(plan) : Optional.empty();
@@ -101,7 +105,7 @@ public final class Planner {
         PermissionPreflight.check(drill, admin, kafka, findings);
       }
     }
-    PostgresAccess postgres = drill.writesToDatabase() ? servers.postgres() : null;
+    PostgresAccess postgres = drill.usesDatabase() ? servers.postgres() : null;
     return plan(
         kafka,
         postgres == null ? null : PostgresLimits.read(postgres),
@@ -124,6 +128,13 @@ public final class Planner {
     preflight.checkWindow(now, budgetSeconds);
     preflight.checkTopics(kafka, estimator);
     preflight.checkGroups();
+    if (drill.search().isPresent()
+        && !(drill.kafka().sandboxed() && drill.postgres().sandboxed())) {
+      findings.warn(
+          "the search passes each limit on purpose, for a few seconds at a time, and tops the"
+              + " backlog up if it runs out; the sums leave top-ups out, and the window and disk"
+              + " protection still hold");
+    }
     if (postgres != null) {
       preflight.checkDatabase(postgres);
     }
@@ -135,7 +146,7 @@ public final class Planner {
         && !hasSource.test(Gauge.POSTGRES_WRITTEN.key())) {
       findings.refuse(
           "the size of the run's tables cannot be read, so postgres.disk_budget cannot be enforced"
-              + " for a sql sink");
+              + " for a sql sink or canary");
     }
     DiskPreflight disk = new DiskPreflight(drill, kafka, estimator, sandboxVolume);
     Plan.Kafka kafkaNeeds = disk.kafka();
@@ -147,14 +158,25 @@ public final class Planner {
         budgetSeconds,
         estimator.phases().stream().map(this::plannedPhase).toList(),
         kafkaNeeds,
-        drill.writesToDatabase()
+        drill.usesDatabase()
             ? disk.postgres(
                 preflight.connections(),
                 postgres == null || postgres.pooled() ? null : postgres.freeConnections())
             : null,
         client,
+        drill.canaries().keySet().stream().map(this::describeCanary).toList(),
         findings.refusals(),
         findings.warnings());
+  }
+
+  private String describeCanary(String name) {
+    Canary canary = drill.canary(name);
+    Secret url = canary.http();
+    String target =
+        url != null
+            ? new HttpEndpoint(url.reveal(), null).hostAndPort()
+            : canary.sql() != null ? "Postgres" : "Kafka";
+    return "%s sends %s to %s".formatted(name, HumanFormat.rate(canary.perSecond()), target);
   }
 
   private Plan.PlannedPhase plannedPhase(PhaseEstimator.PhaseEstimate estimate) {

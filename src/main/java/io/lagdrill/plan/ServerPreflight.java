@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.lagdrill.core.unit.HumanFormat;
 import io.lagdrill.core.unit.Seconds;
+import io.lagdrill.drill.Canary;
 import io.lagdrill.drill.ChangeWindow;
 import io.lagdrill.drill.Drill;
 import io.lagdrill.drill.Group;
@@ -153,6 +154,10 @@ final class ServerPreflight {
             .sum();
     return pools
         + OWN_CONNECTIONS
+        + drill.canaries().values().stream()
+            .filter(canary -> canary.sql() != null)
+            .mapToInt(Canary::connections)
+            .sum()
         + (int)
             drill.metrics().signals().values().stream()
                 .filter(signal -> signal.sql() != null)
@@ -184,8 +189,7 @@ final class ServerPreflight {
                 .orElseThrow(),
             drill.workload(),
             postgres == null || postgres.durable(),
-            drill.kafka().sandboxed()
-                || (drill.postgres().sandboxed() && drill.writesToDatabase()));
+            drill.kafka().sandboxed() || (drill.postgres().sandboxed() && drill.usesDatabase()));
     if (!environment.weaknesses().isEmpty()) {
       findings.warn(
           "figures from this environment will not carry over to production: it has %s",

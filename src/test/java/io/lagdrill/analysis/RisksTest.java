@@ -21,6 +21,7 @@ class RisksTest {
   private static SimulatedRun showing(RiskId id, boolean shows) {
     SimulatedRun simulated = new SimulatedRun();
     return switch (id) {
+      case CANARY_HARMED -> simulated.canary(at -> at > 70 ? (shows ? 0.05 : 0.006) : 0.003);
       case DATABASE_BOUND ->
           simulated
               .with(it -> it.writing = 0.95)
@@ -91,7 +92,7 @@ class RisksTest {
   @ParameterizedTest
   @EnumSource
   void aNearMissRaisesNone(RiskId id) throws IOException {
-    RiskAssessment risks = showing(id, false).analyse(dir).risks();
+    RiskAssessment risks = showing(id, false).set(SimulatedRun.CANARY).analyse(dir).risks();
     assertThat(risks.raised()).isEmpty();
     assertThat(risks.unchecked()).isEmpty();
   }
@@ -101,7 +102,7 @@ class RisksTest {
     Analysis run =
         new SimulatedRun()
             .signal("broker.swap", Double.NaN)
-            .set("expect=[no_risk(swapping)]")
+            .set("expect=[no_risk(swapping)]", SimulatedRun.CANARY)
             .analyse(dir);
     assertThat(run.risks().unchecked()).containsOnlyKeys(RiskId.SWAPPING);
     assertThat(run.verdict()).isEqualTo(Verdict.INCONCLUSIVE);

@@ -29,6 +29,8 @@ import io.lagdrill.engine.protocol.SequenceRanges;
 import io.lagdrill.engine.protocol.StreamId;
 import io.lagdrill.engine.protocol.Tally;
 import io.lagdrill.engine.protocol.TimelineEvent;
+import io.lagdrill.engine.search.SearchState;
+import io.lagdrill.engine.search.SearchStep;
 import io.lagdrill.journal.format.StoredLedger;
 import io.lagdrill.journal.format.StoredProgress;
 import io.lagdrill.testing.SimulatedRun;
@@ -272,6 +274,21 @@ class StoredFormatTest {
         List.of(),
         null,
         50,
+        SearchState.resting(
+            List.of(
+                new SearchStep(
+                    SearchStep.Kind.RAISE,
+                    51,
+                    52,
+                    53,
+                    Map.of("g", 54.0),
+                    Map.of("g", 55.0),
+                    "c",
+                    true,
+                    Map.of("c", 0.5),
+                    new SearchStep.Ceiling(56, "guard"),
+                    true)),
+            phases),
         new DrillEnding(DrillEnding.Kind.ABORTED, "reason"));
   }
 

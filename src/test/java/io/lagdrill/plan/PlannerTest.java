@@ -64,7 +64,7 @@ class PlannerTest {
         .isBetween(600 + 4105 + 7200L, 600 + 4106 + 7200L);
     assertThat(plan.kafka().logicalBytes() / TB).isCloseTo(3.21, within(0.01));
     assertThat(plan.postgres().rows()).isEqualTo(Math.round(127.2e6 * 1.8));
-    assertThat(PlanTable.of(plan)).contains("3.21TB", "Gbit/s", "36 connections of 100 free");
+    assertThat(PlanTable.of(plan)).contains("3.21TB", "Gbit/s", "42 connections of 100 free");
     assertThat(Json.write(plan)).contains("\"logical_bytes\":", "\"refusals\":[]");
   }
 
@@ -142,7 +142,7 @@ class PlannerTest {
           workload.topics.notices.sizes=2MB                       | max.message.bytes to 2097280
           kafka.replication=5                                     | the cluster has 3
           kafka.disk_budget=1TB                                   | kafka.disk_budget is 1TB
-          groups.warehouse.sink.pool=80                           | needs 108 connections
+          groups.warehouse.sink.pool=80                           | needs 114 connections
           workload.producer.linger.msec=5                         | did you mean "linger.ms"
           workload.producer.compression.type=lz5                  | compression.type
           workload.producer.buffer.memory=900000000000            | the heap is

@@ -20,6 +20,7 @@ import io.lagdrill.engine.protocol.TimelineEvent;
 import io.lagdrill.engine.simulation.SimulatedCluster;
 import io.lagdrill.engine.simulation.Simulation;
 import io.lagdrill.journal.AuditRecord;
+import io.lagdrill.journal.CanaryRow;
 import io.lagdrill.journal.EnvironmentInfo;
 import io.lagdrill.journal.FaultRecord;
 import io.lagdrill.journal.GroupAudit;
@@ -66,6 +67,9 @@ public final class SimulatedRun {
       "groups.g.sink={mode: sql, setup: CREATE TABLE t (n bigint), statement: 'INSERT INTO t VALUES"
           + " (:offset)'}";
 
+  /** The canary `c`, which takes 3 ms unless a test says otherwise. */
+  public static final String CANARY = "canaries.c={kafka: {}, rate: 100/s}";
+
   private static final double NONE = Double.POSITIVE_INFINITY;
 
   public String yaml = DRILL;
@@ -98,6 +102,7 @@ public final class SimulatedRun {
   private final List<String> sets = new ArrayList<>();
   private final Map<String, DoubleUnaryOperator> signals = new HashMap<>();
 
+  private DoubleUnaryOperator canaryLatency = elapsed -> 0.003;
   private final List<double[]> stops = new ArrayList<>();
 
   /** The share of its speed at which each group drains in the current second. */
@@ -134,6 +139,14 @@ public final class SimulatedRun {
   public SimulatedRun stop(double from, double to) {
     stops.add(new double[] {from, to});
     return this;
+  }
+
+  /**
+   * Adds the canary `c`, with one latency for all the requests of the second that ends at a time.
+   */
+  public SimulatedRun canary(DoubleUnaryOperator byElapsed) {
+    canaryLatency = byElapsed;
+    return set(CANARY).signal("canary.c", byElapsed);
   }
 
   /** NaN for a signal with no source. */
@@ -204,6 +217,10 @@ public final class SimulatedRun {
           Instant.ofEpochMilli(startedMillis).plusSeconds(second),
           drill.phases().get(before.current().index()).name(),
           row(drill, before, simulation.sample(), counts));
+      if (!drill.canaries().isEmpty()) {
+        long micros = Math.round(canaryLatency.applyAsDouble(second) * 1e6);
+        CanaryRow.append(directory, List.of(new CanaryRow(second, "c", 100, 0, micros + "x100")));
+      }
       if (after.ending() != null || second - sampled >= after.current().clock() * 0.05) {
         sampled = second;
         directory.add(partitions(drill, simulation.sample()));

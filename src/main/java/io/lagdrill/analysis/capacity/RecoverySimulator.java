@@ -156,7 +156,7 @@ record RecoverySimulator(RunView view, RecoveryResult reference, List<SignalMode
             Duration.ofSeconds(1),
             null,
             null,
-            new Phase.Consumers(ConsumerActivity.STOPPED, Rate.MAX));
+            Phase.ConsumersByGroup.all(new Phase.Consumers(ConsumerActivity.STOPPED, Rate.MAX)));
     Phase recovery =
         new Phase.Recovery(
             phase.name(),

@@ -113,6 +113,7 @@ public record Comparability(
     return switch (kind) {
       case TIME -> obstacles.isEmpty() && timeObstacles.isEmpty();
       case SPEED -> obstacles.isEmpty();
+      case LATENCY -> comparableAndNoHarder();
       case CONTEXT -> false;
     };
   }

@@ -1,10 +1,12 @@
 package io.lagdrill.analysis.compare;
 
 import io.lagdrill.analysis.Analysis;
+import io.lagdrill.analysis.run.CanaryResult;
 import io.lagdrill.analysis.run.RecoveryResult;
 import io.lagdrill.analysis.run.RunView;
 import io.lagdrill.core.signal.Signal;
 import io.lagdrill.core.unit.Dimension;
+import io.lagdrill.drill.Canary;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
@@ -29,11 +31,13 @@ public record ComparedMetric(
     TIME,
     /** A lower rate is worse. */
     SPEED,
+    /** A much higher latency is worse. A percentile varies too much for the tolerance alone. */
+    LATENCY,
     /** The metric is shown but not judged. */
     CONTEXT
   }
 
-  static List<ComparedMetric> of(Collection<String> groups) {
+  static List<ComparedMetric> of(Collection<String> groups, Collection<String> canaries) {
     List<ComparedMetric> all = new ArrayList<>();
     for (String group : groups) {
       all.add(
@@ -46,6 +50,19 @@ public record ComparedMetric(
               Dimension.RATE,
               Kind.SPEED,
               view -> view.slowest(group).map(view::rate).orElse(OptionalDouble.empty())));
+    }
+    for (String canary : canaries) {
+      all.add(
+          new ComparedMetric(
+              Canary.signal(canary),
+              "",
+              Dimension.SECONDS,
+              Kind.LATENCY,
+              view ->
+                  view.harm()
+                      .canary(canary)
+                      .map(CanaryResult::recovery)
+                      .orElse(OptionalDouble.empty())));
     }
     all.add(context("peak lag", Dimension.COUNT, RunView::peakLag));
     all.add(context("peak db.qps", Dimension.RATE, RunView::peakQps));

@@ -1,6 +1,7 @@
 package io.lagdrill.analysis.compare;
 
 import io.lagdrill.analysis.Analysis;
+import io.lagdrill.analysis.run.CanaryResult;
 import io.lagdrill.analysis.run.RecoveryResult;
 import io.lagdrill.analysis.verdict.AuditResult;
 import io.lagdrill.analysis.verdict.Verdict;
@@ -31,7 +32,11 @@ public final class RunComparison {
     comparability = Comparability.of(previous().view(), latest().view());
     metrics =
         ComparedMetric.of(
-                this.runs.stream().flatMap(run -> run.view().groups().stream()).distinct().toList())
+                this.runs.stream().flatMap(run -> run.view().groups().stream()).distinct().toList(),
+                this.runs.stream()
+                    .flatMap(run -> run.view().drill().canaries().keySet().stream())
+                    .distinct()
+                    .toList())
             .stream()
             .filter(metric -> runs.stream().anyMatch(run -> metric.in(run).isPresent()))
             .toList();
@@ -77,9 +82,15 @@ public final class RunComparison {
       return false;
     }
     double change = change(metric).orElseThrow();
-    return metric.kind() == ComparedMetric.Kind.SPEED
-        ? change < -tolerance
-        : change > tolerance && change * metric.in(previous()).orElseThrow() > MIN_CHANGE_SECONDS;
+    double before = metric.in(previous()).orElseThrow();
+    return switch (metric.kind()) {
+      case SPEED -> change < -tolerance;
+      case TIME -> change > tolerance && change * before > MIN_CHANGE_SECONDS;
+      case LATENCY ->
+          change > tolerance
+              && CanaryResult.isMuchHigher(metric.in(latest()).orElseThrow(), before);
+      case CONTEXT -> false;
+    };
   }
 
   /** Returns the regressions. An audit finding counts as one however much the runs differ. */
@@ -142,7 +153,10 @@ public final class RunComparison {
     }
     boolean noLongerPasses =
         previous().verdict() == Verdict.PASS && latest().verdict() != Verdict.PASS;
-    return !noLongerPasses && auditObstacle().isEmpty() && metrics.stream().anyMatch(this::judged)
+    return !noLongerPasses
+            && auditObstacle().isEmpty()
+            && metrics.stream()
+                .anyMatch(metric -> metric.kind() != ComparedMetric.Kind.LATENCY && judged(metric))
         ? Verdict.PASS
         : Verdict.INCONCLUSIVE;
   }

@@ -20,6 +20,7 @@ public record MissingEvidence(Kind kind, String subject) {
     OPEN_FILES_LIMIT,
     RETENTION,
     AUDIT,
+    CANARY,
     ENVIRONMENT
   }
 }

@@ -17,6 +17,7 @@ public record RiskAssessment(List<Risk> raised, Map<RiskId, MissingEvidence> unc
   /** Checks the phases with the given names or kinds. An empty list means all but warm-up. */
   public static RiskAssessment of(RunView view, RecoveryModel model, List<String> during) {
     RiskCollector collector = new RiskCollector(view, model, during);
+    new CanaryRisks(collector, view).check();
     new DatabaseRisks(collector, view).check();
     new ConsumerRisks(collector, view).check();
     new PartitionRisks(collector, view).check();

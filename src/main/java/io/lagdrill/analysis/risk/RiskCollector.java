@@ -2,6 +2,7 @@ package io.lagdrill.analysis.risk;
 
 import io.lagdrill.analysis.capacity.DrainFit;
 import io.lagdrill.analysis.capacity.RecoveryModel;
+import io.lagdrill.analysis.run.CanaryResult;
 import io.lagdrill.analysis.run.RecoveryResult;
 import io.lagdrill.analysis.run.RunView;
 import io.lagdrill.analysis.run.SeriesSlice;
@@ -48,6 +49,13 @@ final class RiskCollector {
 
   long rebalances(String group) {
     return during.isEmpty() ? view.rebalances(group) : view.rebalances(group, view.phases(during));
+  }
+
+  /** Returns what the canaries saw in the recoveries among the examined phases. */
+  List<CanaryResult> canaries() {
+    return during.isEmpty()
+        ? view.harm().canaries()
+        : CanaryResult.during(view, view.phases(during));
   }
 
   SeriesSlice recovering(String group) {

@@ -1,6 +1,7 @@
 package io.lagdrill.analysis.risk;
 
 import io.lagdrill.analysis.capacity.SpeedCurve;
+import io.lagdrill.analysis.run.CanaryResult;
 import io.lagdrill.analysis.run.UnexplainedStall;
 import io.lagdrill.drill.SinkMode;
 import io.lagdrill.journal.LockWait;
@@ -31,6 +32,9 @@ public sealed interface RiskEvidence {
       SinkMode.Batching batching,
       int batch)
       implements RiskEvidence {}
+
+  /** A canary broke its limit during a recovery, or became much slower than its baseline. */
+  record CanaryHarmed(CanaryResult canary) implements RiskEvidence {}
 
   /** A group's consumers spent a share of their time waiting for locks, or ran into deadlocks. */
   record LockContention(String group, double share, long deadlocks, Optional<LockWait> lock)

@@ -16,6 +16,8 @@ import io.lagdrill.engine.RecoveryState;
 import io.lagdrill.engine.protocol.GroupTally;
 import io.lagdrill.engine.protocol.LoadTally;
 import io.lagdrill.engine.protocol.Tally;
+import io.lagdrill.engine.search.SearchState;
+import io.lagdrill.engine.search.SearchStep;
 import io.lagdrill.journal.LockWait;
 import io.lagdrill.journal.PartitionRow;
 import io.lagdrill.journal.RunProgress;
@@ -51,6 +53,7 @@ public final class RunView {
       new HashMap<>();
   private @Nullable List<FaultCost> faults;
   private @Nullable SeriesSlice allRows;
+  private @Nullable Harm harm;
 
   public RunView(StoredRun stored) {
     this.stored = stored;
@@ -161,6 +164,22 @@ public final class RunView {
       faults = FaultCost.of(this);
     }
     return faults;
+  }
+
+  public Optional<SearchState> search() {
+    return state().map(EngineState::search);
+  }
+
+  /** Returns the hold that confirmed the safe rate, if the run is a search that found one. */
+  public Optional<SearchStep> confirmedStep() {
+    return search().flatMap(SearchState::confirmedStep);
+  }
+
+  public Harm harm() {
+    if (harm == null) {
+      harm = Harm.of(this);
+    }
+    return harm;
   }
 
   public List<UnexplainedStall> stalls(String group) {

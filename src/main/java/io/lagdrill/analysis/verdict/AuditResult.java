@@ -3,7 +3,6 @@ package io.lagdrill.analysis.verdict;
 import static java.util.Objects.requireNonNullElse;
 
 import io.lagdrill.analysis.verdict.CheckObservation.Simple;
-import io.lagdrill.drill.ConsumerActivity;
 import io.lagdrill.drill.Phase;
 import io.lagdrill.engine.protocol.GroupTally;
 import io.lagdrill.engine.protocol.Tally;
@@ -184,8 +183,7 @@ public record AuditResult(StoredRun run) {
             .filter(phase -> phase.kind() != Phase.Kind.WARMUP)
             .filter(
                 phase ->
-                    !(phase instanceof Phase.Backlog backlog)
-                        || backlog.consumers().activity() == ConsumerActivity.RUNNING)
+                    !(phase instanceof Phase.Backlog backlog) || backlog.consumers().anyRunning())
             .allMatch(phase -> during.stream().anyMatch(phase::is));
   }
 

@@ -24,6 +24,12 @@ public record Check(
   /** Every group must catch up within the budget of a recovery phase. */
   public record Budget(Phase.Recovery phase) implements Subject {}
 
+  /** A canary must stay within its limit during every recovery. */
+  public record CanaryLimit(String canary, double seconds) implements Subject {}
+
+  /** A search must find a safe rate that is no lower than normal traffic. */
+  public record SafeRateFound() implements Subject {}
+
   /** An entry of the drill file's {@code expect} must hold. */
   public record Expected(Expectation expectation) implements Subject {}
 

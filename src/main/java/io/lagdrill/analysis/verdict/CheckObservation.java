@@ -1,9 +1,13 @@
 package io.lagdrill.analysis.verdict;
 
+import io.lagdrill.analysis.capacity.SafeRate;
 import io.lagdrill.analysis.risk.MissingEvidence;
 import io.lagdrill.analysis.risk.Risk;
+import io.lagdrill.analysis.run.CanaryResult;
 import io.lagdrill.analysis.run.RecoveryResult;
 import io.lagdrill.drill.Threshold;
+import io.lagdrill.engine.search.SearchResult;
+import io.lagdrill.engine.search.SearchStep;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -20,7 +24,8 @@ public sealed interface CheckObservation {
     ALL_GROUPS_EXEMPT,
     BACKLOG_TOO_SMALL,
     AUDIT_NOT_RUN,
-    NOTHING_TO_AUDIT
+    NOTHING_TO_AUDIT,
+    SEARCH_UNFINISHED
   }
 
   /**
@@ -41,6 +46,21 @@ public sealed interface CheckObservation {
 
   /** This recovery was the slowest of those that a budget applies to. */
   record SlowestRecovery(RecoveryResult recovery) implements CheckObservation {}
+
+  /** A canary made requests during a recovery. */
+  record CanaryLatency(CanaryResult canary) implements CheckObservation {}
+
+  /** A search confirmed a rate. */
+  record SafeRateAnswer(SafeRate answer) implements CheckObservation {}
+
+  /**
+   * A search ended without a rate.
+   *
+   * @param canary whether what limited it is a canary, and not a guard
+   * @param liveTraffic whether its lowest rate was that of the live traffic
+   */
+  record NoSafeRate(SearchResult result, SearchStep last, boolean canary, boolean liveTraffic)
+      implements CheckObservation {}
 
   /** A group never caught up, so its recovery has no time. */
   record StillBehind(RecoveryResult recovery) implements CheckObservation {}

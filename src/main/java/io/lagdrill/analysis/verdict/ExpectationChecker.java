@@ -32,6 +32,7 @@ record ExpectationChecker(RunView view, Expectation expectation) {
   /** Only a recovery phase can show these risks. */
   private static final Set<RiskId> RECOVERY_RISKS =
       Set.of(
+          RiskId.CANARY_HARMED,
           RiskId.DATABASE_BOUND,
           RiskId.FETCH_STARVED,
           RiskId.WARM_CACHE,

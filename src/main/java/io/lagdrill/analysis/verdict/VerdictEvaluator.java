@@ -1,6 +1,7 @@
 package io.lagdrill.analysis.verdict;
 
 import io.lagdrill.analysis.risk.RiskAssessment;
+import io.lagdrill.analysis.run.CanaryResult;
 import io.lagdrill.analysis.run.FaultCharge;
 import io.lagdrill.analysis.run.RecoveryResult;
 import io.lagdrill.analysis.run.RunView;
@@ -34,6 +35,7 @@ public final class VerdictEvaluator {
   private final List<Check> expectations;
   private final List<Check> checks = new ArrayList<>();
   private final List<LoadShortfall> shortfalls;
+  private final Optional<Check> search;
 
   /**
    * Runs the checks. A smoke run is checked only by its audit.
@@ -43,6 +45,8 @@ public final class VerdictEvaluator {
   public VerdictEvaluator(RunView view, Function<List<String>, RiskAssessment> risksDuring) {
     this.view = view;
     audit = new AuditResult(view.stored());
+    search = new SearchChecker(view).check();
+    search.ifPresent(checks::add);
     if (view.smoke()) {
       expectations = List.of();
       shortfalls = List.of();
@@ -53,6 +57,7 @@ public final class VerdictEvaluator {
               .toList();
       shortfalls = LoadShortfall.notable(view);
       checks.addAll(new BudgetChecker(view).checks());
+      checks.addAll(new CanaryChecker(view).checks());
     }
     checks.addAll(audit.checks());
     checks.addAll(expectations);
@@ -77,7 +82,8 @@ public final class VerdictEvaluator {
           reasonToFail(ending)
               .map(reason -> result(Verdict.FAIL, reason))
               .or(() -> reasonToDoubt().map(reason -> result(Verdict.INCONCLUSIVE, reason)))
-              .orElseGet(() -> result(Verdict.PASS, reasonToPass()));
+              .orElseGet(
+                  () -> result(Verdict.PASS, searched(Verdict.PASS).orElseGet(this::reasonToPass)));
     };
   }
 
@@ -86,6 +92,7 @@ public final class VerdictEvaluator {
     if (cause instanceof VerdictReason.BudgetMissed missed) {
       notes.addAll(delays(missed.recovery()));
     }
+    notes.addAll(brokenLimits());
     notes.addAll(audit.unstored());
     shortfalls.stream()
         .sorted(Comparator.comparingDouble(LoadShortfall::share).reversed())
@@ -142,10 +149,32 @@ public final class VerdictEvaluator {
     if (ending.kind() == DrillEnding.Kind.TIMED_OUT && !timeoutIsExcused()) {
       return Optional.of(new VerdictReason.EndedEarly(ending));
     }
+    if (searched(Verdict.FAIL).isPresent()) {
+      return searched(Verdict.FAIL);
+    }
+    if (!brokenLimits().isEmpty()) {
+      return Optional.of(brokenLimits().get(0));
+    }
     return expectations.stream()
         .filter(check -> check.result() == Verdict.FAIL)
         .findFirst()
         .map(VerdictReason.ExpectationFailed::new);
+  }
+
+  private Optional<VerdictReason> searched(Verdict result) {
+    return search
+        .filter(check -> check.result() == result)
+        .map(
+            check ->
+                new VerdictReason.Searched(
+                    check, result == Verdict.PASS ? audit.coverage() : List.of()));
+  }
+
+  private List<VerdictReason> brokenLimits() {
+    return view.harm().canaries().stream()
+        .filter(CanaryResult::brokeLimit)
+        .<VerdictReason>map(VerdictReason.CanaryOverLimit::new)
+        .toList();
   }
 
   /** A timeout is no failure if the last recovery was disturbed, or if any time is in doubt. */
@@ -160,7 +189,9 @@ public final class VerdictEvaluator {
   private Optional<VerdictReason> reasonToDoubt() {
     List<VerdictReason> reasons = new ArrayList<>();
     audit.tooManyRejections().ifPresent(reasons::add);
-    if (!view.smoke()) {
+    searched(Verdict.INCONCLUSIVE).ifPresent(reasons::add);
+    // A search tops up a backlog that fell short.
+    if (!view.smoke() && search.isEmpty()) {
       view.drill().phases().stream()
           .limit(view.state().orElseThrow().current().index() + 1L)
           .filter(Phase.Backlog.class::isInstance)

@@ -1,5 +1,6 @@
 package io.lagdrill.analysis.verdict;
 
+import io.lagdrill.analysis.run.CanaryResult;
 import io.lagdrill.analysis.run.FaultCost;
 import io.lagdrill.analysis.run.RecoveryResult;
 import io.lagdrill.drill.Fault;
@@ -34,6 +35,15 @@ public sealed interface VerdictReason {
 
   /** A recovery that missed its budget stood still for a time, and the run shows no reason. */
   record UnexplainedDelay(double seconds) implements VerdictReason {}
+
+  /** A canary broke its limit during a recovery. */
+  record CanaryOverLimit(CanaryResult canary) implements VerdictReason {}
+
+  /**
+   * A search for the safe rate passed, failed or could not decide. The audit is empty unless it
+   * passed.
+   */
+  record Searched(Check check, List<AuditResult.Coverage> audit) implements VerdictReason {}
 
   /** An expectation does not hold. */
   record ExpectationFailed(Check check) implements VerdictReason {}

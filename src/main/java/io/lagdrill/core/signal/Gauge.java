@@ -6,6 +6,11 @@ import java.util.Locale;
 public enum Gauge {
   /** Counts the bytes of the run's topics on all brokers, replicas included. */
   KAFKA_WRITTEN,
+  /**
+   * Estimates the bytes that the Kafka canaries have written, which are not in {@link
+   * #KAFKA_WRITTEN}.
+   */
+  KAFKA_CANARIES,
   /** Counts the bytes of the run's tables and indexes. */
   POSTGRES_WRITTEN,
   /** Counts the part of {@link #POSTGRES_WRITTEN} that is indexes. */

@@ -8,8 +8,23 @@ public enum Dimension {
   BYTE_RATE,
   SECONDS,
   SHARE,
-  /** This is for custom signals, whose unit lagdrill does not know. */
+  /** This is for the team's own signals that have no unit. */
   NUMBER;
+
+  /** Returns the dimension that the unit of a typed value belongs to. A bare {@code m} has none. */
+  public static Dimension ofTyped(String text) {
+    String plain = UnitParser.plain(text);
+    if (plain.contains("/")) {
+      return plain.matches(".*(b|bytes?) ?/.*") ? BYTE_RATE : RATE;
+    }
+    if (plain.matches(".*(%|percent)")) {
+      return SHARE;
+    }
+    if (plain.matches(".*(b|bytes?)")) {
+      return BYTES;
+    }
+    return plain.matches(".*(s|sec|min|h|\\d ?d|[a-z]\\d+m)") ? SECONDS : NUMBER;
+  }
 
   public String format(double value) {
     return switch (this) {

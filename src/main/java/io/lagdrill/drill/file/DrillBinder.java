@@ -133,6 +133,12 @@ final class DrillBinder {
           ColdStart.Mode.COMMAND,
           list(String.class, tree, slot).stream().map(String.class::cast).toList());
     }
+    if (raw == Phase.ConsumersByGroup.class && tree instanceof Mapping groups) {
+      Map<String, Phase.Consumers> named = new LinkedHashMap<>();
+      map(raw, groups, slot)
+          .forEach((group, one) -> named.put(group, ((Phase.ConsumersByGroup) one).others()));
+      return new Phase.ConsumersByGroup(Collections.unmodifiableMap(named), Phase.Consumers.PAUSED);
+    }
     if (raw == Phase.class) {
       return phase(tree, slot);
     }
@@ -227,6 +233,8 @@ final class DrillBinder {
                     "write each of Kafka's settings as NAME: VALUE, with a space after the colon");
               } else if (tree.absent() && !sections && name.contains(":")) {
                 errors.add(at, "a colon needs a space after it");
+              } else if (element == Phase.ConsumersByGroup.class && tree instanceof Mapping) {
+                errors.add(at, "consumers: a group takes paused, stopped, running or a rate");
               } else if (sections || !tree.absent()) {
                 values.put(name, bind(element, tree, child, at));
               }
@@ -244,7 +252,7 @@ final class DrillBinder {
                 : Map.of();
     if (entry.size() == 1) {
       String word = entry.keySet().iterator().next();
-      Class<?> kind = kinds.get(word);
+      Class<?> kind = SettingKey.recordedPhases().get(word);
       if (kind != null) {
         Mapping fields =
             fields(

@@ -3,6 +3,7 @@ package io.lagdrill.drill.file;
 import io.lagdrill.core.unit.HumanFormat;
 import io.lagdrill.core.unit.Rate;
 import io.lagdrill.drill.Drill;
+import io.lagdrill.drill.Phase;
 import org.jspecify.annotations.Nullable;
 
 /** Runs the checks that compare a drill's settings with each other. */
@@ -15,6 +16,14 @@ final class DrillChecks {
     checkName("name", drill.name(), errors);
     WorkloadChecks.check(drill, errors);
     SinkChecks.check(drill, errors);
+    CanaryChecks.check(drill, errors);
+    for (int i = 0; i < drill.phases().size(); i++) {
+      errors.require(
+          !(drill.phases().get(i) instanceof Phase.Search),
+          "phases." + i,
+          "a drill file has no search; write a recovery, and run it with `lagdrill safe-rate`");
+    }
+    SignalChecks.check(drill, errors);
     errors.require(
         drill.forecast().outage() == null || Double.isFinite(drill.workload().normalPerSecond()),
         "forecast.outage",

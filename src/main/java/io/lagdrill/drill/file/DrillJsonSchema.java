@@ -99,6 +99,13 @@ public final class DrillJsonSchema {
     if (raw == Expectation.class) {
       return object("anyOf", List.of(object("type", "string"), section(raw)));
     }
+    if (raw == Phase.ConsumersByGroup.class) {
+      return object(
+          "type",
+          List.of("string", "number", "object", "null"),
+          "additionalProperties",
+          anyScalar());
+    }
     if (raw == SizeMix.class) {
       return object(
           "type", List.of("string", "object", "null"), "additionalProperties", anyScalar());

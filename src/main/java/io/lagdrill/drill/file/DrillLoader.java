@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Properties;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -83,13 +84,20 @@ public final class DrillLoader {
     if (!set.isEmpty()) {
       DrillChecks.checkChangeable(drill, loader.errors);
     }
+    // A run of format 1 may lack the units of its signals, and must still resume as it was.
+    if (set.stream().map(DrillLoader::sectionOf).anyMatch(Set.of("guards", "metrics")::contains)) {
+      SignalChecks.check(drill, loader.errors);
+    }
     return loader.loaded(drill, origin);
   }
 
   /** Returns whether {@code resume} accepts a {@code --set KEY=VALUE} option. */
   public static boolean mayChangeOnResume(String assignment) {
-    String section = assignment.stripLeading().split("\\W", 2)[0];
-    return sectionsChangeableOnResume().contains(section.toLowerCase(Locale.ROOT));
+    return sectionsChangeableOnResume().contains(sectionOf(assignment));
+  }
+
+  private static String sectionOf(String assignment) {
+    return assignment.stripLeading().split("\\W", 2)[0].toLowerCase(Locale.ROOT);
   }
 
   /** Returns the top-level keys that may change after a run has begun, in the reference's order. */

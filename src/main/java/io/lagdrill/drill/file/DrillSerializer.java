@@ -147,6 +147,14 @@ final class DrillSerializer {
           });
       return fields;
     }
+    if (value instanceof Phase.ConsumersByGroup consumers && !consumers.named().isEmpty()) {
+      consumers
+          .named()
+          .forEach(
+              (group, one) ->
+                  fields.put(group, ScalarType.CONSUMERS.text(Phase.ConsumersByGroup.all(one))));
+      return fields;
+    }
     if (value instanceof Phase phase) {
       fields.values().put(phase.kind().key(), section(phase, path));
       return fields;

@@ -48,6 +48,7 @@ final class ExpressionParser {
     /** Returns the per-second capacity that is declared at a path. */
     OptionalDouble capacity(String path);
 
+    /** Returns the team's own signals and those of the canaries. */
     Map<String, Dimension> customSignals();
 
     Set<String> groups();
@@ -164,9 +165,12 @@ final class ExpressionParser {
         .orElseGet(() -> scope.customSignals().getOrDefault(signal, Dimension.NUMBER));
   }
 
-  private ParsedThreshold threshold(String text, Parts parts, String subject, Dimension dimension) {
+  private ParsedThreshold threshold(String text, Parts parts, String subject, Dimension declared) {
+    // A signal without a unit takes the threshold's, because runs of format 1 were recorded so.
+    // SignalChecks refuses that in a new drill.
+    Dimension dimension = declared == Dimension.NUMBER ? Dimension.ofTyped(parts.right) : declared;
     Signal signal = Signal.named(subject).orElse(null);
-    boolean signed = signal == Signal.LAG_GROWTH || dimension == Dimension.NUMBER;
+    boolean signed = signal == Signal.LAG_GROWTH || scope.customSignals().containsKey(subject);
     boolean negative = signed && UnitParser.plain(parts.right).startsWith("-");
     double size = value(negative ? parts.right.substring(1) : parts.right, subject, dimension);
     boolean scaled =
@@ -203,14 +207,17 @@ final class ExpressionParser {
       case COUNT -> (double) Count.parse(text).value();
       case BYTES -> (double) Bytes.parse(text).value();
       case SECONDS -> Seconds.of(Seconds.parse(text));
-      case SHARE -> share(text, subject);
+      case SHARE ->
+          scope.customSignals().containsKey(subject)
+              ? Share.parse(text).value()
+              : share(text, subject);
       // Database rates may be written without "/s", as their capacities are.
       case RATE ->
           Signal.named(subject).filter(Signal::isDatabaseSignal).isPresent() && !plain.contains("/")
               ? UnitParser.number(text)
               : rate(text, Rate.Kind.MESSAGES, subject + " takes a rate such as 30k/s");
       case BYTE_RATE -> rate(text, Rate.Kind.BYTES, subject + " takes a rate such as 200MB/s");
-      case NUMBER -> anyUnit(text, plain);
+      case NUMBER -> number(text, plain);
     };
   }
 
@@ -230,22 +237,11 @@ final class ExpressionParser {
     return rate.value();
   }
 
-  /**
-   * Parses the threshold of a custom signal in whichever unit was typed, and returns base units.
-   */
-  private static double anyUnit(String text, String plain) {
+  private static double number(String text, String plain) {
     if (plain.matches("[\\d. ]+m")) {
       throw new IllegalArgumentException(
           UnitParser.quote(text) + " could be minutes or millions; write min or million");
     }
-    if (plain.contains("/") || plain.endsWith("%")) {
-      return Rate.parse(text).value();
-    }
-    if (plain.matches(".*(b|bytes?)")) {
-      return (double) Bytes.parse(text).value();
-    }
-    return plain.matches(".*(s|sec|min|h|\\d ?d|\\dm)")
-        ? Seconds.of(Seconds.parse(text))
-        : UnitParser.number(text);
+    return UnitParser.number(text);
   }
 }

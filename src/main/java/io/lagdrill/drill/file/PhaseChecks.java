@@ -60,6 +60,7 @@ final class PhaseChecks {
       known.add(each.name());
       known.add(each.kind().key());
     }
+    drill.search().ifPresent(search -> known.add(Phase.Kind.RECOVERY.key()));
     if (!errors.isBroken("phases")) {
       errors.requireKnown(path, "phase", phase, known);
     }
@@ -110,6 +111,14 @@ final class PhaseChecks {
     if (backlog.group() != null) {
       errors.requireKnown(path + ".group", "group", backlog.group(), drill.groups().keySet());
     }
+    backlog
+        .consumers()
+        .named()
+        .keySet()
+        .forEach(
+            group ->
+                errors.requireKnown(
+                    path + ".consumers." + group, "group", group, drill.groups().keySet()));
     if (backlog.until() == null
         || errors.isBroken("workload.topics")
         || drill.workload().topics().isEmpty()) {

@@ -6,6 +6,7 @@ import io.lagdrill.core.unit.CountOrShare;
 import io.lagdrill.core.unit.Rate;
 import io.lagdrill.core.unit.Seconds;
 import io.lagdrill.core.unit.Share;
+import io.lagdrill.core.unit.SignalUnit;
 import io.lagdrill.core.unit.UnitParser;
 import io.lagdrill.drill.ColdStart;
 import io.lagdrill.drill.ConsumerActivity;
@@ -42,7 +43,9 @@ enum ScalarType {
   SHARE("share", "50%", Share.class),
   AMOUNT("count or share", "10%", CountOrShare.class),
   TIME("time", "2027-03-06T22:00Z", Instant.class),
-  CONSUMERS("word or rate", "paused", Phase.Consumers.class),
+  UNIT("unit", "ms", SignalUnit.class),
+  /** {@link DrillBinder} and {@link DrillSerializer} handle a map by group themselves. */
+  CONSUMERS("word, rate or map", "paused", Phase.ConsumersByGroup.class),
   /**
    * A command is a list, which {@link DrillBinder} and {@link DrillSerializer} handle themselves.
    */
@@ -88,7 +91,8 @@ enum ScalarType {
       case SHARE -> Share.parse(text);
       case AMOUNT -> CountOrShare.parse(text);
       case TIME -> time(text);
-      case CONSUMERS -> consumers(text);
+      case UNIT -> SignalUnit.parse(text);
+      case CONSUMERS -> Phase.ConsumersByGroup.all(consumers(text));
       case COLD -> cold(text);
     };
   }
@@ -110,8 +114,9 @@ enum ScalarType {
             ? word(mode)
             : Boolean.toString(mode == ColdStart.Mode.ON);
       }
+      case UNIT -> ((SignalUnit) value).text();
       case CONSUMERS -> {
-        Phase.Consumers consumers = (Phase.Consumers) value;
+        Phase.Consumers consumers = ((Phase.ConsumersByGroup) value).others();
         yield consumers.rate().equals(Rate.MAX)
             ? word(consumers.activity())
             : consumers.rate().text();
@@ -221,7 +226,7 @@ enum ScalarType {
     }
     Rate rate = Rate.parse(text);
     return rate.value() == 0
-        ? new Phase.Consumers(ConsumerActivity.PAUSED, Rate.MAX)
+        ? Phase.Consumers.PAUSED
         : new Phase.Consumers(ConsumerActivity.RUNNING, rate);
   }
 

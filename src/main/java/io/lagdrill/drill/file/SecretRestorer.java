@@ -1,6 +1,7 @@
 package io.lagdrill.drill.file;
 
 import io.lagdrill.core.error.UsageException;
+import io.lagdrill.drill.Phase;
 import io.lagdrill.drill.SecretRedactor;
 import io.lagdrill.drill.file.YamlNode.Mapping;
 import io.lagdrill.drill.file.YamlNode.Scalar;
@@ -67,7 +68,9 @@ final class SecretRestorer {
     YamlNode found = source();
     for (String step : path) {
       if (found instanceof Mapping fields) {
-        found = fields.values().get(step);
+        // A search stands where the file has a recovery.
+        boolean search = path.get(0).equals("phases") && step.equals(Phase.Kind.SEARCH.key());
+        found = fields.values().get(search ? Phase.Kind.RECOVERY.key() : step);
       } else if (found instanceof Sequence list && step.matches("\\d+")) {
         int index = Integer.parseInt(step);
         found = index < list.items().size() ? list.items().get(index) : null;

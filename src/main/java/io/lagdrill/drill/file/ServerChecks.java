@@ -121,7 +121,7 @@ final class ServerChecks {
     webUrl(path + ".http", signal.http(), errors);
   }
 
-  private static void webUrl(String path, @Nullable Secret url, ValidationErrors errors) {
+  static void webUrl(String path, @Nullable Secret url, ValidationErrors errors) {
     url(path, url, "https?", "https://HOST/PATH", errors);
   }
 

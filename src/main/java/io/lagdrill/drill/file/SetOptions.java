@@ -82,6 +82,15 @@ final class SetOptions {
     }
     if (raw == SizeMix.class) {
       change(fields, path, Share.class, "");
+    } else if (raw == Phase.ConsumersByGroup.class) {
+      if (tree instanceof Scalar all
+          && !all.absent()
+          && !UnitParser.plain(all.orEmpty()).equals("paused")) {
+        throw new IllegalArgumentException(
+            "consumers has one value for all groups here; set it to a whole map, such as {billing:"
+                + " paused, search: running}");
+      }
+      change(fields, path, String.class, "");
     } else if (raw == Map.class) {
       inMap(SettingKey.element(type), fields, path);
     } else if (raw == Phase.class) {
@@ -106,7 +115,9 @@ final class SetOptions {
       return null;
     }
     boolean structured =
-        (ScalarType.of(type) == null || type == ColdStart.class)
+        (ScalarType.of(type) == null
+                || type == ColdStart.class
+                || type == Phase.ConsumersByGroup.class)
             && type != Template.class
             && value.strip().matches("(?s)[\\[{].*");
     return structured ? YamlReader.value(value, position, errors) : new Scalar(value, position);

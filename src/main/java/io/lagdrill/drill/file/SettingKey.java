@@ -72,6 +72,13 @@ record SettingKey(String name, Setting setting, RecordComponent component) {
     return kinds;
   }
 
+  /** Returns the same with the search, which only a recorded drill has. */
+  static Map<String, Class<?>> recordedPhases() {
+    Map<String, Class<?>> kinds = phases();
+    kinds.put(Phase.Kind.SEARCH.key(), Phase.Search.class);
+    return kinds;
+  }
+
   private static String snake(String camel) {
     return WORD_START.matcher(camel).replaceAll("_").toLowerCase(Locale.ROOT);
   }

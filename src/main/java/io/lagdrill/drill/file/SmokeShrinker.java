@@ -8,7 +8,6 @@ import io.lagdrill.core.unit.Count;
 import io.lagdrill.core.unit.Rate;
 import io.lagdrill.core.unit.Seconds;
 import io.lagdrill.core.unit.Share;
-import io.lagdrill.drill.ConsumerActivity;
 import io.lagdrill.drill.Drill;
 import io.lagdrill.drill.Group;
 import io.lagdrill.drill.Phase;
@@ -86,6 +85,7 @@ final class SmokeShrinker {
     removeLeftOut(Drill.class, shrinker.root, SettingPath.ROOT);
     shrinker.servers();
     shrinker.expectations();
+    shrinker.canaries();
     shrinker.workload();
     drill.groups().forEach(shrinker::group);
     for (int i = 0; i < drill.phases().size(); i++) {
@@ -138,6 +138,11 @@ final class SmokeShrinker {
         root.list("expect").remove(i);
       }
     }
+  }
+
+  /** An HTTP canary reaches beyond the sandbox, so nothing is left of it. */
+  private void canaries() {
+    root.section("canaries").values().keySet().removeIf(name -> drill.canary(name).http() != null);
   }
 
   private void servers() {
@@ -195,7 +200,7 @@ final class SmokeShrinker {
                   .max()
                   .orElseThrow();
       cap(fields, "until", (long) Math.ceil(rate.value() * Seconds.of(phaseLength) * share));
-      if (backlog.consumers().activity() == ConsumerActivity.RUNNING) {
+      if (backlog.consumers().anyRunning()) {
         // At these rates, running consumers would let no lag build.
         fields.put("consumers", "paused");
       }

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.toSet;
 import io.lagdrill.core.unit.Count;
 import io.lagdrill.core.unit.Dimension;
 import io.lagdrill.core.unit.Rate;
+import io.lagdrill.drill.Canary;
 import io.lagdrill.drill.MetricsSpec;
 import io.lagdrill.drill.Workload;
 import java.util.HashMap;
@@ -42,11 +43,12 @@ final class SymbolTable implements ExpressionParser.Scope {
   public Map<String, Dimension> customSignals() {
     Map<String, Dimension> signals = new LinkedHashMap<>();
     if (values.get("metrics") instanceof MetricsSpec metrics) {
-      metrics
-          .signals()
-          .forEach(
-              (name, signal) ->
-                  signals.put(name, signal.http() == null ? Dimension.NUMBER : Dimension.SECONDS));
+      metrics.signals().forEach((name, signal) -> signals.put(name, signal.dimension()));
+    }
+    if (values.get("canaries") instanceof Map<?, ?> canaries) {
+      canaries
+          .keySet()
+          .forEach(name -> signals.put(Canary.signal((String) name), Dimension.SECONDS));
     }
     return signals;
   }

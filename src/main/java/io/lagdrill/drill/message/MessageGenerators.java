@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import io.lagdrill.drill.KeySpec;
+import io.lagdrill.drill.Template;
 import io.lagdrill.drill.Topic;
 import io.lagdrill.drill.Workload;
 import io.lagdrill.drill.file.SampleFile;
@@ -58,15 +59,14 @@ public final class MessageGenerators {
     }
     Supplier<byte @Nullable []> key = keysOf(topic, random.split());
     if (topic.template() != null) {
-      textPool =
-          textPool != null ? textPool : new TextPool(workload.seed(), workload.compressibility());
+
       return new TemplateGenerator(
           topic.template(),
           requireNonNullElse(topic.sizes(), workload.sizes()),
           new TemplateGenerator.ProducerOffsets(
               lane * SEQUENCES_PER_LANE + producer, workload.producers(), start),
           key,
-          textPool,
+          textPool(),
           random);
     }
     MessageGenerator values =
@@ -80,6 +80,24 @@ public final class MessageGenerators {
       Message message = values.next(dueMillis);
       return new Message(key.get(), message.value(), message.crc());
     };
+  }
+
+  /** Returns a generator for a template that has no key and no padding, such as a statement. */
+  public MessageGenerator ofText(Template template) {
+    return new TemplateGenerator(
+        template,
+        workload.sizes(),
+        new TemplateGenerator.ProducerOffsets(lane * SEQUENCES_PER_LANE, 1, 0),
+        () -> null,
+        textPool(),
+        new SplittableRandom());
+  }
+
+  private TextPool textPool() {
+    if (textPool == null) {
+      textPool = new TextPool(workload.seed(), workload.compressibility());
+    }
+    return textPool;
   }
 
   private Supplier<byte @Nullable []> keysOf(Topic topic, SplittableRandom random) {

@@ -59,6 +59,7 @@ public final class FastForward {
             List.of(),
             null,
             state.throttledSeconds(),
+            state.search(),
             state.ending());
     return new FastForward(
         engine,

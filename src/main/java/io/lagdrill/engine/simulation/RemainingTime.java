@@ -114,7 +114,7 @@ public record RemainingTime(Drill drill, EngineState state, TickSample sample) {
       GroupRecovery progress = recovery.group(name);
       TickSample.GroupSample latest = sample.group(name);
       double peak = requireNonNullElse(progress.peak().rate(), sample.perSecond(latest.drained()));
-      double rate = progress.caughtUp() ? Long.MAX_VALUE : peak;
+      double rate = progress.caughtUp() || progress.startedCaughtUp() ? Long.MAX_VALUE : peak;
       if (latest.lag() == null || (rate <= 0 && latest.lag() > 0)) {
         return OptionalDouble.empty();
       }

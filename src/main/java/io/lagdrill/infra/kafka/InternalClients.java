@@ -23,6 +23,8 @@ public final class InternalClients {
 
   private static final int MAX_CONTROL_RECORD_BYTES = 16 * 1024 * 1024;
 
+  private static final String CANARY_CLIENT_ID = "lagdrill-canary";
+
   private InternalClients() {}
 
   /** Creates the consumer with which the audit reads what is left in a group's partitions. */
@@ -49,6 +51,25 @@ public final class InternalClients {
     settings.put(ConsumerConfig.FETCH_MAX_BYTES_CONFIG, (int) (8 * Bytes.MB));
     settings.put(ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG, 50);
     return settings;
+  }
+
+  /** Creates a canary's producer, which sends each message at once and waits for all replicas. */
+  public static KafkaProducer<byte[], byte[]> canaryProducer(KafkaAccess kafka, Duration timeout) {
+    Map<String, Object> settings = kafka.settings();
+    int millis = (int) timeout.toMillis();
+    settings.put(ProducerConfig.CLIENT_ID_CONFIG, CANARY_CLIENT_ID);
+    settings.put(ProducerConfig.LINGER_MS_CONFIG, 0);
+    settings.put(ProducerConfig.MAX_BLOCK_MS_CONFIG, millis);
+    settings.put(ProducerConfig.REQUEST_TIMEOUT_MS_CONFIG, millis);
+    settings.put(ProducerConfig.DELIVERY_TIMEOUT_MS_CONFIG, millis);
+    return new KafkaProducer<>(settings, new ByteArraySerializer(), new ByteArraySerializer());
+  }
+
+  /** Creates a canary's consumer, which starts at the end of the log. */
+  public static KafkaConsumer<byte[], byte[]> canaryConsumer(KafkaAccess kafka) {
+    Map<String, Object> settings = passive(kafka);
+    settings.put(ConsumerConfig.CLIENT_ID_CONFIG, CANARY_CLIENT_ID);
+    return consumer(settings);
   }
 
   /** Creates a consumer of the workers' control topic, which starts at the end of the log. */

@@ -35,6 +35,18 @@ public final class TopicSettings {
     return new NewTopic(names.topic(name), topic.partitions(), (short) replicas).configs(config);
   }
 
+  /** Describes the Kafka canaries' topics. Each has a partition for each broker. */
+  public static List<NewTopic> ofCanaries(Drill drill, RunNames names, int brokers) {
+    int replicas = Math.min(brokers, drill.canaryReplication(brokers));
+    return drill.canaries().keySet().stream()
+        .filter(name -> drill.canary(name).kafka() != null)
+        .map(
+            name ->
+                new NewTopic(names.canaryTopic(drill, name), brokers, (short) replicas)
+                    .configs(expiring(MIN_RETENTION, -1, replicas)))
+        .toList();
+  }
+
   /** Describes the topic that carries orders to the workers and their reports back. */
   public static NewTopic ofControl(String name, int partitions, short replicas) {
     Map<String, String> config = expiring(MIN_RETENTION, 256 * Bytes.MB, replicas);

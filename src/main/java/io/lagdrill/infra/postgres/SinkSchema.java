@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.lagdrill.core.error.UsageException;
 import io.lagdrill.core.unit.HumanFormat;
+import io.lagdrill.drill.Canary;
 import io.lagdrill.drill.Drill;
 import io.lagdrill.drill.RunNames;
 import io.lagdrill.drill.SinkSpec;
@@ -27,7 +28,8 @@ public final class SinkSchema {
   private SinkSchema() {}
 
   /**
-   * Creates the schema, with a table and initial checkpoints for each group that writes.
+   * Creates the schema, with a table and initial checkpoints for each group that writes, and the
+   * tables of the SQL canaries.
    *
    * @param onProgress receives a line after each step of a prefill, and may stop it by throwing
    */
@@ -52,7 +54,29 @@ public final class SinkSchema {
         }
         new CheckpointTable(names, group).create(connection, drill);
         if (sink.mode().runsUserSql()) {
-          UserSqlSetup.setUp(connection, postgres, names, group, sink);
+          UserSqlSetup.setUp(
+              connection,
+              postgres,
+              names,
+              new UserSqlSetup.UserSql(
+                  "groups." + group + ".sink",
+                  sink.setup(),
+                  "statement",
+                  requireNonNull(sink.statement())));
+        }
+      }
+      for (String name : drill.canaries().keySet()) {
+        Canary canary = drill.canary(name);
+        if (canary.sql() != null) {
+          UserSqlSetup.setUp(
+              connection,
+              postgres,
+              names,
+              new UserSqlSetup.UserSql(
+                  "canaries." + name,
+                  canary.setup(),
+                  "sql",
+                  CanaryConnection.statements(drill, canary.sql()).get()));
         }
       }
       connection.commit();

@@ -1,18 +1,16 @@
 package io.lagdrill.infra.postgres;
 
-import static java.util.Objects.requireNonNull;
-
 import io.lagdrill.core.error.DrillException;
 import io.lagdrill.core.error.UsageException;
 import io.lagdrill.drill.NamedStatement;
 import io.lagdrill.drill.RunNames;
-import io.lagdrill.drill.SinkSpec;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Runs the user's {@code setup} inside the run's schema, and checks that their statement can be
@@ -48,25 +46,31 @@ final class UserSqlSetup {
         .formatted(names.schema());
   }
 
+  /**
+   * The user's SQL for one sink or canary.
+   *
+   * @param path the section of the drill file that holds it
+   * @param statementKey the key of the statement in that section
+   */
+  record UserSql(String path, @Nullable String setup, String statementKey, String statement) {}
+
   /** Runs the setup and the checks without committing, so that rejected SQL leaves no trace. */
-  static void setUp(
-      Connection connection, PostgresAccess postgres, RunNames names, String group, SinkSpec sink)
+  static void setUp(Connection connection, PostgresAccess postgres, RunNames names, UserSql sql)
       throws SQLException {
-    String path = "groups." + group + ".sink.";
+    String path = sql.path() + ".";
     String part = "setup";
     try (Statement statement = connection.createStatement();
         Connection observer = postgres.connect()) {
       statement.execute(searchPathSql(names) + "; SET LOCAL lock_timeout = '1s'");
-      if (sink.setup() != null) {
+      if (sql.setup() != null) {
         // Inside a DO block, the script cannot commit.
-        firstValue(connection, "SELECT set_config('lagdrill.setup', ?, true)", sink.setup());
+        firstValue(connection, "SELECT set_config('lagdrill.setup', ?, true)", sql.setup());
         statement.execute("DO $$ BEGIN EXECUTE current_setting('lagdrill.setup'); END $$");
         requireNoOutsideChanges(connection, observer, names, path + part);
       }
-      part = "statement";
+      part = sql.statementKey();
       try (PreparedStatement prepared =
-          connection.prepareStatement(
-              NamedStatement.parse(requireNonNull(sink.statement())).sql())) {
+          connection.prepareStatement(NamedStatement.parse(sql.statement()).sql())) {
         prepared.getParameterMetaData();
       }
       requireNoOutsideChanges(connection, observer, names, path + part);

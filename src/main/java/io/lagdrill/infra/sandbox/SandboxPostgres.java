@@ -27,6 +27,7 @@ final class SandboxPostgres {
   private static final ChildProcess.StopSignals SIGNALS =
       new ChildProcess.StopSignals("INT", "QUIT");
   private static final Duration PREVIOUS_SERVER_TIMEOUT = Duration.ofSeconds(15);
+
   private static final List<String> SETTINGS =
       List.of(
           "listen_addresses=" + Sandbox.HOST,
@@ -37,7 +38,7 @@ final class SandboxPostgres {
           "wal_buffers=64MB",
           "min_wal_size=256MB",
           "max_wal_size=2GB",
-          "checkpoint_timeout=15min",
+
           // A container's /dev/shm is 64MB, and what a killed server left there would stay.
           "dynamic_shared_memory_type=mmap");
 
@@ -90,6 +91,7 @@ final class SandboxPostgres {
           new ArrayList<>(List.of("-D", data.toString(), "-p", Integer.toString(port)));
       SETTINGS.forEach(setting -> arguments.add("--" + setting));
       arguments.add("--shared_buffers=" + spec.sharedBuffers().value() / Bytes.KB + "kB");
+      arguments.add("--checkpoint_timeout=" + spec.checkpointTimeout().toSeconds());
       server = child(bin.resolve("postgres"), arguments);
     } catch (IOException e) {
       throw new DrillException("could not prepare the sandbox's Postgres in " + data, e);

@@ -48,6 +48,7 @@ public final class StateMapper {
         OverridesMapper.toStored(state.overrides()),
         OrderMapper.toStored(state.order()),
         state.throttledSeconds(),
+        state.search() == null ? null : SearchMapper.toStored(state.search()),
         ending == null
             ? null
             : new StoredState.Ending(ENDINGS.word(ending.kind()), ending.reason()));
@@ -75,6 +76,7 @@ public final class StateMapper {
         List.of(),
         null,
         state.throttled(),
+        state.search() == null ? null : SearchMapper.fromStored(state.search(), state.elapsed()),
         ending == null ? null : new DrillEnding(ENDINGS.constant(ending.kind()), ending.reason()));
   }
 }

@@ -25,6 +25,7 @@ public record StoredState(
     @JsonProperty("steering") StoredOverrides overrides,
     StoredOrder order,
     double throttled,
+    @Nullable StoredSearch search,
     @Nullable Ending ending) {
 
   /** How and why the drill ended. */

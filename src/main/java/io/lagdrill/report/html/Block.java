@@ -10,6 +10,7 @@ public sealed interface Block
         Block.Subheading,
         Block.Paragraph,
         Block.Bullets,
+        Block.Code,
         Block.Findings,
         Table,
         Charts,
@@ -34,6 +35,9 @@ public sealed interface Block
 
   /** A bulleted list. */
   record Bullets(List<String> items) implements Block {}
+
+  /** Lines to copy, which keep their indentation. */
+  record Code(String text) implements Block {}
 
   /** A row of findings. */
   record Findings(List<Finding> findings) implements Block {}

@@ -121,7 +121,28 @@ final class ChartSection {
         : environment.origins().getOrDefault(signal.key(), ReportFormats.UNKNOWN);
   }
 
-  private Charts overTime(List<Charts.Chart> charts, boolean marked) {
+  /** Builds the chart of any one signal, with the drain rate of all groups for reference. */
+  Charts.Chart besideDrainRate(
+      String signal, Dimension unit, String note, List<Charts.Limit> limits) {
+    List<Charts.Line> lines =
+        view.rows().max(signal).isEmpty()
+            ? List.of()
+            : Stream.concat(
+                    Stream.of(
+                        new Charts.Line(
+                            signal, unit, 0, Charts.Style.SOLID, downsampler.values(signal))),
+                    referenceLine("drain rate", Signal.DRAIN_RATE))
+                .toList();
+    return new Charts.Chart(
+        signal,
+        lines.isEmpty() ? "Not measured." : note,
+        unit,
+        false,
+        lines,
+        limits.isEmpty() ? guardLimits(Set.of(signal)) : limits);
+  }
+
+  Charts overTime(List<Charts.Chart> charts, boolean marked) {
     List<Charts.Span> spans = new ArrayList<>();
     for (PhaseState phaseState : view.phases()) {
       Phase phase = view.phaseOf(phaseState);
@@ -152,16 +173,7 @@ final class ChartSection {
         Stream.concat(Stream.of(signal), Stream.of(others))
             .map(Signal::key)
             .collect(Collectors.toSet());
-    Map<String, Charts.Limit> limits = new LinkedHashMap<>();
-    // Labels of thresholds that lie close together would overlap, so each signal shows only one.
-    view.drill().guards().stream()
-        .map(Guard::when)
-        .filter(when -> keys.contains(when.signal()))
-        .forEach(
-            when ->
-                limits.putIfAbsent(
-                    when.signal(),
-                    new Charts.Limit("guard: " + when.text(), when.threshold().limit())));
+
     String absent =
         signal.source() == Signal.Source.BROKERS
             ? "Not measured. Set metrics.node_exporters or metrics.prometheus."
@@ -172,7 +184,21 @@ final class ChartSection {
         signal.dimension(),
         signal == Signal.LAG,
         lines,
-        List.copyOf(limits.values()));
+        guardLimits(keys));
+  }
+
+  /** Labels of thresholds that lie close together would overlap, so each signal shows only one. */
+  private List<Charts.Limit> guardLimits(Set<String> signals) {
+    Map<String, Charts.Limit> limits = new LinkedHashMap<>();
+    view.drill().guards().stream()
+        .map(Guard::when)
+        .filter(when -> signals.contains(when.signal()))
+        .forEach(
+            when ->
+                limits.putIfAbsent(
+                    when.signal(),
+                    new Charts.Limit("guard: " + when.text(), when.threshold().limit())));
+    return List.copyOf(limits.values());
   }
 
   private Stream<Charts.Line> byGroup(Signal signal) {

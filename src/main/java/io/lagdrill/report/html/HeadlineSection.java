@@ -111,7 +111,7 @@ record HeadlineSection(Analysis analysis, RunView view) {
         opens > 0 || used > 1 ? Tone.WARN : Tone.PLAIN);
   }
 
-  private Block.Tile audit() {
+  Block.Tile audit() {
     Check check = analysis.audit();
     if (check.skipped()) {
       return new Block.Tile("Audit", "not audited", "there are no rows to compare", Tone.MUTED);

@@ -55,6 +55,8 @@ final class MarkdownRenderer {
       return text(paragraph.text());
     } else if (block instanceof Block.Bullets bullets) {
       return list(bullets.items().stream().map(MarkdownRenderer::text));
+    } else if (block instanceof Block.Code code) {
+      return code.text().indent(4).stripTrailing();
     } else if (block instanceof Block.Findings findings) {
       return list(findings.findings().stream().map(MarkdownRenderer::finding));
     }

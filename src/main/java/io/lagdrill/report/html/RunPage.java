@@ -14,8 +14,10 @@ import io.lagdrill.engine.protocol.LatencyHistogram;
 import io.lagdrill.journal.GroupAudit;
 import io.lagdrill.report.text.CapacityConclusions;
 import io.lagdrill.report.text.CheckText;
+import io.lagdrill.report.text.HarmText;
 import io.lagdrill.report.text.ReportFormats;
 import io.lagdrill.report.text.RiskText;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Stream;
@@ -38,7 +40,11 @@ public final class RunPage {
             view.drill().name(),
             "%s of %s · %s · run %s"
                 .formatted(
-                    view.smoke() ? "Smoke run" : "Backlog drill",
+                    view.smoke()
+                        ? "Smoke run"
+                        : view.drill().search().isPresent()
+                            ? "Search for the safe rate"
+                            : "Backlog drill",
                     ReportFormats.started(view),
                     HumanFormat.wholeSeconds(view.elapsed()),
                     view.stored().header().run()));
@@ -47,12 +53,16 @@ public final class RunPage {
   public static Page finished(Analysis analysis) {
     RunPage report = new RunPage(analysis);
     Page page = report.page;
+    if (report.view.drill().search().isPresent()) {
+      return report.search();
+    }
     CapacitySection capacity = new CapacitySection(analysis);
     HeadlineSection headlines = new HeadlineSection(analysis, report.view);
     page.add(headlines.verdict());
     CapacityConclusions.outage(analysis.capacity()).ifPresent(page::paragraph);
     page.add(headlines.results());
-    List<String> answers = capacity.conclusions();
+    List<String> answers = new ArrayList<>(capacity.conclusions());
+    HarmText.conclusion(report.view).ifPresent(sentence -> answers.add(0, sentence));
     if (!answers.isEmpty()) {
       page.add(new Block.Bullets(answers));
     }
@@ -62,8 +72,25 @@ public final class RunPage {
     report.audits();
     ChartSection chartSection = new ChartSection(report.view);
     chartSection.addTo(page);
+    new HarmSection(report.view, chartSection).addTo(page);
     capacity.addTo(page);
     report.details(chartSection);
+    return page;
+  }
+
+  /** A search has no recovery, so its page has its answer in the place of the capacity figures. */
+  private Page search() {
+    page.add(new HeadlineSection(analysis, view).verdict());
+    SearchSection search = new SearchSection(analysis, view);
+    search.addAnswer(page);
+    search.addSteps(page);
+    ChartSection chartSection = new ChartSection(view);
+    new HarmSection(view, chartSection).addTo(page);
+    risks();
+    checks();
+    audits();
+    chartSection.addTo(page);
+    details(chartSection);
     return page;
   }
 
@@ -73,8 +100,10 @@ public final class RunPage {
     HeadlineSection headlines = new HeadlineSection(analysis, report.view);
     report.page.add(headlines.progress());
     report.page.add(headlines.latestReadings());
+    new SearchSection(analysis, report.view).addSteps(report.page);
     ChartSection chartSection = new ChartSection(report.view);
     chartSection.addTo(report.page);
+    new HarmSection(report.view, chartSection).addTo(report.page);
     report.recoveries();
     report.audits();
     report.details(chartSection);

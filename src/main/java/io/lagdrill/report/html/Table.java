@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Stream;
+import org.apache.commons.lang3.StringUtils;
 
 /**
  * A table of text. A table with no rows is left off its page.
@@ -32,6 +33,14 @@ public record Table(List<String> heads, List<List<Cell>> rows, String folded) im
 
   public static Table of(List<String> heads) {
     return new Table(heads, new ArrayList<>(), "");
+  }
+
+  /** Creates a table from a terminal's, whose first row has the headings in lower case. */
+  static Table ofTexts(List<List<String>> texts) {
+    Table table =
+        of(texts.stream().limit(1).flatMap(List::stream).map(StringUtils::capitalize).toList());
+    texts.stream().skip(1).forEach(row -> table.row(row.toArray()));
+    return table;
   }
 
   /** Adds a row. A value that is not a {@link Cell} is shown as plain text. */

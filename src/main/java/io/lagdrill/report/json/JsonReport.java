@@ -40,9 +40,13 @@ public record JsonReport(
     String reason,
     List<String> caveats,
     @Nullable ForecastJson forecast,
+    @Nullable SafeRateJson safeRate,
     List<PhaseJson> phases,
     Map<String, TopicJson> topics,
     Map<String, GroupJson> groups,
+    Map<String, HarmJson.CanaryJson> canaries,
+    Map<String, HarmJson.ChangeJson> signals,
+    Map<String, HarmJson.ChangeJson> keptUp,
     List<CheckJson> checks,
     List<EventJson> events,
     List<FaultJson> faults,
@@ -72,10 +76,14 @@ public record JsonReport(
                 .outage()
                 .map(forecast -> ForecastJson.of(forecast, analysis.caveats()))
                 .orElse(null),
+            SafeRateJson.of(analysis),
             view.phases().stream().map(phase -> PhaseJson.of(view.phaseOf(phase), phase)).toList(),
             JsonOutput.byName(
                 view.drill().workload().topicNames(), name -> TopicJson.of(view, name)),
             JsonOutput.byName(view.groups(), name -> GroupJson.of(analysis, name)),
+            HarmJson.canaries(view.harm()),
+            HarmJson.changes(view.harm().signals()),
+            HarmJson.changes(view.harm().groups()),
             analysis.checks().stream().map(CheckJson::of).toList(),
             view.stored().events().stream().map(EventJson::of).toList(),
             analysis.faults().stream().map(FaultJson::of).toList(),

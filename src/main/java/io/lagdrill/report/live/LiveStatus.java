@@ -4,6 +4,7 @@ import io.lagdrill.core.signal.Reading;
 import io.lagdrill.core.signal.Signal;
 import io.lagdrill.core.unit.HumanFormat;
 import io.lagdrill.core.unit.Seconds;
+import io.lagdrill.drill.Canary;
 import io.lagdrill.drill.ConsumerActivity;
 import io.lagdrill.drill.Drill;
 import io.lagdrill.drill.Guard;
@@ -15,6 +16,9 @@ import io.lagdrill.engine.PhaseState;
 import io.lagdrill.engine.RecoveryState;
 import io.lagdrill.engine.protocol.GroupOrder;
 import io.lagdrill.engine.protocol.TickSample;
+import io.lagdrill.engine.search.SearchHold;
+import io.lagdrill.engine.search.SearchState;
+import io.lagdrill.engine.search.SearchStep;
 import io.lagdrill.engine.simulation.RemainingTime;
 import java.util.ArrayList;
 import java.util.List;
@@ -65,6 +69,9 @@ record LiveStatus(Drill drill, EngineState state, TickSample sample) {
     if (state.overrides().paused()) {
       return "paused";
     }
+    if (state.search() != null) {
+      return searchActivity(state.search());
+    }
     OptionalDouble left = new RemainingTime(drill, state, sample).seconds();
     if (left.isEmpty()) {
       return "";
@@ -77,6 +84,16 @@ record LiveStatus(Drill drill, EngineState state, TickSample sample) {
         phase() instanceof Phase.Recovery recovery
             && state.current().clock() + seconds > Seconds.of(recovery.budget());
     return "ETA " + HumanFormat.seconds(Math.ceil(seconds)) + (late ? ", over budget" : "");
+  }
+
+  /** A search has no ETA, because its length depends on its answer. */
+  private static String searchActivity(SearchState search) {
+    if (search.activity() instanceof SearchHold hold) {
+      return hold.trial().kind() == SearchStep.Kind.CONFIRM
+          ? "confirming"
+          : "step " + (search.steps().size() + 1);
+    }
+    return search.activity() instanceof SearchState.TopUp ? "topping up the backlog" : "resting";
   }
 
   /** Describes what limits a group, or says that it has caught up. */
@@ -108,6 +125,19 @@ record LiveStatus(Drill drill, EngineState state, TickSample sample) {
       parts.add("allowed " + HumanFormat.rate(order.cap()) + " for now");
     }
     return parts.toString();
+  }
+
+  /** Describes each canary's latest latency, such as "checkout 3.1ms". */
+  List<String> canaries() {
+    return drill.canaries().keySet().stream()
+        .map(
+            name -> {
+              OptionalDouble latency = value(Canary.signal(name));
+              return name
+                  + " "
+                  + (latency.isPresent() ? HumanFormat.seconds(latency.getAsDouble()) : "?");
+            })
+        .toList();
   }
 
   /** Describes the guards that are firing, or are blind because their signal has no reading. */

@@ -1,5 +1,7 @@
 package io.lagdrill.report.live;
 
+import static java.util.stream.Collectors.joining;
+
 import io.lagdrill.core.signal.Signal;
 import io.lagdrill.core.unit.HumanFormat;
 import io.lagdrill.report.text.TerminalText;
@@ -44,7 +46,11 @@ final class LogLineDisplay implements ProgressDisplay {
                     status.phase().name(),
                     "lag " + status.formatted(Signal.LAG),
                     "load " + status.formatted(Signal.LOAD_RATE),
-                    "drain " + status.formatted(Signal.DRAIN_RATE),
+                    "drain "
+                        + status.formatted(Signal.DRAIN_RATE)
+                        + status.canaries().stream()
+                            .map(canary -> "  " + canary)
+                            .collect(joining()),
                     status.eta()))
             .strip());
   }

@@ -3,6 +3,7 @@ package io.lagdrill.report.live;
 import static io.lagdrill.core.unit.Dimension.SECONDS;
 
 import io.lagdrill.core.signal.Signal;
+import io.lagdrill.drill.Canary;
 import io.lagdrill.report.text.TerminalText;
 import java.util.OptionalDouble;
 
@@ -37,6 +38,11 @@ final class PrometheusMetrics {
     out.family("own_signal", "one of metrics.signals");
     for (String custom : status.drill().metrics().signals().keySet()) {
       out.sample("own_signal", "," + label("signal", custom), status.value(custom));
+    }
+    out.family("canary_seconds", "a canary's latency, as the 99th percentile of the last second");
+    for (String canary : status.drill().canaries().keySet()) {
+      out.sample(
+          "canary_seconds", "," + label("canary", canary), status.value(Canary.signal(canary)));
     }
     return out.text.toString();
   }

@@ -84,6 +84,9 @@ final class TerminalPanel implements ProgressDisplay {
                     ? "   db.qps " + status.formatted(Signal.DB_QPS)
                     : ""));
     lines.addAll(truncate(groupRows(status)));
+    if (!status.canaries().isEmpty()) {
+      lines.add("canaries  " + String.join("  ", status.canaries()));
+    }
     truncate(status.activeGuards())
         .forEach(guard -> lines.add(paint(YELLOW, "guard " + TerminalText.plain(guard))));
     return lines;

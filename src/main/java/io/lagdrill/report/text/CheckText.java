@@ -21,6 +21,10 @@ public final class CheckText {
               Check.Budget.class,
               it -> it.phase().name() + " within " + HumanFormat.duration(it.phase().budget()))
           .on(Check.Expected.class, it -> expectation(it.expectation()))
+          .on(
+              Check.CanaryLimit.class,
+              it -> "the canary %s within %s".formatted(it.canary(), seconds(it.seconds())))
+          .on(Check.SafeRateFound.class, it -> "a safe drain rate")
           .on(Check.CleanAudit.class, it -> "a clean audit")
           .on(Check.RowCount.class, it -> "a matching row count")
           .on(Check.UnauditedGroups.class, it -> "an audit of " + AuditText.names(it.groups()))
@@ -36,6 +40,9 @@ public final class CheckText {
           .on(
               CheckObservation.SlowestRecovery.class,
               it -> time(it.recovery()) + " (" + it.recovery().group() + ")")
+          .on(CheckObservation.CanaryLatency.class, it -> HarmText.observed(it.canary()))
+          .on(CheckObservation.SafeRateAnswer.class, it -> SafeRateText.headline(it.answer()))
+          .on(CheckObservation.NoSafeRate.class, SafeRateText::noAnswer)
           .on(CheckObservation.StillBehind.class, it -> time(it.recovery()))
           .on(CheckObservation.UncertainTime.class, it -> uncertainTime(it.recovery()))
           .on(CheckObservation.DoubtfulMiss.class, CheckText::doubtfulMiss)
@@ -74,6 +81,8 @@ public final class CheckText {
       case PHASE_NOT_STARTED -> "the phase never began";
       case ALL_GROUPS_EXEMPT -> "every group was exempt from the budget";
       case BACKLOG_TOO_SMALL -> "the backlog was so small that it already counted as caught up";
+      case SEARCH_UNFINISHED ->
+          "the search was skipped, stopped or timed out before it had an answer";
       case AUDIT_NOT_RUN -> "the run has not been audited";
       case NOTHING_TO_AUDIT -> "not audited: there are no rows to compare";
     };

@@ -86,7 +86,10 @@ public record ComparisonText(RunComparison comparison) {
     return switch (comparison.verdict()) {
       case PASS ->
           "the latest run is within %s of the one before it, or better"
-              .formatted(HumanFormat.share(comparison.tolerance()));
+                  .formatted(HumanFormat.share(comparison.tolerance()))
+              + (comparison.latest().view().drill().canaries().isEmpty()
+                  ? ""
+                  : ", in recovery time and rate");
       case FAIL -> String.join("; ", regressions());
       default -> whyNotComparable();
     };

@@ -25,7 +25,7 @@ public final class PlanTable {
           row.formatted(
               phase.name(),
               phase.assumed() ? "max" : HumanFormat.rate(phase.rate()),
-              (phase.assumed() || phase.kind().equals("recovery") ? "~" : "")
+              (phase.assumed() || phase.kind().matches("recovery|search") ? "~" : "")
                   + HumanFormat.seconds(phase.seconds()),
               count(phase.messages()),
               count(phase.peakLag())));
@@ -82,6 +82,9 @@ public final class PlanTable {
                     client.consumers(),
                     bytes(client.heapBytes()),
                     bytes(Math.max(Bytes.MB, client.bufferBytes())))));
+    if (!plan.canaries().isEmpty()) {
+      lines.add(line.formatted("canaries", String.join("; ", plan.canaries())));
+    }
     plan.warnings().forEach(warning -> lines.add("warning: " + warning));
     plan.refusals().forEach(refusal -> lines.add("refused: " + refusal));
     return lines.toString();

@@ -27,6 +27,9 @@ public final class RiskText {
 
   private static final Function<RiskEvidence, Wording> WORDING =
       new TypeSwitch<RiskEvidence, Wording>(RiskEvidence.class)
+          .on(
+              RiskEvidence.CanaryHarmed.class,
+              it -> new Wording(HarmText.evidence(it.canary()), HarmText.advice(it.canary())))
           .on(RiskEvidence.DatabaseBound.class, RiskText::databaseBound)
           .on(RiskEvidence.LockContention.class, RiskText::lockContention)
           .on(
@@ -67,6 +70,7 @@ public final class RiskText {
   /** Returns what a risk means, in a few words. */
   public static String title(Risk risk) {
     return switch (risk.id()) {
+      case CANARY_HARMED -> "The servers' other users were slow during the recovery";
       case DATABASE_BOUND -> "The database holds the recovery back";
       case LOCK_CONTENTION -> "Writes wait for each other's locks";
       case SLOWS_WITH_SIZE -> "Writes slow down as the tables grow";
@@ -127,6 +131,7 @@ public final class RiskText {
       case OPEN_FILES_LIMIT ->
           "the brokers' limit of open files could not be read; metrics.jmx gives it";
       case RETENTION -> "the topics' retention could not be read";
+      case CANARY -> "the drill has no canaries";
       case AUDIT -> "no audit has counted that for " + subject;
       case ENVIRONMENT -> "the servers' configuration was never read";
     };

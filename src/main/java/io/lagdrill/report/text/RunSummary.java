@@ -32,6 +32,9 @@ public final class RunSummary {
         analysis.verdict() + (caveats.isEmpty() ? "" : " (" + caveats + ")") + "  ",
         VerdictText.reason(analysis));
 
+    if (view.drill().search().isPresent()) {
+      return ofSearch(analysis, text);
+    }
     CapacityConclusions.outage(analysis.capacity())
         .ifPresent(answer -> text.gap().line("", answer));
     List<List<String>> groups = new ArrayList<>();
@@ -51,6 +54,7 @@ public final class RunSummary {
                             ReportFormats.ramping(view),
                             ReportFormats.seconds(one.groupRecovery().rampingSeconds()))));
 
+    text.gap().table("  ", HarmText.canaryTable(view.harm()));
     text.gap()
         .table(
             "  ",
@@ -81,6 +85,22 @@ public final class RunSummary {
       text.line("  ", "and " + (risks.size() - MAX_RISKS) + " more in the report");
     }
     return text.toString();
+  }
+
+  private static String ofSearch(Analysis analysis, TerminalText text) {
+    SafeRateText answer =
+        analysis.safeRate().map(rate -> new SafeRateText(analysis.view(), rate)).orElse(null);
+    if (answer == null) {
+      return text.gap().table("  ", HarmText.canaryTable(analysis.view().harm())).toString();
+    }
+    text.gap().table("  ", answer.groupTable());
+    text.gap().table("  ", HarmText.canaryTable(analysis.view().harm()));
+    text.gap().line("  ", String.join(" ", answer.conclusions()));
+    text.gap()
+        .line(
+            "  ",
+            answer.database().map(sentence -> sentence + " ").orElse("") + SafeRateText.SETTINGS);
+    return text + "\n\n" + answer.settings() + "\n";
   }
 
   private static List<String> group(Analysis analysis, String name) {

@@ -60,7 +60,10 @@ public record SweepText(SweepResults results) {
     return results
         .recommendation()
         .map(SweepText::reason)
-        .orElse("no point met the budget and the expectations");
+        .orElse(
+            "no point met the budget"
+                + (canaries().isEmpty() ? "" : ", the canaries' limits")
+                + " and the expectations");
   }
 
   private static String reason(SweepRecommendation chosen) {
@@ -155,7 +158,9 @@ public record SweepText(SweepResults results) {
     Set<String> keys = points().get(0).settings.keySet();
     List<String> headings = new ArrayList<>();
     keys.forEach(key -> headings.add(heading(key, keys)));
-    headings.addAll(List.of("recovery", "range", "rate", "join", "verdict", ""));
+    headings.addAll(List.of("recovery", "range", "rate", "join"));
+    canaries().forEach(name -> headings.add(name + " p99"));
+    headings.addAll(List.of("verdict", ""));
     List<List<String>> rows = new ArrayList<>(List.of(headings));
     points().forEach(point -> rows.add(row(point)));
     if (!anyPointRepeated()) {
@@ -183,6 +188,15 @@ public record SweepText(SweepResults results) {
     cells.add(point.rate().map(HumanFormat::rate).orElse("-"));
     cells.add(
         point.medianTrial().map(trial -> HumanFormat.seconds(trial.joinSeconds())).orElse("-"));
+    canaries()
+        .forEach(
+            name ->
+                cells.add(
+                    point
+                        .medianTrial()
+                        .map(trial -> trial.canaries().get(name))
+                        .map(HumanFormat::seconds)
+                        .orElse("-")));
     cells.add(status(point));
     double longest =
         points().stream().mapToDouble(each -> each.seconds().orElse(0.0)).max().orElse(0);
@@ -190,6 +204,10 @@ public record SweepText(SweepResults results) {
     cells.add(
         "#".repeat((int) Math.ceil(BAR_WIDTH * share)) + (results.recommends(point) ? " <" : ""));
     return cells;
+  }
+
+  private Set<String> canaries() {
+    return results.sweep().drill().canaries().keySet();
   }
 
   private List<SweepPoint> points() {

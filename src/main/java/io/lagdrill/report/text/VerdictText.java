@@ -31,6 +31,12 @@ public final class VerdictText {
                   "it stood still for "
                       + HumanFormat.wholeSeconds(it.seconds())
                       + ", for no reason that the run shows")
+          .on(VerdictReason.CanaryOverLimit.class, it -> HarmText.overLimit(it.canary()))
+          .on(
+              VerdictReason.Searched.class,
+              it ->
+                  CheckText.observed(it.check())
+                      + (it.audit().isEmpty() ? "" : "; " + AuditText.claim(it.audit())))
           .on(VerdictReason.ExpectationFailed.class, it -> expectationFailed(it.check()))
           .on(VerdictReason.Undecided.class, it -> undecided(it.check()))
           .on(VerdictReason.BacklogNotReached.class, VerdictText::backlogNotReached)

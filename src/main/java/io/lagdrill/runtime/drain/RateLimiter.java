@@ -14,6 +14,9 @@ final class RateLimiter {
   /** Unused permits accumulate for this long, so that a slow commit can be made up for. */
   private static final double MAX_BURST_SECONDS = 0.1;
 
+  /** After a longer break, such as a pause, the consumers start one by one and not in a burst. */
+  private static final long MAX_IDLE_NANOS = 1_000_000_000;
+
   private static final long MAX_PARK_NANOS = 20_000_000;
 
   private final ReentrantLock fairLock = new ReentrantLock(true);
@@ -33,8 +36,8 @@ final class RateLimiter {
         if (Double.isInfinite(perSecond)) {
           return true;
         }
-        permits =
-            Math.min(permits + perSecond * (now - lastNanos) / 1e9, perSecond * MAX_BURST_SECONDS);
+        double burst = now - lastNanos > MAX_IDLE_NANOS ? 0 : perSecond * MAX_BURST_SECONDS;
+        permits = Math.min(permits + perSecond * (now - lastNanos) / 1e9, burst);
         lastNanos = now;
         if (permits >= 0 && perSecond > 0) {
           permits -= messages;

@@ -2,6 +2,7 @@ package io.lagdrill.runtime.fault;
 
 import static java.util.Objects.requireNonNull;
 
+import io.lagdrill.core.DaemonThreads;
 import io.lagdrill.core.error.DrillException;
 import io.lagdrill.drill.ColdStart;
 import io.lagdrill.drill.Drill;
@@ -53,20 +54,14 @@ public final class CacheDropper {
    * Returns whether the phase at an index may run. The first call starts the drop that it needs.
    */
   public boolean prepare(int index) {
-    if (!(drill.phases().get(index) instanceof Phase.Recovery recovery)
-        || recovery.cold().mode() == ColdStart.Mode.OFF
+    Phase recovery = drill.phases().get(index);
+    if (recovery.cold().mode() == ColdStart.Mode.OFF
         || (recovery.cold().mode() == ColdStart.Mode.AUTO && sandbox == null)) {
       return true;
     }
     Thread drop =
         drops.computeIfAbsent(
-            index,
-            unused -> {
-              Thread thread = new Thread(() -> drop(index, recovery), "lagdrill-cold");
-              thread.setDaemon(true);
-              thread.start();
-              return thread;
-            });
+            index, unused -> DaemonThreads.start("lagdrill-cold", () -> drop(index, recovery)));
     return !drop.isAlive() && failure == null;
   }
 
@@ -83,7 +78,7 @@ public final class CacheDropper {
     }
   }
 
-  private void drop(int index, Phase.Recovery recovery) {
+  private void drop(int index, Phase recovery) {
     ColdStart cold = recovery.cold();
     try {
       if (cold.mode() == ColdStart.Mode.COMMAND) {

@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNullElse;
 import io.lagdrill.core.error.DrillException;
 import io.lagdrill.core.unit.Seconds;
 import io.lagdrill.drill.MetricsSpec;
+import io.lagdrill.infra.http.HttpEndpoint;
 import io.lagdrill.infra.postgres.PostgresAccess;
 import io.lagdrill.infra.postgres.ReadOnlyQueries;
 import java.net.http.HttpResponse;
@@ -94,6 +95,7 @@ final class CustomSignalSources {
               prometheus.query(promql).stream()
                   .mapToDouble(PrometheusClient.Sample::value)
                   .filter(value -> !Double.isNaN(value))
+                  .map(value -> value * spec.factor())
                   .max(),
           () -> {});
     }
@@ -105,7 +107,12 @@ final class CustomSignalSources {
       }
       ReadOnlyQueries queries = new ReadOnlyQueries(postgres, maxAge);
       return new SingleSignalSource(
-          "a query to Postgres", signal, maxAge, 0, () -> queries.number(sql), queries::close);
+          "a query to Postgres",
+          signal,
+          maxAge,
+          0,
+          () -> queries.number(sql).stream().map(value -> value * spec.factor()).findFirst(),
+          queries::close);
     }
     HttpEndpoint endpoint = new HttpEndpoint(requireNonNull(spec.http()).reveal(), null);
     return new SingleSignalSource(

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import io.lagdrill.core.error.DrillException;
 import io.lagdrill.core.signal.Reading;
+import io.lagdrill.infra.http.HttpEndpoint;
 import java.net.http.HttpResponse;
 import java.time.Duration;
 import java.util.List;

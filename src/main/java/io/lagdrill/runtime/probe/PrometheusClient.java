@@ -8,6 +8,7 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import io.lagdrill.core.error.DrillException;
 import io.lagdrill.drill.MetricsSpec;
 import io.lagdrill.drill.Secret;
+import io.lagdrill.infra.http.HttpEndpoint;
 import java.net.URLEncoder;
 import java.net.http.HttpResponse;
 import java.time.Duration;

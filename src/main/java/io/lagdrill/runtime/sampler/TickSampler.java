@@ -11,6 +11,7 @@ import io.lagdrill.engine.protocol.Order;
 import io.lagdrill.engine.protocol.Tally;
 import io.lagdrill.engine.protocol.TickSample;
 import io.lagdrill.engine.protocol.TimelineEvent;
+import io.lagdrill.runtime.canary.Canaries;
 import io.lagdrill.runtime.probe.LagReading;
 import io.lagdrill.runtime.probe.SourcePoller;
 import java.util.Arrays;
@@ -30,6 +31,7 @@ public final class TickSampler {
 
   private final Drill drill;
   private final SourcePoller poller;
+  private final Canaries canaries;
   private final LagSignals lagSignals;
   private final List<DiskGrowthEstimator> disks;
   private final Consumer<TimelineEvent> events;
@@ -45,6 +47,7 @@ public final class TickSampler {
   public TickSampler(
       Drill drill,
       SourcePoller poller,
+      Canaries canaries,
       int brokers,
       Map<String, Integer> rebalances,
       Tally before,
@@ -52,6 +55,7 @@ public final class TickSampler {
       Consumer<TimelineEvent> events) {
     this.drill = drill;
     this.poller = poller;
+    this.canaries = canaries;
     this.events = events;
     clientEvents = new ClientEventReporter(events);
     this.before = before;
@@ -100,6 +104,7 @@ public final class TickSampler {
   public TickSample take(
       Tally tally, LagReading lags, double now, boolean faultActive, double stalledSeconds) {
     Map<String, Reading> readings = new HashMap<>(poller.readings());
+    readings.putAll(canaries.tick(now));
     Set<String> stale = new HashSet<>(poller.blindSignals());
     Set<String> unread = poller.signals();
     unread.addAll(lagSignals.signals());

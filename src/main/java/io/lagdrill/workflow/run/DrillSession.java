@@ -16,10 +16,12 @@ import io.lagdrill.engine.protocol.Ledger;
 import io.lagdrill.engine.protocol.LoadTally;
 import io.lagdrill.engine.protocol.Order;
 import io.lagdrill.engine.protocol.Tally;
+import io.lagdrill.journal.CanaryRow;
 import io.lagdrill.journal.LockWait;
 import io.lagdrill.journal.RunDirectory;
 import io.lagdrill.journal.RunProgress;
 import io.lagdrill.journal.StoredRun;
+import io.lagdrill.runtime.canary.Canaries;
 import io.lagdrill.runtime.fault.CacheDropper;
 import io.lagdrill.runtime.fault.ExternalGroupController;
 import io.lagdrill.runtime.fault.FaultScheduler;
@@ -66,9 +68,18 @@ record DrillSession(
     CacheDropper cacheDropper = faultControls.cacheDropper(stored);
     try (RunRecorder recorder = new RunRecorder(directory, drill, names);
         SourcePoller poller = SourcePoller.start(inputs.sources(), clock);
+        Canaries canaries =
+            new Canaries(
+                drill,
+                stored,
+                inputs.brokers(),
+                new Canaries.Outputs(
+                    rows -> recorder.execute(() -> CanaryRow.append(directory, rows)),
+                    timeline::note));
         LagProbe lagProbe =
             new LagProbe(
                 drill, names, stored.topicIds(), servers.connect().servers().kafka(), clock)) {
+      canaries.start(names, servers.connect().servers(), clock);
       CumulativeExecutor executor = executor(stored, inputs.brokers(), workers);
       inputs
           .sinkStatements()
@@ -81,6 +92,7 @@ record DrillSession(
           new TickSampler(
               drill,
               poller,
+              canaries,
               inputs.brokers(),
               progress == null ? Map.of() : progress.rebalances(),
               executor.total(),
@@ -91,7 +103,7 @@ record DrillSession(
               context.signal(),
               clock,
               drill.window(),
-              List.of(recorder::failure, faults::failure, servers::leaseFailure),
+              List.of(recorder::failure, faults::failure, canaries::failure, servers::leaseFailure),
               List.of(externalGroups::failure, cacheDropper::failure, lagProbe::lostTopic));
       TickLoop loop =
           new TickLoop(
@@ -163,7 +175,8 @@ record DrillSession(
    */
   private void drainLastMessages(Order halted, CumulativeExecutor executor, LagProbe lagProbe)
       throws InterruptedException {
-    if (drill.phases().get(drill.phases().size() - 1) instanceof Phase.Backlog) {
+    if (drill.phases().get(drill.phases().size() - 1) instanceof Phase.Backlog
+        || drill.search().isPresent()) {
       return;
     }
     Order order = halted;

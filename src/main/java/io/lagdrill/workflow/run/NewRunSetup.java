@@ -15,6 +15,7 @@ import io.lagdrill.journal.RunLocation;
 import io.lagdrill.plan.Plan;
 import io.lagdrill.plan.Planner;
 import io.lagdrill.report.text.PlanTable;
+import io.lagdrill.runtime.canary.CanaryClients;
 import io.lagdrill.runtime.probe.EnvironmentProbe;
 import io.lagdrill.workflow.servers.Provisioner;
 import java.util.Map;
@@ -86,11 +87,13 @@ final class NewRunSetup {
     if (backlog == null) {
       provisioner.topics(inputs.brokers(), plan.expectedDuration(), journal::topics);
     }
+    provisioner.canaryTopics(inputs.brokers());
     provisioner.schema(
         progress -> {
           context.observer().progress(progress);
           context.refuseIfStopped("before the drill began");
         });
+    CanaryClients.check(drill, names, connected);
     journal.add(EnvironmentProbe.read(connected, names, inputs.sources()));
     return inputs;
   }

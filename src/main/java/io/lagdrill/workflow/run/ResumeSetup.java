@@ -17,6 +17,7 @@ import io.lagdrill.journal.JournalWriter;
 import io.lagdrill.journal.RunDirectory;
 import io.lagdrill.journal.RunLocation;
 import io.lagdrill.journal.StoredRun;
+import io.lagdrill.runtime.canary.CanaryClients;
 import io.lagdrill.runtime.probe.SignalSource;
 import io.lagdrill.workflow.servers.ServerEnvironment;
 import io.lagdrill.workflow.servers.StaleMemberEvictor;
@@ -76,6 +77,7 @@ record ResumeSetup(
     }
     StaleMemberEvictor.endSessions(environment.servers(), names);
     upgradeSchema(stored, environment.servers().postgres());
+    CanaryClients.check(drill, names, environment.servers());
     return Optional.of(inputs);
   }
 

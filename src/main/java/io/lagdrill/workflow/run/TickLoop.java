@@ -10,6 +10,7 @@ import io.lagdrill.engine.DrillEnding;
 import io.lagdrill.engine.Engine;
 import io.lagdrill.engine.EngineCommand;
 import io.lagdrill.engine.EngineState;
+import io.lagdrill.engine.PhaseSchedule;
 import io.lagdrill.engine.PhaseState;
 import io.lagdrill.engine.protocol.Order;
 import io.lagdrill.engine.protocol.Tally;
@@ -81,8 +82,13 @@ final class TickLoop {
   private LagReading lags = LagReading.NONE;
   private Tally tally = Tally.NONE;
 
-  /** Whether the current recovery is waiting for the brokers' cache to be dropped. */
+  /**
+   * Whether the current phase is waiting for the canaries' baseline or for a cache to be dropped.
+   */
   private boolean held;
+
+  /** When the canaries' baseline ends, once it has begun. */
+  private @Nullable Double baselineEnd;
 
   /** {@code clientLog} is the file that an error points the user to. */
   TickLoop(
@@ -142,21 +148,35 @@ final class TickLoop {
     return state;
   }
 
-  /**
-   * Steps the engine. A cold recovery is held, with nothing running and no time counted, until the
-   * cache has been dropped.
-   */
+  /** Steps the engine. A phase that must wait is held, with nothing running and no time counted. */
   private Engine.Decision step(EngineState state, TickSample sample) {
     boolean wasHeld = held;
     if (wasHeld) {
       commands.add(0, new EngineCommand.Restart());
     }
     Engine.Decision decision = engine.step(state, sample, List.copyOf(commands));
-    held = decision.state().ending() == null ? awaitsCacheDrop(decision.state()) : wasHeld;
+    held = decision.state().ending() == null ? mustWait(decision.state()) : wasHeld;
     if (held) {
       commands.add(new EngineCommand.Hold());
     }
     return held ? engine.step(state, sample, List.copyOf(commands)) : decision;
+  }
+
+  private boolean mustWait(EngineState state) {
+    return awaitsBaseline(state) || awaitsCacheDrop(state);
+  }
+
+  private boolean awaitsBaseline(EngineState state) {
+    double seconds = engine.drill().idleBaselineSeconds();
+    if (seconds == 0 || state.phases().size() > 1 || state.current().clock() > 0) {
+      return false;
+    }
+    if (baselineEnd == null) {
+      baselineEnd = state.elapsed() + seconds - PhaseSchedule.HALF_TICK;
+      out.timeline.note(
+          "the canaries run alone for " + HumanFormat.seconds(seconds) + ", as their baseline");
+    }
+    return state.elapsed() < baselineEnd;
   }
 
   /**
@@ -176,7 +196,7 @@ final class TickLoop {
    * nothing.
    */
   private Engine.Decision withEarlyCommands(Engine.Decision first, TickSample sample) {
-    held = first.state().ending() == null && !isEnding() && awaitsCacheDrop(first.state());
+    held = first.state().ending() == null && !isEnding() && mustWait(first.state());
     if (held) {
       commands.add(new EngineCommand.Hold());
     }

@@ -17,9 +17,11 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import java.util.stream.IntStream;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.CreateTopicsResult;
 import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.common.TopicPartition;
 
 /** Creates a run's topics and schema. */
 public record Provisioner(Drill drill, RunNames names, Servers servers) {
@@ -55,11 +57,32 @@ public record Provisioner(Drill drill, RunNames names, Servers servers) {
   }
 
   /**
+   * Creates the Kafka canaries' topics. They have the run's id in their names, which is how `clean`
+   * finds them.
+   */
+  public void canaryTopics(int brokers) {
+    List<NewTopic> topics = TopicSettings.ofCanaries(drill, names, brokers);
+    if (!topics.isEmpty()) {
+      try (Admin admin = servers.kafka().admin()) {
+        KafkaAccess.await(admin.createTopics(topics).all(), "create the canaries' topics");
+        TopicPartitions.awaitLeaders(
+            admin,
+            topics.stream()
+                .flatMap(
+                    topic ->
+                        IntStream.range(0, brokers)
+                            .mapToObj(partition -> new TopicPartition(topic.name(), partition)))
+                .toList());
+      }
+    }
+  }
+
+  /**
    * Creates the schema and its tables. {@code onProgress} hears of a prefill, and stops it by
    * throwing.
    */
   public void schema(Consumer<String> onProgress) {
-    if (drill.writesToDatabase()) {
+    if (drill.usesDatabase()) {
       try {
         SinkSchema.create(requireNonNull(servers.postgres()), drill, names, onProgress);
       } catch (SQLException e) {

@@ -56,7 +56,7 @@ public final class ServerEnvironment implements AutoCloseable {
       separateControl.check();
     }
     boolean ownKafka = kafka == null;
-    boolean ownPostgres = postgres == null && drill.writesToDatabase();
+    boolean ownPostgres = postgres == null && drill.usesDatabase();
     if (ownKafka || ownPostgres) {
       progress.accept(
           "starting "
@@ -80,7 +80,7 @@ public final class ServerEnvironment implements AutoCloseable {
 
   /** Refuses a drill whose workers could not know where its servers are. */
   public static void requireReachableByWorkers(Drill drill) {
-    boolean ownPostgres = drill.postgres().sandboxed() && drill.writesToDatabase();
+    boolean ownPostgres = drill.postgres().sandboxed() && drill.usesDatabase();
     if (drill.workers() > 0 && (drill.kafka().sandboxed() || ownPostgres)) {
       throw new UsageException(
           "workers cannot reach a sandbox that the run starts for itself; give "

@@ -104,7 +104,7 @@ public final class SweepRunner {
     // The sandbox starts a database only for a drill that writes to one.
     SweepPoint builder =
         sweep.points().stream()
-            .filter(point -> point.drill().writesToDatabase())
+            .filter(point -> point.drill().usesDatabase())
             .findFirst()
             .orElse(sweep.points().get(0));
     context.progress.accept("building the backlog");

@@ -3,7 +3,7 @@
   'use strict';
   const COLOURS = ['#1f66c1', '#d9730d', '#1d8a6b', '#8e4ec6', '#c2366b', '#0e8fab', '#85751b', '#73513c'];
   const GREY = '#5b6675';
-  const PHASES = {warmup: '#f2f4f7', steady: '#edf3fc', backlog: '#fdf4e6', recovery: '#ebf7f0'};
+  const PHASES = {warmup: '#f2f4f7', steady: '#edf3fc', backlog: '#fdf4e6', recovery: '#ebf7f0', search: '#ebf7f0'};
   const MARKS = {
     step: ['▼', '#1d8a6b'], guard: ['◆', '#b26a00'], breaker: ['■', '#b3261e'],
     rebalance: ['●', '#8e4ec6'], fault: ['▲', '#b3261e'], note: ['○', GREY],

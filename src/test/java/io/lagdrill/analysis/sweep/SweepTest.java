@@ -58,7 +58,8 @@ class SweepTest {
           .points()
           .get(i)
           .trials
-          .add(new SweepTrial("run", Verdict.PASS, "", seconds[i], 0, backlog, List.of()));
+          .add(
+              new SweepTrial("run", Verdict.PASS, "", seconds[i], 0, backlog, Map.of(), List.of()));
     }
     return sweep.points();
   }
@@ -84,7 +85,7 @@ class SweepTest {
     points
         .get(2)
         .trials
-        .add(new SweepTrial("run", Verdict.FAIL, "rebalances", 1.83, 0, 6000, List.of()));
+        .add(new SweepTrial("run", Verdict.FAIL, "rebalances", 1.83, 0, 6000, Map.of(), List.of()));
     assertThat(pick(points)).isEqualTo("consumers=8");
   }
 
@@ -102,7 +103,8 @@ class SweepTest {
     Arrays.stream(verdicts)
         .forEach(
             verdict ->
-                point.trials.add(new SweepTrial("run", verdict, "late", 5.0, 0, 1, List.of())));
+                point.trials.add(
+                    new SweepTrial("run", verdict, "late", 5.0, 0, 1, Map.of(), List.of())));
   }
 
   @Test

@@ -1,4 +1,4 @@
-package io.lagdrill.runtime.probe;
+package io.lagdrill.infra.http;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
@@ -29,20 +29,34 @@ import org.jspecify.annotations.Nullable;
  * An HTTP address with its credentials. Any part of a URL may be a secret, so messages give the
  * host and port alone, and a redirect, which could take the credentials elsewhere, is not followed.
  */
-final class HttpEndpoint {
-  private static final HttpClient CLIENT =
-      HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
+public final class HttpEndpoint {
+  private static final HttpClient SHARED_CLIENT = newClient();
   private static final Pattern URL =
       Pattern.compile(
           "(?i)(?:(https?)://)?(?:([^/?#]*)@)?([^/?#@]+)([^?#]*)(?:\\?([^#]*))?(?:#.*)?");
 
+  private final HttpClient client;
   private final String server;
   private final String path;
   private final String query;
   private final @Nullable String authorization;
 
   /** The scheme defaults to http. Credentials given here win over any in the URL. */
-  HttpEndpoint(String url, @Nullable String authorization) {
+  public HttpEndpoint(String url, @Nullable String authorization) {
+    this(url, authorization, SHARED_CLIENT);
+  }
+
+  /** Returns an endpoint that shares its connections and threads with no other. */
+  public static HttpEndpoint withOwnConnections(String url) {
+    return new HttpEndpoint(url, null, newClient());
+  }
+
+  private static HttpClient newClient() {
+    return HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
+  }
+
+  private HttpEndpoint(String url, @Nullable String authorization, HttpClient client) {
+    this.client = client;
     Matcher parts = URL.matcher(url.strip());
     if (!parts.matches()) {
       throw new DrillException("its address is not an http or https URL");
@@ -69,20 +83,20 @@ final class HttpEndpoint {
     }
   }
 
-  static String basicAuth(String userAndPassword) {
+  public static String basicAuth(String userAndPassword) {
     return "Basic " + Base64.getEncoder().encodeToString(userAndPassword.getBytes(UTF_8));
   }
 
-  String hostAndPort() {
+  public String hostAndPort() {
     return server.substring(server.indexOf("://") + 3);
   }
 
-  String path() {
+  public String path() {
     return path;
   }
 
   /** Sends a GET for a path on this server, with {@code parameters} after the URL's own. */
-  <T> HttpResponse<T> get(
+  public <T> HttpResponse<T> get(
       String path, String parameters, Duration timeout, HttpResponse.BodyHandler<T> body)
       throws InterruptedException {
     String fullQuery =
@@ -94,7 +108,7 @@ final class HttpEndpoint {
       request.header("Authorization", authorization);
     }
     // HttpRequest's own timeout covers only the headers, and the body can stall too.
-    Future<HttpResponse<T>> response = CLIENT.sendAsync(request.build(), body);
+    Future<HttpResponse<T>> response = client.sendAsync(request.build(), body);
     try {
       return response.get(timeout.toMillis(), MILLISECONDS);
     } catch (TimeoutException e) {
@@ -113,7 +127,7 @@ final class HttpEndpoint {
     }
   }
 
-  static DrillException statusError(HttpResponse<?> response) {
+  public static DrillException statusError(HttpResponse<?> response) {
     int status = response.statusCode();
     return new DrillException(
         "it answers HTTP "
