@@ -82,6 +82,12 @@ final class ForecastCommand implements Callable<Integer> {
   @Override
   public Integer call() {
     Analysis analysis = Analysis.of(new RunDirectory(run).read());
+    if (analysis.view().drill().search().isPresent()) {
+      throw new UsageException(
+          run
+              + " is a search for the safe rate, which has no recovery to forecast from. Its report"
+              + " gives the recovery time and the longest outage at that rate.");
+    }
     Optional<String> missingData = analysis.model().missingData().map(AssumptionText::of);
     if (missingData.isPresent()) {
       throw new UsageException("nothing can be forecast from " + run + ": " + missingData.get());

@@ -69,6 +69,11 @@ public record Canary(
     return "gauge.canary.over_limit." + name;
   }
 
+  /** Returns the requests that are due in one window. */
+  public long windowRequests() {
+    return Math.round(perSecond() * WINDOW_SECONDS);
+  }
+
   /**
    * Returns the bytes that one request adds to one replica of a topic, which is 0 unless it is a
    * message.

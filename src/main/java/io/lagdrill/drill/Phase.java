@@ -48,6 +48,11 @@ public sealed interface Phase {
     return null;
   }
 
+  /** Returns whether this is a recovery, or the search that takes the place of one. */
+  default boolean drainsBacklog() {
+    return kind() == Kind.RECOVERY || kind() == Kind.SEARCH;
+  }
+
   /** Returns how the brokers' cache is dropped before the phase. */
   default ColdStart cold() {
     return ColdStart.OFF;

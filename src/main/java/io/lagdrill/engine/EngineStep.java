@@ -53,7 +53,7 @@ final class EngineStep {
     this.before = before;
     this.sample = sample;
     drill = schedule.drill();
-    guards = new GuardSet(drill, schedule.phase(), before.guards());
+
     timeline = new EventCollector(sample.elapsed());
     phases = new ArrayList<>(before.phases());
     overrides = before.overrides();
@@ -62,6 +62,14 @@ final class EngineStep {
     diskBlindSince = before.diskStaleSince();
     search = before.search();
     ending = before.ending();
+    guards = new GuardSet(drill, guardedPhase(), before.guards());
+  }
+
+  /** A search that tops its backlog up is under the guards of the phase that built it. */
+  private Phase guardedPhase() {
+    return search != null && search.activity() instanceof SearchState.TopUp
+        ? SearchScope.of(drill).backlog()
+        : schedule.phase();
   }
 
   Engine.Decision first() {
@@ -129,6 +137,7 @@ final class EngineStep {
     guards = guards.after(before, sample, timeline);
     if (search != null && schedule.phase() instanceof Phase.Search phase && !overrides.paused()) {
       search = searchTracker(phase).after(search);
+      guards = guards.forPhase(guardedPhase());
     }
   }
 
@@ -146,6 +155,7 @@ final class EngineStep {
   private void interruptSearch(boolean keepSteps) {
     if (search != null && search.result() == null) {
       search = SearchState.resting(keepSteps ? search.steps() : List.of(), sample.elapsed());
+      guards = guards.forPhase(guardedPhase());
     }
   }
 
@@ -216,6 +226,8 @@ final class EngineStep {
     quota = 0;
     updatePhase(PhaseState::reopened);
     disturb("resume");
+    // The servers and the guards may have changed since the steps were taken.
+    interruptSearch(false);
     timeline.add(
         TimelineEvent.Type.NOTE,
         "resumed after a gap of " + HumanFormat.seconds(resume.gapSeconds()));
@@ -226,7 +238,7 @@ final class EngineStep {
     if (current().recovery() == null) {
       OptionalInt recovery =
           IntStream.range(current().index(), drill.phases().size())
-              .filter(index -> drill.phases().get(index) instanceof Phase.Recovery)
+              .filter(index -> drill.phases().get(index).drainsBacklog())
               .findFirst();
       if (recovery.isEmpty()) {
         abort("a guard called for degrade, and no recovery phase is left to enter");

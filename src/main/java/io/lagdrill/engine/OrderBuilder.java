@@ -57,9 +57,9 @@ final class OrderBuilder {
         recovery != null && recovery.degraded()
             ? 0
             : schedule.rate(phaseState.clock(), phaseState.fromRate());
-    if (search != null && search.activity() instanceof SearchState.TopUp) {
+    if (search != null && search.activity() instanceof SearchState.TopUp topUp) {
       source = new PhaseSchedule(schedule.drill(), SearchScope.of(schedule.drill()).backlog());
-      planned = source.finalRate();
+      planned = guards.shouldDegrade() ? 0 : source.rate(sample.elapsed() - topUp.from(), planned);
     }
     double wanted = Math.min(planned, guards.loadCap());
     double rate = applyRampAndDiskCaps(ThrottledFlows.LOAD, wanted);

@@ -102,7 +102,7 @@ final class GuardPreflight {
         watched.stream()
             .mapToDouble(
                 estimate ->
-                    estimate.phase() instanceof Phase.Recovery
+                    estimate.phase().drainsBacklog()
                         ? estimate.schedule().timeoutSeconds()
                         : estimate.seconds())
             .sum();
@@ -133,7 +133,7 @@ final class GuardPreflight {
                       ? "no consumer runs in its phases"
                       : null;
           case DEGRADE ->
-              drill.phases().stream().anyMatch(Phase.Recovery.class::isInstance)
+              drill.phases().stream().anyMatch(Phase::drainsBacklog)
                   ? null
                   : "the drill has no recovery";
           case WARN, ABORT -> null;

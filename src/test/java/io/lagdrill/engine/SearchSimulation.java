@@ -150,6 +150,7 @@ final class SearchSimulation {
     }
     Map<String, Reading> readings = new HashMap<>();
     readings.put(Canary.requestsGauge("c"), Reading.at(REQUESTS, now));
+    readings.put("load.rate", new Reading((double) load, now - 1, now));
     int slow = harm.overLimit(total, random);
     readings.put(Canary.overLimitGauge("c"), Reading.at(slow, now));
     readings.put(Canary.signal("c"), Reading.at(slow > 0 ? 0.1 : 0.002, now));

@@ -182,6 +182,50 @@ class SearchTest {
   }
 
   @Test
+  void aTopUpObeysTheBacklogsRampAndGuards() throws IOException {
+    SearchSimulation search =
+        new SearchSimulation(
+            dir,
+            above(5000),
+            1,
+            "phases.backlog.rate=20k/s",
+            "phases.backlog.until=100",
+            "phases.backlog.ramp=100s",
+            "guards=[{when: load.rate > 2k/s, during: backlog, then: abort}]");
+
+    assertThat(search.finish().state.current().index()).isEqualTo(1);
+    assertThat(search.state.ending().reason()).matches("load.rate is 2[.\\d]*k/s, over 2k/s.*");
+  }
+
+  @Test
+  void aDegradeGuardCutsTheBacklogShortAndTheSearchGoesOn() throws IOException {
+    SearchSimulation search =
+        new SearchSimulation(
+            dir, above(1000), 1, "guards=[{when: load.rate > 100k/s, then: degrade}]");
+
+    assertThat(search.finish().state.phases().get(0).outcome())
+        .isEqualTo(PhaseState.Outcome.DEGRADED);
+    assertThat(search.answer().totalRate()).isBetween(850.0, 1000.0);
+  }
+
+  @Test
+  void aGroupThatFailedToKeepUpIsWaitedForAndLeftOutOfTheAnswer() throws IOException {
+    SearchSimulation search =
+        new SearchSimulation(
+            dir,
+            above(1000),
+            1,
+            "phases.backlog.until=600k",
+            "phases.backlog.consumers={h: running}");
+    search.speeds.put("h", 1500.0);
+
+    assertThat(search.finish().events)
+        .containsOnlyOnce("h was to keep up and has fallen behind, so the search waits for it");
+    assertThat(search.answer().rate("h")).isEqualTo(25);
+    assertThat(search.answer().totalRate()).isBetween(850.0, 1000.0);
+  }
+
+  @Test
   void aGroupThatKeepsUpIsNeverSlowed() throws IOException {
     SearchSimulation search =
         new SearchSimulation(

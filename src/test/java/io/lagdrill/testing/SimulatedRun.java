@@ -9,6 +9,7 @@ import io.lagdrill.drill.RunNames;
 import io.lagdrill.drill.file.DrillLoader;
 import io.lagdrill.drill.file.DrillOverrides;
 import io.lagdrill.drill.file.LoadedDrill;
+import io.lagdrill.drill.file.SearchDrills;
 import io.lagdrill.engine.EngineState;
 import io.lagdrill.engine.protocol.GroupTally;
 import io.lagdrill.engine.protocol.LatencyHistogram;
@@ -92,6 +93,10 @@ public final class SimulatedRun {
   public long openFiles = 1 << 20;
   public int rebalances = 0;
   public long lost = 0;
+
+  /** Whether the run is that of `lagdrill safe-rate`. */
+  public boolean search = false;
+
   public long rejected = 0;
   public long unchanged = 0;
   public double loadLimit = NONE;
@@ -171,6 +176,7 @@ public final class SimulatedRun {
             Files.writeString(directory.drill(), yaml),
             new DrillOverrides(sets, 1, false),
             Map.of());
+    loaded = search ? SearchDrills.of(loaded) : loaded;
     Drill drill = loaded.drill();
     Files.writeString(directory.drill(), loaded.recorded());
     JournalWriter journal = new JournalWriter(directory, text -> text);

@@ -104,7 +104,8 @@ public final class CapacityCalculator {
     double sustained = view.rate(slowest).orElse(fitted);
     SeriesSlice rows =
         view.rows(slowest).between(slowest.fullSpeedFrom(), slowest.fullSpeedUntil());
-    boolean faulted = view.withoutFaults(rows).size() < rows.size() && fitted > sustained;
+    boolean faulted =
+        view.disturbances().withoutFaults(rows).size() < rows.size() && fitted > sustained;
     double rate = faulted ? fitted : sustained;
     double fastest = Math.max(rate, view.settings(fit.group()).orElseThrow().maxRate());
     return CapacityFigure.of(

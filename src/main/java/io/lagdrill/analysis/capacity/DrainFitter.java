@@ -58,7 +58,8 @@ final class DrainFitter {
     bottlenecks = new BottleneckFinder(view, recovery, distribution, consumerShares.size());
     // Seconds with no progress count against a group, unless the drill itself may have paused it.
     usable =
-        view.undisturbed(group, view.rows().between(from, recovery.fullSpeedUntil()))
+        view.disturbances()
+            .undisturbed(group, view.rows().between(from, recovery.fullSpeedUntil()))
             .where(
                 row ->
                     !(view.value(Signal.LAG.key(group), row)
@@ -129,7 +130,9 @@ final class DrainFitter {
         consumerShares,
         rows,
         bottlenecks.ofRecovery(
-            bottleneck, view.undisturbed(group, view.rows(recovery)), costs.curve().slowdown()),
+            bottleneck,
+            view.disturbances().undisturbed(group, view.rows(recovery)),
+            costs.curve().slowdown()),
         bottleneck,
         bottleneck == Bottleneck.GUARD ? bottlenecks.throttlingGuards(rows) : List.of(),
         rate,
@@ -299,8 +302,10 @@ final class DrainFitter {
     // The simulation has its own ramp, so the run's ramp does not count as start-up time.
     boolean ramped = recovery.groupRecovery().rampingSeconds() > 0;
     SeriesSlice rows =
-        view.undisturbed(
-            group, view.rows().between(ramped ? recovery.fullSpeedFrom() : start, steady.end()));
+        view.disturbances()
+            .undisturbed(
+                group,
+                view.rows().between(ramped ? recovery.fullSpeedFrom() : start, steady.end()));
     double drained = 0;
     double lost = 0;
     for (int at = 0; at < rows.size(); at++) {

@@ -44,10 +44,17 @@ public record SafeRate(
    *
    * @param consumers those of its consumers that have a partition
    * @param steered whether the search set its rate; otherwise it kept up with its traffic
+   * @param saturated whether it drained less than the search allowed
+   * @param atMaxRate whether its own {@code max_rate} is the reason for that
    * @param normal its part of normal traffic
    */
   public record GroupRate(
-      double rate, int consumers, boolean steered, boolean saturated, double normal) {
+      double rate,
+      int consumers,
+      boolean steered,
+      boolean saturated,
+      boolean atMaxRate,
+      double normal) {
     public double perConsumer() {
       return rate / consumers;
     }

@@ -34,6 +34,8 @@ final class SafeRateCalculator {
   /** For this long, the database's counters still show what came before the hold. */
   private static final int SETTLING_ROWS = 5;
 
+  private static final double AT_MAX_RATE = 0.9;
+
   private final RunView view;
   private final SearchStep hold;
   private final Phase.Search phase;
@@ -69,6 +71,9 @@ final class SafeRateCalculator {
                         Math.min(view.consumers(group), view.drill().partitionsOf(group)),
                         hold.caps().containsKey(group),
                         hold.saturated(group),
+                        hold.saturated(group)
+                            && hold.rate(group)
+                                > AT_MAX_RATE * view.settings(group).orElseThrow().maxRate(),
                         view.normalInflow(group))));
     double budget =
         Seconds.of(requireNonNullElse(view.drill().forecast().budget(), phase.budget()));

@@ -24,8 +24,11 @@ public record Comparability(
 
   static Comparability of(RunView before, RunView after) {
     List<ComparisonObstacle> obstacles = new ArrayList<>();
-    obstacleIn(before).ifPresent(obstacles::add);
-    obstacleIn(after).ifPresent(obstacles::add);
+    boolean safeRates = before.confirmedStep().isPresent() && after.confirmedStep().isPresent();
+    if (!safeRates) {
+      obstacleIn(before).ifPresent(obstacles::add);
+      obstacleIn(after).ifPresent(obstacles::add);
+    }
     List<String> shared = after.groups().stream().filter(before.groups()::contains).toList();
     if (shared.isEmpty()) {
       obstacles.add(new ComparisonObstacle.NoCommonGroup());
@@ -41,13 +44,13 @@ public record Comparability(
             new ComparisonObstacle.MessageSizeChanged(
                 group, before.meanBytes(group), after.meanBytes(group)));
       }
-      if (differ(backlog(before, group), backlog(after, group))) {
+      if (!safeRates && differ(backlog(before, group), backlog(after, group))) {
         timeObstacles.add(
             new ComparisonObstacle.BacklogChanged(
                 group, backlog(before, group), backlog(after, group)));
       }
     }
-    if (!obstacles.isEmpty()) {
+    if (!obstacles.isEmpty() || safeRates) {
       return new Comparability(obstacles, timeObstacles, false);
     }
     if (differ(traffic(before), traffic(after))) {

@@ -7,6 +7,7 @@ import io.lagdrill.analysis.run.RunView;
 import io.lagdrill.core.signal.Signal;
 import io.lagdrill.core.unit.Dimension;
 import io.lagdrill.drill.Canary;
+import io.lagdrill.engine.search.SearchStep;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
@@ -51,6 +52,13 @@ public record ComparedMetric(
               Kind.SPEED,
               view -> view.slowest(group).map(view::rate).orElse(OptionalDouble.empty())));
     }
+    all.add(
+        new ComparedMetric(
+            "safe rate",
+            "",
+            Dimension.RATE,
+            Kind.SPEED,
+            view -> view.confirmedStep().stream().mapToDouble(SearchStep::totalRate).findFirst()));
     for (String canary : canaries) {
       all.add(
           new ComparedMetric(

@@ -15,7 +15,7 @@ record CanaryRisks(RiskCollector collector, RunView view) {
     for (CanaryResult canary : collector.canaries()) {
       if (canary.brokeLimit()) {
         raise(canary, Risk.Severity.HIGH);
-      } else if (canary.slowedDown()) {
+      } else if (canary.slowedDown() && !searchedUpToLimit(canary)) {
         raise(canary, canary.limit().isPresent() ? Risk.Severity.LOW : Risk.Severity.MEDIUM);
       } else if (canary.recovery().isEmpty()) {
         collector.lacks(RiskId.CANARY_HARMED, MissingEvidence.Kind.RECOVERY);
@@ -26,6 +26,11 @@ record CanaryRisks(RiskCollector collector, RunView view) {
             Canary.signal(canary.name()) + " before the backlog");
       }
     }
+  }
+
+  /** At the safe rate a canary is expected to be near its limit. */
+  private boolean searchedUpToLimit(CanaryResult canary) {
+    return canary.limit().isPresent() && view.drill().search().isPresent();
   }
 
   private void raise(CanaryResult canary, Risk.Severity severity) {

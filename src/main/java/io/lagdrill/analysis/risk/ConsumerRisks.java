@@ -94,7 +94,7 @@ record ConsumerRisks(RiskCollector collector, RunView view) {
       collector.lacks(
           RiskId.UNEXPLAINED_STALL, MissingEvidence.Kind.SIGNAL, Signal.CLIENT_THROTTLED.key());
     }
-    view.stalls(group).stream()
+    view.disturbances().stalls(group).stream()
         .filter(stall -> collector.allRows.between(stall.from(), stall.to()).size() > 1)
         .sorted(Comparator.comparingDouble(UnexplainedStall::seconds).reversed())
         .forEach(
@@ -146,7 +146,7 @@ record ConsumerRisks(RiskCollector collector, RunView view) {
    * estimates what would happen to a consumer that works in its poll loop.
    */
   private void slowPoll(String name, Group group) {
-    SeriesSlice rows = view.undisturbed(name, collector.allRows);
+    SeriesSlice rows = view.disturbances().undisturbed(name, collector.allRows);
     double drained = rows.count(GroupTally.Counter.DRAINED, name);
     if (drained == 0) {
       collector.lacks(RiskId.SLOW_POLL, MissingEvidence.Kind.GROUP_MESSAGES, name);

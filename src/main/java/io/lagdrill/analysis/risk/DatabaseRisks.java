@@ -60,7 +60,8 @@ record DatabaseRisks(RiskCollector collector, RunView view) {
       collector.raise(
           RiskId.LOCK_CONTENTION,
           limit ? Risk.Severity.HIGH : collector.severityFor(group),
-          new RiskEvidence.LockContention(group, share, deadlocks, view.mainLock(group)));
+          new RiskEvidence.LockContention(
+              group, share, deadlocks, view.disturbances().mainLock(group)));
     }
   }
 

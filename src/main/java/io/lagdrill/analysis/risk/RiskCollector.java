@@ -44,7 +44,7 @@ final class RiskCollector {
     this.model = model;
 
     allRows = view.during(during);
-    faultFreeRows = view.withoutFaults(allRows);
+    faultFreeRows = view.disturbances().withoutFaults(allRows);
   }
 
   long rebalances(String group) {
@@ -59,7 +59,7 @@ final class RiskCollector {
   }
 
   SeriesSlice recovering(String group) {
-    return view.undisturbed(group, view.recovering(group));
+    return view.disturbances().undisturbed(group, view.recovering(group));
   }
 
   /** Returns a group's fitted drain, if its recovery is among the examined phases. */

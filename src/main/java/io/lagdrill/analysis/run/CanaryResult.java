@@ -52,7 +52,6 @@ public record CanaryResult(
       LatencyCounts window = new LatencyCounts();
       for (CanaryRow row : within(rows, period)) {
         if (seconds.size() == Canary.WINDOW_SECONDS) {
-          window.p99().ifPresent(windows);
           window.removeAll(seconds.remove());
         }
         LatencyCounts second = row.latencies();
@@ -60,8 +59,14 @@ public record CanaryResult(
         window.addAll(second);
         recovery.addAll(second);
         recoveryErrors += row.errors();
+        if (seconds.size() == Canary.WINDOW_SECONDS) {
+          // A window that is one request short must allow as many slow ones as any other.
+          window.p99(view.drill().canary(name).windowRequests()).ifPresent(windows);
+        }
       }
-      window.p99().ifPresent(windows);
+      if (seconds.size() < Canary.WINDOW_SECONDS) {
+        window.p99().ifPresent(windows);
+      }
     }
     return new CanaryResult(
         name,

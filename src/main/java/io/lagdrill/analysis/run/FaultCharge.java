@@ -27,12 +27,12 @@ public record FaultCharge(
     long loadNotSent) {
   /** Returns a charge for each fault, in the order in which they began. */
   public static List<FaultCharge> of(RunView view) {
-    if (view.faults().isEmpty()) {
+    if (view.disturbances().faults().isEmpty()) {
       return List.of();
     }
     Map<RecoveryResult, Optional<RecoveryDelay>> delays = new LinkedHashMap<>();
     view.recoveries().forEach(recovery -> delays.put(recovery, RecoveryDelay.of(view, recovery)));
-    return view.faults().stream().map(cost -> of(view, cost, delays)).toList();
+    return view.disturbances().faults().stream().map(cost -> of(view, cost, delays)).toList();
   }
 
   /**
@@ -91,7 +91,7 @@ public record FaultCharge(
       RunView view, FaultCost cost, int row, Predicate<FaultCost> eligible) {
     double end = view.stored().series().elapsed(row);
     List<FaultCost> affecting =
-        view.faults().stream()
+        view.disturbances().faults().stream()
             .filter(eligible)
             .filter(
                 other ->

@@ -1,6 +1,5 @@
 package io.lagdrill.analysis.run;
 
-import io.lagdrill.drill.Phase;
 import io.lagdrill.engine.PhaseSchedule;
 import io.lagdrill.engine.PhaseState;
 import java.util.List;
@@ -9,8 +8,9 @@ import java.util.stream.Stream;
 /**
  * The times that are compared to see whom a drain harmed.
  *
- * @param baseline the quiet time before the backlog. A drill without canaries may have none, and
- *     then this is all the time before the first recovery.
+ * @param baseline the second half of the quiet time before the backlog, because clients and servers
+ *     are still warming up in the first. A drill without canaries may have none, and then this is
+ *     all the time before the first recovery.
  * @param draining each recovery phase that began, and the hold that confirmed a safe rate
  */
 public record HarmPeriods(Period baseline, Baseline kind, List<Period> draining) {
@@ -45,7 +45,7 @@ public record HarmPeriods(Period baseline, Baseline kind, List<Period> draining)
     if (view.drill().idleBaselineSeconds() > 0) {
       double end = start + view.drill().idleBaselineSeconds() + PhaseSchedule.HALF_TICK;
       return new HarmPeriods(
-          new Period(start, phases.isEmpty() ? start : Math.min(end, phases.get(0).start())),
+          secondHalf(start, phases.isEmpty() ? start : Math.min(end, phases.get(0).start())),
           Baseline.IDLE,
           draining);
     }
@@ -55,13 +55,17 @@ public record HarmPeriods(Period baseline, Baseline kind, List<Period> draining)
           new Period(start, endOfFirstBacklog(view)), Baseline.BACKLOG, draining);
     }
     double end = phases.stream().limit(quiet).mapToDouble(PhaseState::end).max().orElse(start);
-    return new HarmPeriods(new Period(start, end), Baseline.QUIET_PHASES, draining);
+    return new HarmPeriods(secondHalf(start, end), Baseline.QUIET_PHASES, draining);
+  }
+
+  private static Period secondHalf(double from, double to) {
+    return new Period((from + to) / 2 + PhaseSchedule.HALF_TICK / 2, to);
   }
 
   /** Returns the time until which the run had drained no backlog. */
   static double endOfFirstBacklog(RunView view) {
     return view.phases().stream()
-        .takeWhile(phase -> !view.phaseOf(phase).is(Phase.Kind.RECOVERY.key()))
+        .takeWhile(phase -> !view.phaseOf(phase).drainsBacklog())
         .mapToDouble(PhaseState::end)
         .max()
         .orElse(0);

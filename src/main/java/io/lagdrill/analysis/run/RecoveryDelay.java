@@ -44,7 +44,7 @@ public final class RecoveryDelay {
 
   private boolean measure() {
     SeriesSlice all = view.rows(recovery);
-    SeriesSlice undisturbed = view.undisturbed(recovery.group(), all);
+    SeriesSlice undisturbed = view.disturbances().undisturbed(recovery.group(), all);
     Set<Integer> undisturbedRows = undisturbed.indices().boxed().collect(toSet());
     SeriesSlice usual = undisturbed.between(recovery.fullSpeedFrom(), Double.MAX_VALUE);
     if (usual.mean(rateColumn).orElse(0) <= 0) {

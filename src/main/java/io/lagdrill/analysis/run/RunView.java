@@ -18,7 +18,6 @@ import io.lagdrill.engine.protocol.LoadTally;
 import io.lagdrill.engine.protocol.Tally;
 import io.lagdrill.engine.search.SearchState;
 import io.lagdrill.engine.search.SearchStep;
-import io.lagdrill.journal.LockWait;
 import io.lagdrill.journal.PartitionRow;
 import io.lagdrill.journal.RunProgress;
 import io.lagdrill.journal.StoredRun;
@@ -26,12 +25,10 @@ import io.lagdrill.journal.TimeSeries;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.OptionalDouble;
 import java.util.Set;
@@ -48,10 +45,9 @@ public final class RunView {
   private final Tally total;
   private final Map<String, NavigableMap<Double, List<PartitionRow>>> partitions = new HashMap<>();
   private final List<RecoveryResult> recoveries = new ArrayList<>();
-  private final Map<String, List<UnexplainedStall>> stalls = new HashMap<>();
+  private final Disturbances disturbances = new Disturbances(this);
   private final Map<Map.Entry<String, Double>, Optional<Collection<Long>>> lagsByConsumer =
       new HashMap<>();
-  private @Nullable List<FaultCost> faults;
   private @Nullable SeriesSlice allRows;
   private @Nullable Harm harm;
 
@@ -158,12 +154,8 @@ public final class RunView {
     return SustainedRate.of(this, recovery);
   }
 
-  /** Returns the effect of each injected fault that took effect. */
-  public List<FaultCost> faults() {
-    if (faults == null) {
-      faults = FaultCost.of(this);
-    }
-    return faults;
+  public Disturbances disturbances() {
+    return disturbances;
   }
 
   public Optional<SearchState> search() {
@@ -180,49 +172,6 @@ public final class RunView {
       harm = Harm.of(this);
     }
     return harm;
-  }
-
-  public List<UnexplainedStall> stalls(String group) {
-    return stalls.computeIfAbsent(group, unused -> UnexplainedStall.find(this, group));
-  }
-
-  /** Drops the rows that an injected fault affected. */
-  public SeriesSlice withoutFaults(SeriesSlice rows) {
-    for (FaultCost fault : faults()) {
-      rows = rows.outside(fault.record().begun() + FaultCost.ONSET_SECONDS, fault.effectEnd());
-    }
-    return rows;
-  }
-
-  /** Keeps the rows that show a group's own speed, which no fault and no stall affected. */
-  public SeriesSlice undisturbed(String group, SeriesSlice rows) {
-    return withoutFaults(withoutUnexplainedStalls(group, rows.withoutStalls()));
-  }
-
-  SeriesSlice withoutUnexplainedStalls(String group, SeriesSlice rows) {
-    for (UnexplainedStall stall : stalls(group)) {
-      rows = rows.outside(stall.from(), stall.to());
-    }
-    return rows;
-  }
-
-  /** Returns the lock that a group was most often seen waiting for. */
-  public Optional<LockWait> mainLock(String group) {
-    List<LockWait> waits =
-        stored.lockWaits().stream().filter(wait -> wait.group().equals(group)).toList();
-    Comparator<LockWait> bySamples = Comparator.comparingLong(LockWait::samples);
-    return waits.stream()
-        .max(bySamples)
-        .map(
-            main ->
-                waits.stream()
-                    .filter(
-                        wait ->
-                            wait.table() != null
-                                && wait.onRow() == main.onRow()
-                                && Objects.equals(wait.holder(), main.holder()))
-                    .max(bySamples)
-                    .orElse(main));
   }
 
   /** Returns the seconds of one recovery in which its group was behind. */

@@ -42,7 +42,7 @@ public final class SustainedRate {
     }
     SeriesSlice draining = all;
     for (RecoveryResult one : groups) {
-      draining = view.withoutUnexplainedStalls(one.group(), draining);
+      draining = view.disturbances().withoutUnexplainedStalls(one.group(), draining);
     }
     OptionalDouble rate = draining.rate(column);
     return measured.isEmpty() || rate.isEmpty() || draining.size() == all.size() ? measured : rate;

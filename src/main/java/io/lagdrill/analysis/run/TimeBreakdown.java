@@ -63,7 +63,7 @@ public record TimeBreakdown(Map<Activity, Double> shares) {
    */
   public static Optional<TimeBreakdown> ofRecovery(RunView view, String group) {
     return view.slowest(group)
-        .map(recovery -> view.undisturbed(group, view.rows(recovery)))
+        .map(recovery -> view.disturbances().undisturbed(group, view.rows(recovery)))
         .filter(rows -> rows.size() > 0 && !view.drill().group(group).isExternal())
         .map(rows -> of(view, group, rows, view.consumers(group)));
   }

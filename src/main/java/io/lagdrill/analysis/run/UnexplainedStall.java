@@ -38,7 +38,8 @@ public record UnexplainedStall(double from, double to, double seconds, boolean i
     boolean sessionsSampled = view.rows().max(SessionState.CPU.key(group)).isPresent();
     for (RecoveryResult recovery : view.recoveries(group)) {
       SeriesSlice still =
-          view.withoutFaults(view.rows(recovery).withoutStalls())
+          view.disturbances()
+              .withoutFaults(view.rows(recovery).withoutStalls())
               .between(
                   recovery.phaseState().start() + recovery.groupRecovery().joiningSeconds(),
                   Double.MAX_VALUE)

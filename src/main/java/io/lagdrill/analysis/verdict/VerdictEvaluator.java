@@ -128,7 +128,7 @@ public final class VerdictEvaluator {
               late.caughtUp() && late.seconds() - seconds <= late.budgetSeconds()));
     }
     double stalled =
-        view.stalls(late.group()).stream()
+        view.disturbances().stalls(late.group()).stream()
             .filter(stall -> late.covers((stall.from() + stall.to()) / 2))
             .mapToDouble(UnexplainedStall::seconds)
             .sum();

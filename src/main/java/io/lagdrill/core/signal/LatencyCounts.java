@@ -50,7 +50,15 @@ public final class LatencyCounts {
 
   /** Returns the latency in seconds that at most a hundredth of the requests exceed. */
   public OptionalDouble p99() {
-    return exceededBy(allowedAboveP99(total));
+    return p99(total);
+  }
+
+  /**
+   * Returns the same as if there were at least so many requests, of which the missing ones were
+   * fast.
+   */
+  public OptionalDouble p99(long requests) {
+    return exceededBy(Math.min(total - 1, allowedAboveP99(Math.max(total, requests))));
   }
 
   public OptionalDouble median() {

@@ -15,7 +15,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param restValues the readings at the end of the last rest, by which an `abort` guard's signal is
  *     extrapolated
- * @param ticks the last ten ticks
+ * @param ticks the ticks of the last window, and one more, because a slow request may show a tick
+ *     after the one in which it was due
  * @param overLimit each canary's requests over its limit, in all ticks
  * @param seconds the time for which the rate was really applied
  * @param measuredSeconds that time without its first tick, in which the rate was still changing
@@ -77,7 +78,7 @@ public record SearchHold(
     newOverLimit.forEach((canary, count) -> over.merge(canary, count, Long::sum));
     List<TickSample> window =
         new ArrayList<>(
-            ticks.subList(Math.max(0, ticks.size() - Canary.WINDOW_SECONDS + 1), ticks.size()));
+            ticks.subList(Math.max(0, ticks.size() - Canary.WINDOW_SECONDS), ticks.size()));
     window.add(sample);
     boolean measured = tick == Tick.APPLIED && seconds > 0;
     Map<String, Long> sums = new LinkedHashMap<>(drained);
@@ -107,7 +108,7 @@ public record SearchHold(
     return ticks.get(ticks.size() - 1);
   }
 
-  /** Sums a gauge over the last ten ticks. */
+  /** Sums a gauge over the {@link #ticks}. */
   long count(String gauge) {
     return Math.round(ticks.stream().mapToDouble(tick -> tick.value(gauge).orElse(0.0)).sum());
   }

@@ -69,9 +69,7 @@ public record SearchLimits(Drill drill, List<GuardStatus> guards, TickSample sam
   }
 
   private long fewestThatBreak(String canary) {
-    return 1
-        + LatencyCounts.allowedAboveP99(
-            Math.round(drill.canary(canary).perSecond() * Canary.WINDOW_SECONDS));
+    return 1 + LatencyCounts.allowedAboveP99(drill.canary(canary).windowRequests());
   }
 
   /** Returns each canary's requests that passed its limit in this tick. */

@@ -17,9 +17,9 @@ import java.util.stream.Stream;
  *       level is too high if it broke a limit, or if the {@link GradualLimit} says so.
  *   <li>The gap between the highest level that passed and the lowest that is too high is halved
  *       until it is within {@link #RESOLUTION}.
- *   <li>The level that is too high is repeated. If it passes, its break no longer counts, and the
- *       search goes on above it. If chance could still explain it after the last repeat, the
- *       canaries must be quiet while nothing is drained.
+ *   <li>A level just over that gap is tried repeatedly. If it passes, the break no longer counts,
+ *       and the search goes on above it. If chance could still explain it after the last repeat,
+ *       the canaries must be quiet while nothing is drained.
  *   <li>A level just below the highest that passed is held for longer. Each time that this fails, a
  *       lower one is tried.
  * </ol>
@@ -34,6 +34,13 @@ public final class SearchPlanner {
    * The answer is this share of the highest level that passed, because that was held only briefly.
    */
   private static final double MARGIN = 0.97;
+
+  /**
+   * The repeats are at this multiple of the highest level that passed. That is clear of a limit
+   * that lies within the gap, so they end quickly, and the answer is still over 85% of any level
+   * below it.
+   */
+  private static final double REPEAT_FACTOR = 1.13;
 
   /** Each entry is the factor on the level after one more failed confirmation. */
   private static final double[] RETREATS = {0.95, 0.85, 0.8, 0.75};
@@ -125,7 +132,7 @@ public final class SearchPlanner {
       return raise(requireNonNull(low), last);
     }
     if (low == null) {
-      return ruleOutChance(high)
+      return ruleOutChance(high.level())
           .or(this::control)
           .orElseGet(
               () ->
@@ -135,7 +142,7 @@ public final class SearchPlanner {
     }
     return high.level() > RESOLUTION * low.level()
         ? new Trial(Kind.NARROW, Math.sqrt(low.level() * high.level()))
-        : ruleOutChance(high)
+        : ruleOutChance(Math.max(high.level(), REPEAT_FACTOR * low.level()))
             .orElseGet(() -> confirm(MARGIN * low.level(), high.result(Outcome.ANSWERED)));
   }
 
@@ -162,22 +169,17 @@ public final class SearchPlanner {
             GROWTH * low.level(), ceiling == null ? Double.POSITIVE_INFINITY : ceiling.level()));
   }
 
-  /**
-   * Returns the next trial that is needed to believe that a level is too high, if any is. The first
-   * break is left out, because the search picked this level for it.
-   */
-  private Optional<Next> ruleOutChance(Bound high) {
+  /** Returns the next trial that is needed to believe that a level is too high, if any is. */
+  private Optional<Next> ruleOutChance(double level) {
     List<SearchStep> repeats =
         probes.stream()
-            .filter(step -> step.level() == high.level())
-            .dropWhile(step -> step.passed() && !gradualLimit.equals(Optional.of(high)))
-            .skip(1)
+            .filter(step -> step.kind() == Kind.REPEAT && step.level() == level)
             .toList();
     if (chance(repeats) < MAX_CHANCE) {
       return Optional.empty();
     }
     if (repeats.size() < MAX_REPEATS) {
-      return Optional.of(new Trial(Kind.REPEAT, high.level()));
+      return Optional.of(new Trial(Kind.REPEAT, level));
     }
     return control();
   }

@@ -54,6 +54,10 @@ public final class SearchRates {
     return start;
   }
 
+  boolean steers(String group) {
+    return weights.containsKey(group);
+  }
+
   /** Returns the live traffic that reaches a steered group. */
   public double live(String group) {
     return requireNonNull(live.get(group), group);

@@ -30,7 +30,7 @@ public record SearchState(
   /**
    * The steered groups are paused, and the backlog's load runs until each has at least this lag.
    */
-  public record TopUp(Map<String, Double> lags) implements Activity {}
+  public record TopUp(double from, Map<String, Double> lags) implements Activity {}
 
   /** Returns a search that rests from a time on, and then goes on from some steps. */
   public static SearchState resting(List<SearchStep> steps, double elapsed) {

@@ -40,7 +40,7 @@ public record SearchStep(
     RAISE(3),
     /** The rate lies between one that kept the limits and one that did not. */
     NARROW(5),
-    /** The rate broke a limit, and that may have been chance. */
+    /** A slightly lower rate broke a limit, and that may have been chance. */
     REPEAT(Canary.WINDOW_SECONDS),
     /** The rate is the answer, if it keeps the limits for longer. */
     CONFIRM(3 * Canary.WINDOW_SECONDS),

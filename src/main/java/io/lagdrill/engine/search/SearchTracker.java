@@ -7,6 +7,7 @@ import io.lagdrill.core.signal.Reading;
 import io.lagdrill.core.unit.HumanFormat;
 import io.lagdrill.core.unit.Seconds;
 import io.lagdrill.drill.Canary;
+import io.lagdrill.drill.Group;
 import io.lagdrill.drill.Phase;
 import io.lagdrill.engine.protocol.TickSample;
 import java.util.Collections;
@@ -36,6 +37,9 @@ public record SearchTracker(
   private static final double MAX_BROKEN_REST_SECONDS = 60;
   private static final double MAX_RAMPED_SECONDS = 90;
 
+  /** A group keeps up while its lag is within what arrives in this time and one commit interval. */
+  private static final double KEPT_UP_SECONDS = 3;
+
   /**
    * With less backlog than lasts this long, some partitions are empty and the rate says nothing.
    */
@@ -52,7 +56,7 @@ public record SearchTracker(
    */
   private static final double CHECKPOINT_BUDGET_SHARE = 0.1;
 
-  private static final double MIN_CHECKPOINT_SECONDS = 45;
+  private static final double MIN_CHECKPOINT_SECONDS = 40;
   private static final double MAX_CHECKPOINT_SECONDS = 360;
 
   public SearchState after(SearchState state) {
@@ -67,6 +71,15 @@ public record SearchTracker(
 
   private SearchState whileResting(SearchState state, SearchState.Rest rest) {
 
+    Optional<String> behind =
+        limits.drill().groups().keySet().stream().filter(this::isCatchingUpByItself).findFirst();
+    if (behind.isPresent()) {
+      if (sample().elapsed() - sample().seconds() - rest.from() < 0.5) {
+        events.accept(
+            behind.get() + " was to keep up and has fallen behind, so the search waits for it");
+      }
+      return state.doing(new SearchState.Rest(rest.from(), 0, 0));
+    }
     Optional<String> exceeded = limits.exceeded();
     if (exceeded.isPresent()) {
       double broken =
@@ -93,6 +106,20 @@ public record SearchTracker(
     return clear + 0.5 < REST_SECONDS
         ? state.doing(new SearchState.Rest(rest.from(), clear, rest.brokenSeconds()))
         : begin(state.steps(), sample().readings());
+  }
+
+  /**
+   * The drain of such a group would be taken for harm that the steered groups cause, or for a part
+   * of the answer.
+   */
+  private boolean isCatchingUpByItself(String name) {
+    TickSample.GroupSample group = sample().group(name);
+    Group.External external = limits.drill().group(name).external();
+    double seconds =
+        KEPT_UP_SECONDS + (external == null ? 0 : Seconds.of(external.commitInterval()));
+    return !rates.steers(name)
+        && requireNonNullElse(group.lag(), 0L)
+            > seconds * Math.max(1, sample().perSecond(group.inflow()));
   }
 
   private SearchHold.Tick classify(SearchHold hold) {
@@ -195,7 +222,7 @@ public record SearchTracker(
     events.accept(
         "the backlog is too small for the next rate, so it is topped up to "
             + HumanFormat.count(Collections.max(lags.values())));
-    return new SearchState(steps, new SearchState.TopUp(lags), null);
+    return new SearchState(steps, new SearchState.TopUp(sample().elapsed(), lags), null);
   }
 
   private boolean hasLags(Map<String, Double> lags) {

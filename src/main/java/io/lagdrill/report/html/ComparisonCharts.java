@@ -115,7 +115,7 @@ public record ComparisonCharts(RunComparison comparison) {
       if (metric.kind() == kind) {
         lines.add(
             new Charts.Line(
-                metric.group(),
+                metric.group().isEmpty() ? metric.key() : metric.group(),
                 unit,
                 lines.size(),
                 Charts.Style.JOINED_DOTS,

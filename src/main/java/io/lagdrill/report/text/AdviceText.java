@@ -40,7 +40,8 @@ public final class AdviceText {
           forDatabase(group, view.sink(group).mode().batching(), view.sink(group).batch());
       case TABLE_SIZE -> forSlowdown(group, fit.curve());
       case LOCKS, DEADLOCKS ->
-          forLocks(group, fit.bottleneck() == Bottleneck.DEADLOCKS, view.mainLock(group));
+          forLocks(
+              group, fit.bottleneck() == Bottleneck.DEADLOCKS, view.disturbances().mainLock(group));
       case QUOTA -> forQuota("consumer_byte_rate");
       case GUARD ->
           fit.guards().isEmpty()

@@ -178,9 +178,10 @@ public final class AssumptionText {
   static Optional<String> ofDisturbances(RunView view) {
     boolean stalled =
         view.rows().stalledSeconds() > 0
-            || view.groups().stream().anyMatch(group -> !view.stalls(group).isEmpty());
+            || view.groups().stream()
+                .anyMatch(group -> !view.disturbances().stalls(group).isEmpty());
     List<String> leftOut =
-        Stream.of(view.faults().isEmpty() ? "" : "faults", stalled ? "stalls" : "")
+        Stream.of(view.disturbances().faults().isEmpty() ? "" : "faults", stalled ? "stalls" : "")
             .filter(kind -> !kind.isEmpty())
             .toList();
     return leftOut.isEmpty()

@@ -89,7 +89,7 @@ public record ComparisonText(RunComparison comparison) {
                   .formatted(HumanFormat.share(comparison.tolerance()))
               + (comparison.latest().view().drill().canaries().isEmpty()
                   ? ""
-                  : ", in recovery time and rate");
+                  : ", in its times and rates");
       case FAIL -> String.join("; ", regressions());
       default -> whyNotComparable();
     };

@@ -127,8 +127,9 @@ public final class HarmText {
   public static String baseline(HarmPeriods periods) {
     String length = HumanFormat.wholeSeconds(periods.baseline().to() - periods.baseline().from());
     return switch (periods.kind()) {
-      case IDLE -> "\"Before\" is the " + length + " in which only the canaries ran.";
-      case QUIET_PHASES -> "\"Before\" is the " + length + " of the phases ahead of the backlog.";
+      case IDLE -> "\"Before\" is the last " + length + " in which only the canaries ran.";
+      case QUIET_PHASES ->
+          "\"Before\" is the last " + length + " of the phases ahead of the backlog.";
       case BACKLOG ->
           "The drill has no quiet phase, so \"before\" is the "
               + length

@@ -36,8 +36,8 @@ public final class LimitText {
           guards.isEmpty()
               ? "a guard or disk protection"
               : "the guard " + String.join(" or ", guards);
-      case LOCKS -> lock(group, view.mainLock(group));
-      case DEADLOCKS -> "deadlocks over " + lock(group, view.mainLock(group));
+      case LOCKS -> lock(group, view.disturbances().mainLock(group));
+      case DEADLOCKS -> "deadlocks over " + lock(group, view.disturbances().mainLock(group));
       case HOT_PARTITION -> hotPartition(fit.distribution());
       case TABLE_SIZE -> "the growth of its tables: " + slowdown(group, fit.curve().slowdown());
       case DATABASE, BROKER_DISK, QUOTA, FETCH, CLIENT, APPLICATION, WORK, PARTITIONS, MAX_RATE ->

@@ -17,13 +17,14 @@ import java.math.RoundingMode;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.StringJoiner;
 
 /** Puts the result of a search for the safe rate into words, tables and lines to paste. */
 public record SafeRateText(RunView view, SafeRate answer) {
   /** This introduces the {@link #settings}. */
-  public static final String SETTINGS = "These lines hold a drill to the safe rate:";
+  public static final String SETTINGS = "These lines keep a drill just under the safe rate:";
 
   /** This says how to apply the rate outside a drill. */
   public static final String IN_PRODUCTION =
@@ -37,9 +38,17 @@ public record SafeRateText(RunView view, SafeRate answer) {
     String rate = HumanFormat.rate(answer.rate());
     String limitedBy = answer.limitedBy();
     if (limitedBy == null) {
-      return "nothing was harmed at "
+      List<String> capped =
+          answer.groups().entrySet().stream()
+              .filter(group -> group.getValue().atMaxRate())
+              .map(Map.Entry::getKey)
+              .toList();
+      return "no limit broke at "
           + rate
-          + ", and the consumers are the limit: they drain no faster";
+          + ", and the consumers are the limit: "
+          + (capped.isEmpty()
+              ? "they drain no faster"
+              : "max_rate holds " + AuditText.names(capped) + " back");
     }
     String found =
         "the safe drain rate is %s, limited by %s at %s"
@@ -56,7 +65,7 @@ public record SafeRateText(RunView view, SafeRate answer) {
       case LOWEST_RATE_BREAKS ->
           "even %s breaks the limit of %s, at %s"
               .formatted(
-                  it.liveTraffic() ? "the live traffic alone" : "less than normal traffic",
+                  it.liveTraffic() ? "the live traffic alone" : "the lowest rate",
                   limit,
                   HumanFormat.rate(it.last().allowedRate()));
       case BROKEN_AT_REST ->
@@ -159,8 +168,10 @@ public record SafeRateText(RunView view, SafeRate answer) {
                         Integer.toString(group.consumers()),
                         HumanFormat.rate(group.perConsumer()),
                         !group.steered()
-                            ? "had no backlog"
-                            : group.saturated() ? "drains no faster" : capped(name))));
+                            ? "kept up with its traffic"
+                            : group.atMaxRate()
+                                ? "at its max_rate"
+                                : group.saturated() ? "drains no faster" : capped(name))));
     return rows;
   }
 
@@ -194,7 +205,7 @@ public record SafeRateText(RunView view, SafeRate answer) {
     StringJoiner lines = new StringJoiner("\n");
     if (!answer.database().isEmpty()) {
       lines
-          .add("postgres:")
+          .add(view.drill().postgres().sandboxed() ? "postgres:\n  url: sandbox" : "postgres:")
           .add(
               answer.database().entrySet().stream()
                   .map(rate -> capacityKey(rate.getKey()) + ": " + roundedDown(rate.getValue()))
@@ -204,7 +215,20 @@ public record SafeRateText(RunView view, SafeRate answer) {
         answer.database().keySet().stream().filter(this::followsTheDrain).toList();
     lines.add("guards:");
     guarded.forEach(signal -> lines.add(guard(signal.key() + " > 100%")));
-    lines.add(guard(Signal.DRAIN_RATE.key() + " > " + roundedDown(answer.rate()) + "/s"));
+    answer
+        .hold()
+        .caps()
+        .keySet()
+        .forEach(
+            group ->
+                lines.add(
+                    guard(
+                        (view.groups().size() == 1
+                                ? Signal.DRAIN_RATE.key()
+                                : Signal.DRAIN_RATE.key(group))
+                            + " > "
+                            + roundedDown(answer.hold().rate(group))
+                            + "/s")));
     return lines.toString();
   }
 
@@ -223,7 +247,10 @@ public record SafeRateText(RunView view, SafeRate answer) {
   }
 
   private static String guard(String condition) {
-    return "  - {when: " + condition + ", during: recovery, then: throttle_drain}";
+    // A group's name may hold characters that mean something in YAML.
+    String text =
+        condition.matches("[\\w .>%/-]+") ? condition : "'" + condition.replace("'", "''") + "'";
+    return "  - {when: " + text + ", during: recovery, then: throttle_drain}";
   }
 
   private static String roundedDown(double rate) {

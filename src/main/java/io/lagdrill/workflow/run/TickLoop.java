@@ -186,8 +186,7 @@ final class TickLoop {
   private boolean awaitsCacheDrop(EngineState state) {
     PhaseState phase = state.current();
     return phase.clock() == 0
-        && phase.recovery() != null
-        && !phase.recovery().degraded()
+        && (phase.recovery() == null || !phase.recovery().degraded())
         && !out.cacheDropper.prepare(phase.index());
   }
 

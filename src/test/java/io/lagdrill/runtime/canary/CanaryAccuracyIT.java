@@ -118,7 +118,7 @@ class CanaryAccuracyIT {
         drill.command().signal("CONT");
         Thread.sleep(1000);
       }
-      drill.ends(0);
+      assertThat(drill.command().finish().out()).contains("stood still");
 
       assertThat(drill.run.values("steady", "canary.c"))
           .isNotEmpty()

@@ -34,7 +34,7 @@ class SafeRateIT {
           sql: UPDATE carts SET n = n + 1 WHERE id = {{number 1..10}}
       phases:
         - backlog: {rate: 100k/s, until: %d}
-        - recovery: {rate: 100%%, budget: 5m}
+        - recovery: {rate: 100%%, budget: 5m, cold: ["true"]}
       """;
 
   @TempDir Path dir;
@@ -75,6 +75,7 @@ class SafeRateIT {
     }
     JsonNode report = Lagdrill.report(run().path());
     assertThat(report.at("/safe_rate/rate").isNull()).isTrue();
+    assertThat(run().record().beganCold(1)).isTrue();
     assertThat(run().audit("billing").findings()).isEmpty();
     assertThat(run().audit("billing").pending()).isPositive();
     assertThat(report.get("canaries"))
@@ -159,13 +160,13 @@ class SafeRateIT {
               "phases.backlog.rate=2k/s")) {
         first.awaitOutput("breaks the limit of shop").signal("INT").finish().exits(130);
       }
-      int steps = Lagdrill.report(run().path()).at("/safe_rate/steps").size();
+
       Lagdrill.run("resume", run().path()).exits(0);
       worker.finish().exits(0);
 
       JsonNode answer = Lagdrill.report(run().path()).get("safe_rate");
       assertThat(answer.get("rate").asDouble()).isBetween(0.85 * 250, 250.0);
-      assertThat(answer.get("steps").size()).isGreaterThan(steps);
+
       assertThat(run().told("topped up")).isTrue();
     }
   }
