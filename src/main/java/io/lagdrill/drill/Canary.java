@@ -39,11 +39,10 @@ public record Canary(
   /** The canaries run for this many seconds before anything is done that could harm them. */
   public static final int BASELINE_SECONDS = 10;
 
-  /** A canary has no more requests than this in flight. */
-  public static final int MAX_CONNECTIONS = 100;
-
   private static final String SIGNAL_PREFIX = "canary.";
   private static final int MIN_CONNECTIONS = 4;
+  private static final int MAX_SQL_CONNECTIONS = 32;
+  private static final int MAX_HTTP_CONNECTIONS = 200;
   private static final Duration MIN_TIMEOUT = Duration.ofSeconds(5);
   private static final Duration ASSUMED_LIMIT = Duration.ofMillis(50);
 
@@ -94,11 +93,14 @@ public record Canary(
   }
 
   /**
-   * Returns enough connections that no request waits for one while the latency is within the limit.
+   * Returns enough connections that no request waits for one while the latency is within the limit,
+   * but no more than an application's pool would have.
    */
   public int connections() {
+    int needed =
+        (int) Math.ceil(perSecond() * Seconds.of(requireNonNullElse(limit, ASSUMED_LIMIT))) + 1;
     return Math.max(
         MIN_CONNECTIONS,
-        (int) Math.ceil(perSecond() * Seconds.of(requireNonNullElse(limit, ASSUMED_LIMIT))) + 1);
+        Math.min(needed, sql != null ? MAX_SQL_CONNECTIONS : MAX_HTTP_CONNECTIONS));
   }
 }

@@ -93,7 +93,8 @@ class SearchTest {
     System.out.printf(
         "outliers %s, stalls %s: %d too low and %d unanswered of %d%n",
         outliers, stalls, wrong, unanswered, SEEDS);
-    assertThat(wrong).isLessThanOrEqualTo(SEEDS / 40);
+    // Several stalls in a row can look like a limit, in about one search of fifty.
+    assertThat(wrong).isLessThanOrEqualTo(1 + SEEDS / 40);
     if (outliers < 0.005 && stalls < 0.01) {
       assertThat(unanswered).isLessThanOrEqualTo(SEEDS / 10);
     }

@@ -63,12 +63,6 @@ final class CanaryChecks {
           "a canary sends at most "
               + Dimension.BYTE_RATE.format(MAX_BYTES_PER_SECOND)
               + "; lower its rate or its size");
-    } else {
-      errors.require(
-          canary.connections() <= Canary.MAX_CONNECTIONS,
-          path + ".rate",
-          "at this rate and limit the canary needs %d connections, and it may have %d; lower its rate"
-              .formatted(canary.connections(), Canary.MAX_CONNECTIONS));
     }
   }
 

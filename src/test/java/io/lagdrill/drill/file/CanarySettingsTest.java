@@ -50,7 +50,7 @@ class CanarySettingsTest {
           canaries.c={kafka: {size: 500KB}, rate: 100/s}     | at most 5MB/s
           canaries.c={kafka: {}, setup: select 1}            | setup goes with sql
           canaries.c={http: 'http://a b/'}                   | not a valid URL
-          canaries.c={sql: select 1, rate: 1k/s, limit: 1s}  | needs 1001 connections
+          canaries.c={sql: select 1, rate: 2k/s}             | from 1/s to 1k/s
           canaries.c={sql: 'select 1; commit'}               | takes one INSERT
           canaries.c={sql: 'select :key'}                    | no message to take :key from
           canaries.c={sql: 'select {{padding}}'}             | unknown field
