@@ -38,7 +38,10 @@ public record CanaryResult(
 
   /** Returns each canary's result for the recoveries among some phases. */
   public static List<CanaryResult> during(RunView view, List<PhaseState> phases) {
-    HarmPeriods periods = HarmPeriods.of(view, phases);
+    return all(view, HarmPeriods.of(view, phases));
+  }
+
+  static List<CanaryResult> all(RunView view, HarmPeriods periods) {
     return view.drill().canaries().keySet().stream().map(name -> of(view, name, periods)).toList();
   }
 

@@ -54,7 +54,7 @@ public record Harm(
                         periods.draining())));
     return new Harm(
         periods,
-        CanaryResult.during(view, view.phases()),
+        CanaryResult.all(view, periods),
         signals,
         view.groups().stream().flatMap(group -> ofGroup(view, group, periods).stream()).toList());
   }

@@ -30,14 +30,15 @@ public final class SearchRates {
     Workload workload = drill.workload();
     Map<String, Double> shares = workload.shares(search.shares());
     Map<String, Double> backlogShares = workload.shares(scope.backlog().shares());
+    double traffic = workload.perSecond(search.rate(), shares);
     for (String group : scope.groups()) {
       double share = drill.shareOf(group, shares);
-      live.put(group, share * workload.perSecond(search.rate(), shares));
+      live.put(group, share * traffic);
       weights.put(group, share > 0 ? share : drill.shareOf(group, backlogShares));
     }
     double sum = weights.values().stream().mapToDouble(weight -> weight).sum();
     weights.replaceAll((group, weight) -> weight / sum);
-    double traffic = workload.perSecond(search.rate(), shares);
+
     double normal = workload.normalPerSecond();
     start =
         Math.max(

@@ -147,12 +147,7 @@ public record SearchTracker(
       SearchStep step = limits.toStep(hold, broken.get());
       events.accept(
           "%s breaks the limit of %s after %s"
-              .formatted(
-                  step.kind() == SearchStep.Kind.CONTROL
-                      ? "a stopped drain"
-                      : HumanFormat.rate(step.allowedRate()),
-                  broken.get(),
-                  HumanFormat.wholeSeconds(step.seconds())));
+              .formatted(describe(step), broken.get(), HumanFormat.wholeSeconds(step.seconds())));
       return next(state, step, Map.of());
     }
     boolean runsOut = lacksLags(rates.lagsFor(hold.caps(), RESERVE_SECONDS));
@@ -161,9 +156,7 @@ public record SearchTracker(
       events.accept(
           "%s keeps every limit for %s%s"
               .formatted(
-                  step.kind() == SearchStep.Kind.CONTROL
-                      ? "a stopped drain"
-                      : HumanFormat.rate(step.totalRate()),
+                  describe(step),
                   HumanFormat.wholeSeconds(step.seconds()),
                   step.saturated() ? ", and the consumers go no faster" : ""));
       return next(state, step, hold.restValues());
@@ -172,6 +165,16 @@ public record SearchTracker(
         ? topUp(
             state.steps(), hold.caps(), Math.max(hold.trial().kind().minSeconds, hold.seconds()))
         : state.doing(hold);
+  }
+
+  /**
+   * A step that broke a limit may have been too short to reach its rate, so it goes by its caps.
+   */
+  private static String describe(SearchStep step) {
+    if (step.kind() == SearchStep.Kind.CONTROL) {
+      return "a stopped drain";
+    }
+    return HumanFormat.rate(step.passed() ? step.totalRate() : step.allowedRate());
   }
 
   private boolean isMeaningful(SearchHold hold) {

@@ -2,6 +2,7 @@ package io.lagdrill.runtime.probe;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
+import io.lagdrill.core.DaemonThreads;
 import io.lagdrill.core.unit.HumanFormat;
 import io.lagdrill.drill.Drill;
 import io.lagdrill.drill.MetricsSpec;
@@ -135,8 +136,6 @@ final class DiscoveryContext {
   }
 
   private static void startThread(Runnable task) {
-    Thread thread = new Thread(task, "lagdrill-discover");
-    thread.setDaemon(true);
-    thread.start();
+    DaemonThreads.start("lagdrill-discover", task);
   }
 }
