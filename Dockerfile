@@ -1,5 +1,5 @@
 # docker build --tag REGISTRY/lagdrill:TAG .
-FROM maven:3.9.9-eclipse-temurin-21 AS build
+FROM maven:3.10.3-eclipse-temurin-25 AS build
 WORKDIR /src
 COPY pom.xml ./
 COPY .mvn .mvn
@@ -8,7 +8,7 @@ COPY sql sql
 COPY src/main src/main
 RUN mvn -B -q -Dquick -DskipTests -Dmaven.test.skip package
 
-FROM eclipse-temurin:21.0.7_6-jre-noble
+FROM eclipse-temurin:25.0.3_9-jre-noble
 RUN groupadd --gid 10001 lagdrill \
     && useradd --uid 10001 --gid 10001 --home-dir /runs --create-home lagdrill \
     && ln -s /opt/lagdrill/lagdrill /usr/local/bin/lagdrill

@@ -17,6 +17,12 @@ jobs:
       image: debian:12
       options: --init --shm-size=1g
     steps:
-      - run: apt-get update -q && apt-get install -qy --no-install-recommends ca-certificates git maven openjdk-17-jdk-headless procps
-      - uses: actions/checkout@v4
+      - run: apt-get update -q && apt-get install -qy --no-install-recommends ca-certificates curl git procps
+      - uses: actions/checkout@v5
+      - uses: actions/setup-java@v5
+        with: {distribution: temurin, java-version: "25"}
+      - name: Install Maven
+        run: |
+          curl -fsS https://archive.apache.org/dist/maven/maven-3/3.10.3/binaries/apache-maven-3.10.3-bin.tar.gz | tar -xzC /opt
+          echo /opt/apache-maven-3.10.3/bin >>"$GITHUB_PATH"
       - run: .ci/run

@@ -84,10 +84,9 @@ core.unit core.error
       type.getDirectDependenciesFromSelf().stream()
           .map(dependency -> dependency.getTargetClass().getBaseComponentType())
           .filter(used -> used.getPackageName().startsWith("io.lagdrill."))
-          .filter(
-              used ->
-                  !used.getPackageName().equals(type.getPackageName())
-                      && layerOf(used) <= layerOf(type))
+          .filter(used ->
+              !used.getPackageName().equals(type.getPackageName())
+                  && layerOf(used) <= layerOf(type))
           .forEach(used -> upwards.add(type.getName() + " uses " + used.getName()));
     }
     assertThat(CLASSES.size()).isGreaterThan(100);

@@ -70,8 +70,8 @@ final class CtlCommand implements Callable<Integer> {
     List<ControlRequest> requests = requests(directory);
     Optional<RunLock> idle = RunLock.tryTake(directory);
     if (idle.isPresent()) {
-      try (RunLock unused = idle.get()) {
-        noteAfterwards(directory, requests.get(0));
+      try (RunLock _ = idle.get()) {
+        noteAfterwards(directory, requests.getFirst());
       }
     } else {
       for (ControlRequest request : requests) {
@@ -95,12 +95,9 @@ final class CtlCommand implements Callable<Integer> {
         Arrays.stream(ControlRequest.Verb.values())
             .filter(each -> each.name().equalsIgnoreCase(verb))
             .findFirst()
-            .orElseThrow(
-                () ->
-                    new UsageException(
-                        "ctl takes pause, continue, skip, abort, set or note, not \""
-                            + verb
-                            + "\""));
+            .orElseThrow(() ->
+                new UsageException(
+                    "ctl takes pause, continue, skip, abort, set or note, not \"" + verb + "\""));
     boolean takesWords = known == ControlRequest.Verb.SET || known == ControlRequest.Verb.NOTE;
     if (takesWords == words.isEmpty()) {
       throw new UsageException(

@@ -138,17 +138,16 @@ final class ForecastCommand implements Callable<Integer> {
           "--rate must be a rate of at most 1G/s, such as 15k/s; it cannot be max, because no group"
               + " could catch up");
     }
-    consumers.forEach(
-        (group, count) -> {
-          if (!view.groups().contains(group)) {
-            throw new UsageException(
-                "--consumers: the run has no group \"%s\"; it has %s"
-                    .formatted(group, String.join(", ", view.groups())));
-          }
-          if (count < 1) {
-            throw new UsageException("--consumers: " + group + " needs at least 1 consumer");
-          }
-        });
+    consumers.forEach((group, count) -> {
+      if (!view.groups().contains(group)) {
+        throw new UsageException(
+            "--consumers: the run has no group \"%s\"; it has %s"
+                .formatted(group, String.join(", ", view.groups())));
+      }
+      if (count < 1) {
+        throw new UsageException("--consumers: " + group + " needs at least 1 consumer");
+      }
+    });
     if (outage != null) {
       return ForecastScenario.ofOutage(view.drill(), time("--outage", outage), traffic, consumers);
     }

@@ -24,14 +24,13 @@ record InteractiveRun(Terminal terminal, LiveOptions live, boolean keep, boolean
   int start(LoadedDrill loaded, @Nullable KeptBacklog backlog, RunOptions options)
       throws Exception {
     Path out = options.out(loaded.drill().name());
-    return complete(
-        context ->
-            Run.start(
-                loaded,
-                backlog,
-                out,
-                new PlanApproval(terminal, loaded.drill(), options.yes(), context.signal()),
-                context));
+    return complete(context ->
+        Run.start(
+            loaded,
+            backlog,
+            out,
+            new PlanApproval(terminal, loaded.drill(), options.yes(), context.signal()),
+            context));
   }
 
   int resume(RunDirectory directory, List<String> set) throws Exception {

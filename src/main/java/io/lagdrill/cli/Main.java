@@ -87,15 +87,10 @@ public final class Main {
     }
   }
 
-  /** From JDK 22 to 24 there is a console even in a pipe, and only {@code isTerminal} tells. */
-  @SuppressWarnings("SystemConsoleNull")
+  @SuppressWarnings("SystemConsoleNull") // From Java 25 on, a pipe has no console.
   private static boolean atTerminal() {
     Console console = System.console();
-    try {
-      return console != null && (boolean) Console.class.getMethod("isTerminal").invoke(console);
-    } catch (ReflectiveOperationException beforeJdk22) {
-      return true;
-    }
+    return console != null && console.isTerminal();
   }
 
   static int run(Terminal terminal, String... args) {

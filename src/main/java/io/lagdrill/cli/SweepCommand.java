@@ -78,11 +78,8 @@ final class SweepCommand implements Callable<Integer> {
         terminal.out().println("Kept on the servers; to remove it:");
         outcome
             .kept()
-            .forEach(
-                run ->
-                    terminal
-                        .out()
-                        .println("  lagdrill clean " + ShellQuoting.quote(run.toString())));
+            .forEach(run ->
+                terminal.out().println("  lagdrill clean " + ShellQuoting.quote(run.toString())));
       }
       return signals.exitCode().orElse(ExitCode.of(outcome.verdict()).code);
     }

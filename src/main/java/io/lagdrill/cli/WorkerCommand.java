@@ -67,7 +67,7 @@ final class WorkerCommand implements Callable<Integer> {
     try (ServerEnvironment environment =
             new ServerEnvironment(loaded, Path.of(""), terminal.err()::println);
         ShutdownHandler signals = new ShutdownHandler(terminal);
-        ClientLog unused = log == null ? null : new ClientLog(log, environment::redact)) {
+        ClientLog _ = log == null ? null : new ClientLog(log, environment::redact)) {
       try {
         new Worker(
                 own,

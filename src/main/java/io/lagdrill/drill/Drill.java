@@ -87,7 +87,7 @@ public record Drill(
 
   /** Returns the replication factor of the canaries' topics, which is that of the first topic. */
   public int canaryReplication(int brokers) {
-    return replicationOf(workload.topicNames().get(0), brokers);
+    return replicationOf(workload.topicNames().getFirst(), brokers);
   }
 
   public int partitionsOf(String group) {
@@ -111,7 +111,7 @@ public record Drill(
 
   /** Returns the search for a safe rate, which is the last phase of a drill that has one. */
   public Optional<Phase.Search> search() {
-    return !phases.isEmpty() && phases.get(phases.size() - 1) instanceof Phase.Search search
+    return !phases.isEmpty() && phases.getLast() instanceof Phase.Search search
         ? Optional.of(search)
         : Optional.empty();
   }

@@ -55,20 +55,19 @@ public record RunNames(
     Map<String, String> tables = new LinkedHashMap<>();
     drill
         .groups()
-        .forEach(
-            (name, group) -> {
-              if (group.writesToDatabase()) {
-                // The user's setup script may need the group's name for a table of its own.
-                String suffix = group.runsUserSql() ? "_receipts" : "";
-                tables.put(name, sanitize(name, groups.size(), "[^a-z0-9]") + suffix);
-              }
-              Group.External external = group.external();
-              groups.put(
-                  name,
-                  external != null
-                      ? external.id()
-                      : "lagdrill-" + drain + "-" + sanitize(name, groups.size(), "[^A-Za-z0-9-]"));
-            });
+        .forEach((name, group) -> {
+          if (group.writesToDatabase()) {
+            // The user's setup script may need the group's name for a table of its own.
+            String suffix = group.runsUserSql() ? "_receipts" : "";
+            tables.put(name, sanitize(name, groups.size(), "[^a-z0-9]") + suffix);
+          }
+          Group.External external = group.external();
+          groups.put(
+              name,
+              external != null
+                  ? external.id()
+                  : "lagdrill-" + drain + "-" + sanitize(name, groups.size(), "[^A-Za-z0-9-]"));
+        });
     return new RunNames(backlog, drain, topics, groups, tables);
   }
 

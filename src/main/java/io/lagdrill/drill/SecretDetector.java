@@ -75,7 +75,7 @@ public final class SecretDetector {
    */
   public static Set<String> secretsIn(String text) {
     Set<String> found = new HashSet<>();
-    String unused = SecretRedactor.urlsIn(text, part -> found.addAll(spellings(part)));
+    String _ = SecretRedactor.urlsIn(text, part -> found.addAll(spellings(part)));
     LABELLED_SECRETS.forEach(pattern -> addGroups(pattern.matcher(text), found));
     addGroups(URL_PASSWORD.matcher(text), found);
     return found;

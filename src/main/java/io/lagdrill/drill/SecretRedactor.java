@@ -57,16 +57,14 @@ public final class SecretRedactor {
   public static String urlsIn(String text, Consumer<String> hidden) {
     return URL_IN_TEXT
         .matcher(text)
-        .replaceAll(
-            found -> {
-              // Punctuation at the end belongs to the sentence.
-              String url =
-                  found.group().endsWith(HIDDEN)
-                      ? found.group()
-                      : StringUtils.stripEnd(found.group(), ").,;:!");
-              return Matcher.quoteReplacement(
-                  url(url, hidden) + found.group().substring(url.length()));
-            });
+        .replaceAll(found -> {
+          // Punctuation at the end belongs to the sentence.
+          String url =
+              found.group().endsWith(HIDDEN)
+                  ? found.group()
+                  : StringUtils.stripEnd(found.group(), ").,;:!");
+          return Matcher.quoteReplacement(url(url, hidden) + found.group().substring(url.length()));
+        });
   }
 
   /**

@@ -66,9 +66,8 @@ public record Template(String text, List<Part> parts) {
     if (has(Field.PADDING)) {
       padded
           .entries()
-          .forEach(
-              entry ->
-                  entries.add(new SizeMix.Entry(Math.max(typical, entry.bytes()), entry.share())));
+          .forEach(entry ->
+              entries.add(new SizeMix.Entry(Math.max(typical, entry.bytes()), entry.share())));
     } else {
       entries.add(new SizeMix.Entry(typical, 1));
     }

@@ -62,12 +62,11 @@ public record Workload(
   /** Returns each topic's share of messages. Topics without one divide what the others leave. */
   public Map<String, Double> shares() {
     Map<String, Share> given = new HashMap<>();
-    topics.forEach(
-        (name, topic) -> {
-          if (topic.share() != null) {
-            given.put(name, topic.share());
-          }
-        });
+    topics.forEach((name, topic) -> {
+      if (topic.share() != null) {
+        given.put(name, topic.share());
+      }
+    });
     return completeShares(given, name -> 1);
   }
 

@@ -29,12 +29,11 @@ record BacklogTarget(PhaseSchedule schedule, long until, Phase.ConsumersByGroup 
 
   boolean reached(TickSample sample) {
     return schedule.watchedGroups().stream()
-        .anyMatch(
-            name -> {
-              Long lag = sample.group(name).lag();
-              return lag != null
-                  && lag >= until * (consumers.of(name).running() ? REACHED_FRACTION : 1);
-            });
+        .anyMatch(name -> {
+          Long lag = sample.group(name).lag();
+          return lag != null
+              && lag >= until * (consumers.of(name).running() ? REACHED_FRACTION : 1);
+        });
   }
 
   /**

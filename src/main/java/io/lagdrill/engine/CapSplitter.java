@@ -28,15 +28,12 @@ final class CapSplitter {
     long limitedCount = used.keySet().stream().filter(limitedByCap).count();
     double forAll = (limitedCount == 0 ? unused : unused / 2) / used.size();
     Map<String, Double> caps = new LinkedHashMap<>();
-    used.forEach(
-        (name, own) ->
-            caps.put(
-                name,
-                Math.max(
-                    own * scale
-                        + forAll
-                        + (limitedByCap.test(name) ? unused / 2 / limitedCount : 0),
-                    MIN_SHARE * total / used.size())));
+    used.forEach((name, own) ->
+        caps.put(
+            name,
+            Math.max(
+                own * scale + forAll + (limitedByCap.test(name) ? unused / 2 / limitedCount : 0),
+                MIN_SHARE * total / used.size())));
     return caps;
   }
 }

@@ -93,13 +93,12 @@ public record DiskProtection(double kafkaBudget, double postgresBudget, boolean 
     return requiredReadings(drill).stream()
         .filter(sample.stale()::contains)
         .findFirst()
-        .map(
-            key ->
-                key.equals(Gauge.POSTGRES_WRITTEN.key())
-                    ? "the size of the run's tables"
-                    : key.equals(Gauge.SANDBOX_FREE.key())
-                        ? "the sandbox's free space"
-                        : "the brokers' free space");
+        .map(key ->
+            key.equals(Gauge.POSTGRES_WRITTEN.key())
+                ? "the size of the run's tables"
+                : key.equals(Gauge.SANDBOX_FREE.key())
+                    ? "the sandbox's free space"
+                    : "the brokers' free space");
   }
 
   /**
@@ -110,12 +109,11 @@ public record DiskProtection(double kafkaBudget, double postgresBudget, boolean 
     Map<String, Double> writers = new LinkedHashMap<>();
     drill
         .groups()
-        .forEach(
-            (name, group) -> {
-              if (group.writesToDatabase()) {
-                writers.put(name, sample.perSecond(sample.group(name).drained()));
-              }
-            });
+        .forEach((name, group) -> {
+          if (group.writesToDatabase()) {
+            writers.put(name, sample.perSecond(sample.group(name).drained()));
+          }
+        });
     Map<String, Double> caps = new HashMap<>();
     rateCap(
             sample,
@@ -130,10 +128,8 @@ public record DiskProtection(double kafkaBudget, double postgresBudget, boolean 
             Gauge.POSTGRES_SINCE_READ,
             Gauge.POSTGRES_PER_MESSAGE,
             postgresBudget)
-        .ifPresent(
-            cap ->
-                caps.putAll(
-                    CapSplitter.of(cap, writers, name -> sample.group(name).waitedForCap())));
+        .ifPresent(cap ->
+            caps.putAll(CapSplitter.of(cap, writers, name -> sample.group(name).waitedForCap())));
     Set<String> stale = requiredReadings(drill);
     stale.retainAll(sample.stale());
     boolean sandboxStale = stale.contains(Gauge.SANDBOX_FREE.key());
@@ -186,12 +182,11 @@ public record DiskProtection(double kafkaBudget, double postgresBudget, boolean 
         .value(Gauge.SANDBOX_FREE.key())
         .filter(free -> free < SANDBOX_RESERVE)
         .map(free -> "only " + HumanFormat.bytes(free) + " is free under the sandbox")
-        .or(
-            () ->
-                sample
-                    .value(Signal.BROKER_DISK_USED.key())
-                    .filter(used -> !sandboxBrokers && used >= MAX_DISK_USED)
-                    .map(used -> "a broker's disk is " + HumanFormat.share(used) + " full"))
+        .or(() ->
+            sample
+                .value(Signal.BROKER_DISK_USED.key())
+                .filter(used -> !sandboxBrokers && used >= MAX_DISK_USED)
+                .map(used -> "a broker's disk is " + HumanFormat.share(used) + " full"))
         .or(() -> budgetBreach(sample, Gauge.KAFKA_WRITTEN, kafkaBudget, "kafka"))
         .or(() -> budgetBreach(sample, Gauge.POSTGRES_WRITTEN, postgresBudget, "postgres"))
         .map(breach -> "disk protection: " + breach);
@@ -201,10 +196,9 @@ public record DiskProtection(double kafkaBudget, double postgresBudget, boolean 
       TickSample sample, Gauge gauge, double budget, String section) {
     return written(sample, gauge)
         .filter(written -> written >= SPENT_FRACTION * budget)
-        .map(
-            written ->
-                "the run has written %s, and %s.disk_budget is %s"
-                    .formatted(HumanFormat.bytes(written), section, HumanFormat.bytes(budget)));
+        .map(written ->
+            "the run has written %s, and %s.disk_budget is %s"
+                .formatted(HumanFormat.bytes(written), section, HumanFormat.bytes(budget)));
   }
 
   /** Returns what counts against a server's budget. */

@@ -47,7 +47,7 @@ public record Engine(Drill drill, DiskProtection disk) {
             0,
             null,
             null);
-    return new EngineStep(new PhaseSchedule(drill, drill.phases().get(0)), disk, blank, sample)
+    return new EngineStep(new PhaseSchedule(drill, drill.phases().getFirst()), disk, blank, sample)
         .first();
   }
 

@@ -53,6 +53,6 @@ public record EngineState(
   }
 
   public PhaseState current() {
-    return phases.get(phases.size() - 1);
+    return phases.getLast();
   }
 }

@@ -83,10 +83,9 @@ final class EngineStep {
     held = commands.contains(new EngineCommand.Hold());
     if (ending == null
         && commands.stream()
-            .noneMatch(
-                command ->
-                    command instanceof EngineCommand.Resume
-                        || command instanceof EngineCommand.Restart)) {
+            .noneMatch(command ->
+                command instanceof EngineCommand.Resume
+                    || command instanceof EngineCommand.Restart)) {
       observe();
     }
     commands.forEach(this::apply);
@@ -374,7 +373,7 @@ final class EngineStep {
   }
 
   private PhaseState current() {
-    return phases.get(phases.size() - 1);
+    return phases.getLast();
   }
 
   private void updatePhase(UnaryOperator<PhaseState> change) {

@@ -65,7 +65,7 @@ public record GroupRecovery(
   public OptionalInt step() {
     return steps.isEmpty() || caughtUp() || peak.rate() == null
         ? OptionalInt.empty()
-        : OptionalInt.of(steps.get(steps.size() - 1).index());
+        : OptionalInt.of(steps.getLast().index());
   }
 
   /** Returns the rate cap of the step in force, which is infinite if there is none. */

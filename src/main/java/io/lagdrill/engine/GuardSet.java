@@ -48,14 +48,13 @@ record GuardSet(Drill drill, Phase phase, List<GuardState> states) {
         drill,
         phase,
         fresh
-            .each(
-                (evaluator, guardState) ->
-                    evaluator.after(
-                        GuardState.IDLE,
-                        evaluator.guard().watches(phase) && evaluator.appliesBeforeStart(sample),
-                        before,
-                        sample,
-                        timeline))
+            .each((evaluator, guardState) ->
+                evaluator.after(
+                    GuardState.IDLE,
+                    evaluator.guard().watches(phase) && evaluator.appliesBeforeStart(sample),
+                    before,
+                    sample,
+                    timeline))
             .toList());
   }
 

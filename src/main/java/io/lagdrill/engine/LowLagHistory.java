@@ -28,6 +28,6 @@ public record LowLagHistory(@Nullable Double since, List<Long> lags) {
    * Returns whether the lag has been within the allowance for 5 s and has not grown in that time.
    */
   boolean settled() {
-    return lags.size() > TICKS && lags.get(TICKS) <= lags.get(0);
+    return lags.size() > TICKS && lags.get(TICKS) <= lags.getFirst();
   }
 }

@@ -26,11 +26,8 @@ record MissingDiskReading(@Nullable String description, @Nullable Double since) 
       timeline.add(
           TimelineEvent.Type.GUARD,
           unread
-              .map(
-                  what ->
-                      "disk protection cannot read "
-                          + what
-                          + ", so it halts the writes to that disk")
+              .map(what ->
+                  "disk protection cannot read " + what + ", so it halts the writes to that disk")
               .orElse("disk protection has its readings again"));
     }
     return unread.isEmpty()

@@ -65,10 +65,8 @@ final class OrderBuilder {
     double rate = applyRampAndDiskCaps(ThrottledFlows.LOAD, wanted);
     long quota =
         BacklogTarget.of(schedule)
-            .map(
-                target ->
-                    Math.max(
-                        target.quota(sample).orElse(lastQuota), target.draining() ? 0 : lastQuota))
+            .map(target ->
+                Math.max(target.quota(sample).orElse(lastQuota), target.draining() ? 0 : lastQuota))
             .orElse(LoadOrder.NO_QUOTA);
     LoadOrder load =
         Double.isInfinite(wanted) && Double.isFinite(rate) && rate > 0

@@ -82,7 +82,7 @@ public record RateHistory(List<Tick> ticks, @Nullable Double lastStop) {
   }
 
   private double end() {
-    return ticks.isEmpty() ? 0 : ticks.get(ticks.size() - 1).to();
+    return ticks.isEmpty() ? 0 : ticks.getLast().to();
   }
 
   /**

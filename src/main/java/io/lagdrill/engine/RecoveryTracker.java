@@ -202,7 +202,7 @@ record RecoveryTracker(
       long startLag,
       double peak,
       double inflow) {
-    int inForce = taken.isEmpty() ? -1 : taken.get(taken.size() - 1).index();
+    int inForce = taken.isEmpty() ? -1 : taken.getLast().index();
     for (int index = phase.steps().size() - 1; index > inForce; index--) {
       Phase.Step step = phase.steps().get(index);
       double below = step.below().of((double) startLag);

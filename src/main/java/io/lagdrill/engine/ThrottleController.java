@@ -92,10 +92,8 @@ public record ThrottleController(
     double from =
         factor < 1 && utilization > 0 && utilization < BINDING_UTILIZATION ? utilization : 1;
     Map<String, Double> moved = scaled(caps, from * factor);
-    moved.replaceAll(
-        (name, cap) ->
-            Math.min(
-                cap, Math.max(caps.getOrDefault(name, cap), ramp.caps().getOrDefault(name, cap))));
+    moved.replaceAll((name, cap) ->
+        Math.min(cap, Math.max(caps.getOrDefault(name, cap), ramp.caps().getOrDefault(name, cap))));
     return Optional.of(new ThrottleController(moved, sample.elapsed(), newError, newGain, 0));
   }
 

@@ -169,20 +169,18 @@ record ThrottledFlows(Map<String, Flow> flows, Contribution contribution, double
     flows.forEach((key, flow) -> used.put(key, flow.rate() * flow.weight()));
     Map<String, Double> caps =
         CapSplitter.of(ceiling, used, key -> requireNonNull(flows.get(key)).limitedByCap());
-    caps.replaceAll(
-        (key, cap) ->
-            Math.max(ThrottleController.MIN_CAP, cap / requireNonNull(flows.get(key)).weight()));
+    caps.replaceAll((key, cap) ->
+        Math.max(ThrottleController.MIN_CAP, cap / requireNonNull(flows.get(key)).weight()));
     return caps;
   }
 
   /** Returns whether any flow was limited by its cap in the given map, and not by a lower one. */
   boolean limitedBy(Map<String, Double> caps) {
     return flows.entrySet().stream()
-        .anyMatch(
-            flow ->
-                flow.getValue().limitedByCap()
-                    && flow.getValue().cap()
-                        >= 0.99 * caps.getOrDefault(flow.getKey(), Double.POSITIVE_INFINITY));
+        .anyMatch(flow ->
+            flow.getValue().limitedByCap()
+                && flow.getValue().cap()
+                    >= 0.99 * caps.getOrDefault(flow.getKey(), Double.POSITIVE_INFINITY));
   }
 
   boolean halted() {

@@ -75,7 +75,7 @@ final class CsvFile {
     forEachRow(
         file,
         cells -> {
-          if (!cells.get(0).equals(heading.get(0))) {
+          if (!cells.get(0).equals(heading.getFirst())) {
             rows.add(parser.apply(cells));
           }
         });

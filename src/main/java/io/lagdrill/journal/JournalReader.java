@@ -112,6 +112,6 @@ final class JournalReader {
   }
 
   @Nullable EngineState lastState() {
-    return states.isEmpty() ? null : states.get(states.size() - 1);
+    return states.isEmpty() ? null : states.getLast();
   }
 }

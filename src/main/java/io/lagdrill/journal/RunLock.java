@@ -31,12 +31,11 @@ public final class RunLock implements AutoCloseable {
 
   public static RunLock take(RunDirectory directory) {
     return tryTake(directory)
-        .orElseThrow(
-            () ->
-                new UsageException(
-                    "another lagdrill process is using "
-                        + directory.path()
-                        + "; wait for it, or stop it with `lagdrill ctl RUN abort`"));
+        .orElseThrow(() ->
+            new UsageException(
+                "another lagdrill process is using "
+                    + directory.path()
+                    + "; wait for it, or stop it with `lagdrill ctl RUN abort`"));
   }
 
   /** Returns whether any process has ever locked the directory. */

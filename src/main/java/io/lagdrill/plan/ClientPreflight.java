@@ -92,19 +92,17 @@ final class ClientPreflight {
   private static void checkSettings(
       String path, Map<String, String> given, ClientSettingCatalog catalog, PlanFindings findings) {
     Set<String> known = catalog.names();
-    given.forEach(
-        (name, value) -> {
-          if (known.contains(name)) {
-            catalog
-                .whyInvalid(name, value)
-                .ifPresent(reason -> findings.refuse("%s: %s", path, reason));
-          } else if (SpellingSuggester.nearest(name, known).isPresent()) {
-            findings.refuse("%s: %s", path, SpellingSuggester.unknown("setting", name, known));
-          } else {
-            findings.warn(
-                "%s: this Kafka client has no setting %s, so only a plug-in can use it",
-                path, name);
-          }
-        });
+    given.forEach((name, value) -> {
+      if (known.contains(name)) {
+        catalog
+            .whyInvalid(name, value)
+            .ifPresent(reason -> findings.refuse("%s: %s", path, reason));
+      } else if (SpellingSuggester.nearest(name, known).isPresent()) {
+        findings.refuse("%s: %s", path, SpellingSuggester.unknown("setting", name, known));
+      } else {
+        findings.warn(
+            "%s: this Kafka client has no setting %s, so only a plug-in can use it", path, name);
+      }
+    });
   }
 }

@@ -98,9 +98,8 @@ final class DiskPreflight {
 
   private List<String> readersOf(String topic) {
     return drill.groups().entrySet().stream()
-        .filter(
-            group ->
-                group.getValue().topics().isEmpty() || group.getValue().topics().contains(topic))
+        .filter(group ->
+            group.getValue().topics().isEmpty() || group.getValue().topics().contains(topic))
         .map(Map.Entry::getKey)
         .toList();
   }

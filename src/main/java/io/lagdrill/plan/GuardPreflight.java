@@ -54,10 +54,8 @@ final class GuardPreflight {
       List<PhaseEstimate> watched =
           estimator.phases().stream().filter(estimate -> guard.watches(estimate.phase())).toList();
       whyIneffective(drill, guard, watched, estimator)
-          .ifPresent(
-              why ->
-                  findings.warn(
-                      "the guard \"%s\" can have no effect: %s", guard.when().text(), why));
+          .ifPresent(why ->
+              findings.warn("the guard \"%s\" can have no effect: %s", guard.when().text(), why));
       for (PhaseEstimate estimate : watched) {
         OptionalDouble value = certainValue(drill, signal, estimate, guard.when().firesAbove());
         if (value.isPresent()
@@ -100,11 +98,10 @@ final class GuardPreflight {
       Drill drill, Guard guard, List<PhaseEstimate> watched, PhaseEstimator estimator) {
     double watchedSeconds =
         watched.stream()
-            .mapToDouble(
-                estimate ->
-                    estimate.phase().drainsBacklog()
-                        ? estimate.schedule().timeoutSeconds()
-                        : estimate.seconds())
+            .mapToDouble(estimate ->
+                estimate.phase().drainsBacklog()
+                    ? estimate.schedule().timeoutSeconds()
+                    : estimate.seconds())
             .sum();
     if (Seconds.of(guard.holdDuration()) > watchedSeconds
         && watched.stream().noneMatch(PhaseEstimate::assumed)) {

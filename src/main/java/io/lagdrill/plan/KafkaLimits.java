@@ -38,7 +38,7 @@ record KafkaLimits(int brokers, OptionalDouble room, Map<String, String> default
     var settings =
         admin
             .describeConfigs(
-                List.of(new ConfigResource(ConfigResource.Type.BROKER, ids.get(0).toString())))
+                List.of(new ConfigResource(ConfigResource.Type.BROKER, ids.getFirst().toString())))
             .all();
     Map<String, String> defaults = new HashMap<>();
     for (Config config : ifAllowed(settings).values()) {
@@ -68,13 +68,12 @@ record KafkaLimits(int brokers, OptionalDouble room, Map<String, String> default
     long volumes =
         known.stream().map(dir -> List.of(dir.totalBytes(), dir.usableBytes())).distinct().count();
     return known.stream()
-        .mapToDouble(
-            dir ->
-                volumes
-                    * Math.max(
-                        0,
-                        dir.usableBytes().getAsLong()
-                            - (1 - DiskProtection.MAX_DISK_USED) * dir.totalBytes().getAsLong()))
+        .mapToDouble(dir ->
+            volumes
+                * Math.max(
+                    0,
+                    dir.usableBytes().getAsLong()
+                        - (1 - DiskProtection.MAX_DISK_USED) * dir.totalBytes().getAsLong()))
         .min();
   }
 

@@ -30,14 +30,12 @@ final class PermissionPreflight {
     drill
         .workload()
         .topics()
-        .forEach(
-            (name, topic) -> {
-              int replication =
-                  Math.min(kafkaLimits.brokers(), kafkaLimits.replicationOf(drill, name));
-              topics.add(
-                  new NewTopic(names.topic(name), topic.partitions(), (short) replication)
-                      .configs(topic.config()));
-            });
+        .forEach((name, topic) -> {
+          int replication = Math.min(kafkaLimits.brokers(), kafkaLimits.replicationOf(drill, name));
+          topics.add(
+              new NewTopic(names.topic(name), topic.partitions(), (short) replication)
+                  .configs(topic.config()));
+        });
     Map<String, KafkaFuture<Void>> results =
         admin.createTopics(topics, new CreateTopicsOptions().validateOnly(true)).values();
     String prefix = requireNonNullElse(drill.topicPrefix(), "lagdrill-");
@@ -67,13 +65,9 @@ final class PermissionPreflight {
     if (!drill.kafka().sandboxed() && hasOffsetsTopic(admin)) {
       names
           .groups()
-          .forEach(
-              (name, group) ->
-                  checkGroupAccess(
-                      admin,
-                      drill.group(name).isExternal() ? group : "lagdrill-",
-                      group,
-                      findings));
+          .forEach((name, group) ->
+              checkGroupAccess(
+                  admin, drill.group(name).isExternal() ? group : "lagdrill-", group, findings));
     }
   }
 

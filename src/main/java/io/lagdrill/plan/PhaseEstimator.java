@@ -122,11 +122,10 @@ final class PhaseEstimator {
   /** Returns a topic's rate, averaged over its messages rather than over time. */
   double usualRateOf(String topic) {
     double weighted =
-        sum(
-            estimate ->
-                estimate.messages
-                    * estimate.rate
-                    * Math.pow(estimate.shares().getOrDefault(topic, 0.0), 2));
+        sum(estimate ->
+            estimate.messages
+                * estimate.rate
+                * Math.pow(estimate.shares().getOrDefault(topic, 0.0), 2));
     return weighted / Math.max(1, messagesOf(topic));
   }
 
@@ -212,16 +211,15 @@ final class PhaseEstimator {
   /** Returns the cluster that is assumed for one phase, given the phase's final load. */
   private SimulatedCluster assumedCluster(PhaseSchedule schedule, double load) {
     Map<String, Double> drainRates = new HashMap<>();
-    drainLimits.forEach(
-        (group, limit) -> {
-          double inflow = load * drill.shareOf(group, schedule.shares());
-          drainRates.put(
-              group,
-              schedule.phase() instanceof Phase.Backlog backlog
-                  ? drainInBacklog(backlog, group, limit, inflow)
-                  : AssumedRates.drain(
-                      limit, Math.max(inflow, normalInflows.getOrDefault(group, 0.0))));
-        });
+    drainLimits.forEach((group, limit) -> {
+      double inflow = load * drill.shareOf(group, schedule.shares());
+      drainRates.put(
+          group,
+          schedule.phase() instanceof Phase.Backlog backlog
+              ? drainInBacklog(backlog, group, limit, inflow)
+              : AssumedRates.drain(
+                  limit, Math.max(inflow, normalInflows.getOrDefault(group, 0.0))));
+    });
     return SimulatedCluster.ofRates(
         Double.isInfinite(schedule.finalRate()) ? load : Double.POSITIVE_INFINITY,
         drainRates,
@@ -253,20 +251,19 @@ final class PhaseEstimator {
   /** Warns of each group whose own limit keeps it from reading its lag and the new messages. */
   private void checkDrainLimits(
       PhaseSchedule recovery, double budget, Map<String, Long> lags, double newMessages) {
-    drainLimits.forEach(
-        (group, limit) -> {
-          double toRead =
-              lags.getOrDefault(group, 0L) + drill.shareOf(group, recovery.shares()) * newMessages;
-          if (limit * budget < toRead) {
-            findings.warn(
-                "%s cannot meet the budget of %s in %s: it has %s messages to read, and its"
-                    + " max_rate or work allows %s",
-                group,
-                HumanFormat.seconds(budget),
-                recovery.phase().name(),
-                HumanFormat.count(toRead),
-                HumanFormat.rate(limit));
-          }
-        });
+    drainLimits.forEach((group, limit) -> {
+      double toRead =
+          lags.getOrDefault(group, 0L) + drill.shareOf(group, recovery.shares()) * newMessages;
+      if (limit * budget < toRead) {
+        findings.warn(
+            "%s cannot meet the budget of %s in %s: it has %s messages to read, and its"
+                + " max_rate or work allows %s",
+            group,
+            HumanFormat.seconds(budget),
+            recovery.phase().name(),
+            HumanFormat.count(toRead),
+            HumanFormat.rate(limit));
+      }
+    });
   }
 }

@@ -1,5 +1,6 @@
 package io.lagdrill.plan;
 
+import com.google.errorprone.annotations.FormatMethod;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
@@ -10,10 +11,12 @@ final class PlanFindings {
   private final Set<String> refusals = new LinkedHashSet<>();
   private final Set<String> warnings = new LinkedHashSet<>();
 
+  @FormatMethod
   void refuse(String format, Object... figures) {
     refusals.add(String.format(Locale.ROOT, format, figures));
   }
 
+  @FormatMethod
   void warn(String format, Object... figures) {
     warnings.add(String.format(Locale.ROOT, format, figures));
   }

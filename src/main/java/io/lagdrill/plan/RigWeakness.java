@@ -50,15 +50,14 @@ public enum RigWeakness {
     /** Lists the weaknesses in words that can follow "it has". */
     public String describe() {
       return weaknesses().stream()
-          .map(
-              weakness ->
-                  switch (weakness) {
-                    case FEW_BROKERS -> HumanFormat.countOf(brokers, "broker");
-                    case SINGLE_REPLICA -> "topics with one replica";
-                    case LEADER_ONLY_ACKS -> "acks=1";
-                    case POSTGRES_NOT_DURABLE -> "Postgres with durability off";
-                    case SHARED_MACHINE -> "clients on the same machine as the servers";
-                  })
+          .map(weakness ->
+              switch (weakness) {
+                case FEW_BROKERS -> HumanFormat.countOf(brokers, "broker");
+                case SINGLE_REPLICA -> "topics with one replica";
+                case LEADER_ONLY_ACKS -> "acks=1";
+                case POSTGRES_NOT_DURABLE -> "Postgres with durability off";
+                case SHARED_MACHINE -> "clients on the same machine as the servers";
+              })
           .collect(joining(", "));
     }
   }

@@ -58,58 +58,49 @@ final class ServerPreflight {
     drill
         .workload()
         .topics()
-        .forEach(
-            (name, topic) -> {
-              int replication = limits.replicationOf(drill, name);
-              if (replication > limits.brokers()) {
-                findings.refuse(
-                    "a replication factor of %d needs that many brokers, and the cluster has %d",
-                    replication, limits.brokers());
-              }
-              int largest = drill.workload().largestBytes(name);
-              long accepted =
-                  numericConfig(topic, "max.message.bytes").orElse(limits.largestMessage());
-              if (largest + RecordOverhead.IN_OWN_BATCH > accepted) {
-                findings.refuse(
-                    "%s has messages of %s, and the brokers accept %s; set its config"
-                        + " max.message.bytes to %d or more",
-                    name,
-                    HumanFormat.bytes(largest),
-                    HumanFormat.exact(accepted) + " bytes",
-                    largest + RecordOverhead.IN_OWN_BATCH);
-              }
-              numericConfig(topic, "min.insync.replicas")
-                  .filter(inSync -> inSync > replication)
-                  .ifPresent(
-                      inSync ->
-                          findings.refuse(
-                              "%s has %d replicas, and its min.insync.replicas is %d",
-                              name, replication, inSync));
-              numericConfig(topic, "retention.ms")
-                  .filter(millis -> millis / 1000.0 < seconds)
-                  .ifPresent(
-                      millis ->
-                          findings.warn(
-                              "%s keeps messages for %s, and the drill takes about %s; what expires"
-                                  + " unread counts as lost",
-                              name,
-                              HumanFormat.seconds(millis / 1000.0),
-                              HumanFormat.seconds(seconds)));
-              double partitionBytes =
-                  estimator.messagesOf(name)
-                      * drill.workload().sizesOf(name).meanBytes()
-                      / topic.partitions();
-              numericConfig(topic, "retention.bytes")
-                  .filter(bytes -> bytes < partitionBytes)
-                  .ifPresent(
-                      bytes ->
-                          findings.warn(
-                              "%s keeps %s a partition, and each gets %s before compression; what"
-                                  + " is deleted unread counts as lost",
-                              name,
-                              HumanFormat.bytes((double) bytes),
-                              HumanFormat.bytes(partitionBytes)));
-            });
+        .forEach((name, topic) -> {
+          int replication = limits.replicationOf(drill, name);
+          if (replication > limits.brokers()) {
+            findings.refuse(
+                "a replication factor of %d needs that many brokers, and the cluster has %d",
+                replication, limits.brokers());
+          }
+          int largest = drill.workload().largestBytes(name);
+          long accepted = numericConfig(topic, "max.message.bytes").orElse(limits.largestMessage());
+          if (largest + RecordOverhead.IN_OWN_BATCH > accepted) {
+            findings.refuse(
+                "%s has messages of %s, and the brokers accept %s; set its config"
+                    + " max.message.bytes to %d or more",
+                name,
+                HumanFormat.bytes(largest),
+                HumanFormat.exact(accepted) + " bytes",
+                largest + RecordOverhead.IN_OWN_BATCH);
+          }
+          numericConfig(topic, "min.insync.replicas")
+              .filter(inSync -> inSync > replication)
+              .ifPresent(inSync ->
+                  findings.refuse(
+                      "%s has %d replicas, and its min.insync.replicas is %d",
+                      name, replication, inSync));
+          numericConfig(topic, "retention.ms")
+              .filter(millis -> millis / 1000.0 < seconds)
+              .ifPresent(millis ->
+                  findings.warn(
+                      "%s keeps messages for %s, and the drill takes about %s; what expires"
+                          + " unread counts as lost",
+                      name, HumanFormat.seconds(millis / 1000.0), HumanFormat.seconds(seconds)));
+          double partitionBytes =
+              estimator.messagesOf(name)
+                  * drill.workload().sizesOf(name).meanBytes()
+                  / topic.partitions();
+          numericConfig(topic, "retention.bytes")
+              .filter(bytes -> bytes < partitionBytes)
+              .ifPresent(bytes ->
+                  findings.warn(
+                      "%s keeps %s a partition, and each gets %s before compression; what"
+                          + " is deleted unread counts as lost",
+                      name, HumanFormat.bytes((double) bytes), HumanFormat.bytes(partitionBytes)));
+        });
   }
 
   private static Optional<Long> numericConfig(Topic topic, String name) {
@@ -127,23 +118,22 @@ final class ServerPreflight {
     boolean throttles = drill.hasGuard(Guard.Action.THROTTLE_DRAIN);
     drill
         .groups()
-        .forEach(
-            (name, group) -> {
-              int partitions = drill.partitionsOf(name);
-              if (!group.isExternal() && group.consumers() > partitions) {
-                findings.warn(
-                    "%s has %d consumers for %d partitions, so %d will be idle",
-                    name, group.consumers(), partitions, group.consumers() - partitions);
-              }
-              if (group.isExternal() && (steps || throttles)) {
-                findings.warn(
-                    "%s is external, so %s cannot slow it",
-                    name,
-                    steps && throttles
-                        ? "steps and throttle_drain"
-                        : steps ? "steps" : "throttle_drain");
-              }
-            });
+        .forEach((name, group) -> {
+          int partitions = drill.partitionsOf(name);
+          if (!group.isExternal() && group.consumers() > partitions) {
+            findings.warn(
+                "%s has %d consumers for %d partitions, so %d will be idle",
+                name, group.consumers(), partitions, group.consumers() - partitions);
+          }
+          if (group.isExternal() && (steps || throttles)) {
+            findings.warn(
+                "%s is external, so %s cannot slow it",
+                name,
+                steps && throttles
+                    ? "steps and throttle_drain"
+                    : steps ? "steps" : "throttle_drain");
+          }
+        });
   }
 
   int connections() {

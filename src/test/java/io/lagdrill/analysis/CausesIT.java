@@ -44,10 +44,8 @@ class CausesIT {
     broker =
         ProcessHandle.current()
             .descendants()
-            .filter(
-                process ->
-                    !earlier.contains(process)
-                        && process.info().command().orElse("").endsWith("java"))
+            .filter(process ->
+                !earlier.contains(process) && process.info().command().orElse("").endsWith("java"))
             .findFirst()
             .orElseThrow();
   }

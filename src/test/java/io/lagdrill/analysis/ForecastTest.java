@@ -124,12 +124,11 @@ class ForecastTest {
     SimulatedRun simulated =
         new SimulatedRun()
             .set(SimulatedRun.SQL_SINK, "phases.recovery.budget=1h", "phases.backlog.rate=50k/s")
-            .with(
-                it -> {
-                  it.writing = 0.95;
-                  it.doublingRows = 60_000;
-                  it.noise = 0.1;
-                });
+            .with(it -> {
+              it.writing = 0.95;
+              it.doublingRows = 60_000;
+              it.noise = 0.1;
+            });
     Path run = simulated.write(dir);
     JsonNode forecast = forecast(run, "--backlog", "600k");
     // The integral of (1 + n / 60k) / 4000 from 0 to 600k.

@@ -104,13 +104,12 @@ class HarmTest {
             .harm();
 
     assertThat(Stream.concat(harm.signals().stream(), harm.groups().stream()))
-        .map(
-            change ->
-                change.name()
-                    + " "
-                    + change.unit().format(change.before().orElseThrow())
-                    + " "
-                    + change.unit().format(change.during().orElseThrow()))
+        .map(change ->
+            change.name()
+                + " "
+                + change.unit().format(change.before().orElseThrow())
+                + " "
+                + change.unit().format(change.during().orElseThrow()))
         .containsExactly("checkout 3ms 50ms", "search 100ms 2s");
   }
 }

@@ -81,10 +81,9 @@ class OutageTest {
     SimulatedRun run =
         new SimulatedRun()
             .set(THREE_HOURS)
-            .with(
-                it ->
-                    it.diskFreeBytes =
-                        Math.round((1 - DiskProtection.MAX_DISK_USED) * (1L << 42)) + 5 * Bytes.GB);
+            .with(it ->
+                it.diskFreeBytes =
+                    Math.round((1 - DiskProtection.MAX_DISK_USED) * (1L << 42)) + 5 * Bytes.GB);
     assertThat(ask(run, 1, "--outage 4h --budget 3h").get("limited_by").asText()).isEqualTo("disk");
     ask(run, 0, "--outage 1h --budget 3h");
   }

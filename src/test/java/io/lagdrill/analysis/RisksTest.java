@@ -81,12 +81,11 @@ class RisksTest {
   void eachIsRaisedAloneWithFiguresAndAdvice(RiskId id) throws IOException {
     assertThat(showing(id, true).analyse(dir).risks().raised())
         .singleElement()
-        .satisfies(
-            risk -> {
-              assertThat(risk.id()).isEqualTo(id);
-              assertThat(RiskText.evidence(risk)).containsPattern("\\d").doesNotContain("NaN");
-              assertThat(RiskText.advice(risk)).endsWith(".");
-            });
+        .satisfies(risk -> {
+          assertThat(risk.id()).isEqualTo(id);
+          assertThat(RiskText.evidence(risk)).containsPattern("\\d").doesNotContain("NaN");
+          assertThat(RiskText.advice(risk)).endsWith(".");
+        });
   }
 
   @ParameterizedTest

@@ -34,7 +34,7 @@ class VerdictTest {
 
   private Check expectation(SimulatedRun simulated, String claim) throws IOException {
     List<Check> checks = of(simulated.set("expect=[" + claim + "]")).checks();
-    return checks.get(checks.size() - 1);
+    return checks.getLast();
   }
 
   @ParameterizedTest

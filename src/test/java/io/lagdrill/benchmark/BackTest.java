@@ -90,7 +90,7 @@ public final class BackTest {
         String name = file.getFileName().toString().replace(".yaml", "");
         if (chosen.isEmpty() || chosen.contains(name)) {
           results.add(run(name, file, reuse));
-          System.err.println(results.get(results.size() - 1).row());
+          System.err.println(results.getLast().row());
         }
       }
     }

@@ -192,11 +192,10 @@ public final class Benchmark {
         .progress()
         .state()
         .phases()
-        .forEach(
-            phase ->
-                results.note(
-                    name + record.drill().phases().get(phase.index()).name() + " seconds",
-                    phase.clock()));
+        .forEach(phase ->
+            results.note(
+                name + record.drill().phases().get(phase.index()).name() + " seconds",
+                phase.clock()));
     results.note(name + "audit seconds", record.audit().seconds());
   }
 }

@@ -37,21 +37,18 @@ final class BenchmarkResults {
             "| contest | side | messages a second | lagdrill's ratio | messages a client CPU-second"
                 + " | lagdrill's ratio |\n"
                 + "| --- | --- | --- | --- | --- | --- |\n");
-    contests.forEach(
-        (contest, sides) ->
-            sides.forEach(
-                (side, speeds) ->
-                    text.append(
-                        "| %s | %s | %s | %s |\n"
-                            .formatted(
-                                contest,
-                                side,
-                                cells(sides.get("lagdrill"), speeds, Speed::perSecond),
-                                cells(sides.get("lagdrill"), speeds, Speed::perCpuSecond)))));
+    contests.forEach((contest, sides) ->
+        sides.forEach((side, speeds) ->
+            text.append(
+                "| %s | %s | %s | %s |\n"
+                    .formatted(
+                        contest,
+                        side,
+                        cells(sides.get("lagdrill"), speeds, Speed::perSecond),
+                        cells(sides.get("lagdrill"), speeds, Speed::perCpuSecond)))));
     text.append("\n| figure | median (range) |\n| --- | --- |\n");
-    notes.forEach(
-        (what, values) ->
-            text.append("| %s | %s |\n".formatted(what, spread(values, "%.2f"::formatted))));
+    notes.forEach((what, values) ->
+        text.append("| %s | %s |\n".formatted(what, spread(values, "%.2f"::formatted))));
     return text.toString();
   }
 

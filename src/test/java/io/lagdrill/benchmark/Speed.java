@@ -28,14 +28,14 @@ record Speed(double perSecond, double perCpuSecond) {
     for (boolean over = false; !over; Thread.sleep(POLL_MILLIS)) {
       over = done.call();
       long now = progress.call();
-      if (points.isEmpty() || now > points.get(points.size() - 1).progress()) {
+      if (points.isEmpty() || now > points.getLast().progress()) {
         clients.forEach(
             client -> client.info().totalCpuDuration().ifPresent(used -> cpu.put(client, used)));
         double used = cpu.values().stream().mapToDouble(Seconds::of).sum();
         points.add(new Point(System.nanoTime() / 1e9, used, now));
       }
     }
-    Point last = points.get(points.size() - 1);
+    Point last = points.getLast();
     Point first =
         points.stream()
             .filter(point -> point.progress() >= last.progress() / 4)

@@ -76,7 +76,7 @@ final class NoisySourceSimulation {
     double lost = 0;
     while (state.ending() == null) {
       tick();
-      lost += lag > 0 ? 1 - rates.get(rates.size() - 1) / speed : 0;
+      lost += lag > 0 ? 1 - rates.getLast() / speed : 0;
     }
     return lost;
   }

@@ -155,9 +155,8 @@ final class SearchSimulation {
     readings.put(Canary.overLimitGauge("c"), Reading.at(slow, now));
     readings.put(Canary.signal("c"), Reading.at(slow > 0 ? 0.1 : 0.002, now));
     double rate = total;
-    signals.forEach(
-        (signal, response) ->
-            readings.put(signal, new Reading(response.applyAsDouble(rate), now - 1, now)));
+    signals.forEach((signal, response) ->
+        readings.put(signal, new Reading(response.applyAsDouble(rate), now - 1, now)));
     return new TickSample(
         now,
         now == 0 ? 0 : 1,

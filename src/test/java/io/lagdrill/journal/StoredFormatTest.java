@@ -104,11 +104,10 @@ class StoredFormatTest {
     assertThat(reached)
         .hasSizeGreaterThan(40)
         .contains(GroupAudit.class)
-        .allMatch(
-            type ->
-                type.getName().startsWith("java.")
-                    || type.isPrimitive()
-                    || (type.isRecord() && type.getName().startsWith("io.lagdrill.journal.")));
+        .allMatch(type ->
+            type.getName().startsWith("java.")
+                || type.isPrimitive()
+                || (type.isRecord() && type.getName().startsWith("io.lagdrill.journal.")));
   }
 
   private static void collect(Type type, Set<Class<?>> reached) {

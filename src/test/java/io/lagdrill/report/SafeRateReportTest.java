@@ -51,9 +51,8 @@ class SafeRateReportTest {
     Drill pasted = DrillLoader.parse(new SimulatedRun().yaml + answer.get("settings").asText());
     assertThat(pasted.guards())
         .hasSize(2)
-        .allSatisfy(
-            guard ->
-                assertThat(guard.when().threshold().limit()).isBetween(0.99 * rate, 1.001 * rate));
+        .allSatisfy(guard ->
+            assertThat(guard.when().threshold().limit()).isBetween(0.99 * rate, 1.001 * rate));
     assertThat(Files.readString(run.resolve("report.md")))
         .contains("The safe drain rate is", "A Kafka quota does not protect");
     assertThat(Lagdrill.run("forecast", run, "--outage", "1h").exits(2).err())

@@ -61,12 +61,11 @@ public final class Daemon implements AutoCloseable {
             .redirectOutput(log.toFile())
             .start();
     Runtime.getRuntime().addShutdownHook(new Thread(process::destroyForcibly));
-    Eventually.holds(
-        () -> {
-          if (process.isAlive()) {
-            new Socket(InetAddress.getLoopbackAddress(), port).close();
-          }
-        });
+    Eventually.holds(() -> {
+      if (process.isAlive()) {
+        new Socket(InetAddress.getLoopbackAddress(), port).close();
+      }
+    });
     assertThat(process.isAlive()).as(Files.readString(log)).isTrue();
     return new Daemon(process);
   }

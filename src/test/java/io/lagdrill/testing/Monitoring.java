@@ -65,20 +65,19 @@ public final class Monitoring {
   public static AutoCloseable diskLoad(Path dir) {
     AtomicBoolean done = new AtomicBoolean();
     CompletableFuture<Void> load =
-        CompletableFuture.runAsync(
-            () -> {
-              try (FileChannel file =
-                  FileChannel.open(
-                      dir.resolve("load"), StandardOpenOption.CREATE, StandardOpenOption.WRITE)) {
-                ByteBuffer block = ByteBuffer.allocateDirect(8 << 20);
-                while (!done.get()) {
-                  file.write(block.clear(), 0);
-                  file.force(false);
-                }
-              } catch (IOException e) {
-                throw new UncheckedIOException(e);
-              }
-            });
+        CompletableFuture.runAsync(() -> {
+          try (FileChannel file =
+              FileChannel.open(
+                  dir.resolve("load"), StandardOpenOption.CREATE, StandardOpenOption.WRITE)) {
+            ByteBuffer block = ByteBuffer.allocateDirect(8 << 20);
+            while (!done.get()) {
+              file.write(block.clear(), 0);
+              file.force(false);
+            }
+          } catch (IOException e) {
+            throw new UncheckedIOException(e);
+          }
+        });
     return () -> {
       done.set(true);
       load.get();

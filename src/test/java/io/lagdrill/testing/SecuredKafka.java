@@ -107,10 +107,9 @@ public final class SecuredKafka implements AutoCloseable {
       admin
           .createAcls(
               Stream.of(ResourceType.TOPIC, ResourceType.GROUP)
-                  .map(
-                      type ->
-                          new AclBinding(
-                              new ResourcePattern(type, "lagdrill-", PatternType.PREFIXED), all))
+                  .map(type ->
+                      new AclBinding(
+                          new ResourcePattern(type, "lagdrill-", PatternType.PREFIXED), all))
                   .toList())
           .all()
           .get();

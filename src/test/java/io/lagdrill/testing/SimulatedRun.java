@@ -189,18 +189,17 @@ public final class SimulatedRun {
     drill
         .groups()
         .keySet()
-        .forEach(
-            name ->
-                groups.put(
-                    name,
-                    new SimulatedCluster.Consumers(
-                        List.of(1.0),
-                        drainRate,
-                        drainRate,
-                        0,
-                        0,
-                        drainRate,
-                        drained -> speed / (1 + drained / doublingRows))));
+        .forEach(name ->
+            groups.put(
+                name,
+                new SimulatedCluster.Consumers(
+                    List.of(1.0),
+                    drainRate,
+                    drainRate,
+                    0,
+                    0,
+                    drainRate,
+                    drained -> speed / (1 + drained / doublingRows))));
     Simulation simulation =
         new Simulation(drill, new SimulatedCluster(loadLimit, NONE, NONE, groups, this::readings));
     Map<String, Map<GroupTally.Counter, Long>> counts = new HashMap<>();
@@ -324,38 +323,36 @@ public final class SimulatedRun {
     drill
         .workload()
         .shares()
-        .forEach(
-            (topic, share) ->
-                volumes.put(
-                    topic,
-                    new LoadTally.Volume(
-                        Math.round(sent * share),
-                        Math.round(sent * share * drill.workload().sizesOf(topic).meanBytes()))));
+        .forEach((topic, share) ->
+            volumes.put(
+                topic,
+                new LoadTally.Volume(
+                    Math.round(sent * share),
+                    Math.round(sent * share * drill.workload().sizesOf(topic).meanBytes()))));
     Map<String, GroupTally> tallies = new HashMap<>();
     Map<String, GroupAudit> audits = new HashMap<>();
     LatencyHistogram none = LatencyHistogram.NONE;
-    counts.forEach(
-        (name, own) -> {
-          GroupTally.Gauges levels = new GroupTally.Gauges(0, 0, false, 0, 0, null);
-          tallies.put(name, new GroupTally(own, none, none, none, levels));
-          long drained = own.get(GroupTally.Counter.DRAINED);
-          long lag = simulation.sample().group(name).lag();
-          audits.put(
-              name,
-              new GroupAudit(
-                  drained + lag,
-                  0,
-                  drained - lost - rejected - unchanged,
-                  lag,
-                  lost,
-                  0L,
-                  0L,
-                  0L,
-                  0L,
-                  rejected,
-                  unchanged,
-                  rejected > 0 ? "no such parent" : null));
-        });
+    counts.forEach((name, own) -> {
+      GroupTally.Gauges levels = new GroupTally.Gauges(0, 0, false, 0, 0, null);
+      tallies.put(name, new GroupTally(own, none, none, none, levels));
+      long drained = own.get(GroupTally.Counter.DRAINED);
+      long lag = simulation.sample().group(name).lag();
+      audits.put(
+          name,
+          new GroupAudit(
+              drained + lag,
+              0,
+              drained - lost - rejected - unchanged,
+              lag,
+              lost,
+              0L,
+              0L,
+              0L,
+              0L,
+              rejected,
+              unchanged,
+              rejected > 0 ? "no such parent" : null));
+    });
     Tally tally =
         new Tally(new LoadTally(sent, sent, volumes, 0, none, 0, 0, null), tallies, 0, 0, 0, null);
     directory.save(Ledger.EMPTY);

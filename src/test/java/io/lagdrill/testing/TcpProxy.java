@@ -34,13 +34,12 @@ public final class TcpProxy implements AutoCloseable {
   public TcpProxy(URI server) throws IOException {
     this.server = server;
     listener = new ServerSocket(0, 100, InetAddress.getLoopbackAddress());
-    inBackground(
-        () -> {
-          while (!listener.isClosed()) {
-            new Link(listener.accept()).open();
-          }
-          return null;
-        });
+    inBackground(() -> {
+      while (!listener.isClosed()) {
+        new Link(listener.accept()).open();
+      }
+      return null;
+    });
   }
 
   public int port() {

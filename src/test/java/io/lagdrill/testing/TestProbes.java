@@ -56,12 +56,11 @@ public final class TestProbes implements AutoCloseable {
 
   /** Waits for a reading between two values. */
   public void awaitBetween(String signal, double min, double max) {
-    Eventually.holds(
-        () -> {
-          Map<String, Reading> readings = poller().readings();
-          assertThat(readings).as("%s", poller().lastError(signal)).containsKey(signal);
-          assertThat(readings.get(signal).value()).as(signal).isBetween(min, max);
-        });
+    Eventually.holds(() -> {
+      Map<String, Reading> readings = poller().readings();
+      assertThat(readings).as("%s", poller().lastError(signal)).containsKey(signal);
+      assertThat(readings.get(signal).value()).as(signal).isBetween(min, max);
+    });
   }
 
   @Override

@@ -51,11 +51,10 @@ public final class TestServers {
     Sandbox sandbox = Sandbox.start(dir, new SandboxSpec(1, SandboxSpec.Programs.AUTO), true, true);
     Runtime.getRuntime()
         .addShutdownHook(
-            new Thread(
-                () -> {
-                  sandbox.close();
-                  Sandbox.delete(dir);
-                }));
+            new Thread(() -> {
+              sandbox.close();
+              Sandbox.delete(dir);
+            }));
     return new TestServers(sandbox.bootstrap(), sandbox.postgresUrl(), sandbox, dir);
   }
 

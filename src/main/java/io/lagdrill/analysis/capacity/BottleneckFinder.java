@@ -122,10 +122,9 @@ public record BottleneckFinder(
     return view.drill().guards().stream()
         .filter(
             guard -> guard.then() == Guard.Action.THROTTLE_DRAIN && guard.watches(recovery.phase()))
-        .filter(
-            guard ->
-                rows.values(guard.when().signal())
-                    .anyMatch(value -> nearThreshold(guard.when(), value)))
+        .filter(guard ->
+            rows.values(guard.when().signal())
+                .anyMatch(value -> nearThreshold(guard.when(), value)))
         .toList();
   }
 

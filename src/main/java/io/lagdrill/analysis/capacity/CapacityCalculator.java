@@ -56,10 +56,9 @@ public final class CapacityCalculator {
     Optional<ForecastScenario> outage =
         Optional.ofNullable(view.drill().forecast().outage())
             .filter(length -> !view.smoke())
-            .map(
-                length ->
-                    ForecastScenario.ofOutage(
-                        view.drill(), length, ForecastScenario.NORMAL_TRAFFIC, Map.of()));
+            .map(length ->
+                ForecastScenario.ofOutage(
+                    view.drill(), length, ForecastScenario.NORMAL_TRAFFIC, Map.of()));
     return new CapacityEstimate(
         model,
         model.budgetSeconds(),
@@ -202,11 +201,10 @@ public final class CapacityCalculator {
       Function<Limits, CapacityFigure> figure,
       ToDoubleFunction<String> divisor) {
     return groups.entrySet().stream()
-        .map(
-            group ->
-                figure
-                    .apply(group.getValue())
-                    .map(value -> value / divisor.applyAsDouble(group.getKey())))
+        .map(group ->
+            figure
+                .apply(group.getValue())
+                .map(value -> value / divisor.applyAsDouble(group.getKey())))
         .reduce(CapacityFigure::min)
         .orElseThrow();
   }
@@ -231,13 +229,12 @@ public final class CapacityCalculator {
       scenarios.put(Traffic.AS_IN_DRILL, drill);
     }
     Map<Traffic, List<CapacityFigure>> times = new EnumMap<>(Traffic.class);
-    scenarios.forEach(
-        (traffic, scenario) ->
-            times.put(
-                traffic,
-                backlogs.stream()
-                    .map(backlog -> model.recoveryTime(groups, scenario.withBacklog(backlog)))
-                    .toList()));
+    scenarios.forEach((traffic, scenario) ->
+        times.put(
+            traffic,
+            backlogs.stream()
+                .map(backlog -> model.recoveryTime(groups, scenario.withBacklog(backlog)))
+                .toList()));
     return new CapacityEstimate.Curve(List.copyOf(backlogs), drill.backlog(), times);
   }
 }

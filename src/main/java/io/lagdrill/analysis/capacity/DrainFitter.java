@@ -60,10 +60,9 @@ final class DrainFitter {
     usable =
         view.disturbances()
             .undisturbed(group, view.rows().between(from, recovery.fullSpeedUntil()))
-            .where(
-                row ->
-                    !(view.value(Signal.LAG.key(group), row)
-                        <= view.value(Signal.LOAD_RATE.key(), row) / 2))
+            .where(row ->
+                !(view.value(Signal.LAG.key(group), row)
+                    <= view.value(Signal.LOAD_RATE.key(), row) / 2))
             .where(row -> view.value(rateColumn, row) > (recovery.mayHaveBeenPaused() ? 0 : -1));
   }
 
@@ -177,8 +176,7 @@ final class DrainFitter {
    */
   private SeriesSlice wholeQuotaCycles() {
     List<SeriesSlice> bursts = usable.above(rateColumn, 0).consecutiveRuns();
-    SeriesSlice paidFor =
-        bursts.size() > 1 ? usable.between(0, bursts.get(bursts.size() - 1).start()) : usable;
+    SeriesSlice paidFor = bursts.size() > 1 ? usable.between(0, bursts.getLast().start()) : usable;
     SeriesSlice held = usable.rising(GroupTally.Counter.THROTTLED_NANOS, group);
     double from = bursts.size() > 1 ? bursts.get(1).start() : held.range(0, 1).end();
     return ifEnough(paidFor.between(from, Double.MAX_VALUE))
@@ -233,12 +231,12 @@ final class DrainFitter {
               .filter(assigned -> PartitionDistribution.totalLag(assigned) > minLag)
               .count();
       if (busy < consumerShares.size()
-          && rows.get(0).elapsed() > lastTuned + 2
+          && rows.getFirst().elapsed() > lastTuned + 2
           && sample.isFullyAssigned()
-          && isUsable(rows.get(0).elapsed())) {
+          && isUsable(rows.getFirst().elapsed())) {
         return last;
       }
-      last = rows.get(0).elapsed();
+      last = rows.getFirst().elapsed();
     }
     return Double.MAX_VALUE;
   }
@@ -253,15 +251,16 @@ final class DrainFitter {
     return ifEnough(rows.where(row -> otherGroupsRate(row) >= peak / 3)).orElse(rows);
   }
 
-  /** Estimates {@link DrainFit#contention} from how much faster the group was in quiet seconds. */
+  /**
+   * Estimates {@link DrainFit.Rates#contention} from how much faster the group was in quiet
+   * seconds.
+   */
   private double contention(SeriesSlice steady, SeriesSlice contended, double rate) {
     double others = otherGroupsRate(contended);
     return ifEnough(steady.where(row -> otherGroupsRate(row) < others / 3))
-        .map(
-            quiet ->
-                Math.max(
-                    0,
-                    (quiet.rate(rateColumn).orElse(0) - rate) / (others - otherGroupsRate(quiet))))
+        .map(quiet ->
+            Math.max(
+                0, (quiet.rate(rateColumn).orElse(0) - rate) / (others - otherGroupsRate(quiet))))
         .orElse(0.0);
   }
 

@@ -92,9 +92,8 @@ record MessageCosts(List<Point> points) {
             / squares;
     double variance =
         points.stream()
-                .mapToDouble(
-                    point ->
-                        Math.pow(point.cost() - meanCost - slope * (point.rows() - meanRows), 2))
+                .mapToDouble(point ->
+                    Math.pow(point.cost() - meanCost - slope * (point.rows() - meanRows), 2))
                 .sum()
             / (count - 2);
     return new Line(slope, Math.sqrt(variance / squares), Math.sqrt(variance / count) / meanCost);

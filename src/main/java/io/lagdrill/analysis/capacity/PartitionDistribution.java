@@ -38,25 +38,22 @@ public record PartitionDistribution(List<PartitionRow> partitions, boolean range
             samples.headMap(ownersFrom, false).descendingMap().values().stream())
         .filter(rows -> rows.stream().noneMatch(row -> row.owner().isEmpty()))
         .findFirst()
-        .ifPresent(
-            rows ->
-                rows.forEach(
-                    row -> owners.put(List.of(row.topic(), row.partition()), row.owner())));
+        .ifPresent(rows ->
+            rows.forEach(row -> owners.put(List.of(row.topic(), row.partition()), row.owner())));
     Map<String, String> settings = view.drill().group(group).consumer();
     return new PartitionDistribution(
         atStart.stream()
             .sorted(
                 Comparator.comparing(PartitionRow::topic).thenComparingInt(PartitionRow::partition))
-            .map(
-                row ->
-                    new PartitionRow(
-                        row.elapsed(),
-                        group,
-                        row.topic(),
-                        row.partition(),
-                        lagging ? row.lag() : row.end(),
-                        row.end(),
-                        owners.getOrDefault(List.of(row.topic(), row.partition()), "")))
+            .map(row ->
+                new PartitionRow(
+                    row.elapsed(),
+                    group,
+                    row.topic(),
+                    row.partition(),
+                    lagging ? row.lag() : row.end(),
+                    row.end(),
+                    owners.getOrDefault(List.of(row.topic(), row.partition()), "")))
             .toList(),
         settings
                 .getOrDefault("partition.assignment.strategy", "Range")
@@ -82,12 +79,11 @@ public record PartitionDistribution(List<PartitionRow> partitions, boolean range
   public Optional<PartitionRow> hotPartition() {
     return partitions.stream()
         .max(Comparator.comparingLong(PartitionRow::lag))
-        .filter(
-            top -> {
-              List<PartitionRow> topic =
-                  partitions.stream().filter(row -> row.topic().equals(top.topic())).toList();
-              return isHot((double) top.lag(), totalLag(topic), topic.size());
-            });
+        .filter(top -> {
+          List<PartitionRow> topic =
+              partitions.stream().filter(row -> row.topic().equals(top.topic())).toList();
+          return isHot((double) top.lag(), totalLag(topic), topic.size());
+        });
   }
 
   /** Returns the partitions of each consumer that had any. */

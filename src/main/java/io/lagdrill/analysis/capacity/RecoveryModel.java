@@ -99,7 +99,7 @@ public final class RecoveryModel {
   private RecoverySimulator simulator() {
     if (simulator == null) {
       simulator =
-          RecoverySimulator.of(view, view.slowest().orElseGet(() -> view.recoveries().get(0)));
+          RecoverySimulator.of(view, view.slowest().orElseGet(() -> view.recoveries().getFirst()));
     }
     return simulator;
   }
@@ -162,8 +162,7 @@ public final class RecoveryModel {
 
   /** Returns where a group's range stops having an upper end, if it does. */
   public Optional<SpeedCurve.OpenEnd> openEnd(String group) {
-    return openEnds.computeIfAbsent(
-        group, unused -> fit(group).flatMap(fit -> fit.curve().openEnd()));
+    return openEnds.computeIfAbsent(group, _ -> fit(group).flatMap(fit -> fit.curve().openEnd()));
   }
 
   /** Returns whether a group drains more in a scenario than the drill can bound. */
@@ -179,13 +178,10 @@ public final class RecoveryModel {
    */
   double seconds(Collection<String> groups, ForecastScenario scenario, SpeedEstimate estimate) {
     return groups.stream()
-        .mapToDouble(
-            group ->
-                estimate == SpeedEstimate.SLOW
-                        && openEnd(group).isPresent()
-                        && isOpen(scenario, group)
-                    ? Double.POSITIVE_INFINITY
-                    : recovery(scenario, estimate, group).seconds())
+        .mapToDouble(group ->
+            estimate == SpeedEstimate.SLOW && openEnd(group).isPresent() && isOpen(scenario, group)
+                ? Double.POSITIVE_INFINITY
+                : recovery(scenario, estimate, group).seconds())
         .max()
         .orElse(0);
   }
@@ -220,7 +216,7 @@ public final class RecoveryModel {
             answers
                 .computeIfAbsent(
                     new Question(scenario, estimate),
-                    unused -> simulate(scenario, estimate, RecoverySimulator.HORIZON))
+                    _ -> simulate(scenario, estimate, RecoverySimulator.HORIZON))
                 .get(group));
     return simulated.withSeconds(calibration.correct(simulated.seconds()));
   }
@@ -249,10 +245,9 @@ public final class RecoveryModel {
   private boolean holdUnexplainedCaps(Map<String, SimulatedRecovery> drill) {
     List<DrainFit> unexplained =
         fits.values().stream()
-            .filter(
-                fit ->
-                    fit.rateBottleneck() == Bottleneck.GUARD
-                        && !requireNonNull(drill.get(fit.group())).throttled())
+            .filter(fit ->
+                fit.rateBottleneck() == Bottleneck.GUARD
+                    && !requireNonNull(drill.get(fit.group())).throttled())
             .toList();
     unexplained.forEach(fit -> heldAt.put(fit.group(), fit.rate()));
     return !unexplained.isEmpty();

@@ -76,13 +76,11 @@ record RecoverySimulator(RunView view, RecoveryResult reference, List<SignalMode
     Drill drill = drill(scenario, limit);
     Map<String, Double> shares = drill.workload().shares(shares(scenario));
     Map<String, Long> lags = new HashMap<>();
-    backlogs.forEach(
-        (group, backlog) ->
-            lags.put(
-                group,
-                Math.max(
-                    0,
-                    Math.round(backlog - initialLoad(scenario) * drill.shareOf(group, shares)))));
+    backlogs.forEach((group, backlog) ->
+        lags.put(
+            group,
+            Math.max(
+                0, Math.round(backlog - initialLoad(scenario) * drill.shareOf(group, shares)))));
     SimulatedCluster.Signals signals =
         flow ->
             signalModels.stream()
@@ -102,22 +100,21 @@ record RecoverySimulator(RunView view, RecoveryResult reference, List<SignalMode
     RecoveryState recovery = simulation.recover();
     EngineState end = simulation.state();
     Map<String, SimulatedRecovery> results = new LinkedHashMap<>();
-    backlogs.forEach(
-        (group, backlog) -> {
-          GroupRecovery own = recovery.group(group);
-          double seconds =
-              requireNonNullElse(
-                  own.seconds(), end.current().clock() + secondsLeft(simulation.sample(), group));
-          double inflow = inflow(scenario, group);
-          results.put(
-              group,
-              new SimulatedRecovery(
-                  seconds,
-                  backlog + (inflow == 0 ? 0 : inflow * seconds),
-                  (double) own.peakLag(),
-                  !own.steps().isEmpty(),
-                  end.throttledSeconds() + own.rampingSeconds() > 0));
-        });
+    backlogs.forEach((group, backlog) -> {
+      GroupRecovery own = recovery.group(group);
+      double seconds =
+          requireNonNullElse(
+              own.seconds(), end.current().clock() + secondsLeft(simulation.sample(), group));
+      double inflow = inflow(scenario, group);
+      results.put(
+          group,
+          new SimulatedRecovery(
+              seconds,
+              backlog + (inflow == 0 ? 0 : inflow * seconds),
+              (double) own.peakLag(),
+              !own.steps().isEmpty(),
+              end.throttledSeconds() + own.rampingSeconds() > 0));
+    });
     return results;
   }
 

@@ -149,7 +149,7 @@ record ResourceNeeds(RunView view, RecoveryModel model, ForecastScenario scenari
    * limit shows only that as many brokers are needed.
    */
   private Optional<ResourceNeed> brokers(List<DrainFit> fits) {
-    DrainFit fit = fits.get(0);
+    DrainFit fit = fits.getFirst();
     EnvironmentInfo environment = view.stored().environment();
     if (environment == null) {
       return Optional.empty();

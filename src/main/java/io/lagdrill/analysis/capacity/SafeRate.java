@@ -75,11 +75,10 @@ public record SafeRate(
   public boolean belowNormalTraffic() {
     return limitedBy != null
         && groups.values().stream()
-            .anyMatch(
-                group ->
-                    group.steered()
-                        && !group.saturated()
-                        && Double.isFinite(group.normal())
-                        && group.rate() * high.orElseThrow() / rate() < group.normal());
+            .anyMatch(group ->
+                group.steered()
+                    && !group.saturated()
+                    && Double.isFinite(group.normal())
+                    && group.rate() * high.orElseThrow() / rate() < group.normal());
   }
 }

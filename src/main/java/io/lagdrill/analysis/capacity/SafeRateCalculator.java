@@ -54,27 +54,25 @@ final class SafeRateCalculator {
     Map<Signal, Double> database = new EnumMap<>(Signal.class);
     if (hold.caps().keySet().stream()
         .anyMatch(group -> view.drill().group(group).writesToDatabase())) {
-      DATABASE_RATES.forEach(
-          signal ->
-              rows.skip(SETTLING_ROWS)
-                  .mean(signal.key())
-                  .ifPresent(mean -> database.put(signal, mean)));
+      DATABASE_RATES.forEach(signal ->
+          rows.skip(SETTLING_ROWS)
+              .mean(signal.key())
+              .ifPresent(mean -> database.put(signal, mean)));
     }
     Map<String, SafeRate.GroupRate> groups = new LinkedHashMap<>();
     view.groups()
-        .forEach(
-            group ->
-                groups.put(
-                    group,
-                    new SafeRate.GroupRate(
-                        hold.rate(group),
-                        Math.min(view.consumers(group), view.drill().partitionsOf(group)),
-                        hold.caps().containsKey(group),
-                        hold.saturated(group),
-                        hold.saturated(group)
-                            && hold.rate(group)
-                                > AT_MAX_RATE * view.settings(group).orElseThrow().maxRate(),
-                        view.normalInflow(group))));
+        .forEach(group ->
+            groups.put(
+                group,
+                new SafeRate.GroupRate(
+                    hold.rate(group),
+                    Math.min(view.consumers(group), view.drill().partitionsOf(group)),
+                    hold.caps().containsKey(group),
+                    hold.saturated(group),
+                    hold.saturated(group)
+                        && hold.rate(group)
+                            > AT_MAX_RATE * view.settings(group).orElseThrow().maxRate(),
+                    view.normalInflow(group))));
     double budget =
         Seconds.of(requireNonNullElse(view.drill().forecast().budget(), phase.budget()));
     Duration outage = view.drill().forecast().outage();
@@ -115,9 +113,8 @@ final class SafeRateCalculator {
   }
 
   private double recoveryPerOutageSecond() {
-    return slowest(
-        group ->
-            view.normalInflow(group) / Math.max(0, hold.rate(group) - view.normalInflow(group)));
+    return slowest(group ->
+        view.normalInflow(group) / Math.max(0, hold.rate(group) - view.normalInflow(group)));
   }
 
   private Optional<SafeRate.Outage> longestOutage(double budget) {

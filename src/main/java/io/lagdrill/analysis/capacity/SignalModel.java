@@ -81,10 +81,9 @@ record SignalModel(
     }
     OptionalDouble perDrained =
         SeriesSlice.percentile(
-            draining.known(
-                row ->
-                    (view.value(signal, row) - baseline - perLoaded * load.applyAsDouble(row))
-                        / drain.applyAsDouble(row)),
+            draining.known(row ->
+                (view.value(signal, row) - baseline - perLoaded * load.applyAsDouble(row))
+                    / drain.applyAsDouble(row)),
             0.5);
     boolean simulated =
         known == Signal.LAG

@@ -39,10 +39,9 @@ record WarmUp(RunView view, double warmCpuPerMessage) {
     DoubleStream costs =
         IntStream.rangeClosed(0, rows.size() - WINDOW_ROWS)
             .mapToObj(first -> rows.range(first, first + WINDOW_ROWS))
-            .mapToDouble(
-                window ->
-                    window.mean(Signal.CLIENT_CPU.key()).orElse(Double.NaN)
-                        / window.mean(Signal.DRAIN_RATE.key()).orElse(0))
+            .mapToDouble(window ->
+                window.mean(Signal.CLIENT_CPU.key()).orElse(Double.NaN)
+                    / window.mean(Signal.DRAIN_RATE.key()).orElse(0))
             .filter(Double::isFinite);
     // In a short drill only the cheapest seconds come close to a warm JVM. In a long one the median
     // is warm.

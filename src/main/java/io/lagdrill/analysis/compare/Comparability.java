@@ -83,9 +83,8 @@ public record Comparability(
 
   private static boolean interrupted(RunView run) {
     return run.ending()
-        .map(
-            end ->
-                end.kind() == DrillEnding.Kind.INTERRUPTED || end.kind() == DrillEnding.Kind.BROKEN)
+        .map(end ->
+            end.kind() == DrillEnding.Kind.INTERRUPTED || end.kind() == DrillEnding.Kind.BROKEN)
         .orElse(true);
   }
 

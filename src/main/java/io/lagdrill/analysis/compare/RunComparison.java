@@ -47,7 +47,7 @@ public final class RunComparison {
   }
 
   public Analysis latest() {
-    return runs.get(runs.size() - 1);
+    return runs.getLast();
   }
 
   public Analysis previous() {
@@ -135,10 +135,9 @@ public final class RunComparison {
     return latest().view().groups().stream()
         .filter(previous().view().groups()::contains)
         .filter(group -> before.scope(group) != after.scope(group))
-        .<ComparisonObstacle>map(
-            group ->
-                new ComparisonObstacle.AuditScopeChanged(
-                    group, before.scope(group), after.scope(group)))
+        .<ComparisonObstacle>map(group ->
+            new ComparisonObstacle.AuditScopeChanged(
+                group, before.scope(group), after.scope(group)))
         .findFirst()
         .or(() -> after.tooManyRejections().map(ComparisonObstacle.TooManyRejections::new));
   }

@@ -130,15 +130,13 @@ record BrokerRisks(RiskCollector collector, RunView view) {
         collector
             .faultFreeRows
             .above(behind, 0)
-            .where(
-                row -> {
-                  double at = view.stored().series().elapsed(row);
-                  return outages.stream()
-                      .noneMatch(
-                          fault ->
-                              at > fault.begun()
-                                  && at < Objects.requireNonNullElse(fault.undone(), at) + 60);
-                });
+            .where(row -> {
+              double at = view.stored().series().elapsed(row);
+              return outages.stream()
+                  .noneMatch(fault ->
+                      at > fault.begun()
+                          && at < Objects.requireNonNullElse(fault.undone(), at) + 60);
+            });
     if (rows.size() >= MIN_SECONDS) {
 
       collector.raise(

@@ -97,12 +97,11 @@ record ConsumerRisks(RiskCollector collector, RunView view) {
     view.disturbances().stalls(group).stream()
         .filter(stall -> collector.allRows.between(stall.from(), stall.to()).size() > 1)
         .sorted(Comparator.comparingDouble(UnexplainedStall::seconds).reversed())
-        .forEach(
-            stall ->
-                collector.raise(
-                    RiskId.UNEXPLAINED_STALL,
-                    collector.severityFor(group),
-                    new RiskEvidence.Stalled(group, stall)));
+        .forEach(stall ->
+            collector.raise(
+                RiskId.UNEXPLAINED_STALL,
+                collector.severityFor(group),
+                new RiskEvidence.Stalled(group, stall)));
   }
 
   private void poolExhausted(String group) {

@@ -112,15 +112,13 @@ record PartitionRisks(RiskCollector collector, RunView view) {
       environment
           .kafka()
           .topics()
-          .forEach(
-              (name, topic) ->
-                  sent.getOrDefault(name, Map.of())
-                      .forEach(
-                          (partition, end) -> {
-                            if (partition < topic.leaders().size()) {
-                              led.merge(topic.leaders().get(partition), end, Long::sum);
-                            }
-                          }));
+          .forEach((name, topic) ->
+              sent.getOrDefault(name, Map.of())
+                  .forEach((partition, end) -> {
+                    if (partition < topic.leaders().size()) {
+                      led.merge(topic.leaders().get(partition), end, Long::sum);
+                    }
+                  }));
     }
     if (environment == null || led.isEmpty()) {
       collector.lacks(RiskId.LEADER_SKEW, MissingEvidence.Kind.LEADERS);

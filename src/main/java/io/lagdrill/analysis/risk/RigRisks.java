@@ -77,10 +77,9 @@ record RigRisks(RiskCollector collector, RunView view) {
           .ifPresent(fit -> raiseClientBound(group, fit.rows()));
     }
     SeriesSlice behind =
-        collector.faultFreeRows.where(
-            row ->
-                view.value(Signal.LOAD_SHORTFALL.key(), row)
-                    > 0.05 * view.value(Signal.LOAD_RATE.key(), row));
+        collector.faultFreeRows.where(row ->
+            view.value(Signal.LOAD_SHORTFALL.key(), row)
+                > 0.05 * view.value(Signal.LOAD_RATE.key(), row));
     if (behind.size() >= 3 && behind.mean(cpu).orElse(0) >= BottleneckFinder.CPU_BOUND) {
       raiseClientBound(null, behind);
     }

@@ -73,10 +73,8 @@ final class RiskCollector {
   SeriesSlice busiestRows(String group) {
     List<RecoveryResult> recoveries = view.recoveries(group);
     SeriesSlice behind =
-        faultFreeRows.where(
-            row ->
-                recoveries.stream()
-                    .anyMatch(one -> one.covers(view.stored().series().elapsed(row))));
+        faultFreeRows.where(row ->
+            recoveries.stream().anyMatch(one -> one.covers(view.stored().series().elapsed(row))));
     return behind.size() > 0 ? behind : faultFreeRows;
   }
 
@@ -125,24 +123,23 @@ final class RiskCollector {
   private boolean isAboutLimit(RiskId id) {
     return view.slowest()
         .flatMap(slowest -> model.bottleneck(slowest.group()))
-        .map(
-            bottleneck ->
-                switch (bottleneck) {
-                  case DATABASE -> id == RiskId.DATABASE_BOUND;
-                  case TABLE_SIZE -> id == RiskId.SLOWS_WITH_SIZE;
-                  case LOCKS, DEADLOCKS -> id == RiskId.LOCK_CONTENTION;
-                  case BROKER_DISK -> id == RiskId.DISK_BOUND;
-                  case QUOTA -> id == RiskId.BROKER_QUOTA;
-                  case FETCH -> id == RiskId.FETCH_STARVED;
-                  case CLIENT -> id == RiskId.CLIENT_BOUND;
-                  case HOT_PARTITION -> id == RiskId.HOT_PARTITION;
-                  case APPLICATION, WORK, PARTITIONS, GUARD, MAX_RATE -> false;
-                })
+        .map(bottleneck ->
+            switch (bottleneck) {
+              case DATABASE -> id == RiskId.DATABASE_BOUND;
+              case TABLE_SIZE -> id == RiskId.SLOWS_WITH_SIZE;
+              case LOCKS, DEADLOCKS -> id == RiskId.LOCK_CONTENTION;
+              case BROKER_DISK -> id == RiskId.DISK_BOUND;
+              case QUOTA -> id == RiskId.BROKER_QUOTA;
+              case FETCH -> id == RiskId.FETCH_STARVED;
+              case CLIENT -> id == RiskId.CLIENT_BOUND;
+              case HOT_PARTITION -> id == RiskId.HOT_PARTITION;
+              case APPLICATION, WORK, PARTITIONS, GUARD, MAX_RATE -> false;
+            })
         .orElse(false);
   }
 
   private static Risk merge(RiskId id, List<Case> cases) {
     List<Case> sorted = cases.stream().sorted(Comparator.comparing(Case::severity)).toList();
-    return new Risk(id, sorted.get(0).severity(), sorted.stream().map(Case::evidence).toList());
+    return new Risk(id, sorted.getFirst().severity(), sorted.stream().map(Case::evidence).toList());
   }
 }

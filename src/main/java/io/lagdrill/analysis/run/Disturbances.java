@@ -31,7 +31,7 @@ public final class Disturbances {
   }
 
   public List<UnexplainedStall> stalls(String group) {
-    return stalls.computeIfAbsent(group, unused -> UnexplainedStall.find(view, group));
+    return stalls.computeIfAbsent(group, _ -> UnexplainedStall.find(view, group));
   }
 
   /** Drops the rows that an injected fault affected. */
@@ -61,15 +61,13 @@ public final class Disturbances {
     Comparator<LockWait> bySamples = Comparator.comparingLong(LockWait::samples);
     return waits.stream()
         .max(bySamples)
-        .map(
-            main ->
-                waits.stream()
-                    .filter(
-                        wait ->
-                            wait.table() != null
-                                && wait.onRow() == main.onRow()
-                                && Objects.equals(wait.holder(), main.holder()))
-                    .max(bySamples)
-                    .orElse(main));
+        .map(main ->
+            waits.stream()
+                .filter(wait ->
+                    wait.table() != null
+                        && wait.onRow() == main.onRow()
+                        && Objects.equals(wait.holder(), main.holder()))
+                .max(bySamples)
+                .orElse(main));
   }
 }

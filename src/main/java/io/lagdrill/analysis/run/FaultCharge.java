@@ -71,11 +71,10 @@ public record FaultCharge(
     double notSent =
         !stopsLoad.test(cost)
             ? 0
-            : rows.known(
-                    row ->
-                        view.value(Signal.LOAD_SHORTFALL.key(), row)
-                            * rows.secondsOf(row)
-                            * shareOf(view, cost, row, stopsLoad))
+            : rows.known(row ->
+                    view.value(Signal.LOAD_SHORTFALL.key(), row)
+                        * rows.secondsOf(row)
+                        * shareOf(view, cost, row, stopsLoad))
                 .sum();
     OptionalDouble longest = delays.values().stream().mapToDouble(seconds -> seconds).max();
     return new FaultCharge(
@@ -93,10 +92,9 @@ public record FaultCharge(
     List<FaultCost> affecting =
         view.disturbances().faults().stream()
             .filter(eligible)
-            .filter(
-                other ->
-                    end > other.record().begun() + FaultCost.ONSET_SECONDS
-                        && end <= other.effectEnd() + 0.001)
+            .filter(other ->
+                end > other.record().begun() + FaultCost.ONSET_SECONDS
+                    && end <= other.effectEnd() + 0.001)
             .toList();
     List<FaultCost> inForce =
         affecting.stream()

@@ -84,7 +84,7 @@ public record FaultCost(
     SeriesSlice baseline =
         view.rows().between(Math.max(phaseStart, begun - BASELINE_SECONDS), begun + ONSET_SECONDS);
     String drain =
-        groups.size() == 1 ? Signal.DRAIN_RATE.key(groups.get(0)) : Signal.DRAIN_RATE.key();
+        groups.size() == 1 ? Signal.DRAIN_RATE.key(groups.getFirst()) : Signal.DRAIN_RATE.key();
     String column =
         baseline.median(drain).orElse(0) > 0 || !hitsBroker ? drain : Signal.LOAD_RATE.key();
     OptionalDouble before = baseline.median(column).stream().filter(rate -> rate > 0).findFirst();

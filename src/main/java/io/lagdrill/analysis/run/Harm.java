@@ -42,16 +42,10 @@ public record Harm(
     view.drill()
         .metrics()
         .signals()
-        .forEach(
-            (name, signal) ->
-                signals.add(
-                    change(
-                        view,
-                        name,
-                        name,
-                        signal.dimension(),
-                        periods.baseline(),
-                        periods.draining())));
+        .forEach((name, signal) ->
+            signals.add(
+                change(
+                    view, name, name, signal.dimension(), periods.baseline(), periods.draining())));
     return new Harm(
         periods,
         CanaryResult.all(view, periods),
@@ -108,10 +102,9 @@ public record Harm(
       List<HarmPeriods.Period> periods) {
     SeriesSlice rows = view.rows().withoutStalls();
     SeriesSlice during =
-        rows.where(
-            row ->
-                periods.stream()
-                    .anyMatch(period -> period.covers(view.stored().series().elapsed(row))));
+        rows.where(row ->
+            periods.stream()
+                .anyMatch(period -> period.covers(view.stored().series().elapsed(row))));
     return new Change(
         name,
         signal,

@@ -45,7 +45,7 @@ public record HarmPeriods(Period baseline, Baseline kind, List<Period> draining)
     if (view.drill().idleBaselineSeconds() > 0) {
       double end = start + view.drill().idleBaselineSeconds() + PhaseSchedule.HALF_TICK;
       return new HarmPeriods(
-          secondHalf(start, phases.isEmpty() ? start : Math.min(end, phases.get(0).start())),
+          secondHalf(start, phases.isEmpty() ? start : Math.min(end, phases.getFirst().start())),
           Baseline.IDLE,
           draining);
     }

@@ -53,14 +53,13 @@ public final class RecoveryDelay {
     int[] usualRows = usual.indices().toArray();
     all.indices()
         .filter(row -> !undisturbedRows.contains(row))
-        .forEach(
-            row -> {
-              int next = -Arrays.binarySearch(usualRows, row) - 1;
-              int from = Math.max(0, next - BASELINE_ROWS);
-              double rate =
-                  usual.range(from, next == 0 ? BASELINE_ROWS : next).median(rateColumn).orElse(0);
-              secondsByRow.put(row, all.secondsOf(row) * lostShare(row, rate));
-            });
+        .forEach(row -> {
+          int next = -Arrays.binarySearch(usualRows, row) - 1;
+          int from = Math.max(0, next - BASELINE_ROWS);
+          double rate =
+              usual.range(from, next == 0 ? BASELINE_ROWS : next).median(rateColumn).orElse(0);
+          secondsByRow.put(row, all.secondsOf(row) * lostShare(row, rate));
+        });
     return true;
   }
 

@@ -79,7 +79,7 @@ public record RecoveryResult(
   /** Returns the time of the group's first step, or else the end of its recovery. */
   public double fullSpeedUntil() {
     List<GroupRecovery.TakenStep> steps = groupRecovery().steps();
-    return steps.isEmpty() ? phaseState.start() + seconds() : steps.get(0).elapsed();
+    return steps.isEmpty() ? phaseState.start() + seconds() : steps.getFirst().elapsed();
   }
 
   /** Returns whether the drill itself may have paused the group, so that its time says nothing. */

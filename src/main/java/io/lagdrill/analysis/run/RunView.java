@@ -66,16 +66,15 @@ public final class RunView {
         double stalled = rows(phaseState).stalledSeconds();
         drill()
             .groups()
-            .forEach(
-                (name, group) ->
-                    recoveries.add(
-                        new RecoveryResult(
-                            name,
-                            phase,
-                            phaseState,
-                            allGroups,
-                            allGroups.degraded() && group.optional(),
-                            stalled)));
+            .forEach((name, group) ->
+                recoveries.add(
+                    new RecoveryResult(
+                        name,
+                        phase,
+                        phaseState,
+                        allGroups,
+                        allGroups.degraded() && group.optional(),
+                        stalled)));
       }
     }
   }
@@ -229,7 +228,7 @@ public final class RunView {
     }
     return lagsByConsumer.computeIfAbsent(
         Map.entry(group, sample.getKey()),
-        unused -> {
+        _ -> {
           Map<String, Long> lags =
               sample.getValue().stream()
                   .collect(toMap(PartitionRow::owner, PartitionRow::lag, Long::sum));
@@ -269,10 +268,9 @@ public final class RunView {
   public long rebalances(String group, List<PhaseState> phases) {
     return stored.events().stream()
         .filter(event -> event.isUnplannedRebalanceOf(group))
-        .filter(
-            event ->
-                phases.stream()
-                    .anyMatch(in -> event.elapsed() > in.start() && event.elapsed() <= in.end()))
+        .filter(event ->
+            phases.stream()
+                .anyMatch(in -> event.elapsed() > in.start() && event.elapsed() <= in.end()))
         .count();
   }
 

@@ -117,11 +117,10 @@ public final class SeriesSlice {
 
   /** Keeps the rows in which a column has no reading, but had one in the row before. */
   SeriesSlice becomingUnknown(String column) {
-    return where(
-        row ->
-            row > 0
-                && Double.isNaN(series.value(column, row))
-                && !Double.isNaN(series.value(column, row - 1)));
+    return where(row ->
+        row > 0
+            && Double.isNaN(series.value(column, row))
+            && !Double.isNaN(series.value(column, row - 1)));
   }
 
   public SeriesSlice above(String column, double threshold) {
@@ -135,10 +134,9 @@ public final class SeriesSlice {
 
   /** Drops the rows in which lagdrill was stalled, and the few after them in which it caught up. */
   public SeriesSlice withoutStalls() {
-    return where(
-        row ->
-            IntStream.rangeClosed(Math.max(0, row - ROWS_AFTER_A_STALL), row)
-                .noneMatch(earlier -> series.value(Gauge.STALL.key(), earlier) > 0));
+    return where(row ->
+        IntStream.rangeClosed(Math.max(0, row - ROWS_AFTER_A_STALL), row)
+            .noneMatch(earlier -> series.value(Gauge.STALL.key(), earlier) > 0));
   }
 
   public IntStream indices() {
@@ -200,9 +198,8 @@ public final class SeriesSlice {
   }
 
   private double increase(String column, double beforeRun) {
-    return known(
-            row ->
-                series.value(column, row) - (row == 0 ? beforeRun : series.value(column, row - 1)))
+    return known(row ->
+            series.value(column, row) - (row == 0 ? beforeRun : series.value(column, row - 1)))
         .map(rise -> Math.max(0, rise))
         .sum();
   }

@@ -105,9 +105,8 @@ public record TimeBreakdown(Map<Activity, Double> shares) {
   static int idleConsumers(RunView view, String group, int row, int consumers) {
     double arriving = view.value(Signal.LOAD_RATE.key(), row) / consumers;
     return view.lagsByConsumer(group, view.stored().series().elapsed(row))
-        .map(
-            lags ->
-                Math.max(0, consumers - (int) lags.stream().filter(lag -> lag > arriving).count()))
+        .map(lags ->
+            Math.max(0, consumers - (int) lags.stream().filter(lag -> lag > arriving).count()))
         .orElse(0);
   }
 

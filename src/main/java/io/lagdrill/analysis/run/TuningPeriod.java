@@ -26,7 +26,7 @@ public record TuningPeriod(
       return List.of();
     }
     List<TuningPeriod> periods = new ArrayList<>();
-    double from = view.phases().get(0).start();
+    double from = view.phases().getFirst().start();
     List<String> applied = new ArrayList<>();
     for (OperatorOverrides.Change change : changes) {
       // Changes that arrive in the same tick begin one period.
@@ -38,7 +38,7 @@ public record TuningPeriod(
       applied.add(change.text());
     }
     periods.add(measure(view, group, from, view.elapsed(), periods.isEmpty(), applied));
-    return periods;
+    return List.copyOf(periods);
   }
 
   private static TuningPeriod measure(

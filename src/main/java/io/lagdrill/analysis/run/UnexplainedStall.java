@@ -44,10 +44,9 @@ public record UnexplainedStall(double from, double to, double seconds, boolean i
                   recovery.phaseState().start() + recovery.groupRecovery().joiningSeconds(),
                   Double.MAX_VALUE)
               .where(row -> view.value(Signal.DRAIN_RATE.key(group), row) == 0)
-              .where(
-                  row ->
-                      view.value(Signal.LAG.key(group), row) != 0
-                          && view.value(TimeSeries.cap(group), row) != 0);
+              .where(row ->
+                  view.value(Signal.LAG.key(group), row) != 0
+                      && view.value(TimeSeries.cap(group), row) != 0);
       for (SeriesSlice run :
           recovery.mayHaveBeenPaused() ? List.<SeriesSlice>of() : still.consecutiveRuns()) {
         // A wait is counted when it ends, which is in the row after the stall.
@@ -61,7 +60,7 @@ public record UnexplainedStall(double from, double to, double seconds, boolean i
         }
       }
     }
-    return stalls;
+    return List.copyOf(stalls);
   }
 
   private static boolean isExplained(

@@ -79,21 +79,17 @@ public record PartitionSizing(
   }
 
   static List<String> varied(List<SweepPoint> points) {
-    return points.get(0).drill().workload().topicNames().stream()
-        .filter(
-            topic ->
-                points.stream()
-                        .map(
-                            point ->
-                                Optional.ofNullable(point.drill().workload().topics().get(topic))
-                                    .map(Topic::partitions))
-                        .distinct()
-                        .count()
-                    > 1)
-        .filter(
-            topic ->
-                points.stream()
-                    .allMatch(point -> point.drill().workload().topics().containsKey(topic)))
+    return points.getFirst().drill().workload().topicNames().stream()
+        .filter(topic ->
+            points.stream()
+                    .map(point ->
+                        Optional.ofNullable(point.drill().workload().topics().get(topic))
+                            .map(Topic::partitions))
+                    .distinct()
+                    .count()
+                > 1)
+        .filter(topic ->
+            points.stream().allMatch(point -> point.drill().workload().topics().containsKey(topic)))
         .toList();
   }
 

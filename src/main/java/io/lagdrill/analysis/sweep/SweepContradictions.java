@@ -25,7 +25,7 @@ public final class SweepContradictions {
   /** Returns the points on both sides of each change of verdict, on every line that has several. */
   public static List<SweepPoint> among(List<SweepPoint> points) {
     Set<SweepPoint> found = new HashSet<>();
-    for (String axis : points.get(0).settings.keySet()) {
+    for (String axis : points.getFirst().settings.keySet()) {
       lines(points, axis).forEach(line -> found.addAll(aroundChanges(line)));
     }
     return points.stream().filter(found::contains).toList();
@@ -39,10 +39,9 @@ public final class SweepContradictions {
   /** Returns the contradicting points whose own runs disagree, which shows that chance decides. */
   public static List<SweepPoint> unsettled(List<SweepPoint> points) {
     return among(points).stream()
-        .filter(
-            point ->
-                !point.passed()
-                    && point.trials.stream().anyMatch(trial -> trial.verdict() == Verdict.PASS))
+        .filter(point ->
+            !point.passed()
+                && point.trials.stream().anyMatch(trial -> trial.verdict() == Verdict.PASS))
         .toList();
   }
 
@@ -53,19 +52,17 @@ public final class SweepContradictions {
   private static Collection<List<SweepPoint>> lines(List<SweepPoint> points, String axis) {
     Function<SweepPoint, String> value = point -> point.settings.getOrDefault(axis, "");
     return points.stream()
-        .filter(
-            point ->
-                point.refusal == null
-                    && !point.trials.isEmpty()
-                    && value.apply(point).matches("(?i)\\d.*|max"))
+        .filter(point ->
+            point.refusal == null
+                && !point.trials.isEmpty()
+                && value.apply(point).matches("(?i)\\d.*|max"))
         .sorted(Comparator.comparingDouble(point -> SweepPoint.figure(value.apply(point))))
         .collect(
-            Collectors.groupingBy(
-                point -> {
-                  Map<String, String> others = new HashMap<>(point.settings);
-                  others.remove(axis);
-                  return others;
-                }))
+            Collectors.groupingBy(point -> {
+              Map<String, String> others = new HashMap<>(point.settings);
+              others.remove(axis);
+              return others;
+            }))
         .values();
   }
 

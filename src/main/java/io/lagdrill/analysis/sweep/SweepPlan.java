@@ -86,7 +86,7 @@ public record SweepPlan(
     }
     String recovery =
         "phases."
-            + points.get(0).drill().phases().stream()
+            + points.getFirst().drill().phases().stream()
                 .filter(Phase.Recovery.class::isInstance)
                 .findFirst()
                 .orElseThrow()
@@ -97,12 +97,10 @@ public record SweepPlan(
             .filter(key -> !DRAIN_ONLY_KEYS.matcher(key).matches() && !key.startsWith(recovery))
             .findFirst()
             .map(key -> key + " is no setting of the drain")
-            .or(
-                () ->
-                    points.stream()
-                        .flatMap(
-                            point -> BacklogDrainSplitter.whyNotSplittable(point.drill()).stream())
-                        .findFirst());
+            .or(() ->
+                points.stream()
+                    .flatMap(point -> BacklogDrainSplitter.whyNotSplittable(point.drill()).stream())
+                    .findFirst());
     return new SweepPlan(points, repeat, target, whyNotShared.orElse(null));
   }
 
@@ -112,16 +110,15 @@ public record SweepPlan(
         points.stream().map(point -> DrillLoader.flat(point.drill())).toList();
     Set<String> keys = new TreeSet<>();
     drills.forEach(drill -> keys.addAll(drill.keySet()));
-    keys.removeIf(
-        key ->
-            drills.stream()
-                .allMatch(drill -> Objects.equals(drill.get(key), drills.get(0).get(key))));
+    keys.removeIf(key ->
+        drills.stream()
+            .allMatch(drill -> Objects.equals(drill.get(key), drills.getFirst().get(key))));
     return keys;
   }
 
   /** Returns the drill of the first point. */
   public Drill drill() {
-    return points.get(0).drill();
+    return points.getFirst().drill();
   }
 
   /** Returns the points in the order in which a round runs them. Rounds count from 1. */

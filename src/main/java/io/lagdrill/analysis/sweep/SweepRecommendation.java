@@ -31,20 +31,18 @@ public record SweepRecommendation(SweepPoint recommended, SweepPoint fastest, do
         Math.max(MIN_NOISE, Math.min(MAX_NOISE, spread(points).orElse(NOISE_WITHOUT_REPEATS)));
     return passed.stream()
         .min(byTime)
-        .map(
-            fastest -> {
-              double best = fastest.seconds().orElseThrow();
-              double limit = best + Math.max(RESOLUTION_SECONDS, best * noise);
-              return new SweepRecommendation(
-                  passed.stream()
-                      .filter(point -> point.seconds().orElseThrow() <= limit)
-                      .min(
-                          Comparator.comparing(SweepPoint::cost, Arrays::compare)
-                              .thenComparing(byTime))
-                      .orElseThrow(),
-                  fastest,
-                  noise);
-            });
+        .map(fastest -> {
+          double best = fastest.seconds().orElseThrow();
+          double limit = best + Math.max(RESOLUTION_SECONDS, best * noise);
+          return new SweepRecommendation(
+              passed.stream()
+                  .filter(point -> point.seconds().orElseThrow() <= limit)
+                  .min(
+                      Comparator.comparing(SweepPoint::cost, Arrays::compare).thenComparing(byTime))
+                  .orElseThrow(),
+              fastest,
+              noise);
+        });
   }
 
   /**

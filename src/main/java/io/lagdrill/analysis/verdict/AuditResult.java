@@ -75,17 +75,15 @@ public record AuditResult(StoredRun run) {
   /** Returns the drill's groups by scope, beginning with those that are audited most closely. */
   public List<Coverage> coverage() {
     return Arrays.stream(AuditScope.values())
-        .map(
-            scope ->
-                new Coverage(
-                    scope, groups(scope), groups(scope).size() == run.drill().groups().size()))
+        .map(scope ->
+            new Coverage(scope, groups(scope), groups(scope).size() == run.drill().groups().size()))
         .filter(coverage -> !coverage.groups().isEmpty())
         .toList();
   }
 
   /** Returns the check that represents the whole audit. */
   public Check overall() {
-    return checks().get(0);
+    return checks().getFirst();
   }
 
   /** Returns one check if the audit failed or is incomplete, and otherwise one for each scope. */
@@ -126,11 +124,10 @@ public record AuditResult(StoredRun run) {
     rejections().ifPresent(reasons::add);
     worst(GroupAudit::unchanged).map(VerdictReason.Unchanged::new).ifPresent(reasons::add);
     audited().stream()
-        .filter(
-            group ->
-                group.scope() == AuditScope.MESSAGES
-                    && run.drill().group(group.name()).runsUserSql()
-                    && group.counts().unchanged() == null)
+        .filter(group ->
+            group.scope() == AuditScope.MESSAGES
+                && run.drill().group(group.name()).runsUserSql()
+                && group.counts().unchanged() == null)
         .findFirst()
         .ifPresent(group -> reasons.add(new VerdictReason.Uncounted(group.name())));
     return reasons;
@@ -165,12 +162,11 @@ public record AuditResult(StoredRun run) {
     Map<String, Double> shares = new HashMap<>();
     total
         .groups()
-        .forEach(
-            (name, tally) ->
-                shares.put(
-                    name,
-                    (double) tally.count(GroupTally.Counter.REJECTED)
-                        / tally.count(GroupTally.Counter.DRAINED)));
+        .forEach((name, tally) ->
+            shares.put(
+                name,
+                (double) tally.count(GroupTally.Counter.REJECTED)
+                    / tally.count(GroupTally.Counter.DRAINED)));
     audited().forEach(group -> shares.put(group.name(), share(group, GroupAudit::rejected)));
     shares.values().removeIf(share -> !(share > limit));
     return Set.copyOf(shares.keySet());
@@ -181,9 +177,8 @@ public record AuditResult(StoredRun run) {
     return during.isEmpty()
         || run.drill().phases().stream()
             .filter(phase -> phase.kind() != Phase.Kind.WARMUP)
-            .filter(
-                phase ->
-                    !(phase instanceof Phase.Backlog backlog) || backlog.consumers().anyRunning())
+            .filter(phase ->
+                !(phase instanceof Phase.Backlog backlog) || backlog.consumers().anyRunning())
             .allMatch(phase -> during.stream().anyMatch(phase::is));
   }
 
@@ -196,13 +191,9 @@ public record AuditResult(StoredRun run) {
   private Optional<WorstGroup> worst(Function<GroupAudit, @Nullable Long> counter) {
     List<Audited> affected = audited().stream().filter(group -> count(group, counter) > 0).toList();
     return affected.stream()
-        .map(
-            group ->
-                new WorstGroup(
-                    group.name(),
-                    count(group, counter),
-                    share(group, counter),
-                    affected.size() - 1))
+        .map(group ->
+            new WorstGroup(
+                group.name(), count(group, counter), share(group, counter), affected.size() - 1))
         .max(Comparator.comparingDouble(WorstGroup::share));
   }
 

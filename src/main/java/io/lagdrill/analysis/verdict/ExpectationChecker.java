@@ -173,23 +173,20 @@ record ExpectationChecker(RunView view, Expectation expectation) {
     List<PhaseState> warmUps = view.phases(WARM_UP);
     return (double)
         view.groups().stream()
-            .mapToLong(
-                group ->
-                    during.isEmpty()
-                        ? view.rebalances(group) - view.rebalances(group, warmUps)
-                        : view.rebalances(group, phases))
+            .mapToLong(group ->
+                during.isEmpty()
+                    ? view.rebalances(group) - view.rebalances(group, warmUps)
+                    : view.rebalances(group, phases))
             .sum();
   }
 
   private double breakerOpens(List<String> during) {
     GroupTally.Counter opens = GroupTally.Counter.BREAKER_OPENS;
     return view.groups().stream()
-        .mapToDouble(
-            group ->
-                during.isEmpty()
-                    ? view.total().group(group).count(opens)
-                        - view.during(WARM_UP).count(opens, group)
-                    : view.during(during).count(opens, group))
+        .mapToDouble(group ->
+            during.isEmpty()
+                ? view.total().group(group).count(opens) - view.during(WARM_UP).count(opens, group)
+                : view.during(during).count(opens, group))
         .sum();
   }
 
@@ -212,10 +209,9 @@ record ExpectationChecker(RunView view, Expectation expectation) {
     SeriesSlice rows = view.during(during);
     DoubleStream counts =
         view.groups().stream()
-            .mapToDouble(
-                group ->
-                    rows.count(GroupTally.Counter.REJECTED, group)
-                        / (share ? Math.max(1, rows.count(GroupTally.Counter.DRAINED, group)) : 1));
+            .mapToDouble(group ->
+                rows.count(GroupTally.Counter.REJECTED, group)
+                    / (share ? Math.max(1, rows.count(GroupTally.Counter.DRAINED, group)) : 1));
     return share ? counts.max() : counts.reduce(Double::sum);
   }
 

@@ -104,15 +104,12 @@ public record LoadShortfall(
 
   private static boolean inFault(RunView view, double elapsed) {
     return view.stored().faults().stream()
-        .filter(
-            fault ->
-                fault.failure() == null
-                    && view.drill().faults().get(fault.fault()).kind().mayStopBroker())
-        .anyMatch(
-            fault ->
-                elapsed > fault.begun()
-                    && elapsed
-                        <= requireNonNullElse(fault.undone(), elapsed) + RECONNECTING_SECONDS);
+        .filter(fault ->
+            fault.failure() == null
+                && view.drill().faults().get(fault.fault()).kind().mayStopBroker())
+        .anyMatch(fault ->
+            elapsed > fault.begun()
+                && elapsed <= requireNonNullElse(fault.undone(), elapsed) + RECONNECTING_SECONDS);
   }
 
   /** Returns whether over a tenth is missing that neither a guard nor a fault accounts for. */

@@ -16,18 +16,16 @@ record SearchChecker(RunView view) {
   Optional<Check> check() {
     return view.drill()
         .search()
-        .map(
-            phase ->
-                SafeRate.of(view)
-                    .map(
-                        answer ->
-                            Check.of(
-                                SUBJECT,
-                                answer.rate(),
-                                new CheckObservation.SafeRateAnswer(answer),
-                                !answer.belowNormalTraffic()))
-                    .or(() -> view.search().flatMap(search -> withoutAnswer(phase, search)))
-                    .orElse(Check.undecided(SUBJECT, CheckObservation.Simple.SEARCH_UNFINISHED)));
+        .map(phase ->
+            SafeRate.of(view)
+                .map(answer ->
+                    Check.of(
+                        SUBJECT,
+                        answer.rate(),
+                        new CheckObservation.SafeRateAnswer(answer),
+                        !answer.belowNormalTraffic()))
+                .or(() -> view.search().flatMap(search -> withoutAnswer(phase, search)))
+                .orElse(Check.undecided(SUBJECT, CheckObservation.Simple.SEARCH_UNFINISHED)));
   }
 
   private Optional<Check> withoutAnswer(Phase.Search phase, SearchState search) {

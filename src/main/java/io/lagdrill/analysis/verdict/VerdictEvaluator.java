@@ -153,7 +153,7 @@ public final class VerdictEvaluator {
       return searched(Verdict.FAIL);
     }
     if (!brokenLimits().isEmpty()) {
-      return Optional.of(brokenLimits().get(0));
+      return Optional.of(brokenLimits().getFirst());
     }
     return expectations.stream()
         .filter(check -> check.result() == Verdict.FAIL)
@@ -164,10 +164,9 @@ public final class VerdictEvaluator {
   private Optional<VerdictReason> searched(Verdict result) {
     return search
         .filter(check -> check.result() == result)
-        .map(
-            check ->
-                new VerdictReason.Searched(
-                    check, result == Verdict.PASS ? audit.coverage() : List.of()));
+        .map(check ->
+            new VerdictReason.Searched(
+                check, result == Verdict.PASS ? audit.coverage() : List.of()));
   }
 
   private List<VerdictReason> brokenLimits() {

@@ -148,7 +148,7 @@ public final class UnitParser {
     if (terms.size() > 1) {
       throw invalid("");
     }
-    return terms.get(0);
+    return terms.getFirst();
   }
 
   BigDecimal unit(Term term, Map<String, BigDecimal> units) {

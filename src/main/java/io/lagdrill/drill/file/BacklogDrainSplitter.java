@@ -20,7 +20,7 @@ public final class BacklogDrainSplitter {
     if (recoveries.size() != 1) {
       return Optional.of("the drill has " + recoveries.size() + " recovery phases, not one");
     }
-    Phase recovery = recoveries.get(0);
+    Phase recovery = recoveries.getFirst();
     if (recovery.rate().value() > 0) {
       return Optional.of(
           "its recovery has live traffic (phases."
@@ -45,14 +45,13 @@ public final class BacklogDrainSplitter {
       return Optional.of("its consumers run while the backlog builds");
     }
     List<Phase> phases = drill.phases();
-    int first = phases.indexOf(backlogs.get(0));
+    int first = phases.indexOf(backlogs.getFirst());
     return whyNotDrainOnly(drill)
-        .or(
-            () ->
-                phases.indexOf(recoveries(drill).get(0)) == first + backlogs.size()
-                        && phases.subList(first, first + backlogs.size()).equals(backlogs)
-                    ? Optional.empty()
-                    : Optional.of("its backlog does not lead straight into its recovery"));
+        .or(() ->
+            phases.indexOf(recoveries(drill).getFirst()) == first + backlogs.size()
+                    && phases.subList(first, first + backlogs.size()).equals(backlogs)
+                ? Optional.empty()
+                : Optional.of("its backlog does not lead straight into its recovery"));
   }
 
   /** Returns the drill with only its backlog phases. */
@@ -68,11 +67,10 @@ public final class BacklogDrainSplitter {
    */
   public static LoadedDrill drain(LoadedDrill whole) {
     whyNotDrainOnly(whole.drill())
-        .ifPresent(
-            why -> {
-              throw new UsageException("this drill cannot drain a kept backlog: " + why);
-            });
-    Phase.Recovery recovery = (Phase.Recovery) recoveries(whole.drill()).get(0);
+        .ifPresent(why -> {
+          throw new UsageException("this drill cannot drain a kept backlog: " + why);
+        });
+    Phase.Recovery recovery = (Phase.Recovery) recoveries(whole.drill()).getFirst();
     recovery = SettingKey.with(Phase.Recovery.class, recovery, "taper", null);
     recovery = SettingKey.with(Phase.Recovery.class, recovery, "ramp", Duration.ZERO);
     return PartialDrills.withRecordedYaml(

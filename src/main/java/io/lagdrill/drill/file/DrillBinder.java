@@ -222,23 +222,21 @@ final class DrillBinder {
     boolean sections = !SettingKey.of(element).isEmpty();
     fields
         .values()
-        .forEach(
-            (name, tree) -> {
-              Slot child = slot.child(name);
-              SourcePosition at = fields.whereIs(name);
-              errors.locate(child.path(), at);
-              if (element == String.class && !name.matches("[\\w.-]+")) {
-                errors.add(
-                    at,
-                    "write each of Kafka's settings as NAME: VALUE, with a space after the colon");
-              } else if (tree.absent() && !sections && name.contains(":")) {
-                errors.add(at, "a colon needs a space after it");
-              } else if (element == Phase.ConsumersByGroup.class && tree instanceof Mapping) {
-                errors.add(at, "consumers: a group takes paused, stopped, running or a rate");
-              } else if (sections || !tree.absent()) {
-                values.put(name, bind(element, tree, child, at));
-              }
-            });
+        .forEach((name, tree) -> {
+          Slot child = slot.child(name);
+          SourcePosition at = fields.whereIs(name);
+          errors.locate(child.path(), at);
+          if (element == String.class && !name.matches("[\\w.-]+")) {
+            errors.add(
+                at, "write each of Kafka's settings as NAME: VALUE, with a space after the colon");
+          } else if (tree.absent() && !sections && name.contains(":")) {
+            errors.add(at, "a colon needs a space after it");
+          } else if (element == Phase.ConsumersByGroup.class && tree instanceof Mapping) {
+            errors.add(at, "consumers: a group takes paused, stopped, running or a rate");
+          } else if (sections || !tree.absent()) {
+            values.put(name, bind(element, tree, child, at));
+          }
+        });
     return Collections.unmodifiableMap(values);
   }
 

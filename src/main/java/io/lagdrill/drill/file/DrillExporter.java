@@ -54,17 +54,16 @@ final class DrillExporter {
     if (node instanceof Mapping mapping) {
       mapping
           .values()
-          .replaceAll(
-              (name, value) -> {
-                if (type == Phase.class) {
-                  return visit(SettingKey.phases().getOrDefault(name, Object.class), value, path);
-                }
-                SettingKey key = SettingKey.of(type).get(name);
-                return visit(
-                    SettingKey.childType(type, name),
-                    value,
-                    key == null ? path.entry(name) : path.child(key));
-              });
+          .replaceAll((name, value) -> {
+            if (type == Phase.class) {
+              return visit(SettingKey.phases().getOrDefault(name, Object.class), value, path);
+            }
+            SettingKey key = SettingKey.of(type).get(name);
+            return visit(
+                SettingKey.childType(type, name),
+                value,
+                key == null ? path.entry(name) : path.child(key));
+          });
     } else if (node instanceof Sequence list) {
       for (int i = 0; i < list.items().size(); i++) {
         // A list of brokers, or a cold command, is one setting, whose entries --set cannot reach.
@@ -85,11 +84,10 @@ final class DrillExporter {
     }
     Map<String, String> markers = new HashMap<>();
     VariableSubstitution.used(scalar.orEmpty())
-        .forEach(
-            (name, required) -> {
-              variables.merge(name, required, Boolean::logicalOr);
-              markers.put(name, required ? VARIABLE_MARKER : "");
-            });
+        .forEach((name, required) -> {
+          variables.merge(name, required, Boolean::logicalOr);
+          markers.put(name, required ? VARIABLE_MARKER : "");
+        });
     String text = ((Scalar) VariableSubstitution.substitute(scalar, markers)).orEmpty();
     if (secretsIn(type, text, path).stream()
         .anyMatch(secret -> !secret.contains(VARIABLE_MARKER))) {

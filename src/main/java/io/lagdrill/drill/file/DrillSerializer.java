@@ -71,9 +71,8 @@ final class DrillSerializer {
       } else {
         fields
             .values()
-            .forEach(
-                (key, value) ->
-                    flatten(SettingKey.childType(type, key), path + "." + key, value, flat));
+            .forEach((key, value) ->
+                flatten(SettingKey.childType(type, key), path + "." + key, value, flat));
       }
     } else if (tree instanceof Sequence list) {
       Type element = SettingKey.childType(type, "");
@@ -134,25 +133,23 @@ final class DrillSerializer {
       return new Sequence(items, SourcePosition.NOWHERE);
     }
     if (value instanceof Map<?, ?> map) {
-      map.forEach(
-          (name, each) -> {
-            SettingPath entry = path.entry(name);
-            fields
-                .values()
-                .put(
-                    entry.name(),
-                    path.content().isKafkaSettings()
-                        ? text(secrets.clientSetting(entry.dotted(), entry.name(), (String) each))
-                        : value(SettingKey.element(type), each, entry));
-          });
+      map.forEach((name, each) -> {
+        SettingPath entry = path.entry(name);
+        fields
+            .values()
+            .put(
+                entry.name(),
+                path.content().isKafkaSettings()
+                    ? text(secrets.clientSetting(entry.dotted(), entry.name(), (String) each))
+                    : value(SettingKey.element(type), each, entry));
+      });
       return fields;
     }
     if (value instanceof Phase.ConsumersByGroup consumers && !consumers.named().isEmpty()) {
       consumers
           .named()
-          .forEach(
-              (group, one) ->
-                  fields.put(group, ScalarType.CONSUMERS.text(Phase.ConsumersByGroup.all(one))));
+          .forEach((group, one) ->
+              fields.put(group, ScalarType.CONSUMERS.text(Phase.ConsumersByGroup.all(one))));
       return fields;
     }
     if (value instanceof Phase phase) {
@@ -161,9 +158,8 @@ final class DrillSerializer {
     }
     if (value instanceof SizeMix mix && mix.entries().size() > 1) {
       mix.entries()
-          .forEach(
-              entry ->
-                  fields.put(new Bytes(entry.bytes()).text(), new Share(entry.share()).text()));
+          .forEach(entry ->
+              fields.put(new Bytes(entry.bytes()).text(), new Share(entry.share()).text()));
       return fields;
     }
     if (value instanceof Expectation expectation && expectation.during().isEmpty()) {

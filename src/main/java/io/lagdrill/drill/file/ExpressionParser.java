@@ -197,11 +197,10 @@ final class ExpressionParser {
       return Share.parse(text).value()
           * scope
               .capacity(capacity)
-              .orElseThrow(
-                  () ->
-                      new IllegalArgumentException(
-                          "a percentage of %s needs %s; declare it, or give a rate"
-                              .formatted(subject, capacity)));
+              .orElseThrow(() ->
+                  new IllegalArgumentException(
+                      "a percentage of %s needs %s; declare it, or give a rate"
+                          .formatted(subject, capacity)));
     }
     return switch (dimension) {
       case COUNT -> (double) Count.parse(text).value();

@@ -71,13 +71,12 @@ final class KafkaSettingChecks {
     }
     drill
         .groups()
-        .forEach(
-            (name, group) ->
-                consumer(
-                    "groups." + name + ".consumer",
-                    group.consumer(),
-                    drill.kafka().properties(),
-                    errors));
+        .forEach((name, group) ->
+            consumer(
+                "groups." + name + ".consumer",
+                group.consumer(),
+                drill.kafka().properties(),
+                errors));
     workload.topics().forEach((name, topic) -> topic(drill, name, topic, errors));
   }
 
@@ -100,13 +99,12 @@ final class KafkaSettingChecks {
         errors.at(path + "." + managed.name, managed.name + " is refused: " + managed.reason);
       }
     }
-    settings.forEach(
-        (name, value) ->
-            errors.require(
-                !name.matches(".*\\.(ms|bytes|size|memory|records)")
-                    || value.strip().matches("-?\\d{1,18}"),
-                path + "." + name,
-                name + " goes to Kafka as it is, so it takes plain digits with no unit"));
+    settings.forEach((name, value) ->
+        errors.require(
+            !name.matches(".*\\.(ms|bytes|size|memory|records)")
+                || value.strip().matches("-?\\d{1,18}"),
+            path + "." + name,
+            name + " goes to Kafka as it is, so it takes plain digits with no unit"));
   }
 
   /** One client's settings, laid over those of {@code kafka.properties}, which all clients get. */

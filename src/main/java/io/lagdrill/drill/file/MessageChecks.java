@@ -25,32 +25,29 @@ final class MessageChecks {
   static Drill withSizesOfSamples(Drill drill, ValidationErrors errors) {
     Map<String, Topic> topics = new LinkedHashMap<>(drill.workload().topics());
     Map<Path, SizeMix> measured = new HashMap<>();
-    topics.replaceAll(
-        (name, topic) -> {
-          String path = "workload.topics." + name;
-          if (topic.samples() == null || errors.isBroken(path + ".samples")) {
-            return topic;
-          }
-          try {
-            SizeMix sizes =
-                measured.computeIfAbsent(
-                    topic.samples(),
-                    file ->
-                        SizeMix.of(
-                            SampleFile.read(file).stream()
-                                .mapToInt(value -> value.length)
-                                .toArray()));
-            errors.require(
-                topic.sizes() == null
-                    || Math.abs(topic.sizes().meanBytes() / sizes.meanBytes() - 1) < 0.01,
-                path + ".sizes",
-                "samples are sent as they are; leave sizes out");
-            return SettingKey.with(Topic.class, topic, "sizes", sizes);
-          } catch (UsageException e) {
-            errors.at(path + ".samples", "samples: " + e.getMessage());
-            return topic;
-          }
-        });
+    topics.replaceAll((name, topic) -> {
+      String path = "workload.topics." + name;
+      if (topic.samples() == null || errors.isBroken(path + ".samples")) {
+        return topic;
+      }
+      try {
+        SizeMix sizes =
+            measured.computeIfAbsent(
+                topic.samples(),
+                file ->
+                    SizeMix.of(
+                        SampleFile.read(file).stream().mapToInt(value -> value.length).toArray()));
+        errors.require(
+            topic.sizes() == null
+                || Math.abs(topic.sizes().meanBytes() / sizes.meanBytes() - 1) < 0.01,
+            path + ".sizes",
+            "samples are sent as they are; leave sizes out");
+        return SettingKey.with(Topic.class, topic, "sizes", sizes);
+      } catch (UsageException e) {
+        errors.at(path + ".samples", "samples: " + e.getMessage());
+        return topic;
+      }
+    });
     return SettingKey.with(
         Drill.class,
         drill,

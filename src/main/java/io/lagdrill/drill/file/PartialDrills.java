@@ -25,24 +25,20 @@ final class PartialDrills {
     List<Guard> guards =
         drill.guards().stream()
             .filter(guard -> phases.stream().anyMatch(guard::watches))
-            .map(
-                guard ->
-                    SettingKey.with(Guard.class, guard, "during", narrow.apply(guard.during())))
+            .map(guard ->
+                SettingKey.with(Guard.class, guard, "during", narrow.apply(guard.during())))
             .toList();
     List<Expectation> expect =
         drill.expect().stream()
-            .filter(
-                expectation ->
-                    expectation.during().isEmpty() || !narrow.apply(expectation.during()).isEmpty())
-            .filter(
-                expectation ->
-                    !(expectation.that() instanceof Expectation.OfSignal claim
-                        && Signal.named(claim.signal())
-                            .filter(signal -> signal.source() == Signal.Source.PRODUCERS)
-                            .isPresent()))
-            .map(
-                expectation ->
-                    new Expectation(expectation.that(), narrow.apply(expectation.during())))
+            .filter(expectation ->
+                expectation.during().isEmpty() || !narrow.apply(expectation.during()).isEmpty())
+            .filter(expectation ->
+                !(expectation.that() instanceof Expectation.OfSignal claim
+                    && Signal.named(claim.signal())
+                        .filter(signal -> signal.source() == Signal.Source.PRODUCERS)
+                        .isPresent()))
+            .map(expectation ->
+                new Expectation(expectation.that(), narrow.apply(expectation.during())))
             .toList();
     Drill trimmed = SettingKey.with(Drill.class, drill, "phases", phases);
     return SettingKey.with(

@@ -71,10 +71,9 @@ final class PhaseChecks {
     phase
         .shares()
         .keySet()
-        .forEach(
-            topic ->
-                errors.requireKnown(
-                    path + ".shares." + topic, "topic", topic, workload.topics().keySet()));
+        .forEach(topic ->
+            errors.requireKnown(
+                path + ".shares." + topic, "topic", topic, workload.topics().keySet()));
     WorkloadChecks.shares(path + ".shares", phase.shares().values(), workload, errors);
     errors.require(
         !workload.rate().equals(Rate.MAX)
@@ -115,10 +114,9 @@ final class PhaseChecks {
         .consumers()
         .named()
         .keySet()
-        .forEach(
-            group ->
-                errors.requireKnown(
-                    path + ".consumers." + group, "group", group, drill.groups().keySet()));
+        .forEach(group ->
+            errors.requireKnown(
+                path + ".consumers." + group, "group", group, drill.groups().keySet()));
     if (backlog.until() == null
         || errors.isBroken("workload.topics")
         || drill.workload().topics().isEmpty()) {
@@ -148,7 +146,7 @@ final class PhaseChecks {
     errors.require(
         cold.mode() != ColdStart.Mode.COMMAND
             || errors.isBroken(path + ".cold")
-            || (!cold.command().isEmpty() && !cold.command().get(0).isBlank()),
+            || (!cold.command().isEmpty() && !cold.command().getFirst().isBlank()),
         path + ".cold",
         "the command needs a program to run");
     if (!errors.isBroken(path + ".budget")) {

@@ -57,7 +57,7 @@ public final class SampleFile {
       for (Path file : files.filter(Files::isRegularFile).sorted().toList()) {
         if (!file.getFileName().toString().startsWith(".")) {
           messages.add(bytes(file, remainingBytes, folder));
-          remainingBytes -= messages.get(messages.size() - 1).length;
+          remainingBytes -= messages.getLast().length;
         }
       }
     }

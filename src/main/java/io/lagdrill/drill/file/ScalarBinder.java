@@ -118,18 +118,17 @@ final class ScalarBinder {
   private SizeMix mix(Mapping mix, Slot slot) {
     Map<Integer, Double> shares = new LinkedHashMap<>();
     mix.values()
-        .forEach(
-            (size, tree) -> {
-              try {
-                int bytes = messageSize(size);
-                if (!tree.absent()
-                    && shares.put(bytes, ((Share) read(Share.class, tree, slot)).value()) != null) {
-                  fail(mix.whereIs(size), slot, UnitParser.quote(size) + " is in the mix twice");
-                }
-              } catch (IllegalArgumentException e) {
-                fail(mix.whereIs(size), slot, String.valueOf(e.getMessage()));
-              }
-            });
+        .forEach((size, tree) -> {
+          try {
+            int bytes = messageSize(size);
+            if (!tree.absent()
+                && shares.put(bytes, ((Share) read(Share.class, tree, slot)).value()) != null) {
+              fail(mix.whereIs(size), slot, UnitParser.quote(size) + " is in the mix twice");
+            }
+          } catch (IllegalArgumentException e) {
+            fail(mix.whereIs(size), slot, String.valueOf(e.getMessage()));
+          }
+        });
     double sum = shares.values().stream().mapToDouble(Double::doubleValue).sum();
     if (Math.abs(sum - 1) > WorkloadChecks.ROUNDING) {
       errors.at(

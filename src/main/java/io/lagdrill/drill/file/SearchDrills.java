@@ -30,16 +30,14 @@ public final class SearchDrills {
     Drill drill = whole.drill();
     int index =
         IntStream.range(1, drill.phases().size())
-            .filter(
-                i ->
-                    drill.phases().get(i) instanceof Phase.Recovery
-                        && drill.phases().get(i - 1) instanceof Phase.Backlog)
+            .filter(i ->
+                drill.phases().get(i) instanceof Phase.Recovery
+                    && drill.phases().get(i - 1) instanceof Phase.Backlog)
             .findFirst()
-            .orElseThrow(
-                () ->
-                    new UsageException(
-                        "safe-rate needs a backlog phase with a recovery after it, and the drill"
-                            + " has none"));
+            .orElseThrow(() ->
+                new UsageException(
+                    "safe-rate needs a backlog phase with a recovery after it, and the drill"
+                        + " has none"));
     List<Phase> phases = new ArrayList<>(drill.phases().subList(0, index));
     Phase.Search search = search((Phase.Recovery) drill.phases().get(index), drill);
     phases.add(search);

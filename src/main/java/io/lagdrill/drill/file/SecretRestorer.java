@@ -69,7 +69,7 @@ final class SecretRestorer {
     for (String step : path) {
       if (found instanceof Mapping fields) {
         // A search stands where the file has a recovery.
-        boolean search = path.get(0).equals("phases") && step.equals(Phase.Kind.SEARCH.key());
+        boolean search = path.getFirst().equals("phases") && step.equals(Phase.Kind.SEARCH.key());
         found = fields.values().get(search ? Phase.Kind.RECOVERY.key() : step);
       } else if (found instanceof Sequence list && step.matches("\\d+")) {
         int index = Integer.parseInt(step);

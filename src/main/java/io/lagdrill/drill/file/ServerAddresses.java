@@ -27,44 +27,41 @@ final class ServerAddresses {
 
   /** Removes each address that is the word {@code sandbox}, and reports a missing one. */
   static void resolve(Mapping root, ValidationErrors errors) {
-    KEYS.forEach(
-        (name, key) -> {
-          if (!(root.values().get(name) instanceof Mapping section)) {
-            return;
-          }
-          YamlNode address = section.values().get(key);
-          if (address instanceof Sequence list
-              && list.items().stream().allMatch(Scalar.class::isInstance)) {
-            address = joined(list);
-            section.values().put(key, address);
-          }
-          if (section.text(key).strip().equalsIgnoreCase(SANDBOX)) {
-            section.remove(key);
-          } else if (address == null
-              || (address instanceof Scalar text && text.orEmpty().isBlank())) {
-            boolean misspelt =
-                address == null
-                    && SpellingSuggester.nearest(key, section.values().keySet()).isPresent();
-            if (!misspelt) {
-              errors.add(
-                  address == null ? root.whereIs(name) : section.whereIs(key),
-                  "%s needs its \"%s\"; for the sandbox, leave the section out or write %s: sandbox"
-                      .formatted(name, key, key));
-            }
-            errors.markBroken(name + "." + key);
-          }
-        });
+    KEYS.forEach((name, key) -> {
+      if (!(root.values().get(name) instanceof Mapping section)) {
+        return;
+      }
+      YamlNode address = section.values().get(key);
+      if (address instanceof Sequence list
+          && list.items().stream().allMatch(Scalar.class::isInstance)) {
+        address = joined(list);
+        section.values().put(key, address);
+      }
+      if (section.text(key).strip().equalsIgnoreCase(SANDBOX)) {
+        section.remove(key);
+      } else if (address == null || (address instanceof Scalar text && text.orEmpty().isBlank())) {
+        boolean misspelt =
+            address == null
+                && SpellingSuggester.nearest(key, section.values().keySet()).isPresent();
+        if (!misspelt) {
+          errors.add(
+              address == null ? root.whereIs(name) : section.whereIs(key),
+              "%s needs its \"%s\"; for the sandbox, leave the section out or write %s: sandbox"
+                  .formatted(name, key, key));
+        }
+        errors.markBroken(name + "." + key);
+      }
+    });
   }
 
   /** Writes {@code sandbox} for each missing address, which reverses {@link #resolve}. */
   static void writeSandboxAddresses(Mapping root) {
-    KEYS.forEach(
-        (name, key) -> {
-          Mapping section = new Mapping(root.position());
-          section.put(key, SANDBOX);
-          section.values().putAll(root.section(name).values());
-          root.values().put(name, section);
-        });
+    KEYS.forEach((name, key) -> {
+      Mapping section = new Mapping(root.position());
+      section.put(key, SANDBOX);
+      section.values().putAll(root.section(name).values());
+      root.values().put(name, section);
+    });
   }
 
   private static Scalar joined(Sequence list) {

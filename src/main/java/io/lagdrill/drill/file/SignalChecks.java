@@ -26,17 +26,16 @@ final class SignalChecks {
     drill
         .metrics()
         .signals()
-        .forEach(
-            (name, signal) -> {
-              errors.require(
-                  signal.http() == null || signal.unit() == null,
-                  "metrics.signals." + name + ".unit",
-                  "an http signal is a response time, and takes no unit");
-              errors.require(
-                  drill.canaries().keySet().stream().map(Canary::signal).noneMatch(name::equals),
-                  "metrics.signals." + name,
-                  UnitParser.quote(name) + " is the signal of a canary");
-            });
+        .forEach((name, signal) -> {
+          errors.require(
+              signal.http() == null || signal.unit() == null,
+              "metrics.signals." + name + ".unit",
+              "an http signal is a response time, and takes no unit");
+          errors.require(
+              drill.canaries().keySet().stream().map(Canary::signal).noneMatch(name::equals),
+              "metrics.signals." + name,
+              UnitParser.quote(name) + " is the signal of a canary");
+        });
   }
 
   private static void requireUnit(

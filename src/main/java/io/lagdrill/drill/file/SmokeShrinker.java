@@ -51,10 +51,9 @@ final class SmokeShrinker {
     Workload workload = drill.workload();
     boolean slow =
         drill.groups().values().stream()
-            .anyMatch(
-                group ->
-                    !group.work().isZero()
-                        || group.sink().mode().batching() == SinkMode.Batching.ONE_MESSAGE);
+            .anyMatch(group ->
+                !group.work().isZero()
+                    || group.sink().mode().batching() == SinkMode.Batching.ONE_MESSAGE);
     double largestMean =
         drill.phases().stream()
             .mapToDouble(phase -> workload.meanBytes(workload.shares(phase.shares())))
@@ -220,9 +219,8 @@ final class SmokeShrinker {
     for (int i = guards.size() - 1; i >= 0; i--) {
       boolean applies =
           Signal.named(drill.guards().get(i).when().signal())
-              .filter(
-                  signal ->
-                      signal.source() != Signal.Source.BROKERS && signal != Signal.DB_REPLICA_LAG)
+              .filter(signal ->
+                  signal.source() != Signal.Source.BROKERS && signal != Signal.DB_REPLICA_LAG)
               .filter(signal -> !signal.isDatabaseSignal() || drill.writesToDatabase())
               .isPresent();
       if (applies) {

@@ -35,7 +35,7 @@ public final class SqlTemplateParser {
     if (!statement.parameters().isEmpty()) {
       throw new IllegalArgumentException(
           "a canary has no message to take :%s from; write a field such as {{number 1..500}}"
-              .formatted(statement.parameters().get(0)));
+              .formatted(statement.parameters().getFirst()));
     }
     return new Template(text, List.copyOf(parts));
   }

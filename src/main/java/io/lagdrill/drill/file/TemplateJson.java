@@ -76,10 +76,9 @@ final class TemplateJson {
     for (int i = 0; node.isArray() && i < node.size(); i++) {
       children.put(Integer.toString(i), node.get(i));
     }
-    children.forEach(
-        (name, child) -> {
-          paths.add(prefix + name);
-          addPaths(child, prefix + name + ".", paths);
-        });
+    children.forEach((name, child) -> {
+      paths.add(prefix + name);
+      addPaths(child, prefix + name + ".", paths);
+    });
   }
 }

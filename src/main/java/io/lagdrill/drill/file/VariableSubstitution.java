@@ -28,9 +28,8 @@ final class VariableSubstitution {
         .matcher(text)
         .results()
         .filter(reference -> reference.group(1) != null)
-        .forEach(
-            reference ->
-                used.merge(reference.group(1), reference.group(2) == null, Boolean::logicalOr));
+        .forEach(reference ->
+            used.merge(reference.group(1), reference.group(2) == null, Boolean::logicalOr));
     return used;
   }
 

@@ -251,12 +251,11 @@ final class YamlReader {
       if (source instanceof Mapping fields) {
         fields
             .values()
-            .forEach(
-                (key, value) -> {
-                  if (!into.values().containsKey(key)) {
-                    into.put(key, fields.whereIs(key), value);
-                  }
-                });
+            .forEach((key, value) -> {
+              if (!into.values().containsKey(key)) {
+                into.put(key, fields.whereIs(key), value);
+              }
+            });
       } else {
         errors.add(at, "<< takes a map, or a list of maps");
       }

@@ -105,7 +105,7 @@ public record SearchHold(
   }
 
   TickSample latest() {
-    return ticks.get(ticks.size() - 1);
+    return ticks.getLast();
   }
 
   /** Sums a gauge over the {@link #ticks}. */
@@ -131,13 +131,12 @@ public record SearchHold(
     Map<String, Double> rates = new LinkedHashMap<>();
     latest()
         .groups()
-        .forEach(
-            (name, group) ->
-                rates.put(
-                    name,
-                    measuredSeconds > 0
-                        ? drained.getOrDefault(name, 0L) / measuredSeconds
-                        : latest().perSecond(group.drained())));
+        .forEach((name, group) ->
+            rates.put(
+                name,
+                measuredSeconds > 0
+                    ? drained.getOrDefault(name, 0L) / measuredSeconds
+                    : latest().perSecond(group.drained())));
     return new SearchStep(
         trial.kind(),
         trial.level(),

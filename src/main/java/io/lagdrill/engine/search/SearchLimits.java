@@ -56,16 +56,14 @@ public record SearchLimits(Drill drill, List<GuardStatus> guards, TickSample sam
     return canariesWithLimit()
         .filter(name -> hold.count(Canary.overLimitGauge(name)) >= fewestThatBreak(name))
         .findFirst()
-        .or(
-            () ->
-                firstGuard(
-                    status ->
-                        status.firing()
-                            || (status.since() != null
-                                && sample.elapsed() - status.since() + 0.1
-                                    >= Math.min(
-                                        MAX_CONDITION_SECONDS,
-                                        Seconds.of(status.guard().holdDuration()) / 2))));
+        .or(() ->
+            firstGuard(status ->
+                status.firing()
+                    || (status.since() != null
+                        && sample.elapsed() - status.since() + 0.1
+                            >= Math.min(
+                                MAX_CONDITION_SECONDS,
+                                Seconds.of(status.guard().holdDuration()) / 2))));
   }
 
   private long fewestThatBreak(String canary) {
@@ -76,10 +74,8 @@ public record SearchLimits(Drill drill, List<GuardStatus> guards, TickSample sam
   Map<String, Long> overLimit() {
     Map<String, Long> counts = new LinkedHashMap<>();
     canariesWithLimit()
-        .forEach(
-            name ->
-                counts.put(
-                    name, sample.value(Canary.overLimitGauge(name)).orElse(0.0).longValue()));
+        .forEach(name ->
+            counts.put(name, sample.value(Canary.overLimitGauge(name)).orElse(0.0).longValue()));
     return counts;
   }
 
@@ -87,9 +83,8 @@ public record SearchLimits(Drill drill, List<GuardStatus> guards, TickSample sam
   SearchStep toStep(SearchHold hold, @Nullable String brokenBy) {
     Map<String, Double> slowRequests = new LinkedHashMap<>();
     hold.overLimit()
-        .forEach(
-            (name, count) ->
-                slowRequests.put(name, Math.min(1, (double) count / fewestThatBreak(name))));
+        .forEach((name, count) ->
+            slowRequests.put(name, Math.min(1, (double) count / fewestThatBreak(name))));
     return hold.toStep(
         brokenBy,
         brokenBy != null && !gaveWarning(hold, brokenBy),
@@ -103,14 +98,13 @@ public record SearchLimits(Drill drill, List<GuardStatus> guards, TickSample sam
     if (canary == null) {
 
       return guards.stream()
-          .anyMatch(
-              status ->
-                  status.guard().when().text().equals(limit)
-                      && wasNear(
-                          hold,
-                          status.signal(),
-                          status.guard().when().threshold().limit(),
-                          status.guard().when().firesAbove()));
+          .anyMatch(status ->
+              status.guard().when().text().equals(limit)
+                  && wasNear(
+                      hold,
+                      status.signal(),
+                      status.guard().when().threshold().limit(),
+                      status.guard().when().firesAbove()));
     }
     return sample.value(Canary.overLimitGauge(limit)).orElse(0.0) < fewestThatBreak(limit)
         || wasNear(hold, Canary.signal(limit), Seconds.of(requireNonNull(canary.limit())), true);
@@ -131,11 +125,10 @@ public record SearchLimits(Drill drill, List<GuardStatus> guards, TickSample sam
   /** Returns a limit that this tick alone is not clear of, if there is one. */
   Optional<String> exceeded() {
     return canariesWithLimit()
-        .filter(
-            name ->
-                sample.value(Canary.overLimitGauge(name)).orElse(0.0)
-                    > LatencyCounts.allowedAboveP99(
-                        sample.value(Canary.requestsGauge(name)).orElse(0.0).longValue()))
+        .filter(name ->
+            sample.value(Canary.overLimitGauge(name)).orElse(0.0)
+                > LatencyCounts.allowedAboveP99(
+                    sample.value(Canary.requestsGauge(name)).orElse(0.0).longValue()))
         .findFirst()
         .or(() -> firstGuard(status -> status.firing() || status.since() != null));
   }
@@ -144,13 +137,12 @@ public record SearchLimits(Drill drill, List<GuardStatus> guards, TickSample sam
   boolean clearlyKept(SearchHold hold) {
     return firstGuard(status -> status.since() != null).isEmpty()
         && canariesWithLimit()
-            .allMatch(
-                name -> {
-                  long requests = hold.count(Canary.requestsGauge(name));
-                  return requests >= MIN_REQUESTS
-                      && hold.count(Canary.overLimitGauge(name))
-                          <= LatencyCounts.allowedAboveP99(requests) / 2;
-                });
+            .allMatch(name -> {
+              long requests = hold.count(Canary.requestsGauge(name));
+              return requests >= MIN_REQUESTS
+                  && hold.count(Canary.overLimitGauge(name))
+                      <= LatencyCounts.allowedAboveP99(requests) / 2;
+            });
   }
 
   /**
@@ -159,10 +151,8 @@ public record SearchLimits(Drill drill, List<GuardStatus> guards, TickSample sam
    */
   boolean coverOnlyAfter(double elapsed) {
     return canariesWithLimit()
-            .allMatch(
-                name ->
-                    sample.elapsed() - elapsed
-                        > Seconds.of(requireNonNull(drill.canary(name).limit())))
+            .allMatch(name ->
+                sample.elapsed() - elapsed > Seconds.of(requireNonNull(drill.canary(name).limit())))
         && guards.stream()
             .map(status -> sample.readings().get(status.signal()))
             .allMatch(reading -> reading == null || reading.from() >= elapsed - 0.25);
@@ -174,13 +164,11 @@ public record SearchLimits(Drill drill, List<GuardStatus> guards, TickSample sam
 
   /** Returns a guard whose ramp keeps a group below its cap, if there is one. */
   Optional<String> ramping(Map<String, Double> caps) {
-    return firstGuard(
-        status ->
-            caps.entrySet().stream()
-                .anyMatch(
-                    cap ->
-                        status.rampCaps().getOrDefault(cap.getKey(), Double.POSITIVE_INFINITY)
-                            < cap.getValue()));
+    return firstGuard(status ->
+        caps.entrySet().stream()
+            .anyMatch(cap ->
+                status.rampCaps().getOrDefault(cap.getKey(), Double.POSITIVE_INFINITY)
+                    < cap.getValue()));
   }
 
   /**

@@ -105,7 +105,7 @@ public final class SearchPlanner {
   }
 
   private Next next() {
-    SearchStep last = steps.get(steps.size() - 1);
+    SearchStep last = steps.getLast();
     if (last.kind() == Kind.REST) {
       return new SearchResult(Outcome.BROKEN_AT_REST, last.brokenBy(), null);
     }
@@ -134,11 +134,10 @@ public final class SearchPlanner {
     if (low == null) {
       return ruleOutChance(high.level())
           .or(this::control)
-          .orElseGet(
-              () ->
-                  probes.stream().anyMatch(SearchStep::passed)
-                      ? noisy()
-                      : high.result(Outcome.LOWEST_RATE_BREAKS));
+          .orElseGet(() ->
+              probes.stream().anyMatch(SearchStep::passed)
+                  ? noisy()
+                  : high.result(Outcome.LOWEST_RATE_BREAKS));
     }
     return high.level() > RESOLUTION * low.level()
         ? new Trial(Kind.NARROW, Math.sqrt(low.level() * high.level()))
@@ -210,7 +209,7 @@ public final class SearchPlanner {
   private Next confirm(double level, SearchResult answer) {
     List<SearchStep> holds =
         steps.stream()
-            .skip(steps.lastIndexOf(probes.get(probes.size() - 1)))
+            .skip(steps.lastIndexOf(probes.getLast()))
             .filter(step -> step.kind() == Kind.CONFIRM)
             .toList();
     List<SearchStep> failed = holds.stream().takeWhile(step -> !step.passed()).toList();
@@ -250,11 +249,10 @@ public final class SearchPlanner {
   /** Returns whether a later step passed at a level that is at least a multiple of a step's. */
   private boolean passedSince(SearchStep step, double multiple) {
     return probes.stream()
-        .anyMatch(
-            later ->
-                later.passed()
-                    && later.from() > step.from()
-                    && later.level() >= multiple * step.level());
+        .anyMatch(later ->
+            later.passed()
+                && later.from() > step.from()
+                && later.level() >= multiple * step.level());
   }
 
   private long noisyBreaks() {

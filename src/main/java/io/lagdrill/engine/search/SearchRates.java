@@ -80,11 +80,8 @@ public final class SearchRates {
       double tried =
           steps.stream()
               .filter(SearchStep::passed)
-              .mapToDouble(
-                  step ->
-                      step.saturated(group)
-                          ? step.rate(group)
-                          : step.caps().getOrDefault(group, 0.0))
+              .mapToDouble(step ->
+                  step.saturated(group) ? step.rate(group) : step.caps().getOrDefault(group, 0.0))
               .max()
               .orElse(0);
       caps.put(

@@ -138,11 +138,10 @@ public record SearchTracker(
     Optional<String> broken =
         limits
             .broken(hold)
-            .or(
-                () ->
-                    hold.rampedSeconds() < MAX_RAMPED_SECONDS
-                        ? Optional.empty()
-                        : limits.ramping(hold.caps()));
+            .or(() ->
+                hold.rampedSeconds() < MAX_RAMPED_SECONDS
+                    ? Optional.empty()
+                    : limits.ramping(hold.caps()));
     if (broken.isPresent()) {
       SearchStep step = limits.toStep(hold, broken.get());
       events.accept(
@@ -237,10 +236,9 @@ public record SearchTracker(
   /** An unknown lag is no reason to send more. */
   private boolean lacksLags(Map<String, Double> lags) {
     return lags.entrySet().stream()
-        .anyMatch(
-            lag ->
-                requireNonNullElse(sample().group(lag.getKey()).lag(), Long.MAX_VALUE)
-                    < lag.getValue());
+        .anyMatch(lag ->
+            requireNonNullElse(sample().group(lag.getKey()).lag(), Long.MAX_VALUE)
+                < lag.getValue());
   }
 
   private TickSample sample() {

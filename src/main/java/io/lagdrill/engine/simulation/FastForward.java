@@ -161,21 +161,18 @@ public final class FastForward {
     if (schedule.phase() instanceof Phase.Backlog backlog && backlog.until() != null) {
       long target = backlog.until().value();
       return schedule.watchedGroups().stream()
-          .mapToDouble(
-              name ->
-                  secondsToCover(
-                      target - lags.getOrDefault(name, 0L),
-                      lagGrowth(schedule, cluster, load, name)))
+          .mapToDouble(name ->
+              secondsToCover(
+                  target - lags.getOrDefault(name, 0L), lagGrowth(schedule, cluster, load, name)))
           .min()
           .orElseThrow();
     }
     if (recovery != null && schedule.atFinalRate(phase.clock())) {
       return lags.keySet().stream()
           .filter(name -> !recovery.group(name).caughtUp())
-          .mapToDouble(
-              name ->
-                  secondsToCover(
-                      lags.getOrDefault(name, 0L), -lagGrowth(schedule, cluster, load, name)))
+          .mapToDouble(name ->
+              secondsToCover(
+                  lags.getOrDefault(name, 0L), -lagGrowth(schedule, cluster, load, name)))
           .max()
           .orElse(0);
     }

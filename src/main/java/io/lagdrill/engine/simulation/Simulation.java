@@ -248,14 +248,13 @@ public final class Simulation {
     values.putAll(cluster.signals().valuesFor(flow));
     Map<String, Reading> readings = new HashMap<>();
     Set<String> blind = new HashSet<>();
-    values.forEach(
-        (key, value) -> {
-          if (value.isNaN()) {
-            blind.add(key);
-          } else {
-            readings.put(key, new Reading(value, elapsed - seconds, elapsed));
-          }
-        });
+    values.forEach((key, value) -> {
+      if (value.isNaN()) {
+        blind.add(key);
+      } else {
+        readings.put(key, new Reading(value, elapsed - seconds, elapsed));
+      }
+    });
     TickSample.LoadSample load =
         new TickSample.LoadSample(acknowledged, shortfall, Math.round(sent), Math.round(sent));
     return new TickSample(elapsed, seconds, readings, blind, blind, load, groups, false);

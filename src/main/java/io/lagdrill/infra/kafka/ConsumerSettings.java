@@ -111,10 +111,9 @@ public record ConsumerSettings(
       return Duration.ofMillis(Long.parseLong(configured.strip()));
     }
     return drill.faults().stream()
-        .filter(
-            fault ->
-                fault.kind().target() == FaultKind.Target.POLL_LOOP
-                    && (fault.group() == null || fault.group().equals(group)))
+        .filter(fault ->
+            fault.kind().target() == FaultKind.Target.POLL_LOOP
+                && (fault.group() == null || fault.group().equals(group)))
         .map(fault -> Collections.max(List.of(MIN_POLL_INTERVAL, fault.length().dividedBy(2))))
         .reduce(DEFAULT_POLL_INTERVAL, (one, other) -> Collections.min(List.of(one, other)));
   }

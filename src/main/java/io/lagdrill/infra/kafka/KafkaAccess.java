@@ -248,12 +248,11 @@ public final class KafkaAccess {
    */
   public Set<String> secrets() {
     Set<String> secrets = new HashSet<>();
-    settings.forEach(
-        (key, value) -> {
-          if (SecretDetector.namesSecret(key)) {
-            secrets.addAll(SecretDetector.withParts(value));
-          }
-        });
+    settings.forEach((key, value) -> {
+      if (SecretDetector.namesSecret(key)) {
+        secrets.addAll(SecretDetector.withParts(value));
+      }
+    });
     return secrets;
   }
 }

@@ -25,10 +25,9 @@ public final class TopicPartitions {
   /** Returns the partitions of some topics, given their names in the drill file. */
   public static List<TopicPartition> of(Drill drill, RunNames names, List<String> topics) {
     return topics.stream()
-        .flatMap(
-            topic ->
-                IntStream.range(0, drill.workload().topic(topic).partitions())
-                    .mapToObj(partition -> new TopicPartition(names.topic(topic), partition)))
+        .flatMap(topic ->
+            IntStream.range(0, drill.workload().topic(topic).partitions())
+                .mapToObj(partition -> new TopicPartition(names.topic(topic), partition)))
         .toList();
   }
 

@@ -40,10 +40,9 @@ public final class TopicSettings {
     int replicas = Math.min(brokers, drill.canaryReplication(brokers));
     return drill.canaries().keySet().stream()
         .filter(name -> drill.canary(name).kafka() != null)
-        .map(
-            name ->
-                new NewTopic(names.canaryTopic(drill, name), brokers, (short) replicas)
-                    .configs(expiring(MIN_RETENTION, -1, replicas)))
+        .map(name ->
+            new NewTopic(names.canaryTopic(drill, name), brokers, (short) replicas)
+                .configs(expiring(MIN_RETENTION, -1, replicas)))
         .toList();
   }
 

@@ -111,16 +111,15 @@ public final class CheckpointTable {
       Map<TopicPartition, Checkpoint> stored = read(connection);
       connection.rollback();
       List<TopicPartition> conflicts = new ArrayList<>();
-      moves.forEach(
-          (partition, to) -> {
-            if (requireNonNull(stored.get(partition)).version() != to.version() - 1) {
-              conflicts.add(partition);
-            }
-          });
+      moves.forEach((partition, to) -> {
+        if (requireNonNull(stored.get(partition)).version() != to.version() - 1) {
+          conflicts.add(partition);
+        }
+      });
       if (conflicts.isEmpty()) {
         throw e;
       }
-      return conflicts;
+      return List.copyOf(conflicts);
     }
   }
 

@@ -101,12 +101,11 @@ public final class CircuitBreakerPool implements AutoCloseable {
                 .build());
     breaker
         .getEventPublisher()
-        .onStateTransition(
-            event -> {
-              if (event.getStateTransition() == CircuitBreaker.StateTransition.CLOSED_TO_OPEN) {
-                metrics.add(GroupTally.Counter.BREAKER_OPENS, 1);
-              }
-            });
+        .onStateTransition(event -> {
+          if (event.getStateTransition() == CircuitBreaker.StateTransition.CLOSED_TO_OPEN) {
+            metrics.add(GroupTally.Counter.BREAKER_OPENS, 1);
+          }
+        });
   }
 
   /**
@@ -196,16 +195,15 @@ public final class CircuitBreakerPool implements AutoCloseable {
   }
 
   public void abortWritesOlderThan(Duration age) {
-    openTransactions.forEach(
-        (connection, start) -> {
-          if (System.nanoTime() - start >= age.toNanos()) {
-            try {
-              connection.abort(Runnable::run);
-            } catch (SQLException e) {
-              LOG.log(Level.WARNING, "cannot abort a write", e);
-            }
-          }
-        });
+    openTransactions.forEach((connection, start) -> {
+      if (System.nanoTime() - start >= age.toNanos()) {
+        try {
+          connection.abort(Runnable::run);
+        } catch (SQLException e) {
+          LOG.log(Level.WARNING, "cannot abort a write", e);
+        }
+      }
+    });
   }
 
   public void resize(int poolSize) {

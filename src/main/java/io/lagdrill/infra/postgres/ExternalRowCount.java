@@ -25,13 +25,12 @@ public final class ExternalRowCount {
     Map<String, Long> counts = new LinkedHashMap<>();
     drill
         .groups()
-        .forEach(
-            (name, group) -> {
-              String query = group.external() == null ? null : group.external().count();
-              if (query != null) {
-                counts.put(name, readBaseline(postgres, name, query));
-              }
-            });
+        .forEach((name, group) -> {
+          String query = group.external() == null ? null : group.external().count();
+          if (query != null) {
+            counts.put(name, readBaseline(postgres, name, query));
+          }
+        });
     return counts;
   }
 

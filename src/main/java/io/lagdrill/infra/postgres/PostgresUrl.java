@@ -63,17 +63,15 @@ record PostgresUrl(
     encoded.values().removeIf(String::isEmpty);
     Map<String, String> settings = new LinkedHashMap<>();
     Set<String> secrets = new HashSet<>();
-    encoded.forEach(
-        (key, value) -> {
-          if (PGProperty.forName(key) == null) {
-            throw new UsageException(
-                "postgres.url: the JDBC driver has no parameter \"" + key + '"');
-          }
-          settings.put(key, decode(value));
-          if (key.endsWith("password")) {
-            secrets.addAll(List.of(value, decode(value)));
-          }
-        });
+    encoded.forEach((key, value) -> {
+      if (PGProperty.forName(key) == null) {
+        throw new UsageException("postgres.url: the JDBC driver has no parameter \"" + key + '"');
+      }
+      settings.put(key, decode(value));
+      if (key.endsWith("password")) {
+        secrets.addAll(List.of(value, decode(value)));
+      }
+    });
     settings.replace("targetServerType", "read-write", "primary");
     String database = decode(requireNonNullElse(parts.group("database"), ""));
     return new PostgresUrl(parts.group("hosts"), database, settings, secrets);

@@ -13,10 +13,6 @@ import org.jspecify.annotations.Nullable;
  * @param checkCancelled is called for each receipt, and stops the scan by throwing
  */
 public record ReceiptScan(PostgresAccess postgres, String table, Runnable checkCancelled) {
-  /** Postgres ends some errors with the value at fault, which is cut off so that they group. */
-  private static final String COMMONEST_REASON =
-      "SELECT regexp_replace(rejection, '^ERROR: |: \".*$', '', 'g') FROM %s WHERE rejection IS NOT"
-          + " NULL GROUP BY 1 ORDER BY count(*) DESC, 1 LIMIT 1";
 
   /**
    * Counts the messages that have a receipt but left no row.
@@ -77,9 +73,16 @@ public record ReceiptScan(PostgresAccess postgres, String table, Runnable checkC
   }
 
   private String commonestReason(Statement statement) throws SQLException {
-    try (ResultSet reason = statement.executeQuery(COMMONEST_REASON.formatted(table))) {
+    try (ResultSet reason = statement.executeQuery(commonestReasonSql(table))) {
       reason.next();
       return reason.getString(1);
     }
+  }
+
+  /** Postgres ends some errors with the value at fault, which is cut off so that they group. */
+  private static String commonestReasonSql(String table) {
+    return ("SELECT regexp_replace(rejection, '^ERROR: |: \".*$', '', 'g') FROM %s WHERE rejection"
+            + " IS NOT NULL GROUP BY 1 ORDER BY count(*) DESC, 1 LIMIT 1")
+        .formatted(table);
   }
 }

@@ -43,12 +43,11 @@ public final class SinkWriter {
 
   /** Returns the group's checkpoints, or empty if the breaker is open or the read failed. */
   public Optional<Map<TopicPartition, Checkpoint>> readCheckpoints() {
-    return pool.attempt(
-        connection -> {
-          Map<TopicPartition, Checkpoint> checkpoints = checkpointTable.read(connection);
-          connection.commit();
-          return checkpoints;
-        });
+    return pool.attempt(connection -> {
+      Map<TopicPartition, Checkpoint> checkpoints = checkpointTable.read(connection);
+      connection.commit();
+      return checkpoints;
+    });
   }
 
   /**

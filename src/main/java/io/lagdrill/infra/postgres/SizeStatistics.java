@@ -18,24 +18,10 @@ import org.jspecify.annotations.Nullable;
  * locks.
  */
 public final class SizeStatistics implements AutoCloseable {
-  /** A table with an exclusive lock gives null, because asking for its size would block. */
-  private static final String TABLE_SIZES =
-      """
-      select oid, case when oid not in (select relation from pg_locks
-                                        where mode = 'AccessExclusiveLock' and relation is not null)
-                       then array[pg_total_relation_size(oid), pg_indexes_size(oid)] end
-      from pg_class where relkind in ('r', 'm') and relnamespace = to_regnamespace('%s')
-      """;
 
   /** Unlike pg_stat_activity, pg_locks shows other users' sessions to everyone. */
   private static final String LOCK_WAITS =
       "select count(distinct pid) from pg_locks where not granted and locktype <> 'extend'";
-
-  private static final String PAGES =
-      """
-      select coalesce(sum(pg_stat_get_blocks_fetched(oid) + pg_stat_get_blocks_fetched(reltoastrelid)), 0)
-      from pg_class where relnamespace = to_regnamespace('%s')
-      """;
 
   private final ReadOnlyQueries queries;
   private final Map<String, String> optionalQueries = new LinkedHashMap<>();
@@ -54,12 +40,12 @@ public final class SizeStatistics implements AutoCloseable {
 
   public SizeStatistics(ReadOnlyQueries queries, String schema) throws SQLException {
     this.queries = queries;
-    tableSizesQuery = TABLE_SIZES.formatted(schema);
+    tableSizesQuery = tableSizesSql(schema);
     if (queries.returnsNumber(
         "select 1 where has_function_privilege('pg_database_size(name)', 'execute')")) {
       optionalQueries.put(Signal.DB_SIZE.key(), "select pg_database_size(current_database())");
     }
-    addIfAllowed(Gauge.POSTGRES_PAGES.key(), PAGES.formatted(schema));
+    addIfAllowed(Gauge.POSTGRES_PAGES.key(), pagesSql(schema));
     addIfAllowed(Signal.DB_LOCK_WAITS.key(), LOCK_WAITS);
   }
 
@@ -109,5 +95,24 @@ public final class SizeStatistics implements AutoCloseable {
   @Override
   public void close() {
     queries.close();
+  }
+
+  /** A table with an exclusive lock gives null, because asking for its size would block. */
+  private static String tableSizesSql(String schema) {
+    return """
+    select oid, case when oid not in (select relation from pg_locks
+                                      where mode = 'AccessExclusiveLock' and relation is not null)
+                     then array[pg_total_relation_size(oid), pg_indexes_size(oid)] end
+    from pg_class where relkind in ('r', 'm') and relnamespace = to_regnamespace('%s')
+    """
+        .formatted(schema);
+  }
+
+  private static String pagesSql(String schema) {
+    return """
+    select coalesce(sum(pg_stat_get_blocks_fetched(oid) + pg_stat_get_blocks_fetched(reltoastrelid)), 0)
+    from pg_class where relnamespace = to_regnamespace('%s')
+    """
+        .formatted(schema);
   }
 }

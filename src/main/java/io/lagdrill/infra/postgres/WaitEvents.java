@@ -33,25 +33,6 @@ public final class WaitEvents {
       group by 1, 2
       """;
 
-  /**
-   * A session that waits to change a row holds or wants the lock on its tuple, which names the
-   * table. One that waits to insert a key has no such lock, so the tables that it has changed are
-   * named.
-   */
-  private static final String ONE_LOCK =
-      """
-      with waiter as materialized (
-        select *, (pg_blocking_pids(pid))[1] as holder
-        from (select * from pg_stat_activity where %s and %s order by random() limit 1) one)
-      select application_name, wait_event,
-        (select coalesce(min(relname::text) filter (where locktype = 'tuple' or not granted),
-           string_agg(relname, ' or ' order by relname) filter (where mode = 'RowExclusiveLock'))
-         from pg_locks l join pg_class c on c.oid = l.relation and relkind = 'r'
-         where l.pid = waiter.pid),
-        (select application_name from pg_stat_activity where pid = waiter.holder)
-      from waiter
-      """;
-
   private final ReadOnlyQueries queries;
   private final Map<String, String> groupsByApplication = new HashMap<>();
   private final String ownPrefix;
@@ -95,7 +76,7 @@ public final class WaitEvents {
   /** Describes the lock of one waiting session, unless none waits or an injected fault holds it. */
   public Optional<LockWait> sampleLock() throws SQLException {
     return queries.run(
-        ONE_LOCK.formatted(WAITS_FOR_LOCK, isOwnSession),
+        oneLockSql(WAITS_FOR_LOCK, isOwnSession),
         row -> row.next() ? lockWait(row) : Optional.empty());
   }
 
@@ -110,5 +91,26 @@ public final class WaitEvents {
     return Optional.of(
         new LockWait(
             group, row.getString(2), row.getString(3), groupsByApplication.get(holder), 1));
+  }
+
+  /**
+   * A session that waits to change a row holds or wants the lock on its tuple, which names the
+   * table. One that waits to insert a key has no such lock, so the tables that it has changed are
+   * named.
+   */
+  private static String oneLockSql(String waitsForLock, String isOwnSession) {
+    return """
+    with waiter as materialized (
+      select *, (pg_blocking_pids(pid))[1] as holder
+      from (select * from pg_stat_activity where %s and %s order by random() limit 1) one)
+    select application_name, wait_event,
+      (select coalesce(min(relname::text) filter (where locktype = 'tuple' or not granted),
+         string_agg(relname, ' or ' order by relname) filter (where mode = 'RowExclusiveLock'))
+       from pg_locks l join pg_class c on c.oid = l.relation and relkind = 'r'
+       where l.pid = waiter.pid),
+      (select application_name from pg_stat_activity where pid = waiter.holder)
+    from waiter
+    """
+        .formatted(waitsForLock, isOwnSession);
   }
 }

@@ -189,7 +189,7 @@ final class ChildProcess {
             .filter(line -> line.startsWith("Caused by"))
             .reduce((outer, inner) -> inner)
             .or(() -> lines.stream().filter(ERROR_LINE.asPredicate()).findFirst())
-            .orElse(lines.isEmpty() ? "it wrote nothing" : lines.get(lines.size() - 1));
+            .orElse(lines.isEmpty() ? "it wrote nothing" : lines.getLast());
     return new DrillException(
         "the sandbox's %s %s: %s (see %s)".formatted(name, what, cause.strip(), log));
   }

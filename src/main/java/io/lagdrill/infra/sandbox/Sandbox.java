@@ -204,11 +204,10 @@ public final class Sandbox implements AutoCloseable {
     try {
       CompletableFuture.allOf(
               servers.stream()
-                  .map(
-                      server ->
-                          CompletableFuture.runAsync(
-                              () -> server.stop(CLOSE_TIMEOUT),
-                              task -> new Thread(task, "lagdrill-sandbox-stop").start()))
+                  .map(server ->
+                      CompletableFuture.runAsync(
+                          () -> server.stop(CLOSE_TIMEOUT),
+                          task -> new Thread(task, "lagdrill-sandbox-stop").start()))
                   .toArray(CompletableFuture[]::new))
           .join();
       deleteEnvFile();

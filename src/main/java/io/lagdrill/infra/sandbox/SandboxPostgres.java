@@ -103,16 +103,14 @@ final class SandboxPostgres {
       return List.of();
     }
     return Stream.of(AS_NOBODY, IN_NAMESPACE)
-        .filter(
-            prefix ->
-                SystemPrograms.outputOf(Stream.concat(prefix.stream(), Stream.of("true")).toList())
-                    .isPresent())
+        .filter(prefix ->
+            SystemPrograms.outputOf(Stream.concat(prefix.stream(), Stream.of("true")).toList())
+                .isPresent())
         .findFirst()
-        .orElseThrow(
-            () ->
-                new UsageException(
-                    "Postgres does not run as root, and neither setpriv nor unshare works here;"
-                        + " run lagdrill as another user, or install util-linux"));
+        .orElseThrow(() ->
+            new UsageException(
+                "Postgres does not run as root, and neither setpriv nor unshare works here;"
+                    + " run lagdrill as another user, or install util-linux"));
   }
 
   private ChildProcess child(Path program, List<String> arguments) {

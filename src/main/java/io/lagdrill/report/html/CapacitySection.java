@@ -74,12 +74,11 @@ record CapacitySection(RunView view, CapacityEstimate capacity) {
     Table table = Table.of("Group", "In its recovery", "Postgres meanwhile");
     for (String group : view.groups()) {
       TimeBreakdown.ofRecovery(view, group)
-          .ifPresent(
-              time ->
-                  table.row(
-                      group,
-                      LimitText.time(time),
-                      LimitText.background(view, view.slowest(group).orElseThrow())));
+          .ifPresent(time ->
+              table.row(
+                  group,
+                  LimitText.time(time),
+                  LimitText.background(view, view.slowest(group).orElseThrow())));
     }
     return table;
   }
@@ -139,37 +138,32 @@ record CapacitySection(RunView view, CapacityEstimate capacity) {
     List<Charts.Line> lines = new ArrayList<>();
     curve
         .times()
-        .forEach(
-            (traffic, times) -> {
-              if (times.stream().skip(1).anyMatch(time -> Double.isFinite(time.value()))) {
-                lines.add(
-                    new Charts.Line(
-                        CapacityText.traffic(traffic),
-                        Dimension.SECONDS,
-                        lines.size(),
-                        Charts.Style.SOLID,
-                        times.stream().map(CapacityFigure::value).toList(),
-                        times.stream().map(CapacityFigure::low).toList(),
-                        times.stream().map(CapacityFigure::high).toList()));
-              }
-            });
+        .forEach((traffic, times) -> {
+          if (times.stream().skip(1).anyMatch(time -> Double.isFinite(time.value()))) {
+            lines.add(
+                new Charts.Line(
+                    CapacityText.traffic(traffic),
+                    Dimension.SECONDS,
+                    lines.size(),
+                    Charts.Style.SOLID,
+                    times.stream().map(CapacityFigure::value).toList(),
+                    times.stream().map(CapacityFigure::low).toList(),
+                    times.stream().map(CapacityFigure::high).toList()));
+          }
+        });
     view.slowest()
         .filter(RecoveryResult::caughtUp)
-        .ifPresent(
-            slowest ->
-                lines.add(
-                    new Charts.Line(
-                        "this drill",
-                        Dimension.SECONDS,
-                        Charts.Line.GREY,
-                        Charts.Style.DOTS,
-                        curve.backlogs().stream()
-                            .map(
-                                backlog ->
-                                    backlog == curve.drillBacklog()
-                                        ? slowest.seconds()
-                                        : Double.NaN)
-                            .toList())));
+        .ifPresent(slowest ->
+            lines.add(
+                new Charts.Line(
+                    "this drill",
+                    Dimension.SECONDS,
+                    Charts.Line.GREY,
+                    Charts.Style.DOTS,
+                    curve.backlogs().stream()
+                        .map(backlog ->
+                            backlog == curve.drillBacklog() ? slowest.seconds() : Double.NaN)
+                        .toList())));
     Charts.Chart chart =
         new Charts.Chart(
             "Recovery time against backlog",

@@ -193,20 +193,18 @@ final class ChartSection {
     view.drill().guards().stream()
         .map(Guard::when)
         .filter(when -> signals.contains(when.signal()))
-        .forEach(
-            when ->
-                limits.putIfAbsent(
-                    when.signal(),
-                    new Charts.Limit("guard: " + when.text(), when.threshold().limit())));
+        .forEach(when ->
+            limits.putIfAbsent(
+                when.signal(),
+                new Charts.Limit("guard: " + when.text(), when.threshold().limit())));
     return List.copyOf(limits.values());
   }
 
   private Stream<Charts.Line> byGroup(Signal signal) {
     List<String> groups = view.groups();
     return groups.stream()
-        .flatMap(
-            group ->
-                line(group, signal.key(group), signal, groups.indexOf(group), Charts.Style.SOLID));
+        .flatMap(group ->
+            line(group, signal.key(group), signal, groups.indexOf(group), Charts.Style.SOLID));
   }
 
   private Stream<Charts.Line> line(String label, Signal signal, int colour) {

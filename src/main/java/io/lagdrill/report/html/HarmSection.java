@@ -48,9 +48,8 @@ record HarmSection(RunView view, ChartSection charts) {
                   .toList()));
     }
     Stream.concat(harm.signals().stream(), harm.groups().stream())
-        .forEach(
-            change ->
-                all.add(charts.besideDrainRate(change.signal(), change.unit(), "", List.of())));
+        .forEach(change ->
+            all.add(charts.besideDrainRate(change.signal(), change.unit(), "", List.of())));
     page.add(charts.overTime(all, false));
   }
 
@@ -66,13 +65,12 @@ record HarmSection(RunView view, ChartSection charts) {
 
   private static Table changes(String subject, List<Harm.Change> changes) {
     Table table = Table.of(subject, "Before", "During", "Highest during");
-    changes.forEach(
-        change ->
-            table.row(
-                change.name(),
-                ReportFormats.of(change.unit(), change.before()),
-                ReportFormats.of(change.unit(), change.during()),
-                ReportFormats.of(change.unit(), change.highest())));
+    changes.forEach(change ->
+        table.row(
+            change.name(),
+            ReportFormats.of(change.unit(), change.before()),
+            ReportFormats.of(change.unit(), change.during()),
+            ReportFormats.of(change.unit(), change.highest())));
     return table;
   }
 }

@@ -35,9 +35,8 @@ record HeadlineSection(Analysis analysis, RunView view) {
   Block.Banner verdict() {
     String caveats =
         analysis.caveats().stream()
-            .map(
-                risk ->
-                    StringUtils.uncapitalize(RiskText.title(risk)) + " (" + risk.id().key() + ")")
+            .map(risk ->
+                StringUtils.uncapitalize(RiskText.title(risk)) + " (" + risk.id().key() + ")")
             .collect(joining("; "));
     return new Block.Banner(
         Tone.of(analysis.verdict()),
@@ -177,18 +176,15 @@ record HeadlineSection(Analysis analysis, RunView view) {
     TimeSeries series = view.stored().series();
     return new Block.Tiles(
         Stream.of(Signal.LAG, Signal.LOAD_RATE, Signal.DRAIN_RATE, Signal.DB_QPS)
-            .map(
-                signal -> {
-                  double value =
-                      series.size() == 0
-                          ? Double.NaN
-                          : series.value(signal.key(), series.size() - 1);
-                  return new Block.Tile(
-                      signal.key(),
-                      Double.isNaN(value) ? "unknown" : signal.dimension().format(value),
-                      signal.description(),
-                      Tone.PLAIN);
-                })
+            .map(signal -> {
+              double value =
+                  series.size() == 0 ? Double.NaN : series.value(signal.key(), series.size() - 1);
+              return new Block.Tile(
+                  signal.key(),
+                  Double.isNaN(value) ? "unknown" : signal.dimension().format(value),
+                  signal.description(),
+                  Tone.PLAIN);
+            })
             .toList());
   }
 }

@@ -36,31 +36,26 @@ final class MarkdownRenderer {
   }
 
   private static String block(Block block) {
-    if (block instanceof Block.Banner banner) {
-      return "**%s.** %s"
-              .formatted(text(banner.word().toUpperCase(Locale.ROOT)), text(banner.text()))
-          + banner.notes().stream().map(note -> "\n\n" + text(note)).collect(joining());
-    } else if (block instanceof Block.Tiles tiles) {
-      return list(
-          tiles.tiles().stream()
-              .map(
-                  tile ->
+    return switch (block) {
+      case Block.Banner banner ->
+          "**%s.** %s".formatted(text(banner.word().toUpperCase(Locale.ROOT)), text(banner.text()))
+              + banner.notes().stream().map(note -> "\n\n" + text(note)).collect(joining());
+      case Block.Tiles tiles ->
+          list(
+              tiles.tiles().stream()
+                  .map(tile ->
                       "%s: **%s** (%s)"
                           .formatted(text(tile.label()), text(tile.value()), text(tile.detail()))));
-    } else if (block instanceof Block.Heading heading) {
-      return "## " + text(heading.text());
-    } else if (block instanceof Block.Subheading heading) {
-      return "### " + text(heading.text());
-    } else if (block instanceof Block.Paragraph paragraph) {
-      return text(paragraph.text());
-    } else if (block instanceof Block.Bullets bullets) {
-      return list(bullets.items().stream().map(MarkdownRenderer::text));
-    } else if (block instanceof Block.Code code) {
-      return code.text().indent(4).stripTrailing();
-    } else if (block instanceof Block.Findings findings) {
-      return list(findings.findings().stream().map(MarkdownRenderer::finding));
-    }
-    return block instanceof Table table && table.folded().isEmpty() ? table(table) : "";
+      case Block.Heading heading -> "## " + text(heading.text());
+      case Block.Subheading heading -> "### " + text(heading.text());
+      case Block.Paragraph paragraph -> text(paragraph.text());
+      case Block.Bullets bullets -> list(bullets.items().stream().map(MarkdownRenderer::text));
+      case Block.Code code -> code.text().indent(4).stripTrailing();
+      case Block.Findings findings ->
+          list(findings.findings().stream().map(MarkdownRenderer::finding));
+      case Table table when table.folded().isEmpty() -> table(table);
+      default -> "";
+    };
   }
 
   private static String finding(Block.Finding finding) {
@@ -85,11 +80,9 @@ final class MarkdownRenderer {
       lines.add(
           row(
               row.stream()
-                  .map(
-                      cell ->
-                          text(
-                              cell.text()
-                                  + (cell.note().isEmpty() ? "" : " (" + cell.note() + ")")))));
+                  .map(cell ->
+                      text(
+                          cell.text() + (cell.note().isEmpty() ? "" : " (" + cell.note() + ")")))));
     }
     return lines.toString();
   }

@@ -27,20 +27,19 @@ record SearchSection(Analysis analysis, RunView view) {
   void addAnswer(Page page) {
     analysis
         .safeRate()
-        .ifPresent(
-            answer -> {
-              SafeRateText text = new SafeRateText(view, answer);
-              page.add(tiles(answer));
-              List<String> sentences = new ArrayList<>(text.conclusions());
-              HarmText.conclusion(view).ifPresent(sentence -> sentences.add(1, sentence));
-              page.add(new Block.Bullets(sentences));
-              page.heading("The safe rate");
-              page.add(Table.ofTexts(text.groupTable()));
-              page.paragraph(SafeRateText.IN_PRODUCTION);
-              text.database().ifPresent(page::paragraph);
-              page.paragraph(SafeRateText.SETTINGS);
-              page.add(new Block.Code(text.settings()));
-            });
+        .ifPresent(answer -> {
+          SafeRateText text = new SafeRateText(view, answer);
+          page.add(tiles(answer));
+          List<String> sentences = new ArrayList<>(text.conclusions());
+          HarmText.conclusion(view).ifPresent(sentence -> sentences.add(1, sentence));
+          page.add(new Block.Bullets(sentences));
+          page.heading("The safe rate");
+          page.add(Table.ofTexts(text.groupTable()));
+          page.paragraph(SafeRateText.IN_PRODUCTION);
+          text.database().ifPresent(page::paragraph);
+          page.paragraph(SafeRateText.SETTINGS);
+          page.add(new Block.Code(text.settings()));
+        });
   }
 
   private Block.Tiles tiles(SafeRate answer) {
@@ -64,14 +63,13 @@ record SearchSection(Analysis analysis, RunView view) {
             answer.recoverySeconds() <= answer.budgetSeconds() ? Tone.GOOD : Tone.BAD));
     answer
         .longestOutage()
-        .ifPresent(
-            outage ->
-                tiles.add(
-                    new Block.Tile(
-                        "Longest outage",
-                        outage.seconds() == 0 ? "none" : ReportFormats.seconds(outage.seconds()),
-                        "at this rate, under normal traffic",
-                        Tone.PLAIN)));
+        .ifPresent(outage ->
+            tiles.add(
+                new Block.Tile(
+                    "Longest outage",
+                    outage.seconds() == 0 ? "none" : ReportFormats.seconds(outage.seconds()),
+                    "at this rate, under normal traffic",
+                    Tone.PLAIN)));
     tiles.add(new HeadlineSection(analysis, view).audit());
     return new Block.Tiles(tiles);
   }
@@ -126,24 +124,23 @@ record SearchSection(Analysis analysis, RunView view) {
             .sorted(Comparator.comparingDouble(i -> steps.get(i).totalRate()))
             .toList();
     List<Charts.Chart> charts = new ArrayList<>();
-    latencies.forEach(
-        (canary, values) ->
-            charts.add(
-                new Charts.Chart(
-                    canary.name() + " against the drain rate",
-                    "The 99th percentile of each step.",
-                    Dimension.SECONDS,
-                    true,
-                    List.of(
-                        new Charts.Line(
-                            "p99",
-                            Dimension.SECONDS,
-                            0,
-                            Charts.Style.DOTS,
-                            byRate.stream().map(i -> values.get(i).orElse(Double.NaN)).toList())),
-                    canary.limit().stream()
-                        .mapToObj(limit -> new Charts.Limit("limit", limit))
-                        .toList())));
+    latencies.forEach((canary, values) ->
+        charts.add(
+            new Charts.Chart(
+                canary.name() + " against the drain rate",
+                "The 99th percentile of each step.",
+                Dimension.SECONDS,
+                true,
+                List.of(
+                    new Charts.Line(
+                        "p99",
+                        Dimension.SECONDS,
+                        0,
+                        Charts.Style.DOTS,
+                        byRate.stream().map(i -> values.get(i).orElse(Double.NaN)).toList())),
+                canary.limit().stream()
+                    .mapToObj(limit -> new Charts.Limit("limit", limit))
+                    .toList())));
     return new Charts(
         "drain rate",
         Dimension.RATE,

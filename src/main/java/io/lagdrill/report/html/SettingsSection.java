@@ -40,16 +40,14 @@ public record SettingsSection(RunView view) {
                       : ", " + HumanFormat.bytes((double) kafka.memoryBytes()) + " of memory"));
       kafka
           .topics()
-          .forEach(
-              (name, topic) ->
-                  parts.put(
-                      "Topic " + name,
-                      "%s, %s, messages of %s on average"
-                          .formatted(
-                              HumanFormat.countOf(topic.leaders().size(), "partition"),
-                              HumanFormat.countOf(topic.replication(), "replica"),
-                              HumanFormat.bytes(
-                                  view.drill().workload().sizesOf(name).meanBytes()))));
+          .forEach((name, topic) ->
+              parts.put(
+                  "Topic " + name,
+                  "%s, %s, messages of %s on average"
+                      .formatted(
+                          HumanFormat.countOf(topic.leaders().size(), "partition"),
+                          HumanFormat.countOf(topic.replication(), "replica"),
+                          HumanFormat.bytes(view.drill().workload().sizesOf(name).meanBytes()))));
       EnvironmentInfo.Postgres postgres = environment.postgres();
       if (postgres != null) {
         parts.put(

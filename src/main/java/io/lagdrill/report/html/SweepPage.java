@@ -26,7 +26,7 @@ public final class SweepPage {
             results.recommendation().isPresent() ? "recommended" : "no recommendation",
             text.conclusion(),
             text.notes()));
-    Table points = Table.of(Stream.concat(Stream.of("point"), table.get(0).stream()).toList());
+    Table points = Table.of(Stream.concat(Stream.of("point"), table.getFirst().stream()).toList());
     for (int number = 1; number < table.size(); number++) {
       points.row(Stream.concat(Stream.of(number), table.get(number).stream()).toArray());
     }

@@ -31,11 +31,10 @@ record CapacityJson(
     Map<String, Limits> groups = new LinkedHashMap<>();
     capacity
         .groups()
-        .forEach(
-            (group, limits) ->
-                groups.put(
-                    group,
-                    Limits.of(capacity.model().view(), limits, CapacityText.bottleneck(limits))));
+        .forEach((group, limits) ->
+            groups.put(
+                group,
+                Limits.of(capacity.model().view(), limits, CapacityText.bottleneck(limits))));
     return new CapacityJson(
         capacity.budgetSeconds(),
         Limits.of(
@@ -77,10 +76,8 @@ record CapacityJson(
       Map<String, List<Figure>> seconds = new LinkedHashMap<>();
       curve
           .times()
-          .forEach(
-              (traffic, times) ->
-                  seconds.put(
-                      CapacityText.traffic(traffic), times.stream().map(Figure::of).toList()));
+          .forEach((traffic, times) ->
+              seconds.put(CapacityText.traffic(traffic), times.stream().map(Figure::of).toList()));
       return new Curve(curve.backlogs(), seconds);
     }
   }

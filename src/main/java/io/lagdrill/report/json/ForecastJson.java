@@ -44,9 +44,8 @@ public record ForecastJson(
     Map<String, GroupForecastJson> groups = new LinkedHashMap<>();
     forecast
         .groups()
-        .forEach(
-            (name, group) ->
-                groups.put(name, GroupForecastJson.of(group, forecast.model().bottleneck(name))));
+        .forEach((name, group) ->
+            groups.put(name, GroupForecastJson.of(group, forecast.model().bottleneck(name))));
     return new ForecastJson(
         JsonReport.FORMAT,
         forecast.model().view().stored().header().run(),

@@ -31,28 +31,25 @@ final class HarmJson {
   static Map<String, CanaryJson> canaries(Harm harm) {
     Map<String, CanaryJson> all = new LinkedHashMap<>();
     harm.canaries()
-        .forEach(
-            one ->
-                all.put(
-                    one.name(),
-                    new CanaryJson(
-                        one.baseline(),
-                        one.recovery(),
-                        one.worstWindow(),
-                        one.limit(),
-                        one.requests(),
-                        one.errors(),
-                        one.withinLimit())));
+        .forEach(one ->
+            all.put(
+                one.name(),
+                new CanaryJson(
+                    one.baseline(),
+                    one.recovery(),
+                    one.worstWindow(),
+                    one.limit(),
+                    one.requests(),
+                    one.errors(),
+                    one.withinLimit())));
     return all;
   }
 
   static Map<String, ChangeJson> changes(List<Harm.Change> changes) {
     Map<String, ChangeJson> all = new LinkedHashMap<>();
-    changes.forEach(
-        one ->
-            all.put(
-                one.name(),
-                new ChangeJson(one.signal(), one.before(), one.during(), one.highest())));
+    changes.forEach(one ->
+        all.put(
+            one.name(), new ChangeJson(one.signal(), one.before(), one.during(), one.highest())));
     return all;
   }
 }

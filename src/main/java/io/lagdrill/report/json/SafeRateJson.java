@@ -43,14 +43,13 @@ record SafeRateJson(
     List<StepJson> steps =
         view.search().stream()
             .flatMap(search -> search.steps().stream())
-            .map(
-                step ->
-                    new StepJson(
-                        step.from(),
-                        step.seconds(),
-                        step.allowedRate(),
-                        step.totalRate(),
-                        step.brokenBy()))
+            .map(step ->
+                new StepJson(
+                    step.from(),
+                    step.seconds(),
+                    step.allowedRate(),
+                    step.totalRate(),
+                    step.brokenBy()))
             .toList();
     SafeRate answer = analysis.safeRate().orElse(null);
     if (answer == null) {
@@ -70,9 +69,8 @@ record SafeRateJson(
     Map<String, GroupRateJson> groups = new LinkedHashMap<>();
     answer
         .groups()
-        .forEach(
-            (name, group) ->
-                groups.put(name, new GroupRateJson(group.rate(), group.perConsumer())));
+        .forEach((name, group) ->
+            groups.put(name, new GroupRateJson(group.rate(), group.perConsumer())));
     Map<String, Double> database = new LinkedHashMap<>();
     answer
         .database()

@@ -59,14 +59,13 @@ public record SweepJson(
         results.recommendation().map(chosen -> point(chosen.recommended(), results)).orElse(null),
         sweep.points().stream().map(point -> point(point, results)).toList(),
         results.partitionSizings().stream()
-            .map(
-                sizing ->
-                    new Partitions(
-                        sizing.topic(),
-                        sizing.rule().partitions(),
-                        sizing.targetRate(),
-                        sizing.partitionRate(),
-                        sizing.reached()))
+            .map(sizing ->
+                new Partitions(
+                    sizing.topic(),
+                    sizing.rule().partitions(),
+                    sizing.targetRate(),
+                    sizing.partitionRate(),
+                    sizing.reached()))
             .toList(),
         text.notes());
   }
@@ -83,10 +82,8 @@ public record SweepJson(
         point.whyNoPass().orElse(null),
         results.recommends(point),
         point.trials.stream()
-            .map(
-                trial ->
-                    new Trial(
-                        trial.run(), trial.verdict().key(), trial.seconds(), trial.joinSeconds()))
+            .map(trial ->
+                new Trial(trial.run(), trial.verdict().key(), trial.seconds(), trial.joinSeconds()))
             .toList());
   }
 }

@@ -114,10 +114,9 @@ record LiveStatus(Drill drill, EngineState state, TickSample sample) {
       recovery
           .group(group)
           .step()
-          .ifPresent(
-              step ->
-                  parts.add(
-                      "step %d at %s".formatted(step + 1, phase.steps().get(step).speed().text())));
+          .ifPresent(step ->
+              parts.add(
+                  "step %d at %s".formatted(step + 1, phase.steps().get(step).speed().text())));
     }
     if (!state.rampLimited().contains(group) && Double.isFinite(order.cap())) {
       parts.add("capped at " + HumanFormat.rate(order.cap()));
@@ -130,13 +129,12 @@ record LiveStatus(Drill drill, EngineState state, TickSample sample) {
   /** Describes each canary's latest latency, such as "checkout 3.1ms". */
   List<String> canaries() {
     return drill.canaries().keySet().stream()
-        .map(
-            name -> {
-              OptionalDouble latency = value(Canary.signal(name));
-              return name
-                  + " "
-                  + (latency.isPresent() ? HumanFormat.seconds(latency.getAsDouble()) : "?");
-            })
+        .map(name -> {
+          OptionalDouble latency = value(Canary.signal(name));
+          return name
+              + " "
+              + (latency.isPresent() ? HumanFormat.seconds(latency.getAsDouble()) : "?");
+        })
         .toList();
   }
 

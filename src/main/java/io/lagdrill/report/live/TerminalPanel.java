@@ -100,14 +100,13 @@ final class TerminalPanel implements ProgressDisplay {
     }
     int width = names.stream().mapToInt(group -> shortName(group).length()).max().orElseThrow();
     return names.stream()
-        .map(
-            group ->
-                "  %s  lag %-7s %8s  %s"
-                    .formatted(
-                        StringUtils.rightPad(shortName(group), width),
-                        status.formatted(Signal.LAG, group),
-                        status.formatted(Signal.DRAIN_RATE, group),
-                        status.describeGroup(group)))
+        .map(group ->
+            "  %s  lag %-7s %8s  %s"
+                .formatted(
+                    StringUtils.rightPad(shortName(group), width),
+                    status.formatted(Signal.LAG, group),
+                    status.formatted(Signal.DRAIN_RATE, group),
+                    status.describeGroup(group)))
         .toList();
   }
 

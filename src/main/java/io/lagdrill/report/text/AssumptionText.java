@@ -16,7 +16,6 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.DoubleFunction;
-import java.util.function.Function;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
 
@@ -25,22 +24,19 @@ public final class AssumptionText {
   private static final double NOTABLE_SLOWDOWN = 1.05;
   private static final String NOT_DRAINED = "did not drain for 3s at full speed and free of faults";
 
-  private static final Function<Assumption, String> WORDING =
-      new TypeSwitch<Assumption, String>(Assumption.class)
-          .on(Assumption.Fixed.class, AssumptionText::fixed)
-          .on(Assumption.MissingData.class, AssumptionText::missingData)
-          .on(Assumption.DiskSpace.class, AssumptionText::diskSpace)
-          .on(Assumption.Retention.class, AssumptionText::retention)
-          .on(Assumption.ConsumerThroughput.class, AssumptionText::consumers)
-          .on(Assumption.BrokerThroughput.class, AssumptionText::brokers)
-          .on(Assumption.DatabaseHeadroom.class, AssumptionText::databaseHeadroom)
-          .build();
-
   private AssumptionText() {}
 
   /** Describes one figure's assumption. */
   public static String of(Assumption assumption) {
-    return WORDING.apply(assumption);
+    return switch (assumption) {
+      case Assumption.Fixed it -> fixed(it);
+      case Assumption.MissingData it -> missingData(it);
+      case Assumption.DiskSpace it -> diskSpace(it);
+      case Assumption.Retention it -> retention(it);
+      case Assumption.ConsumerThroughput it -> consumers(it);
+      case Assumption.BrokerThroughput it -> brokers(it);
+      case Assumption.DatabaseHeadroom it -> databaseHeadroom(it);
+    };
   }
 
   private static String diskSpace(Assumption.DiskSpace disk) {
@@ -155,11 +151,10 @@ public final class AssumptionText {
         model
             .openEnd(group)
             .filter(end -> !end.outgrowsMemory())
-            .ifPresent(
-                end ->
-                    lines.add(
-                        "The drill was too short to bound the time of %s once it has drained about %s messages."
-                            .formatted(group, HumanFormat.count(end.from()))));
+            .ifPresent(end ->
+                lines.add(
+                    "The drill was too short to bound the time of %s once it has drained about %s messages."
+                        .formatted(group, HumanFormat.count(end.from()))));
       }
     }
     lines.add(
@@ -171,7 +166,7 @@ public final class AssumptionText {
         .filter(cache -> Double.isFinite(cache.slowerFrom()))
         .map(AssumptionText::brokerCache)
         .ifPresent(lines::add);
-    return lines;
+    return List.copyOf(lines);
   }
 
   /** Says what the run had and the model leaves out, if there is anything. */

@@ -97,13 +97,12 @@ public final class AuditText {
 
   static String findings(List<AuditResult.Audited> groups) {
     return groups.stream()
-        .map(
-            group ->
-                "%s in %s%s"
-                    .formatted(
-                        String.join(", ", group.counts().findings()),
-                        group.name(),
-                        group.scope() == AuditScope.COUNT ? ", by its row count" : ""))
+        .map(group ->
+            "%s in %s%s"
+                .formatted(
+                    String.join(", ", group.counts().findings()),
+                    group.name(),
+                    group.scope() == AuditScope.COUNT ? ", by its row count" : ""))
         .collect(joining("; "));
   }
 
@@ -143,7 +142,7 @@ public final class AuditText {
     }
     int last = groups.size() - 1;
     return last == 0
-        ? groups.get(0)
+        ? groups.getFirst()
         : String.join(", ", groups.subList(0, last)) + " and " + groups.get(last);
   }
 

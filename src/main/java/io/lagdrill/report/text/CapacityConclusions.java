@@ -25,12 +25,11 @@ public final class CapacityConclusions {
         capacity
             .outage()
             .map(forecast -> new ForecastText(forecast).headline())
-            .orElseGet(
-                () ->
-                    "This run cannot say whether the pipeline survives an outage of %s: %s."
-                        .formatted(
-                            HumanFormat.duration(outage),
-                            AssumptionText.of(capacity.overall().rate().assumption()))));
+            .orElseGet(() ->
+                "This run cannot say whether the pipeline survives an outage of %s: %s."
+                    .formatted(
+                        HumanFormat.duration(outage),
+                        AssumptionText.of(capacity.overall().rate().assumption()))));
   }
 
   /** Names what limited the slowest group, and what to change first, if that was measured. */
@@ -38,13 +37,12 @@ public final class CapacityConclusions {
     RunView view = capacity.model().view();
     return Optional.ofNullable(capacity.overall().fit())
         .filter(fit -> !view.smoke())
-        .map(
-            fit ->
-                "The drain rate%s was limited by %s. %s"
-                    .formatted(
-                        capacity.groups().size() == 1 ? "" : " of " + fit.group(),
-                        LimitText.of(view, fit),
-                        AdviceText.of(view, fit)));
+        .map(fit ->
+            "The drain rate%s was limited by %s. %s"
+                .formatted(
+                    capacity.groups().size() == 1 ? "" : " of " + fit.group(),
+                    LimitText.of(view, fit),
+                    AdviceText.of(view, fit)));
   }
 
   /**
@@ -97,7 +95,7 @@ public final class CapacityConclusions {
                           + " or give the forecast command an --outage."
                       : "forecast.budget replaces it."));
     }
-    return sentences;
+    return List.copyOf(sentences);
   }
 
   private static String largestBacklog(CapacityFigure backlog, String budget) {

@@ -11,57 +11,56 @@ import io.lagdrill.core.unit.Dimension;
 import io.lagdrill.core.unit.HumanFormat;
 import io.lagdrill.drill.Expectation;
 import java.util.List;
-import java.util.function.Function;
 
 /** Puts into words what a check expected and what it observed. */
 public final class CheckText {
-  private static final Function<Check.Subject, String> SUBJECT =
-      new TypeSwitch<Check.Subject, String>(Check.Subject.class)
-          .on(
-              Check.Budget.class,
-              it -> it.phase().name() + " within " + HumanFormat.duration(it.phase().budget()))
-          .on(Check.Expected.class, it -> expectation(it.expectation()))
-          .on(
-              Check.CanaryLimit.class,
-              it -> "the canary %s within %s".formatted(it.canary(), seconds(it.seconds())))
-          .on(Check.SafeRateFound.class, it -> "a safe drain rate")
-          .on(Check.CleanAudit.class, it -> "a clean audit")
-          .on(Check.RowCount.class, it -> "a matching row count")
-          .on(Check.UnauditedGroups.class, it -> "an audit of " + AuditText.names(it.groups()))
-          .build();
-
-  private static final Function<CheckObservation, String> OBSERVATION =
-      new TypeSwitch<CheckObservation, String>(CheckObservation.class)
-          .on(CheckObservation.Simple.class, CheckText::simple)
-          .on(CheckObservation.Value.class, CheckText::value)
-          .on(CheckObservation.OnlyDuringStall.class, CheckText::onlyDuringStall)
-          .on(CheckObservation.RiskRaised.class, it -> RiskText.evidence(it.risk()))
-          .on(CheckObservation.RiskUnchecked.class, it -> RiskText.missing(it.missing()))
-          .on(
-              CheckObservation.SlowestRecovery.class,
-              it -> time(it.recovery()) + " (" + it.recovery().group() + ")")
-          .on(CheckObservation.CanaryLatency.class, it -> HarmText.observed(it.canary()))
-          .on(CheckObservation.SafeRateAnswer.class, it -> SafeRateText.headline(it.answer()))
-          .on(CheckObservation.NoSafeRate.class, SafeRateText::noAnswer)
-          .on(CheckObservation.StillBehind.class, it -> time(it.recovery()))
-          .on(CheckObservation.UncertainTime.class, it -> uncertainTime(it.recovery()))
-          .on(CheckObservation.DoubtfulMiss.class, CheckText::doubtfulMiss)
-          .on(CheckObservation.Disturbed.class, it -> "the recovery was disturbed by " + it.by())
-          .on(CheckObservation.TooLittleTraffic.class, CheckText::tooLittleTraffic)
-          .on(CheckObservation.AuditFindings.class, it -> AuditText.findings(it.groups()))
-          .on(CheckObservation.AuditIncomplete.class, it -> AuditText.incomplete(it.failure()))
-          .on(CheckObservation.AuditClean.class, it -> AuditText.clean(it.coverage()))
-          .build();
 
   private CheckText() {}
 
   public static String expected(Check check) {
-    return SUBJECT.apply(check.subject());
+    return subject(check.subject());
   }
 
   /** Returns what the run showed, or why the check could not be decided. */
   public static String observed(Check check) {
-    return OBSERVATION.apply(check.observation());
+    return observation(check.observation());
+  }
+
+  private static String observation(CheckObservation observation) {
+    return switch (observation) {
+      case CheckObservation.Simple it -> simple(it);
+      case CheckObservation.Value it -> value(it);
+      case CheckObservation.OnlyDuringStall it -> onlyDuringStall(it);
+      case CheckObservation.RiskRaised it -> RiskText.evidence(it.risk());
+      case CheckObservation.RiskUnchecked it -> RiskText.missing(it.missing());
+      case CheckObservation.SlowestRecovery it ->
+          time(it.recovery()) + " (" + it.recovery().group() + ")";
+      case CheckObservation.CanaryLatency it -> HarmText.observed(it.canary());
+      case CheckObservation.SafeRateAnswer it -> SafeRateText.headline(it.answer());
+      case CheckObservation.NoSafeRate it -> SafeRateText.noAnswer(it);
+      case CheckObservation.StillBehind it -> time(it.recovery());
+      case CheckObservation.UncertainTime it -> uncertainTime(it.recovery());
+      case CheckObservation.DoubtfulMiss it -> doubtfulMiss(it);
+      case CheckObservation.Disturbed it -> "the recovery was disturbed by " + it.by();
+      case CheckObservation.TooLittleTraffic it -> tooLittleTraffic(it);
+      case CheckObservation.AuditFindings it -> AuditText.findings(it.groups());
+      case CheckObservation.AuditIncomplete it -> AuditText.incomplete(it.failure());
+      case CheckObservation.AuditClean it -> AuditText.clean(it.coverage());
+    };
+  }
+
+  private static String subject(Check.Subject subject) {
+    return switch (subject) {
+      case Check.Budget it ->
+          it.phase().name() + " within " + HumanFormat.duration(it.phase().budget());
+      case Check.Expected it -> expectation(it.expectation());
+      case Check.CanaryLimit it ->
+          "the canary %s within %s".formatted(it.canary(), seconds(it.seconds()));
+      case Check.SafeRateFound _ -> "a safe drain rate";
+      case Check.CleanAudit _ -> "a clean audit";
+      case Check.RowCount _ -> "a matching row count";
+      case Check.UnauditedGroups it -> "an audit of " + AuditText.names(it.groups());
+    };
   }
 
   private static String expectation(Expectation expectation) {

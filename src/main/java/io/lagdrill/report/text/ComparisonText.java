@@ -14,60 +14,9 @@ import io.lagdrill.core.unit.HumanFormat;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.Function;
 
 /** Puts the result of a comparison into words. */
 public record ComparisonText(RunComparison comparison) {
-  private static final Function<ComparisonObstacle, String> OBSTACLE =
-      new TypeSwitch<ComparisonObstacle, String>(ComparisonObstacle.class)
-          .on(ComparisonObstacle.SmokeRun.class, it -> "run " + it.run() + " is a smoke run")
-          .on(ComparisonObstacle.NoRecovery.class, it -> "run " + it.run() + " has no recovery")
-          .on(
-              ComparisonObstacle.DisturbedRecovery.class,
-              it -> "the recovery of run " + it.run() + " was disturbed by " + it.by())
-          .on(
-              ComparisonObstacle.InterruptedRecovery.class,
-              it -> "run " + it.run() + " was interrupted in its recovery")
-          .on(ComparisonObstacle.NoCommonGroup.class, it -> "the runs have no group in common")
-          .on(
-              ComparisonObstacle.MessageSizeChanged.class,
-              it ->
-                  change(
-                      "the message size of " + it.group(),
-                      Dimension.BYTES,
-                      it.bytesBefore(),
-                      it.bytesAfter()))
-          .on(
-              ComparisonObstacle.BacklogChanged.class,
-              it ->
-                  change("the backlog of " + it.group(), Dimension.COUNT, it.before(), it.after()))
-          .on(
-              ComparisonObstacle.TrafficChanged.class,
-              it -> change("the live traffic", Dimension.RATE, it.before(), it.after()))
-          .on(
-              ComparisonObstacle.AuditMissing.class,
-              it -> (it.inLatest() ? "the latest run" : "the previous run") + " has no audit")
-          .on(
-              ComparisonObstacle.AuditScopeChanged.class,
-              it ->
-                  "what the audit checked for %s went from %s to %s"
-                      .formatted(it.group(), it.before().key(), it.after().key()))
-          .on(ComparisonObstacle.TooManyRejections.class, it -> AuditText.rejected(it.rejected()))
-          .build();
-
-  private static final Function<Regression, String> REGRESSION =
-      new TypeSwitch<Regression, String>(Regression.class)
-          .on(Regression.AuditFailed.class, it -> AuditText.failure(it.audit()))
-          .on(
-              Regression.NoLongerPasses.class,
-              it ->
-                  "the verdict went from pass to %s (%s)"
-                      .formatted(it.latest().verdict().key(), VerdictText.reason(it.latest())))
-          .on(Regression.NoLongerCatchesUp.class, it -> it.group() + " no longer catches up")
-          .on(
-              Regression.MetricWorse.class,
-              it -> change(label(it.metric()), it.metric().unit(), it.before(), it.after()))
-          .build();
 
   public static String label(ComparedMetric metric) {
     return metric.group().isEmpty() ? metric.key() : metric.group() + ": " + metric.key();
@@ -96,7 +45,7 @@ public record ComparisonText(RunComparison comparison) {
   }
 
   public List<String> regressions() {
-    return comparison.regressions().stream().map(REGRESSION).toList();
+    return comparison.regressions().stream().map(ComparisonText::regression).toList();
   }
 
   /** Returns sentences on what could not be judged, and on the risks that came and went. */
@@ -124,13 +73,52 @@ public record ComparisonText(RunComparison comparison) {
     Analysis latest = comparison.latest();
     return comparison
         .auditObstacle()
-        .map(OBSTACLE)
-        .orElseGet(
-            () ->
-                latest.verdict() == Verdict.PASS
-                    ? "no group has a comparable time or rate in both runs"
-                    : "no rate is worse, but the latest run did not pass: "
-                        + VerdictText.reason(latest));
+        .map(ComparisonText::obstacle)
+        .orElseGet(() ->
+            latest.verdict() == Verdict.PASS
+                ? "no group has a comparable time or rate in both runs"
+                : "no rate is worse, but the latest run did not pass: "
+                    + VerdictText.reason(latest));
+  }
+
+  private static String regression(Regression regression) {
+    return switch (regression) {
+      case Regression.AuditFailed it -> AuditText.failure(it.audit());
+      case Regression.NoLongerPasses it ->
+          "the verdict went from pass to %s (%s)"
+              .formatted(it.latest().verdict().key(), VerdictText.reason(it.latest()));
+      case Regression.NoLongerCatchesUp it -> it.group() + " no longer catches up";
+      case Regression.MetricWorse it ->
+          change(label(it.metric()), it.metric().unit(), it.before(), it.after());
+    };
+  }
+
+  private static String obstacle(ComparisonObstacle obstacle) {
+    return switch (obstacle) {
+      case ComparisonObstacle.SmokeRun it -> "run " + it.run() + " is a smoke run";
+      case ComparisonObstacle.NoRecovery it -> "run " + it.run() + " has no recovery";
+      case ComparisonObstacle.DisturbedRecovery it ->
+          "the recovery of run " + it.run() + " was disturbed by " + it.by();
+      case ComparisonObstacle.InterruptedRecovery it ->
+          "run " + it.run() + " was interrupted in its recovery";
+      case ComparisonObstacle.NoCommonGroup _ -> "the runs have no group in common";
+      case ComparisonObstacle.MessageSizeChanged it ->
+          change(
+              "the message size of " + it.group(),
+              Dimension.BYTES,
+              it.bytesBefore(),
+              it.bytesAfter());
+      case ComparisonObstacle.BacklogChanged it ->
+          change("the backlog of " + it.group(), Dimension.COUNT, it.before(), it.after());
+      case ComparisonObstacle.TrafficChanged it ->
+          change("the live traffic", Dimension.RATE, it.before(), it.after());
+      case ComparisonObstacle.AuditMissing it ->
+          (it.inLatest() ? "the latest run" : "the previous run") + " has no audit";
+      case ComparisonObstacle.AuditScopeChanged it ->
+          "what the audit checked for %s went from %s to %s"
+              .formatted(it.group(), it.before().key(), it.after().key());
+      case ComparisonObstacle.TooManyRejections it -> AuditText.rejected(it.rejected());
+    };
   }
 
   private static Optional<String> risksOnlyIn(Analysis run, Analysis other) {
@@ -141,7 +129,7 @@ public record ComparisonText(RunComparison comparison) {
   }
 
   private static String list(List<ComparisonObstacle> obstacles) {
-    return obstacles.stream().map(OBSTACLE).collect(joining("; "));
+    return obstacles.stream().map(ComparisonText::obstacle).collect(joining("; "));
   }
 
   private static String change(String what, Dimension unit, double before, double after) {

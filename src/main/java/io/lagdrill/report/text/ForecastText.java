@@ -39,15 +39,13 @@ public record ForecastText(Forecast forecast) {
                   survives == null ? "may not survive" : survives ? "survives" : "does not survive",
                   HumanFormat.duration(outage),
                   HumanFormat.rate(forecast.outageTraffic()),
-                  loss.map(
-                          text ->
-                              (survival.lossIsCertain() ? ": " : ", and it may lose data: ") + text)
+                  loss.map(text ->
+                          (survival.lossIsCertain() ? ": " : ", and it may lose data: ") + text)
                       .orElse("")));
     } else {
-      loss.ifPresent(
-          text ->
-              sentences.add(
-                  "Data %s lost: %s.".formatted(survival.lossIsCertain() ? "is" : "may be", text)));
+      loss.ifPresent(text ->
+          sentences.add(
+              "Data %s lost: %s.".formatted(survival.lossIsCertain() ? "is" : "may be", text)));
     }
     sentences.add(
         loss.isPresent()
@@ -63,10 +61,8 @@ public record ForecastText(Forecast forecast) {
                             + " back")));
     survival
         .unchecked()
-        .forEach(
-            missing ->
-                sentences.add(
-                    "Not everything could be checked: " + AssumptionText.of(missing) + "."));
+        .forEach(missing ->
+            sentences.add("Not everything could be checked: " + AssumptionText.of(missing) + "."));
     return sentences.toString();
   }
 
@@ -132,22 +128,20 @@ public record ForecastText(Forecast forecast) {
     List<String> lines = new ArrayList<>();
     forecast
         .groups()
-        .forEach(
-            (name, group) -> {
-              if (Double.isFinite(group.meanRate())) {
-                lines.add(meanRate(name, group));
-              }
-              group
-                  .smallestDrill()
-                  .ifPresent(
-                      backlog ->
-                          lines.add(
-                              "This drill gives no upper bound for %s. The smallest that would is one with a backlog of about %s."
-                                  .formatted(name, HumanFormat.count(backlog))));
-              if (group.consumers() > model.view().consumers(name)) {
-                lines.add(AssumptionText.ofAddedConsumers(model, name));
-              }
-            });
+        .forEach((name, group) -> {
+          if (Double.isFinite(group.meanRate())) {
+            lines.add(meanRate(name, group));
+          }
+          group
+              .smallestDrill()
+              .ifPresent(backlog ->
+                  lines.add(
+                      "This drill gives no upper bound for %s. The smallest that would is one with a backlog of about %s."
+                          .formatted(name, HumanFormat.count(backlog))));
+          if (group.consumers() > model.view().consumers(name)) {
+            lines.add(AssumptionText.ofAddedConsumers(model, name));
+          }
+        });
     lines.addAll(AssumptionText.ofModel(model));
     caveats.forEach(risk -> lines.add("%s (%s).".formatted(RiskText.title(risk), risk.id().key())));
     return lines;
@@ -156,13 +150,12 @@ public record ForecastText(Forecast forecast) {
   private static String meanRate(String name, Forecast.GroupForecast group) {
     String brakes =
         group.brakes().stream()
-            .map(
-                brake ->
-                    switch (brake) {
-                      case GUARD -> "a throttle_drain guard";
-                      case STEPS -> "the steps";
-                      case SLOWDOWN -> "its slowdown";
-                    })
+            .map(brake ->
+                switch (brake) {
+                  case GUARD -> "a throttle_drain guard";
+                  case STEPS -> "the steps";
+                  case SLOWDOWN -> "its slowdown";
+                })
             .collect(joining(" and "));
     return "In this recovery %s drains %s on average%s."
         .formatted(
@@ -185,21 +178,16 @@ public record ForecastText(Forecast forecast) {
             "bound in the drill by"));
     forecast
         .groups()
-        .forEach(
-            (name, group) ->
-                table.add(
-                    List.of(
-                        name,
-                        Integer.toString(group.consumers()),
-                        HumanFormat.count(group.backlog()),
-                        CapacityText.value(group.time()),
-                        CapacityText.range(group.time()),
-                        CapacityText.basis(group.time()),
-                        forecast
-                            .model()
-                            .bottleneck(name)
-                            .map(CapacityText::bottleneck)
-                            .orElse(""))));
+        .forEach((name, group) ->
+            table.add(
+                List.of(
+                    name,
+                    Integer.toString(group.consumers()),
+                    HumanFormat.count(group.backlog()),
+                    CapacityText.value(group.time()),
+                    CapacityText.range(group.time()),
+                    CapacityText.basis(group.time()),
+                    forecast.model().bottleneck(name).map(CapacityText::bottleneck).orElse(""))));
     TerminalText text =
         new TerminalText()
             .line("", headline())

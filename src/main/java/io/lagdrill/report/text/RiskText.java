@@ -16,7 +16,6 @@ import io.lagdrill.analysis.risk.RiskEvidence;
 import io.lagdrill.analysis.run.UnexplainedStall;
 import java.util.OptionalDouble;
 import java.util.OptionalLong;
-import java.util.function.Function;
 
 /** Puts risks into words: a title for each risk, and evidence and advice for each of its cases. */
 public final class RiskText {
@@ -24,46 +23,6 @@ public final class RiskText {
 
   /** The evidence is a clause, and the advice is one or more sentences. */
   private record Wording(String evidence, String advice) {}
-
-  private static final Function<RiskEvidence, Wording> WORDING =
-      new TypeSwitch<RiskEvidence, Wording>(RiskEvidence.class)
-          .on(
-              RiskEvidence.CanaryHarmed.class,
-              it -> new Wording(HarmText.evidence(it.canary()), HarmText.advice(it.canary())))
-          .on(RiskEvidence.DatabaseBound.class, RiskText::databaseBound)
-          .on(RiskEvidence.LockContention.class, RiskText::lockContention)
-          .on(
-              RiskEvidence.SlowsWithSize.class,
-              it ->
-                  new Wording(
-                      LimitText.slowdown(it.group(), it.curve().slowdown()),
-                      AdviceText.forSlowdown(it.group(), it.curve())))
-          .on(RiskEvidence.Rejections.class, RiskText::rejections)
-          .on(RiskEvidence.NoOpWrites.class, RiskText::noOpWrites)
-          .on(RiskEvidence.BrokerQuota.class, RiskText::brokerQuota)
-          .on(RiskEvidence.Stalled.class, RiskText::stalled)
-          .on(RiskEvidence.PoolExhausted.class, RiskText::poolExhausted)
-          .on(RiskEvidence.RebalanceStorm.class, RiskText::rebalanceStorm)
-          .on(RiskEvidence.SlowPoll.class, RiskText::slowPoll)
-          .on(RiskEvidence.FetchStarved.class, RiskText::fetchStarved)
-          .on(RiskEvidence.IdleConsumers.class, RiskText::idleConsumers)
-          .on(RiskEvidence.UnevenAssignment.class, RiskText::unevenAssignment)
-          .on(RiskEvidence.HotPartition.class, RiskText::hotPartition)
-          .on(RiskEvidence.LeaderSkew.class, RiskText::leaderSkew)
-          .on(RiskEvidence.DiskBound.class, RiskText::diskBound)
-          .on(RiskEvidence.ReplicasBehind.class, RiskText::replicasBehind)
-          .on(RiskEvidence.Swapping.class, RiskText::swapping)
-          .on(RiskEvidence.FewOpenFiles.class, RiskText::fewOpenFiles)
-          .on(RiskEvidence.ManyReplicas.class, RiskText::manyReplicas)
-          .on(RiskEvidence.SmallBatches.class, RiskText::smallBatches)
-          .on(RiskEvidence.DeletedUnread.class, RiskText::deletedUnread)
-          .on(RiskEvidence.ShortRetention.class, RiskText::shortRetention)
-          .on(RiskEvidence.GcPressure.class, RiskText::gcPressure)
-          .on(RiskEvidence.ClientBound.class, RiskText::clientBound)
-          .on(RiskEvidence.FewDiskReads.class, RiskText::fewDiskReads)
-          .on(RiskEvidence.BacklogFitsInMemory.class, RiskText::backlogFitsInMemory)
-          .on(RiskEvidence.WeakEnvironment.class, RiskText::weakEnvironment)
-          .build();
 
   private RiskText() {}
 
@@ -104,7 +63,7 @@ public final class RiskText {
     int unlisted = risk.cases().size() - MAX_LISTED_CASES;
     return risk.cases().stream()
             .limit(MAX_LISTED_CASES)
-            .map(WORDING)
+            .map(RiskText::wording)
             .map(Wording::evidence)
             .collect(joining("; "))
         + (unlisted > 0 ? "; and " + unlisted + " more" : "");
@@ -112,7 +71,7 @@ public final class RiskText {
 
   /** Returns what to change for the worst case of a risk. */
   public static String advice(Risk risk) {
-    return WORDING.apply(risk.cases().get(0)).advice();
+    return wording(risk.cases().getFirst()).advice();
   }
 
   /** Returns why a risk could not be checked. */
@@ -134,6 +93,44 @@ public final class RiskText {
       case CANARY -> "the drill has no canaries";
       case AUDIT -> "no audit has counted that for " + subject;
       case ENVIRONMENT -> "the servers' configuration was never read";
+    };
+  }
+
+  private static Wording wording(RiskEvidence evidence) {
+    return switch (evidence) {
+      case RiskEvidence.CanaryHarmed it ->
+          new Wording(HarmText.evidence(it.canary()), HarmText.advice(it.canary()));
+      case RiskEvidence.DatabaseBound it -> databaseBound(it);
+      case RiskEvidence.LockContention it -> lockContention(it);
+      case RiskEvidence.SlowsWithSize it ->
+          new Wording(
+              LimitText.slowdown(it.group(), it.curve().slowdown()),
+              AdviceText.forSlowdown(it.group(), it.curve()));
+      case RiskEvidence.Rejections it -> rejections(it);
+      case RiskEvidence.NoOpWrites it -> noOpWrites(it);
+      case RiskEvidence.BrokerQuota it -> brokerQuota(it);
+      case RiskEvidence.Stalled it -> stalled(it);
+      case RiskEvidence.PoolExhausted it -> poolExhausted(it);
+      case RiskEvidence.RebalanceStorm it -> rebalanceStorm(it);
+      case RiskEvidence.SlowPoll it -> slowPoll(it);
+      case RiskEvidence.FetchStarved it -> fetchStarved(it);
+      case RiskEvidence.IdleConsumers it -> idleConsumers(it);
+      case RiskEvidence.UnevenAssignment it -> unevenAssignment(it);
+      case RiskEvidence.HotPartition it -> hotPartition(it);
+      case RiskEvidence.LeaderSkew it -> leaderSkew(it);
+      case RiskEvidence.DiskBound it -> diskBound(it);
+      case RiskEvidence.ReplicasBehind it -> replicasBehind(it);
+      case RiskEvidence.Swapping it -> swapping(it);
+      case RiskEvidence.FewOpenFiles it -> fewOpenFiles(it);
+      case RiskEvidence.ManyReplicas it -> manyReplicas(it);
+      case RiskEvidence.SmallBatches it -> smallBatches(it);
+      case RiskEvidence.DeletedUnread it -> deletedUnread(it);
+      case RiskEvidence.ShortRetention it -> shortRetention(it);
+      case RiskEvidence.GcPressure it -> gcPressure(it);
+      case RiskEvidence.ClientBound it -> clientBound(it);
+      case RiskEvidence.FewDiskReads it -> fewDiskReads(it);
+      case RiskEvidence.BacklogFitsInMemory it -> backlogFitsInMemory(it);
+      case RiskEvidence.WeakEnvironment it -> weakEnvironment(it);
     };
   }
 

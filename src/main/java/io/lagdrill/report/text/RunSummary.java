@@ -44,15 +44,14 @@ public final class RunSummary {
     view.recoveries().stream()
         .filter(one -> one.groupRecovery().rampingSeconds() > 0)
         .max(Comparator.comparingDouble(one -> one.groupRecovery().rampingSeconds()))
-        .ifPresent(
-            one ->
-                text.line(
-                    "  ",
-                    "%s was %s for %s, which is included in its recovery time but not in its rate."
-                        .formatted(
-                            one.group(),
-                            ReportFormats.ramping(view),
-                            ReportFormats.seconds(one.groupRecovery().rampingSeconds()))));
+        .ifPresent(one ->
+            text.line(
+                "  ",
+                "%s was %s for %s, which is included in its recovery time but not in its rate."
+                    .formatted(
+                        one.group(),
+                        ReportFormats.ramping(view),
+                        ReportFormats.seconds(one.groupRecovery().rampingSeconds()))));
 
     text.gap().table("  ", HarmText.canaryTable(view.harm()));
     text.gap()
@@ -60,11 +59,10 @@ public final class RunSummary {
             "  ",
             analysis.checks().stream()
                 .filter(check -> check.result() != Verdict.PASS && !check.skipped())
-                .map(
-                    check ->
-                        List.of(
-                            check.result().key(),
-                            CheckText.expected(check) + ": " + CheckText.observed(check)))
+                .map(check ->
+                    List.of(
+                        check.result().key(),
+                        CheckText.expected(check) + ": " + CheckText.observed(check)))
                 .toList());
 
     CapacityConclusions.limit(analysis.capacity()).ifPresent(limit -> text.gap().line("  ", limit));
@@ -74,12 +72,9 @@ public final class RunSummary {
             "  ",
             risks.stream()
                 .limit(MAX_RISKS)
-                .map(
-                    risk ->
-                        List.of(
-                            risk.severity().key() + " risk",
-                            risk.id().key(),
-                            RiskText.evidence(risk)))
+                .map(risk ->
+                    List.of(
+                        risk.severity().key() + " risk", risk.id().key(), RiskText.evidence(risk)))
                 .toList());
     if (risks.size() > MAX_RISKS) {
       text.line("  ", "and " + (risks.size() - MAX_RISKS) + " more in the report");

@@ -158,20 +158,19 @@ public record SafeRateText(RunView view, SafeRate answer) {
     rows.add(List.of("group", "sink", "safe rate", "consumers", "each", "note"));
     answer
         .groups()
-        .forEach(
-            (name, group) ->
-                rows.add(
-                    List.of(
-                        name,
-                        ReportFormats.sink(view, name),
-                        HumanFormat.rate(group.rate()),
-                        Integer.toString(group.consumers()),
-                        HumanFormat.rate(group.perConsumer()),
-                        !group.steered()
-                            ? "kept up with its traffic"
-                            : group.atMaxRate()
-                                ? "at its max_rate"
-                                : group.saturated() ? "drains no faster" : capped(name))));
+        .forEach((name, group) ->
+            rows.add(
+                List.of(
+                    name,
+                    ReportFormats.sink(view, name),
+                    HumanFormat.rate(group.rate()),
+                    Integer.toString(group.consumers()),
+                    HumanFormat.rate(group.perConsumer()),
+                    !group.steered()
+                        ? "kept up with its traffic"
+                        : group.atMaxRate()
+                            ? "at its max_rate"
+                            : group.saturated() ? "drains no faster" : capped(name))));
     return rows;
   }
 
@@ -219,16 +218,15 @@ public record SafeRateText(RunView view, SafeRate answer) {
         .hold()
         .caps()
         .keySet()
-        .forEach(
-            group ->
-                lines.add(
-                    guard(
-                        (view.groups().size() == 1
-                                ? Signal.DRAIN_RATE.key()
-                                : Signal.DRAIN_RATE.key(group))
-                            + " > "
-                            + roundedDown(answer.hold().rate(group))
-                            + "/s")));
+        .forEach(group ->
+            lines.add(
+                guard(
+                    (view.groups().size() == 1
+                            ? Signal.DRAIN_RATE.key()
+                            : Signal.DRAIN_RATE.key(group))
+                        + " > "
+                        + roundedDown(answer.hold().rate(group))
+                        + "/s")));
     return lines.toString();
   }
 

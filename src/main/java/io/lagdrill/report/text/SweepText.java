@@ -55,7 +55,7 @@ public record SweepText(SweepResults results) {
     }
     if (!results.unsettled().isEmpty()) {
       return "the verdicts contradict each other, and the runs of %s disagree, so chance decides them"
-          .formatted(results.unsettled().get(0).label());
+          .formatted(results.unsettled().getFirst().label());
     }
     return results
         .recommendation()
@@ -121,7 +121,7 @@ public record SweepText(SweepResults results) {
               .formatted(String.join("; ", repeated)));
     }
     results.partitionSizings().forEach(sizing -> notes.add(explain(sizing)));
-    if (points().get(0).loaded.origin().smoke()) {
+    if (points().getFirst().loaded.origin().smoke()) {
       notes.add(
           "This is a smoke run, with consumers and partitions cut down: its figures say nothing of"
               + " the settings.");
@@ -141,12 +141,11 @@ public record SweepText(SweepResults results) {
     }
     SweepRecommendation.spread(points())
         .filter(spread -> spread > SweepRecommendation.MAX_NOISE)
-        .ifPresent(
-            spread ->
-                notes.add(
-                    "Runs of the same point differ by "
-                        + HumanFormat.share(spread)
-                        + ", so the order of close points is uncertain."));
+        .ifPresent(spread ->
+            notes.add(
+                "Runs of the same point differ by "
+                    + HumanFormat.share(spread)
+                    + ", so the order of close points is uncertain."));
     List<String> caveats = chosen.recommended().medianTrial().orElseThrow().caveats();
     if (!caveats.isEmpty()) {
       notes.add("The recommended point's report warns of " + String.join(", ", caveats) + ".");
@@ -155,7 +154,7 @@ public record SweepText(SweepResults results) {
 
   /** Returns the headings, and then a row for each point. */
   public List<List<String>> table() {
-    Set<String> keys = points().get(0).settings.keySet();
+    Set<String> keys = points().getFirst().settings.keySet();
     List<String> headings = new ArrayList<>();
     keys.forEach(key -> headings.add(heading(key, keys)));
     headings.addAll(List.of("recovery", "range", "rate", "join"));
@@ -189,14 +188,13 @@ public record SweepText(SweepResults results) {
     cells.add(
         point.medianTrial().map(trial -> HumanFormat.seconds(trial.joinSeconds())).orElse("-"));
     canaries()
-        .forEach(
-            name ->
-                cells.add(
-                    point
-                        .medianTrial()
-                        .map(trial -> trial.canaries().get(name))
-                        .map(HumanFormat::seconds)
-                        .orElse("-")));
+        .forEach(name ->
+            cells.add(
+                point
+                    .medianTrial()
+                    .map(trial -> trial.canaries().get(name))
+                    .map(HumanFormat::seconds)
+                    .orElse("-")));
     cells.add(status(point));
     double longest =
         points().stream().mapToDouble(each -> each.seconds().orElse(0.0)).max().orElse(0);

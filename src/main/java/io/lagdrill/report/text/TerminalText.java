@@ -24,7 +24,7 @@ public final class TerminalText {
   }
 
   public TerminalText gap() {
-    if (!lines.isEmpty() && !lines.get(lines.size() - 1).isEmpty()) {
+    if (!lines.isEmpty() && !lines.getLast().isEmpty()) {
       lines.add("");
     }
     return this;
@@ -43,7 +43,7 @@ public final class TerminalText {
 
   /** Adds aligned columns. The last one wraps, and the widest of the others are cut to fit. */
   public TerminalText table(String indent, List<List<String>> rows) {
-    int[] widths = new int[rows.isEmpty() ? 0 : rows.get(0).size() - 1];
+    int[] widths = new int[rows.isEmpty() ? 0 : rows.getFirst().size() - 1];
     int lastWidth = 0;
     for (List<String> row : rows) {
       Arrays.setAll(widths, column -> Math.max(widths[column], row.get(column).length()));

@@ -12,46 +12,9 @@ import io.lagdrill.core.unit.HumanFormat;
 import io.lagdrill.drill.Fault;
 import io.lagdrill.engine.DrillEnding;
 import java.util.StringJoiner;
-import java.util.function.Function;
 
 /** Puts the reasons for a verdict into words. */
 public final class VerdictText {
-  private static final Function<VerdictReason, String> REASON =
-      new TypeSwitch<VerdictReason, String>(VerdictReason.class)
-          .on(VerdictReason.AuditFailed.class, it -> AuditText.failure(it.audit()))
-          .on(
-              VerdictReason.Unfinished.class,
-              it -> "the run has not ended: it was killed, or is still going")
-          .on(VerdictReason.EndedEarly.class, VerdictText::endedEarly)
-          .on(VerdictReason.BudgetMissed.class, it -> budgetMissed(it.recovery()))
-          .on(VerdictReason.FaultDelay.class, VerdictText::faultDelay)
-          .on(
-              VerdictReason.UnexplainedDelay.class,
-              it ->
-                  "it stood still for "
-                      + HumanFormat.wholeSeconds(it.seconds())
-                      + ", for no reason that the run shows")
-          .on(VerdictReason.CanaryOverLimit.class, it -> HarmText.overLimit(it.canary()))
-          .on(
-              VerdictReason.Searched.class,
-              it ->
-                  CheckText.observed(it.check())
-                      + (it.audit().isEmpty() ? "" : "; " + AuditText.claim(it.audit())))
-          .on(VerdictReason.ExpectationFailed.class, it -> expectationFailed(it.check()))
-          .on(VerdictReason.Undecided.class, it -> undecided(it.check()))
-          .on(VerdictReason.BacklogNotReached.class, VerdictText::backlogNotReached)
-          .on(VerdictReason.FaultNotInjected.class, VerdictText::faultNotInjected)
-          .on(VerdictReason.SmokePassed.class, VerdictText::smokePassed)
-          .on(VerdictReason.Passed.class, VerdictText::passed)
-          .on(VerdictReason.Rejected.class, AuditText::rejected)
-          .on(VerdictReason.Unchanged.class, AuditText::unchanged)
-          .on(VerdictReason.Uncounted.class, AuditText::uncounted)
-          .on(VerdictReason.Shortfall.class, it -> shortfall(it.load()))
-          .on(
-              VerdictReason.MoreShortfalls.class,
-              it -> HumanFormat.countOf(it.phases(), "more phase") + " fell short too")
-          .on(VerdictReason.Stalled.class, it -> stall(it.seconds()))
-          .build();
 
   private VerdictText() {}
 
@@ -69,7 +32,34 @@ public final class VerdictText {
 
   /** Returns one reason as a clause. */
   static String of(VerdictReason reason) {
-    return REASON.apply(reason);
+    return switch (reason) {
+      case VerdictReason.AuditFailed it -> AuditText.failure(it.audit());
+      case VerdictReason.Unfinished _ -> "the run has not ended: it was killed, or is still going";
+      case VerdictReason.EndedEarly it -> endedEarly(it);
+      case VerdictReason.BudgetMissed it -> budgetMissed(it.recovery());
+      case VerdictReason.FaultDelay it -> faultDelay(it);
+      case VerdictReason.UnexplainedDelay it ->
+          "it stood still for "
+              + HumanFormat.wholeSeconds(it.seconds())
+              + ", for no reason that the run shows";
+      case VerdictReason.CanaryOverLimit it -> HarmText.overLimit(it.canary());
+      case VerdictReason.Searched it ->
+          CheckText.observed(it.check())
+              + (it.audit().isEmpty() ? "" : "; " + AuditText.claim(it.audit()));
+      case VerdictReason.ExpectationFailed it -> expectationFailed(it.check());
+      case VerdictReason.Undecided it -> undecided(it.check());
+      case VerdictReason.BacklogNotReached it -> backlogNotReached(it);
+      case VerdictReason.FaultNotInjected it -> faultNotInjected(it);
+      case VerdictReason.SmokePassed it -> smokePassed(it);
+      case VerdictReason.Passed it -> passed(it);
+      case VerdictReason.Rejected it -> AuditText.rejected(it);
+      case VerdictReason.Unchanged it -> AuditText.unchanged(it);
+      case VerdictReason.Uncounted it -> AuditText.uncounted(it);
+      case VerdictReason.Shortfall it -> shortfall(it.load());
+      case VerdictReason.MoreShortfalls it ->
+          HumanFormat.countOf(it.phases(), "more phase") + " fell short too";
+      case VerdictReason.Stalled it -> stall(it.seconds());
+    };
   }
 
   static String stall(double seconds) {

@@ -54,9 +54,8 @@ final class FoundMessages implements ScannedMessageHandler {
   }
 
   void addAll(FoundMessages other) {
-    other.streams.forEach(
-        (stream, runs) ->
-            streams.computeIfAbsent(stream, unseen -> new FoundSequences()).addAll(runs));
+    other.streams.forEach((stream, runs) ->
+        streams.computeIfAbsent(stream, unseen -> new FoundSequences()).addAll(runs));
     corrupt += other.corrupt;
   }
 

@@ -24,9 +24,8 @@ record Reconciliation(long acknowledged, long unconfirmed, long pending, long mi
         .filter(entry -> topics.contains(entry.stream().topic()))
         .forEach(entry -> entries.put(entry.stream(), entry));
     Stream.concat(stored.streams().stream(), inKafka.streams().stream())
-        .forEach(
-            stream ->
-                entries.putIfAbsent(stream, new Ledger.Entry(stream, 0, new SequenceRanges(), 0)));
+        .forEach(stream ->
+            entries.putIfAbsent(stream, new Ledger.Entry(stream, 0, new SequenceRanges(), 0)));
     long acknowledged = 0;
     long unconfirmed = 0;
     long pending = 0;

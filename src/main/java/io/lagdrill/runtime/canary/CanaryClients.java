@@ -34,10 +34,9 @@ public final class CanaryClients {
     for (String name : drill.canaries().keySet()) {
       try (CanaryClient client = create(drill, name, names, servers)) {
         warmUp(client, drill.canary(name))
-            .ifPresent(
-                error -> {
-                  throw new DrillException(error);
-                });
+            .ifPresent(error -> {
+              throw new DrillException(error);
+            });
       } catch (DrillException | KafkaException e) {
         throw new UsageException(
             "the canary %s fails before any load: %s".formatted(name, DrillException.rootCause(e)),

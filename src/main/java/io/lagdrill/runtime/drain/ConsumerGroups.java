@@ -59,7 +59,7 @@ public final class ConsumerGroups {
     managed.keySet().removeIf(name -> drill.group(name).isExternal());
     consumers = managed.values().stream().mapToInt(GroupOrder::consumers).sum();
     managed.forEach(
-        (name, order) -> pools.computeIfAbsent(name, unused -> newPool(name, order)).order(order));
+        (name, order) -> pools.computeIfAbsent(name, _ -> newPool(name, order)).order(order));
   }
 
   private ConsumerPool newPool(String name, GroupOrder order) {

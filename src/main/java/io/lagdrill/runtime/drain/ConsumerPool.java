@@ -34,7 +34,7 @@ final class ConsumerPool {
     applyFaults(order.faults());
     int wanted = order.activity() == ConsumerActivity.STOPPED ? 0 : order.consumers();
     while (members.size() > wanted) {
-      stop(members.get(members.size() - 1), false);
+      stop(members.getLast(), false);
     }
     if (context.writer != null) {
       context.writer.pool().resize(GroupContext.poolSize(order));

@@ -173,13 +173,12 @@ final class PollLoop implements ConsumerRebalanceListener {
     context.metrics.add(GroupTally.Counter.POLLS, polled.isEmpty() ? 0 : 1);
     polled
         .nextOffsets()
-        .forEach(
-            (partition, next) -> {
-              PartitionLease lease = leases.get(partition);
-              if (lease != null && lease.positioned && next.offset() != lease.nextOffset) {
-                enqueue(lease, polled.records(partition), next);
-              }
-            });
+        .forEach((partition, next) -> {
+          PartitionLease lease = leases.get(partition);
+          if (lease != null && lease.positioned && next.offset() != lease.nextOffset) {
+            enqueue(lease, polled.records(partition), next);
+          }
+        });
   }
 
   private void enqueue(
@@ -230,19 +229,18 @@ final class PollLoop implements ConsumerRebalanceListener {
     Map<TopicPartition, Long> ends = consumer.endOffsets(error.partitions(), REQUEST_TIMEOUT);
     error
         .offsetOutOfRangePartitions()
-        .forEach(
-            (partition, offset) -> {
-              long start = requireNonNull(starts.get(partition));
-              long nearest = Math.max(start, Math.min(offset, requireNonNull(ends.get(partition))));
-              OffsetAndMetadata position =
-                  divergent.getOrDefault(partition, new OffsetAndMetadata(nearest));
-              consumer.seek(partition, position);
-              PartitionLease lease = leases.get(partition);
-              if (lease != null && lease.positioned) {
-                context.metrics.add(GroupTally.Counter.VANISHED, Math.max(0, start - offset));
-                enqueueChunk(lease, List.of(), position);
-              }
-            });
+        .forEach((partition, offset) -> {
+          long start = requireNonNull(starts.get(partition));
+          long nearest = Math.max(start, Math.min(offset, requireNonNull(ends.get(partition))));
+          OffsetAndMetadata position =
+              divergent.getOrDefault(partition, new OffsetAndMetadata(nearest));
+          consumer.seek(partition, position);
+          PartitionLease lease = leases.get(partition);
+          if (lease != null && lease.positioned) {
+            context.metrics.add(GroupTally.Counter.VANISHED, Math.max(0, start - offset));
+            enqueueChunk(lease, List.of(), position);
+          }
+        });
   }
 
   /** Commits the sink's checkpoints to Kafka, so that ordinary lag monitors see the drill. */

@@ -61,7 +61,7 @@ public final class CacheDropper {
     }
     Thread drop =
         drops.computeIfAbsent(
-            index, unused -> DaemonThreads.start("lagdrill-cold", () -> drop(index, recovery)));
+            index, _ -> DaemonThreads.start("lagdrill-cold", () -> drop(index, recovery)));
     return !drop.isAlive() && failure == null;
   }
 

@@ -30,7 +30,7 @@ final class CommandFault implements FaultAction {
 
   @Override
   public String describe() {
-    return "`" + fault.command().get(0) + "` runs";
+    return "`" + fault.command().getFirst() + "` runs";
   }
 
   @Override
@@ -54,7 +54,7 @@ final class CommandFault implements FaultAction {
   public void sustain() {
     if (process != null && !process.isAlive() && process.exitValue() != 0) {
       throw new DrillException(
-          "`" + fault.command().get(0) + "` exited with " + process.exitValue());
+          "`" + fault.command().getFirst() + "` exited with " + process.exitValue());
     }
   }
 
@@ -72,9 +72,8 @@ final class CommandFault implements FaultAction {
 
   private static boolean isSameProcess(ProcessHandle handle, FaultRecord.ProcessId recorded) {
     return identify(handle)
-        .filter(
-            now ->
-                Math.abs(now.epochMillis() - recorded.epochMillis()) <= START_TIME_TOLERANCE_MILLIS)
+        .filter(now ->
+            Math.abs(now.epochMillis() - recorded.epochMillis()) <= START_TIME_TOLERANCE_MILLIS)
         .isPresent();
   }
 }

@@ -44,7 +44,10 @@ public final class CommandRunner {
     try {
       if (!process.waitFor(COMMAND_TIMEOUT.toMillis(), MILLISECONDS)) {
         throw new DrillException(
-            "`" + command.get(0) + "` did not end within " + HumanFormat.duration(COMMAND_TIMEOUT));
+            "`"
+                + command.getFirst()
+                + "` did not end within "
+                + HumanFormat.duration(COMMAND_TIMEOUT));
       }
     } finally {
       if (process.isAlive()) {
@@ -52,7 +55,7 @@ public final class CommandRunner {
       }
     }
     if (process.exitValue() != 0) {
-      throw new DrillException("`" + command.get(0) + "` exited with " + process.exitValue());
+      throw new DrillException("`" + command.getFirst() + "` exited with " + process.exitValue());
     }
   }
 
@@ -65,17 +68,16 @@ public final class CommandRunner {
       process = builder.start();
     } catch (IOException e) {
       throw new DrillException(
-          "`" + command.get(0) + "` cannot be run: " + DrillException.rootCause(e));
+          "`" + command.getFirst() + "` cannot be run: " + DrillException.rootCause(e));
     }
     process.getOutputStream().close();
     // The output goes through the logger, and not straight to the file, so secrets are redacted.
     Thread relay =
-        new Thread(
-            () ->
-                process
-                    .inputReader(UTF_8)
-                    .lines()
-                    .forEach(line -> LOG.warning(command.get(0) + ": " + line)));
+        new Thread(() ->
+            process
+                .inputReader(UTF_8)
+                .lines()
+                .forEach(line -> LOG.warning(command.getFirst() + ": " + line)));
     relay.setUncaughtExceptionHandler((thread, closed) -> LOG.fine("the output ended early"));
     relay.setDaemon(true);
     relay.start();

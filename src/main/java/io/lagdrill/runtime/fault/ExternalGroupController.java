@@ -58,27 +58,25 @@ public final class ExternalGroupController {
     needResume.addAll(paused);
     drill
         .groups()
-        .forEach(
-            (name, group) -> {
-              Group.External external = group.external();
-              if (external != null && !external.pause().isEmpty()) {
-                groups.put(name, external);
-              }
-            });
+        .forEach((name, group) -> {
+          Group.External external = group.external();
+          if (external != null && !external.pause().isEmpty()) {
+            groups.put(name, external);
+          }
+        });
   }
 
   /** Starts the commands that an order calls for, and does not wait for them. */
   public void apply(Order order) {
-    groups.forEach(
-        (name, group) -> {
-          if (order.group(name).activity() != ConsumerActivity.RUNNING) {
-            if (pauseOrdered.add(name)) {
-              enqueue(name, () -> pause(name, group));
-            }
-          } else if (pauseOrdered.remove(name)) {
-            enqueue(name, () -> resume(name, group));
-          }
-        });
+    groups.forEach((name, group) -> {
+      if (order.group(name).activity() != ConsumerActivity.RUNNING) {
+        if (pauseOrdered.add(name)) {
+          enqueue(name, () -> pause(name, group));
+        }
+      } else if (pauseOrdered.remove(name)) {
+        enqueue(name, () -> resume(name, group));
+      }
+    });
   }
 
   /** Returns why the drill must stop, if a pause or a resume failed. */
@@ -99,11 +97,10 @@ public final class ExternalGroupController {
         queues
             .getOrDefault(name, CompletableFuture.completedFuture(null))
             .thenRunAsync(task, runnable -> new Thread(runnable, name + "-command").start())
-            .exceptionally(
-                error -> {
-                  failure = name + ": " + DrillException.rootCause(error);
-                  return null;
-                }));
+            .exceptionally(error -> {
+              failure = name + ": " + DrillException.rootCause(error);
+              return null;
+            }));
   }
 
   private void pause(String name, Group.External group) {

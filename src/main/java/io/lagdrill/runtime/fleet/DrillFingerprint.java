@@ -38,15 +38,14 @@ record DrillFingerprint(
   static Map<String, String> digests(Drill drill) {
     Map<String, String> sections = new TreeMap<>();
     DrillLoader.flat(drill)
-        .forEach(
-            (key, value) -> {
-              Matcher section = WORKER_SECTIONS.matcher(key);
-              if (section.matches() && !EXCLUDED_SETTINGS.matcher(key).matches()) {
-                // Only a file's name is compared, because its directory differs between machines.
-                String setting = key + "=" + value.replaceFirst("^/.*/", "") + "\n";
-                sections.merge(section.group(1), setting, String::concat);
-              }
-            });
+        .forEach((key, value) -> {
+          Matcher section = WORKER_SECTIONS.matcher(key);
+          if (section.matches() && !EXCLUDED_SETTINGS.matcher(key).matches()) {
+            // Only a file's name is compared, because its directory differs between machines.
+            String setting = key + "=" + value.replaceFirst("^/.*/", "") + "\n";
+            sections.merge(section.group(1), setting, String::concat);
+          }
+        });
     sections.replaceAll((name, text) -> UUID.nameUUIDFromBytes(text.getBytes(UTF_8)).toString());
     return sections;
   }

@@ -194,14 +194,13 @@ public final class RemoteExecutor implements OrderExecutor, AutoCloseable {
               serial + 1,
               expired ? order.halted() : order,
               present.stream()
-                  .map(
-                      each ->
-                          new OrderSplitter.WorkerSnapshot(
-                              each.name,
-                              each.share,
-                              each.status.serial(),
-                              each.status.tally(),
-                              each.delta))
+                  .map(each ->
+                      new OrderSplitter.WorkerSnapshot(
+                          each.name,
+                          each.share,
+                          each.status.serial(),
+                          each.status.tally(),
+                          each.delta))
                   .toList(),
               registry.sentByOthers());
     }

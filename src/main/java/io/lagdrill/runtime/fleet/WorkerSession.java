@@ -72,7 +72,7 @@ final class WorkerSession {
       WorkerReport.Assignment previousAssignment = assignment;
       assignment = membership.poll();
       List<CoordinatorMessage> arrived = ControlTopics.poll(consumer, CoordinatorMessage.class);
-      CoordinatorMessage newest = arrived.isEmpty() ? null : arrived.get(arrived.size() - 1);
+      CoordinatorMessage newest = arrived.isEmpty() ? null : arrived.getLast();
       CoordinatorMessage.Part part = null;
       if (newest != null) {
         if (!newest.term().equals(term)) {

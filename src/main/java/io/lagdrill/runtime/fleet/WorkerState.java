@@ -70,24 +70,23 @@ final class WorkerState {
     Map<String, GroupTally> groups = new LinkedHashMap<>();
     tally
         .groups()
-        .forEach(
-            (group, counts) -> {
-              GroupTally.Gauges levels = counts.gauges();
-              groups.put(
-                  group,
-                  new GroupTally(
-                      counts.counts(),
-                      counts.latency(),
-                      counts.writeLatency(),
-                      counts.poolWait(),
-                      new GroupTally.Gauges(
-                          levels.owners(),
-                          levels.poolUsed(),
-                          levels.breakerOpen(),
-                          status.tally().group(group).gauges().sinceCommit() + age,
-                          levels.longestWrite(),
-                          levels.lastError())));
-            });
+        .forEach((group, counts) -> {
+          GroupTally.Gauges levels = counts.gauges();
+          groups.put(
+              group,
+              new GroupTally(
+                  counts.counts(),
+                  counts.latency(),
+                  counts.writeLatency(),
+                  counts.poolWait(),
+                  new GroupTally.Gauges(
+                      levels.owners(),
+                      levels.poolUsed(),
+                      levels.breakerOpen(),
+                      status.tally().group(group).gauges().sinceCommit() + age,
+                      levels.longestWrite(),
+                      levels.lastError())));
+        });
 
     return new Tally(
         tally

@@ -44,7 +44,7 @@ final class CounterRate {
    * @param elapsed the same moment on the drill's clock
    */
   Optional<Reading> sample(double time, double count, double elapsed) {
-    Sample last = samples.isEmpty() ? null : samples.get(samples.size() - 1);
+    Sample last = samples.isEmpty() ? null : samples.getLast();
     if (last == null || count < last.count() || time <= last.time()) {
       samples.clear();
       samples.add(new Sample(time, count));
@@ -71,7 +71,7 @@ final class CounterRate {
         return Optional.of(new Reading(rate, elapsed - (time - previous.end()), elapsed));
       }
     }
-    double covered = time - samples.get(0).time();
+    double covered = time - samples.getFirst().time();
     return covered < windowSeconds
         ? Optional.empty()
         : Optional.of(new Reading(weightedRate(time), elapsed - covered, elapsed));

@@ -79,7 +79,7 @@ final class DiscoveryContext {
 
   /** Runs the finder of a source that others depend on, once, and gives all callers its result. */
   List<SignalSource> once(Class<? extends SignalSource> type, SourceFinder finder) {
-    return await(sharedResults.computeIfAbsent(type, unused -> start(finder)));
+    return await(sharedResults.computeIfAbsent(type, _ -> start(finder)));
   }
 
   /** Waits for a finder, and throws what it threw. */
@@ -100,14 +100,13 @@ final class DiscoveryContext {
   CompletableFuture<SignalSource> attempt(
       String name, Callable<SignalSource> opener, Duration timeout) {
     CompletableFuture<SignalSource> source = new CompletableFuture<>();
-    startThread(
-        () -> {
-          try {
-            source.complete(opener.call());
-          } catch (Exception e) {
-            source.complete(UnavailableSource.of(name, e));
-          }
-        });
+    startThread(() -> {
+      try {
+        source.complete(opener.call());
+      } catch (Exception e) {
+        source.complete(UnavailableSource.of(name, e));
+      }
+    });
     Duration wait = Collections.max(List.of(timeout, TIMEOUT));
     return source.completeOnTimeout(
         new UnavailableSource(name, "no answer within " + HumanFormat.duration(wait)),

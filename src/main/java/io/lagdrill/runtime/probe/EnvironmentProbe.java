@@ -102,21 +102,20 @@ public final class EnvironmentProbe {
       Map<String, EnvironmentInfo.TopicFacts> topics = new LinkedHashMap<>();
       names
           .topics()
-          .forEach(
-              (name, onCluster) -> {
-                TopicDescription topic = described.get(onCluster);
-                if (topic != null) {
-                  Config config = config(admin, ConfigResource.Type.TOPIC, onCluster);
-                  topics.put(
-                      name,
-                      new EnvironmentInfo.TopicFacts(
-                          topic.partitions().get(0).replicas().size(),
-                          topic.partitions().stream().map(ReplicaHealthSource::leaderOf).toList(),
-                          limit(config, "retention.ms"),
-                          limit(config, "retention.bytes"),
-                          defaultRetention));
-                }
-              });
+          .forEach((name, onCluster) -> {
+            TopicDescription topic = described.get(onCluster);
+            if (topic != null) {
+              Config config = config(admin, ConfigResource.Type.TOPIC, onCluster);
+              topics.put(
+                  name,
+                  new EnvironmentInfo.TopicFacts(
+                      topic.partitions().getFirst().replicas().size(),
+                      topic.partitions().stream().map(ReplicaHealthSource::leaderOf).toList(),
+                      limit(config, "retention.ms"),
+                      limit(config, "retention.bytes"),
+                      defaultRetention));
+            }
+          });
       return new EnvironmentInfo.Kafka(
           kafka.bootstrap(),
           KafkaAccess.await(cluster.clusterId(), "read the cluster's id"),
@@ -148,9 +147,8 @@ public final class EnvironmentProbe {
 
   private static Config config(Admin admin, ConfigResource.Type type, String name) {
     ConfigResource resource = new ConfigResource(type, name);
-    return ifAllowed(
-            () ->
-                KafkaAccess.await(admin.describeConfigs(List.of(resource)).all(), "read settings"))
+    return ifAllowed(() ->
+            KafkaAccess.await(admin.describeConfigs(List.of(resource)).all(), "read settings"))
         .map(configs -> configs.get(resource))
         .orElse(new Config(List.of()));
   }

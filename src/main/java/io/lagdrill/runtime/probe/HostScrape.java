@@ -87,7 +87,7 @@ final class HostScrape {
   }
 
   void add(String name, Map<String, String> labels, double value) {
-    byName.computeIfAbsent(name, unused -> new ArrayList<>()).add(new Series(labels, value));
+    byName.computeIfAbsent(name, _ -> new ArrayList<>()).add(new Series(labels, value));
   }
 
   List<Series> all(String name) {

@@ -84,13 +84,11 @@ final class JmxSource implements SignalSource, BrokerHostInfo {
     Map<String, Reading> readings = new HashMap<>();
     try {
       counters()
-          .forEach(
-              (key, count) ->
-                  trafficRates
-                      .computeIfAbsent(
-                          key, unused -> new CounterRate(CounterRate.SHORT_WINDOW_SECONDS))
-                      .sample(elapsed, count, elapsed)
-                      .ifPresent(reading -> readings.put(key, reading)));
+          .forEach((key, count) ->
+              trafficRates
+                  .computeIfAbsent(key, _ -> new CounterRate(CounterRate.SHORT_WINDOW_SECONDS))
+                  .sample(elapsed, count, elapsed)
+                  .ifPresent(reading -> readings.put(key, reading)));
       gauges().forEach((key, value) -> readings.put(key, Reading.at(value, elapsed)));
     } catch (IOException e) {
       close();

@@ -74,10 +74,8 @@ public final class LagProbe implements AutoCloseable {
     drill
         .groups()
         .keySet()
-        .forEach(
-            group ->
-                partitionsByGroup.put(
-                    group, TopicPartitions.of(drill, names, drill.topicsOf(group))));
+        .forEach(group ->
+            partitionsByGroup.put(group, TopicPartitions.of(drill, names, drill.topicsOf(group))));
     history = new OffsetHistory(partitions.size());
     admin = kafka.admin();
   }
@@ -111,9 +109,8 @@ public final class LagProbe implements AutoCloseable {
   private boolean checkForLostTopic(Map<TopicPartition, Long> ends) {
     boolean endsWentBack =
         partitions.stream()
-            .anyMatch(
-                partition ->
-                    ends.getOrDefault(partition, -1L) < lastEnds.getOrDefault(partition, 0L));
+            .anyMatch(partition ->
+                ends.getOrDefault(partition, -1L) < lastEnds.getOrDefault(partition, 0L));
     lastEnds = ends;
     Optional<String> loss =
         endsWentBack || topicSeemsLost
@@ -150,16 +147,14 @@ public final class LagProbe implements AutoCloseable {
     Map<String, Map<TopicPartition, OffsetAndMetadata>> commits = new HashMap<>();
     names
         .groups()
-        .forEach(
-            (group, id) ->
-                resultOf(offsets.partitionsToOffsetAndMetadata(id))
-                    .ifPresent(all -> commits.put(group, all)));
+        .forEach((group, id) ->
+            resultOf(offsets.partitionsToOffsetAndMetadata(id))
+                .ifPresent(all -> commits.put(group, all)));
     Set<TopicPartition> uncommitted = new HashSet<>();
-    commits.forEach(
-        (group, all) ->
-            requireNonNull(partitionsByGroup.get(group)).stream()
-                .filter(partition -> all.get(partition) == null)
-                .forEach(uncommitted::add));
+    commits.forEach((group, all) ->
+        requireNonNull(partitionsByGroup.get(group)).stream()
+            .filter(partition -> all.get(partition) == null)
+            .forEach(uncommitted::add));
     Map<TopicPartition, Long> starts = offsets(uncommitted, OffsetSpec.earliest());
     double now = clock.getAsDouble();
     Map<TopicPartition, Long> ends = offsets(partitions, OffsetSpec.latest());
@@ -176,10 +171,9 @@ public final class LagProbe implements AutoCloseable {
     Map<String, LagReading.Members> members = new HashMap<>();
     names
         .groups()
-        .forEach(
-            (group, id) ->
-                resultOf(requireNonNull(described.get(id)))
-                    .ifPresent(description -> members.put(group, members(description))));
+        .forEach((group, id) ->
+            resultOf(requireNonNull(described.get(id)))
+                .ifPresent(description -> members.put(group, members(description))));
     return new LagReading(now, settledSends, lags, members);
   }
 
@@ -219,10 +213,9 @@ public final class LagProbe implements AutoCloseable {
           admin.listOffsets(
               wanted.stream().collect(toMap(partition -> partition, partition -> spec)),
               new ListOffsetsOptions().timeoutMs(TIMEOUT_MILLIS));
-      wanted.forEach(
-          partition ->
-              resultOf(result.partitionResult(partition))
-                  .ifPresent(info -> offsets.put(partition, info.offset())));
+      wanted.forEach(partition ->
+          resultOf(result.partitionResult(partition))
+              .ifPresent(info -> offsets.put(partition, info.offset())));
     }
     return offsets;
   }

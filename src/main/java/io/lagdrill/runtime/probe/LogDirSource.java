@@ -56,18 +56,16 @@ final class LogDirSource extends AdminSource {
   /** Returns the log directories last seen by any {@code LogDirSource} among these sources. */
   static List<LogDir> directories(List<SignalSource> sources) {
     return sources.stream()
-        .flatMap(
-            source ->
-                source instanceof LogDirSource logs ? logs.directories().stream() : Stream.empty())
+        .flatMap(source ->
+            source instanceof LogDirSource logs ? logs.directories().stream() : Stream.empty())
         .toList();
   }
 
   private List<LogDir> directories() {
     return dirsByBroker.values().stream()
         .flatMap(dirs -> dirs.entrySet().stream())
-        .map(
-            dir ->
-                new LogDir(dir.getKey(), dir.getValue().totalBytes(), dir.getValue().usableBytes()))
+        .map(dir ->
+            new LogDir(dir.getKey(), dir.getValue().totalBytes(), dir.getValue().usableBytes()))
         .toList();
   }
 

@@ -21,7 +21,7 @@ final class OffsetHistory {
 
   /** Adds the end offsets at one moment. The caller passes 0 for an offset that is unknown. */
   void add(double elapsed, long[] ends) {
-    long[] before = snapshots.get(snapshots.size() - 1).ends();
+    long[] before = snapshots.getLast().ends();
     long[] known = new long[ends.length];
     Arrays.setAll(known, partition -> Math.max(ends[partition], before[partition]));
     snapshots.add(new Snapshot(elapsed, known));

@@ -67,11 +67,10 @@ final class PostgresActivitySource implements SignalSource {
 
   static List<SignalSource> discover(DiscoveryContext context) {
     return PostgresStatementsSource.reachableDatabase(context).stream()
-        .map(
-            postgres ->
-                context
-                    .attempt(PostgresStatementsSource.PROBLEM_NAME, () -> open(context, postgres))
-                    .join())
+        .map(postgres ->
+            context
+                .attempt(PostgresStatementsSource.PROBLEM_NAME, () -> open(context, postgres))
+                .join())
         .toList();
   }
 
@@ -110,15 +109,14 @@ final class PostgresActivitySource implements SignalSource {
     Map<String, Reading> readings = new HashMap<>();
     snapshot
         .values()
-        .forEach(
-            (statistic, value) -> {
-              CounterRate rate = rates.get(statistic);
-              Optional<Reading> reading =
-                  rate == null
-                      ? Optional.of(Reading.at(value, elapsed))
-                      : rate.sample(snapshot.serverTime(), value, elapsed);
-              reading.ifPresent(present -> readings.put(keyOf(statistic), present));
-            });
+        .forEach((statistic, value) -> {
+          CounterRate rate = rates.get(statistic);
+          Optional<Reading> reading =
+              rate == null
+                  ? Optional.of(Reading.at(value, elapsed))
+                  : rate.sample(snapshot.serverTime(), value, elapsed);
+          reading.ifPresent(present -> readings.put(keyOf(statistic), present));
+        });
 
     Reading commits = readings.get(DB_TPS.key());
     Optional<Reading> sinks = sinkStatementRate.sample(elapsed, (double) statementCount, elapsed);

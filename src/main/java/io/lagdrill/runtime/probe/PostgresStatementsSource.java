@@ -66,9 +66,8 @@ final class PostgresStatementsSource implements SignalSource {
     }
     current
         .calls()
-        .forEach(
-            (entry, calls) ->
-                totalCalls += Math.max(0, calls - previous.calls().getOrDefault(entry, 0L)));
+        .forEach((entry, calls) ->
+            totalCalls += Math.max(0, calls - previous.calls().getOrDefault(entry, 0L)));
     previous = current;
     return rate.sample(current.serverTime(), (double) totalCalls, elapsed)
         .map(reading -> Map.of(Signal.DB_QPS.key(), reading))

@@ -49,10 +49,8 @@ final class PrometheusHostSource implements SignalSource, BrokerHostInfo {
     /** A rate spans one scrape interval, so its length tells when the next scrapes were due. */
     boolean hasMissedTwoScrapes(double elapsed) {
       return readings.values().stream()
-          .anyMatch(
-              rate ->
-                  rate.to() > rate.from()
-                      && elapsed - rate.to() > 2 * (rate.to() - rate.from()) + 2);
+          .anyMatch(rate ->
+              rate.to() > rate.from() && elapsed - rate.to() > 2 * (rate.to() - rate.from()) + 2);
     }
   }
 

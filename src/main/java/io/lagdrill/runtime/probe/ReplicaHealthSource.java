@@ -40,16 +40,15 @@ final class ReplicaHealthSource extends AdminSource {
     admin()
         .describeTopics(names, new DescribeTopicsOptions().timeoutMs(TIMEOUT_MILLIS))
         .topicNameValues()
-        .forEach(
-            (name, description) -> {
-              try {
-                topics.put(name, KafkaAccess.await(description, "describe the topics"));
-              } catch (DrillException e) {
-                if (!(e.getCause() instanceof UnknownTopicOrPartitionException)) {
-                  throw e;
-                }
-              }
-            });
+        .forEach((name, description) -> {
+          try {
+            topics.put(name, KafkaAccess.await(description, "describe the topics"));
+          } catch (DrillException e) {
+            if (!(e.getCause() instanceof UnknownTopicOrPartitionException)) {
+              throw e;
+            }
+          }
+        });
     return topics;
   }
 

@@ -60,9 +60,7 @@ public final class SourceDiscovery {
     for (SignalSource source : sources) {
       for (String signal : source.signals()) {
         if (!SessionState.isKey(signal)) {
-          phrases
-              .computeIfAbsent(signal, unused -> new LinkedHashSet<>())
-              .add(source.origin(signal));
+          phrases.computeIfAbsent(signal, _ -> new LinkedHashSet<>()).add(source.origin(signal));
         }
       }
     }

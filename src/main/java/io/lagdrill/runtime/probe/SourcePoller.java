@@ -167,9 +167,8 @@ public final class SourcePoller implements AutoCloseable {
   private boolean allOfSomeKind(String signal, Predicate<PolledSource> condition) {
     Map<String, Boolean> byKind = new HashMap<>();
     sourcesOf(signal)
-        .forEach(
-            polled ->
-                byKind.merge(polled.source.kind(), condition.test(polled), Boolean::logicalAnd));
+        .forEach(polled ->
+            byKind.merge(polled.source.kind(), condition.test(polled), Boolean::logicalAnd));
     return byKind.containsValue(true);
   }
 

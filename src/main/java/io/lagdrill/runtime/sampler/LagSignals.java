@@ -39,10 +39,9 @@ final class LagSignals {
   /** Returns the keys of the lag signals, both for the worst group and for each group. */
   List<String> signals() {
     return SIGNALS.stream()
-        .flatMap(
-            signal ->
-                Stream.concat(
-                    Stream.of(signal.key()), drill.groups().keySet().stream().map(signal::key)))
+        .flatMap(signal ->
+            Stream.concat(
+                Stream.of(signal.key()), drill.groups().keySet().stream().map(signal::key)))
         .toList();
   }
 
@@ -50,12 +49,11 @@ final class LagSignals {
   void newPhase() {
     recent
         .values()
-        .forEach(
-            readings -> {
-              while (readings.size() > 1) {
-                readings.removeFirst();
-              }
-            });
+        .forEach(readings -> {
+          while (readings.size() > 1) {
+            readings.removeFirst();
+          }
+        });
   }
 
   /** Adds the signals of each group whose lag is known, and the worst group's if all are known. */

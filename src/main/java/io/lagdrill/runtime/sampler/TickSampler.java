@@ -65,12 +65,10 @@ public final class TickSampler {
         List.of(DiskGrowthEstimator.ofKafka(drill, brokers), DiskGrowthEstimator.ofPostgres(drill));
     drill
         .groups()
-        .forEach(
-            (name, group) ->
-                detectors.put(
-                    name,
-                    new RebalanceDetector(
-                        name, group.isExternal(), rebalances.getOrDefault(name, 0))));
+        .forEach((name, group) ->
+            detectors.put(
+                name,
+                new RebalanceDetector(name, group.isExternal(), rebalances.getOrDefault(name, 0))));
   }
 
   /** Records the order that is about to be carried out, so that its rebalances count as planned. */
@@ -123,17 +121,16 @@ public final class TickSampler {
     unread.removeAll(readings.keySet());
     disks.forEach(disk -> disk.addTo(readings, tally, now));
     Map<String, TickSample.GroupSample> groups = new LinkedHashMap<>();
-    detectors.forEach(
-        (name, detector) -> {
-          detector
-              .observe(
-                  lags.members().get(name),
-                  tally.group(name).count(GroupTally.Counter.ASSIGNMENTS),
-                  now)
-              .ifPresent(events);
-          groups.put(name, groupSample(name, clients, lags, detector.formed(), readings));
-          clientEvents.reportGroup(name, clients);
-        });
+    detectors.forEach((name, detector) -> {
+      detector
+          .observe(
+              lags.members().get(name),
+              tally.group(name).count(GroupTally.Counter.ASSIGNMENTS),
+              now)
+          .ifPresent(events);
+      groups.put(name, groupSample(name, clients, lags, detector.formed(), readings));
+      clientEvents.reportGroup(name, clients);
+    });
     Arrays.stream(Signal.values())
         .filter(signal -> signal.perGroup() && signal.source() != Signal.Source.OFFSETS)
         .forEach(signal -> combine(signal, readings));
@@ -203,12 +200,11 @@ public final class TickSampler {
     }
     drill.groups().keySet().stream()
         .flatMap(name -> Stream.ofNullable(readings.get(signal.key(name))))
-        .reduce(
-            (one, other) ->
-                new Reading(
-                    summed ? one.value() + other.value() : Math.max(one.value(), other.value()),
-                    one.from(),
-                    one.to()))
+        .reduce((one, other) ->
+            new Reading(
+                summed ? one.value() + other.value() : Math.max(one.value(), other.value()),
+                one.from(),
+                one.to()))
         .ifPresent(reading -> readings.put(signal.key(), reading));
   }
 }

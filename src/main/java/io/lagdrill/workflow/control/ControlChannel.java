@@ -55,7 +55,7 @@ public record ControlChannel(RunDirectory directory) {
     Runnable poll = () -> take(file -> true).forEach(receiver);
     poll.run();
     ScheduledExecutorService thread = DaemonThreads.newExecutor("mailbox");
-    ScheduledFuture<?> unused =
+    ScheduledFuture<?> _ =
         thread.scheduleWithFixedDelay(poll, POLL_MILLIS, POLL_MILLIS, MILLISECONDS);
     return () -> DaemonThreads.shutDownAndAwait(thread, Duration.ZERO);
   }

@@ -123,9 +123,8 @@ public final class TuneParser {
     return Arrays.stream(SinkMode.values())
         .filter(mode -> was.canSwitchTo(mode) && mode.name().equalsIgnoreCase(value))
         .findFirst()
-        .orElseThrow(
-            () ->
-                new IllegalArgumentException(
-                    "a sink can change only between row and batch, which share a table"));
+        .orElseThrow(() ->
+            new IllegalArgumentException(
+                "a sink can change only between row and batch, which share a table"));
   }
 }

@@ -75,9 +75,8 @@ public record KubernetesManifests(
         .forEach(name -> options.add("--from-literal=%s=\"$%<s\"".formatted(name)));
     exported
         .files()
-        .forEach(
-            (name, local) ->
-                options.add("--from-file=%s=%s".formatted(name, ShellQuoting.alwaysQuote(local))));
+        .forEach((name, local) ->
+            options.add("--from-file=%s=%s".formatted(name, ShellQuoting.alwaysQuote(local))));
     String namespace = placement.namespace() == null ? "" : " --namespace " + placement.namespace();
     return options.isEmpty()
         ? Optional.empty()
@@ -265,12 +264,10 @@ public record KubernetesManifests(
     List<Map<String, Object>> environment = new ArrayList<>();
     exported
         .variables()
-        .forEach(
-            (name, required) -> {
-              Map<String, Object> key =
-                  object("name", secret(), "key", name, "optional", !required);
-              environment.add(object("name", name, "valueFrom", object("secretKeyRef", key)));
-            });
+        .forEach((name, required) -> {
+          Map<String, Object> key = object("name", secret(), "key", name, "optional", !required);
+          environment.add(object("name", name, "valueFrom", object("secretKeyRef", key)));
+        });
     return environment;
   }
 

@@ -92,10 +92,9 @@ record AuditRunner(
       ServerEnvironment environment = servers.connect();
       environment
           .missingTopic(stored)
-          .ifPresent(
-              missing -> {
-                throw new DrillException(missing);
-              });
+          .ifPresent(missing -> {
+            throw new DrillException(missing);
+          });
       Map<String, GroupAudit> groups =
           new Auditor(
                   drill,

@@ -83,11 +83,10 @@ record DrillSession(
       CumulativeExecutor executor = executor(stored, inputs.brokers(), workers);
       inputs
           .sinkStatements()
-          .set(
-              () ->
-                  executor.total().groups().values().stream()
-                      .mapToLong(group -> group.count(GroupTally.Counter.STATEMENTS))
-                      .sum());
+          .set(() ->
+              executor.total().groups().values().stream()
+                  .mapToLong(group -> group.count(GroupTally.Counter.STATEMENTS))
+                  .sum());
       TickSampler sampler =
           new TickSampler(
               drill,
@@ -175,8 +174,7 @@ record DrillSession(
    */
   private void drainLastMessages(Order halted, CumulativeExecutor executor, LagProbe lagProbe)
       throws InterruptedException {
-    if (drill.phases().get(drill.phases().size() - 1) instanceof Phase.Backlog
-        || drill.search().isPresent()) {
+    if (drill.phases().getLast() instanceof Phase.Backlog || drill.search().isPresent()) {
       return;
     }
     Order order = halted;

@@ -62,7 +62,7 @@ public record NewRunDirectory(Path path, boolean made) {
     if (!holdsUnbegunRun(directory)) {
       return false;
     }
-    try (RunLock unused = RunLock.take(directory)) {
+    try (RunLock _ = RunLock.take(directory)) {
       // Its process may have got further before it died.
       if (directory.hasBegun()) {
         return false;

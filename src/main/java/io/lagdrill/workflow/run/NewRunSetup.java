@@ -88,11 +88,10 @@ final class NewRunSetup {
       provisioner.topics(inputs.brokers(), plan.expectedDuration(), journal::topics);
     }
     provisioner.canaryTopics(inputs.brokers());
-    provisioner.schema(
-        progress -> {
-          context.observer().progress(progress);
-          context.refuseIfStopped("before the drill began");
-        });
+    provisioner.schema(progress -> {
+      context.observer().progress(progress);
+      context.refuseIfStopped("before the drill began");
+    });
     CanaryClients.check(drill, names, connected);
     journal.add(EnvironmentProbe.read(connected, names, inputs.sources()));
     return inputs;

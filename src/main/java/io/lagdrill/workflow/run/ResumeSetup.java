@@ -66,10 +66,9 @@ record ResumeSetup(
     // A topic that only has the name of one of the run's is someone else's, and is not written to.
     environment
         .missingTopic(stored)
-        .ifPresent(
-            missing -> {
-              throw new UsageException("the run cannot be resumed: " + missing);
-            });
+        .ifPresent(missing -> {
+          throw new UsageException("the run cannot be resumed: " + missing);
+        });
     try (Admin admin = environment.servers().kafka().admin()) {
       TopicPartitions.awaitLeaders(
           admin, TopicPartitions.of(drill, names, drill.workload().topicNames()));

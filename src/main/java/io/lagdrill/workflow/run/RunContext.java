@@ -32,9 +32,8 @@ public record RunContext(
   void refuseIfStopped(String when) {
     signal
         .get()
-        .ifPresent(
-            name -> {
-              throw new UsageException("stopped by " + name + " " + when);
-            });
+        .ifPresent(name -> {
+          throw new UsageException("stopped by " + name + " " + when);
+        });
   }
 }

@@ -89,15 +89,13 @@ final class RunRecorder implements Executor, AutoCloseable {
     values.put(TimeSeries.ORDERED_LOAD, before.order().load().perSecond());
     tally
         .groups()
-        .forEach(
-            (name, group) -> {
-              values.put(TimeSeries.cap(name), before.order().group(name).cap());
-              group
-                  .counts()
-                  .forEach(
-                      (counter, count) ->
-                          values.put(TimeSeries.count(counter, name), (double) count));
-            });
+        .forEach((name, group) -> {
+          values.put(TimeSeries.cap(name), before.order().group(name).cap());
+          group
+              .counts()
+              .forEach(
+                  (counter, count) -> values.put(TimeSeries.count(counter, name), (double) count));
+        });
     String phase = held ? "" : drill.phases().get(before.current().index()).name();
     execute(() -> series.add(sample.elapsed(), time, phase, values));
     boolean phaseEnds =
@@ -111,11 +109,10 @@ final class RunRecorder implements Executor, AutoCloseable {
 
   /** Queues a snapshot of the run. If the disk falls behind, only the newest is written. */
   void save(RunProgress progress, Ledger ledger) {
-    snapshot.set(
-        () -> {
-          directory.save(ledger);
-          directory.save(progress);
-        });
+    snapshot.set(() -> {
+      directory.save(ledger);
+      directory.save(progress);
+    });
     execute(() -> Optional.ofNullable(snapshot.getAndSet(null)).ifPresent(Runnable::run));
   }
 

@@ -29,16 +29,14 @@ record StopConditions(
     return signal
         .get()
         .map(name -> new DrillEnding(DrillEnding.Kind.INTERRUPTED, "stopped by " + name))
-        .or(
-            () ->
-                first(failures)
-                    .or(() -> jump)
-                    .map(why -> new DrillEnding(DrillEnding.Kind.BROKEN, why)))
-        .or(
-            () ->
-                first(aborts)
-                    .or(this::closedWindow)
-                    .map(why -> new DrillEnding(DrillEnding.Kind.ABORTED, why)));
+        .or(() ->
+            first(failures)
+                .or(() -> jump)
+                .map(why -> new DrillEnding(DrillEnding.Kind.BROKEN, why)))
+        .or(() ->
+            first(aborts)
+                .or(this::closedWindow)
+                .map(why -> new DrillEnding(DrillEnding.Kind.ABORTED, why)));
   }
 
   private Optional<String> closedWindow() {

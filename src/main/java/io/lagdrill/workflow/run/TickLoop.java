@@ -110,7 +110,7 @@ final class TickLoop {
   /** Runs the drill to its end, from its start or from the state that an earlier process left. */
   EngineState run(@Nullable EngineState earlier) throws InterruptedException {
     try (display;
-        ControlChannel.Subscription unused = in.control.listen(requests::add)) {
+        ControlChannel.Subscription _ = in.control.listen(requests::add)) {
       return tickUntilEnded(earlier);
     }
   }

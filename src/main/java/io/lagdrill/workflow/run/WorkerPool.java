@@ -114,23 +114,21 @@ final class WorkerPool implements RemoteExecutor.Listener, AutoCloseable {
    */
   @Override
   public void workerLost() {
-    inBackground(
-        () -> {
-          try (Admin admin = kafka.admin()) {
-            StaleMemberEvictor.evictOwnGroups(admin, drill, names);
-          }
-        });
+    inBackground(() -> {
+      try (Admin admin = kafka.admin()) {
+        StaleMemberEvictor.evictOwnGroups(admin, drill, names);
+      }
+    });
   }
 
   private void inBackground(Runnable task) {
-    background.execute(
-        () -> {
-          try {
-            task.run();
-          } catch (DrillException | UsageException e) {
-            LOG.warning(e.getMessage());
-          }
-        });
+    background.execute(() -> {
+      try {
+        task.run();
+      } catch (DrillException | UsageException e) {
+        LOG.warning(e.getMessage());
+      }
+    });
   }
 
   @Override

@@ -46,10 +46,9 @@ final class JsonMasker {
           .filter(token -> !token.isName())
           .forEach(token -> originals.add(document.textOf(token)));
     }
-    keys.forEach(
-        key ->
-            originals.add(
-                key == null ? "" : new String(key.getBytes(StandardCharsets.ISO_8859_1), UTF_8)));
+    keys.forEach(key ->
+        originals.add(
+            key == null ? "" : new String(key.getBytes(StandardCharsets.ISO_8859_1), UTF_8)));
   }
 
   byte[] apply(JsonDocument document) {
@@ -71,16 +70,15 @@ final class JsonMasker {
   /** Returns the paths in which no name was masked. */
   Set<String> unmaskedPaths() {
     Set<String> paths = new TreeSet<>();
-    nameKept.forEach(
-        (field, kept) -> {
-          boolean shown = kept;
-          for (Field outer = field.parent; outer != null; outer = outer.parent) {
-            shown &= nameKept.getOrDefault(outer, true);
-          }
-          if (shown) {
-            paths.add(field.path());
-          }
-        });
+    nameKept.forEach((field, kept) -> {
+      boolean shown = kept;
+      for (Field outer = field.parent; outer != null; outer = outer.parent) {
+        shown &= nameKept.getOrDefault(outer, true);
+      }
+      if (shown) {
+        paths.add(field.path());
+      }
+    });
     return paths;
   }
 

@@ -55,7 +55,7 @@ final class KeySkew {
                     counts.size() + unseen,
                     Math.min(1e9, (double) Math.max(topicMessages, counts.size()))));
     double uniformCount = keyed / count.value();
-    double top = counts.get(0);
+    double top = counts.getFirst();
     if (top <= uniformCount + 5 * Math.sqrt(uniformCount) + MIN_SIGNIFICANT_COUNT) {
       return Optional.of(new KeySpec(count, null, null));
     }

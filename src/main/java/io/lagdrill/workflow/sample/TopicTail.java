@@ -73,13 +73,10 @@ record TopicTail(
               totalMessages,
               rate(consumer, ends));
       consumer.assign(partitions);
-      ends.forEach(
-          (partition, end) ->
-              consumer.seek(
-                  partition,
-                  end
-                      - (long)
-                          Math.ceil(fraction * (end - requireNonNull(starts.get(partition))))));
+      ends.forEach((partition, end) ->
+          consumer.seek(
+              partition,
+              end - (long) Math.ceil(fraction * (end - requireNonNull(starts.get(partition))))));
       tail.fill(consumer, ends);
       if (tail.values.isEmpty()) {
         throw new UsageException("the topic " + topic + " holds no message with a value to sample");

@@ -92,13 +92,12 @@ public final class ClusterLease implements AutoCloseable {
                     InternalClients.leaseMember(kafka, group(run), holder, SESSION_TIMEOUT)),
             "cluster lease");
     thread.setDaemon(true);
-    thread.setUncaughtExceptionHandler(
-        (dead, error) -> {
-          failure =
-              "the run can no longer show the cluster that it is live: "
-                  + DrillException.rootCause(error);
-          joined.completeExceptionally(error);
-        });
+    thread.setUncaughtExceptionHandler((dead, error) -> {
+      failure =
+          "the run can no longer show the cluster that it is live: "
+              + DrillException.rootCause(error);
+      joined.completeExceptionally(error);
+    });
     thread.start();
   }
 

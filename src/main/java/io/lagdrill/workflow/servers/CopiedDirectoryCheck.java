@@ -40,10 +40,9 @@ public record CopiedDirectoryCheck(RunDirectory directory, StoredRun stored, Dri
     return heldOnThisMachine()
         .or(this::presentOnTheCluster)
         .or(this::connectedToTheDatabase)
-        .map(
-            where ->
-                "run %s is live %s, so nothing was done with %s. Wait for it, or stop it with `lagdrill ctl` on its own directory."
-                    .formatted(stored.header().run(), where, directory.path()));
+        .map(where ->
+            "run %s is live %s, so nothing was done with %s. Wait for it, or stop it with `lagdrill ctl` on its own directory."
+                .formatted(stored.header().run(), where, directory.path()));
   }
 
   private Optional<String> heldOnThisMachine() {
@@ -118,9 +117,8 @@ public record CopiedDirectoryCheck(RunDirectory directory, StoredRun stored, Dri
             : () ->
                 new RunSchemasAndSessions(postgres)
                     .hasActiveSession(stored.header().names().probeApplicationName());
-    return ifStillSeen(
-        () ->
-            Optional.of("from another directory, by its sessions in Postgres")
-                .filter(where -> connected.getAsBoolean()));
+    return ifStillSeen(() ->
+        Optional.of("from another directory, by its sessions in Postgres")
+            .filter(where -> connected.getAsBoolean()));
   }
 }

@@ -68,10 +68,9 @@ public record Provisioner(Drill drill, RunNames names, Servers servers) {
         TopicPartitions.awaitLeaders(
             admin,
             topics.stream()
-                .flatMap(
-                    topic ->
-                        IntStream.range(0, brokers)
-                            .mapToObj(partition -> new TopicPartition(topic.name(), partition)))
+                .flatMap(topic ->
+                    IntStream.range(0, brokers)
+                        .mapToObj(partition -> new TopicPartition(topic.name(), partition)))
                 .toList());
       }
     }

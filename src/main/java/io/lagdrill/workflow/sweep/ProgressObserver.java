@@ -47,9 +47,8 @@ final class ProgressObserver implements RunObserver {
       forming = (System.nanoTime() - begunNanos) / 1e9;
     }
     events.stream()
-        .filter(
-            event ->
-                event.type() != TimelineEvent.Type.PHASE && event.type() != TimelineEvent.Type.STEP)
+        .filter(event ->
+            event.type() != TimelineEvent.Type.PHASE && event.type() != TimelineEvent.Type.STEP)
         .forEach(event -> progress(event.text()));
     Reading lag = sample.readings().get(Signal.LAG.key());
     if (state.elapsed() >= nextStatus && lag != null) {

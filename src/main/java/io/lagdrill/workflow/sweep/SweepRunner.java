@@ -85,10 +85,8 @@ public final class SweepRunner {
       created.discard();
       throw nothingStarted;
     } catch (DrillException failure) {
-      kept.forEach(
-          run ->
-              context.progress.accept(
-                  "This run is kept on the servers until it is cleaned: " + run));
+      kept.forEach(run ->
+          context.progress.accept("This run is kept on the servers until it is cleaned: " + run));
       throw failure;
     }
     SweepResults results = results();
@@ -106,7 +104,7 @@ public final class SweepRunner {
         sweep.points().stream()
             .filter(point -> point.drill().usesDatabase())
             .findFirst()
-            .orElse(sweep.points().get(0));
+            .orElse(sweep.points().getFirst());
     context.progress.accept("building the backlog");
     ProgressObserver observer = new ProgressObserver(context.progress);
     try (Run run = start(BacklogDrainSplitter.backlog(builder.loaded), null, "backlog", observer)) {

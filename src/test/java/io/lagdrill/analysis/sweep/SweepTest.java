@@ -101,10 +101,9 @@ class SweepTest {
 
   private static void judge(SweepPoint point, Verdict... verdicts) {
     Arrays.stream(verdicts)
-        .forEach(
-            verdict ->
-                point.trials.add(
-                    new SweepTrial("run", verdict, "late", 5.0, 0, 1, Map.of(), List.of())));
+        .forEach(verdict ->
+            point.trials.add(
+                new SweepTrial("run", verdict, "late", 5.0, 0, 1, Map.of(), List.of())));
   }
 
   @Test
@@ -134,13 +133,12 @@ class SweepTest {
     SweepPlan sweep = sweep(1, null, "consumers=1,2,4", "sink.mode=row,batch,copy");
     sweep
         .points()
-        .forEach(
-            point ->
-                judge(
-                    point,
-                    point.label().matches("consumers=[24] sink.mode=batch")
-                        ? Verdict.PASS
-                        : Verdict.FAIL));
+        .forEach(point ->
+            judge(
+                point,
+                point.label().matches("consumers=[24] sink.mode=batch")
+                    ? Verdict.PASS
+                    : Verdict.FAIL));
     assertThat(SweepContradictions.among(sweep.points())).isEmpty();
   }
 
@@ -161,10 +159,9 @@ class SweepTest {
             PartitionSizing.of(
                 points, SweepRecommendation.among(points).orElseThrow(), sweep.target()))
         .singleElement()
-        .satisfies(
-            sizing ->
-                assertThat(SweepText.explain(sizing))
-                    .contains("needs 24 partitions", "No point reached"));
+        .satisfies(sizing ->
+            assertThat(SweepText.explain(sizing))
+                .contains("needs 24 partitions", "No point reached"));
   }
 
   @Test

@@ -63,15 +63,14 @@ class DrillOverridesTest {
 
   @Test
   void aTypoAddsNothing() {
-    assertThatThrownBy(
-            () ->
-                flat(
-                    1,
-                    "groups.realtme.consumers=8",
-                    "phases.steady.for=1m",
-                    "workload.rat=",
-                    "workers=many",
-                    "oops"))
+    assertThatThrownBy(() ->
+            flat(
+                1,
+                "groups.realtme.consumers=8",
+                "phases.steady.for=1m",
+                "workload.rat=",
+                "workers=many",
+                "oops"))
         .hasMessageContainingAll(
             "--set groups.realtme.consumers: unknown name \"realtme\"; did you mean \"realtime\"?",
             "--set phases.steady.for: unknown phase",
@@ -146,12 +145,11 @@ class DrillOverridesTest {
 
   @Test
   void smokeStillFindsMistakesInWhatItLeavesOut() {
-    assertThatThrownBy(
-            () ->
-                DrillLoader.bundled(
-                    "quarterly",
-                    new DrillOverrides(List.of("kafka.replication=three"), 1, true),
-                    Map.of()))
+    assertThatThrownBy(() ->
+            DrillLoader.bundled(
+                "quarterly",
+                new DrillOverrides(List.of("kafka.replication=three"), 1, true),
+                Map.of()))
         .hasMessageContaining("\"three\" is not a count");
   }
 

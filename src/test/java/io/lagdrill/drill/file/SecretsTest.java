@@ -125,9 +125,8 @@ class SecretsTest {
 
     assertThatThrownBy(() -> reopen(loaded, Map.of()))
         .hasMessageContaining("POSTGRES_URL is not set");
-    assertThatThrownBy(
-            () ->
-                reopen(loaded, Map.of("POSTGRES_URL", "postgresql://drill:hunter2@production/app")))
+    assertThatThrownBy(() ->
+            reopen(loaded, Map.of("POSTGRES_URL", "postgresql://drill:hunter2@production/app")))
         .hasMessageContaining("another address")
         .hasMessageNotContaining(SECRET);
     Files.delete(dir.resolve("given.yaml"));

@@ -21,9 +21,8 @@ class SinkColumnTest {
                 .map(column -> column.group(1) + " " + column.group(2)))
         .containsExactlyElementsOf(
             SinkColumn.ALL.stream()
-                .map(
-                    column ->
-                        column.sqlName() + " " + column.type().name().toLowerCase(Locale.ROOT))
+                .map(column ->
+                    column.sqlName() + " " + column.type().name().toLowerCase(Locale.ROOT))
                 .toList());
   }
 

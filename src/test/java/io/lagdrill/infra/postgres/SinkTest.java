@@ -12,9 +12,8 @@ class SinkTest {
   void everyModeThatStoresNamesASinkClassThatExists() {
     assertThat(Stream.of(SinkMode.values()).filter(SinkMode::writesToDatabase))
         .isNotEmpty()
-        .allSatisfy(
-            mode ->
-                assertThat(Implementations.find(Sink.class, mode.sinkClass(), Sink.Context.class))
-                    .isNotNull());
+        .allSatisfy(mode ->
+            assertThat(Implementations.find(Sink.class, mode.sinkClass(), Sink.Context.class))
+                .isNotNull());
   }
 }

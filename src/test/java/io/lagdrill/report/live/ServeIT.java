@@ -60,14 +60,13 @@ class ServeIT {
           Lagdrill.start("run", drill, "--yes", "--out", run.path(), "--serve", port);
       try {
         live.await("the drill", () -> run.into("steady", 2));
-        Eventually.holds(
-            () ->
-                assertThat(
-                        send("GET", url + "/metrics")
-                            .body()
-                            .lines()
-                            .map(line -> line.split("\\{", 2)[0]))
-                    .containsAll(queried));
+        Eventually.holds(() ->
+            assertThat(
+                    send("GET", url + "/metrics")
+                        .body()
+                        .lines()
+                        .map(line -> line.split("\\{", 2)[0]))
+                .containsAll(queried));
         Path scrape =
             Files.writeString(dir.resolve("scrape"), send("GET", url + "/metrics").body());
         TestPrograms.run(

@@ -35,7 +35,6 @@ class CapacityTextTest {
     return CapacityConclusions.of(run.analyse(dir).capacity());
   }
 
-  /** Java 17 cannot check that a chain of {@code instanceof} covers a sealed interface. */
   @Test
   void everyTypeOfAssumptionHasWording() throws ReflectiveOperationException {
     List<Object> samples = new ArrayList<>();
@@ -98,10 +97,9 @@ class CapacityTextTest {
         new SimulatedRun()
             .set("workload.topics.t.config={retention.ms: 600000}", "phases.recovery.budget=1h");
     assertThat(conclusions(run))
-        .anyMatch(
-            line ->
-                line.contains(
-                    "retention deletes unread messages beyond a backlog of about 600k (declared),"
-                        + " and consumers can be down for about 10m"));
+        .anyMatch(line ->
+            line.contains(
+                "retention deletes unread messages beyond a backlog of about 600k (declared),"
+                    + " and consumers can be down for about 10m"));
   }
 }

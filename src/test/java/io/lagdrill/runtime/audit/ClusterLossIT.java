@@ -239,9 +239,8 @@ class ClusterLossIT {
     return Pattern.compile("\\x02\\x04ld\\x30")
         .matcher(new String(log, ISO_8859_1))
         .results()
-        .map(
-            key ->
-                new IndependentAudit.Id(0, bytes.getInt(key.end()), bytes.getLong(key.end() + 4)))
+        .map(key ->
+            new IndependentAudit.Id(0, bytes.getInt(key.end()), bytes.getLong(key.end() + 4)))
         .collect(Collectors.toSet());
   }
 }

@@ -79,7 +79,7 @@ class FleetIT {
 
   private Lagdrill.Running spawn(List<String> wrapper, Object... args) throws IOException {
     started.add(Lagdrill.spawnUnder(wrapper, args));
-    return started.get(started.size() - 1);
+    return started.getLast();
   }
 
   private Lagdrill.Running worker(String name, String... wrapper) throws IOException {
@@ -217,10 +217,9 @@ class FleetIT {
     GroupAudit audit = run.storedAll("billing");
     assertThat(List.of(audit.acknowledged(), audit.unconfirmed())).containsExactly(70_000L, 0L);
     try (Admin admin = TestServers.shared().servers().kafka().admin()) {
-      Eventually.holds(
-          () ->
-              assertThat(admin.listTopics().names().get())
-                  .noneMatch(name -> name.contains(names.drain())));
+      Eventually.holds(() ->
+          assertThat(admin.listTopics().names().get())
+              .noneMatch(name -> name.contains(names.drain())));
     }
   }
 

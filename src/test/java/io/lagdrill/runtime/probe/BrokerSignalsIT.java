@@ -72,19 +72,17 @@ class BrokerSignalsIT {
       String unselected =
           "metrics: {prometheus: {url: 'http://127.0.0.1:%d', user: sre, password: %s}}"
               .formatted(port, Monitoring.PASSWORD);
-      Eventually.holds(
-          () ->
-              assertThat(new TestProbes(KAFKA_ONLY, unselected).problems())
-                  .singleElement()
-                  .asString()
-                  .contains("it scrapes 2 hosts"));
+      Eventually.holds(() ->
+          assertThat(new TestProbes(KAFKA_ONLY, unselected).problems())
+              .singleElement()
+              .asString()
+              .contains("it scrapes 2 hosts"));
       String sections = throughPrometheus.formatted(port, Monitoring.PASSWORD);
-      Eventually.holds(
-          () ->
-              assertThat(new TestProbes(KAFKA_ONLY, sections).problems())
-                  .singleElement()
-                  .asString()
-                  .contains("parse error"));
+      Eventually.holds(() ->
+          assertThat(new TestProbes(KAFKA_ONLY, sections).problems())
+              .singleElement()
+              .asString()
+              .contains("parse error"));
       assertThat(
               new TestProbes(KAFKA_ONLY, throughPrometheus.formatted(port, "wrong-pw")).problems())
           .hasSize(2)
@@ -111,11 +109,10 @@ class BrokerSignalsIT {
 
         exporter.close();
         for (TestProbes probes : List.of(direct, indirect)) {
-          Eventually.holds(
-              () ->
-                  assertThat(probes.poller().blindSignals())
-                      .contains("broker.io_util", "broker.cpu")
-                      .doesNotContain("broker.disk_used"));
+          Eventually.holds(() ->
+              assertThat(probes.poller().blindSignals())
+                  .contains("broker.io_util", "broker.cpu")
+                  .doesNotContain("broker.disk_used"));
         }
         assertThat(direct.poller().lastError("broker.cpu").orElseThrow())
             .contains("cannot connect");
@@ -203,11 +200,10 @@ class BrokerSignalsIT {
       probes.awaitBetween("checkout", 0.29, 2);
       assertThat(probes.poller().origins().get("checkout")).doesNotContain("k1", "me:");
       status.set(503);
-      Eventually.holds(
-          () -> {
-            assertThat(probes.poller().blindSignals()).contains("checkout");
-            assertThat(probes.poller().lastError("checkout").orElse("")).endsWith("HTTP 503");
-          });
+      Eventually.holds(() -> {
+        assertThat(probes.poller().blindSignals()).contains("checkout");
+        assertThat(probes.poller().lastError("checkout").orElse("")).endsWith("HTTP 503");
+      });
     } finally {
       server.stop(0);
     }

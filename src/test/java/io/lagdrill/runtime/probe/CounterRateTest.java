@@ -58,11 +58,10 @@ class CounterRateTest {
       assertThat(readings)
           .as("seed %d", seed)
           .hasSizeGreaterThan(200)
-          .allSatisfy(
-              reading -> {
-                assertThat(reading.value()).isCloseTo(1000, withinPercentage(percent));
-                assertThat(reading.to() - reading.from()).isGreaterThan(period - 0.3);
-              });
+          .allSatisfy(reading -> {
+            assertThat(reading.value()).isCloseTo(1000, withinPercentage(percent));
+            assertThat(reading.to() - reading.from()).isGreaterThan(period - 0.3);
+          });
       assertThat(readings.stream().mapToDouble(Reading::value).average().orElseThrow())
           .isCloseTo(1000, withinPercentage(2));
       assertThat(

@@ -57,20 +57,18 @@ class DatabaseSignalsIT {
             probes.sinkStatements.addAndGet(10);
             commits.put(TestProbes.now(), (long) commits.size());
           };
-      var unused = timer.scheduleAtFixedRate(write, 0, 50, MILLISECONDS);
+      var _ = timer.scheduleAtFixedRate(write, 0, 50, MILLISECONDS);
     }
 
     /** Compares a signal with the writer's own count over the interval that the reading covers. */
     void agreesWith(TestProbes probes, String signal, double min, double max) {
-      Eventually.holds(
-          () -> {
-            Reading reading = probes.poller().readings().get(signal);
-            double tps =
-                commits.subMap(reading.from(), reading.to()).size()
-                    / (reading.to() - reading.from());
-            assertThat(commits.firstKey()).isLessThan(reading.from() - 1);
-            assertThat(reading.value() / tps).as(signal).isBetween(min, max);
-          });
+      Eventually.holds(() -> {
+        Reading reading = probes.poller().readings().get(signal);
+        double tps =
+            commits.subMap(reading.from(), reading.to()).size() / (reading.to() - reading.from());
+        assertThat(commits.firstKey()).isLessThan(reading.from() - 1);
+        assertThat(reading.value() / tps).as(signal).isBetween(min, max);
+      });
     }
 
     @Override
@@ -114,10 +112,9 @@ class DatabaseSignalsIT {
       admin.setAutoCommit(false);
       execute(admin, "lock table " + probes.names.schema() + ".t");
       double locked = TestProbes.now();
-      Eventually.holds(
-          () ->
-              assertThat(probes.poller().readings().get("gauge.postgres_written").to())
-                  .isGreaterThan(locked));
+      Eventually.holds(() ->
+          assertThat(probes.poller().readings().get("gauge.postgres_written").to())
+              .isGreaterThan(locked));
       probes.awaitBetween("gauge.postgres_written", written, 1.4 * written);
       execute(admin, "drop schema " + probes.names.schema() + " cascade");
       admin.commit();

@@ -201,12 +201,11 @@ class CleanIT {
     List<String> runs = Stream.generate(RunNames::newId).limit(3).toList();
     List<CompletableFuture<ClusterLease>> claims =
         runs.stream()
-            .map(
-                run ->
-                    CompletableFuture.supplyAsync(
-                            () -> ClusterLease.claim(SERVERS.kafka(), run, run),
-                            task -> new Thread(task).start())
-                        .exceptionally(refused -> null))
+            .map(run ->
+                CompletableFuture.supplyAsync(
+                        () -> ClusterLease.claim(SERVERS.kafka(), run, run),
+                        task -> new Thread(task).start())
+                    .exceptionally(refused -> null))
             .toList();
     List<ClusterLease> live =
         claims.stream().map(CompletableFuture::join).filter(Objects::nonNull).toList();

@@ -97,8 +97,7 @@ class GuardRampIT {
             } catch (SQLException e) {
               throw new AssertionError(e);
             }
-            return counts.get(counts.size() - 1).statements() - counts.get(0).statements()
-                > 12 * 3800;
+            return counts.getLast().statements() - counts.get(0).statements() > 12 * 3800;
           });
     }
     List<Double> rates = new ArrayList<>();
@@ -106,10 +105,8 @@ class GuardRampIT {
       counts.stream()
           .filter(to -> to.seconds() >= from.seconds() + 1)
           .findFirst()
-          .ifPresent(
-              to ->
-                  rates.add(
-                      (to.statements() - from.statements()) / (to.seconds() - from.seconds())));
+          .ifPresent(to ->
+              rates.add((to.statements() - from.statements()) / (to.seconds() - from.seconds())));
     }
     // A busy machine may hold the drain up for some seconds, so only the better ones are judged.
     double usual = rates.stream().sorted().skip(rates.size() * 3L / 4).findFirst().orElseThrow();

@@ -22,12 +22,6 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** When lagdrill itself cannot go on, it stops the load, says why, and leaves the run readable. */
 class HostFailuresIT {
-  private static final String ENDLESS =
-      """
-      workload: {rate: 200/s, producer: {%s}, topics: {orders: {partitions: 1}}}
-      groups: {fragile: {}}
-      phases: [steady: {for: 10m}]
-      """;
 
   @TempDir Path dir;
 
@@ -155,7 +149,7 @@ class HostFailuresIT {
   }
 
   private Path endless(String producer) throws IOException {
-    return Lagdrill.drill(dir, ENDLESS.formatted(producer));
+    return Lagdrill.drill(dir, endlessDrill(producer));
   }
 
   private static void assertBroken(RunningDrill rehearsal, String why) throws IOException {
@@ -176,5 +170,14 @@ class HostFailuresIT {
     } catch (IOException missing) {
       return false;
     }
+  }
+
+  private static String endlessDrill(String producer) {
+    return """
+    workload: {rate: 200/s, producer: {%s}, topics: {orders: {partitions: 1}}}
+    groups: {fragile: {}}
+    phases: [steady: {for: 10m}]
+    """
+        .formatted(producer);
   }
 }

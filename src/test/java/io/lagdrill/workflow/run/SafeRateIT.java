@@ -22,20 +22,6 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class SafeRateIT {
-  private static final String DRILL =
-      """
-      workload: {rate: 100/s, sizes: 100B, topics: {orders: {partitions: 4}}}
-      groups: {billing: {consumers: 2}}
-      canaries:
-        shop: {http: '%s/health', rate: 20/s, limit: 400ms}
-        tail: {kafka: {}}
-        checkout:
-          setup: CREATE TABLE carts AS SELECT generate_series(1, 10) AS id, 0 AS n
-          sql: UPDATE carts SET n = n + 1 WHERE id = {{number 1..10}}
-      phases:
-        - backlog: {rate: 100k/s, until: %d}
-        - recovery: {rate: 100%%, budget: 5m, cold: ["true"]}
-      """;
 
   @TempDir Path dir;
 
@@ -44,7 +30,7 @@ class SafeRateIT {
   }
 
   private Path drill(StandIn shop, long backlog) throws IOException {
-    return Lagdrill.drill(dir, DRILL.formatted(shop.url(), backlog));
+    return Lagdrill.drill(dir, shopDrill(shop.url(), backlog));
   }
 
   private Lagdrill.Running search(Path drill, Object... more) {
@@ -80,10 +66,8 @@ class SafeRateIT {
     assertThat(run().audit("billing").pending()).isPositive();
     assertThat(report.get("canaries"))
         .hasSize(3)
-        .allMatch(
-            canary ->
-                canary.get("baseline_seconds").asDouble() > 0
-                    && canary.get("errors").asLong() == 0);
+        .allMatch(canary ->
+            canary.get("baseline_seconds").asDouble() > 0 && canary.get("errors").asLong() == 0);
     assertThat(TestSql.number("SELECT sum(n) FROM " + run().names().schema() + ".carts"))
         .isCloseTo(report.at("/canaries/checkout/requests").asLong(), within(30L));
     assertThat(Lagdrill.run("clean", run().path()).exits(0).out()).contains("2 topics");
@@ -192,5 +176,22 @@ class SafeRateIT {
       assertThat(search(drill(shop, 1000)).finish().exits(1).out())
           .contains("even the live traffic alone breaks");
     }
+  }
+
+  private static String shopDrill(String url, long backlog) {
+    return """
+    workload: {rate: 100/s, sizes: 100B, topics: {orders: {partitions: 4}}}
+    groups: {billing: {consumers: 2}}
+    canaries:
+      shop: {http: '%s/health', rate: 20/s, limit: 400ms}
+      tail: {kafka: {}}
+      checkout:
+        setup: CREATE TABLE carts AS SELECT generate_series(1, 10) AS id, 0 AS n
+        sql: UPDATE carts SET n = n + 1 WHERE id = {{number 1..10}}
+    phases:
+      - backlog: {rate: 100k/s, until: %d}
+      - recovery: {rate: 100%%, budget: 5m, cold: ["true"]}
+    """
+        .formatted(url, backlog);
   }
 }

@@ -123,7 +123,7 @@ class SharedClusterIT {
     DoubleSupplier load =
         () -> {
           List<Double> rates = run.values("warmup", "load.rate");
-          return rates.get(rates.size() - 1);
+          return rates.getLast();
         };
     live.await("a row", () -> run.into("warmup", 1) && load.getAsDouble() > 0);
     Lagdrill.run("ctl", run.path(), "pause").exits(0);
@@ -151,13 +151,11 @@ class SharedClusterIT {
             "guards=[{when: broker.io_util > 80%, then: abort}]",
             "broker.io_util");
     Path out = dir.resolve("run");
-    refusals.forEach(
-        (setting, why) -> {
-          assertThat(
-                  Lagdrill.run("run", drill, "-y", "--out", out, "--set", setting).exits(2).err())
-              .containsPattern("refused: .*" + why);
-          assertThat(out).doesNotExist();
-        });
+    refusals.forEach((setting, why) -> {
+      assertThat(Lagdrill.run("run", drill, "-y", "--out", out, "--set", setting).exits(2).err())
+          .containsPattern("refused: .*" + why);
+      assertThat(out).doesNotExist();
+    });
     assertThat(Lagdrill.run("run", drill, "--out", out).exits(2).err()).contains("--yes");
   }
 
@@ -252,12 +250,11 @@ class SharedClusterIT {
               SERVERS.kafka().settings(), new StringSerializer(), new StringSerializer())) {
         producer.send(new ProducerRecord<>(TOPIC.topic(), "theirs")).get();
       }
-      Eventually.holds(
-          () ->
-              admin
-                  .alterConsumerGroupOffsets(GROUP, Map.of(TOPIC, new OffsetAndMetadata(1)))
-                  .all()
-                  .get());
+      Eventually.holds(() ->
+          admin
+              .alterConsumerGroupOffsets(GROUP, Map.of(TOPIC, new OffsetAndMetadata(1)))
+              .all()
+              .get());
       execute("create schema lagdrill_theirs; create table lagdrill_theirs.billing as select 7");
     }
 

@@ -83,18 +83,16 @@ class JsonMaskerTest {
     List<String> users = List.of("alice", "bobby", "carol");
     List<String> values =
         IntStream.range(0, 99)
-            .mapToObj(
-                i ->
-                    "{\"owed\":{\"%s\":1},\"a@b.org\":2,\"acct4711\":3,\"the_key\":4%s}"
-                        .formatted(users.get(i % 3), i == 0 ? ",\"mallory\":5" : ""))
+            .mapToObj(i ->
+                "{\"owed\":{\"%s\":1},\"a@b.org\":2,\"acct4711\":3,\"the_key\":4%s}"
+                    .formatted(users.get(i % 3), i == 0 ? ",\"mallory\":5" : ""))
             .toList();
     assertThat(mask(values))
-        .allSatisfy(
-            value ->
-                assertThat(value)
-                    .contains("\"owed\"")
-                    .doesNotContain(
-                        "alice", "bobby", "carol", "a@b.org", "acct4711", "the_key", "mallory"));
+        .allSatisfy(value ->
+            assertThat(value)
+                .contains("\"owed\"")
+                .doesNotContain(
+                    "alice", "bobby", "carol", "a@b.org", "acct4711", "the_key", "mallory"));
   }
 
   @Test

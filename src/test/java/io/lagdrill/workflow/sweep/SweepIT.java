@@ -75,11 +75,10 @@ class SweepIT {
     assertThat(reports).extracting(report -> report.at("/groups/g/table")).doesNotHaveDuplicates();
     assertThat(reports.get(0).get("topics")).isEqualTo(reports.get(1).get("topics"));
     assertThat(dir.resolve("sweep/sweep.html")).content().contains("data-charts");
-    Eventually.holds(
-        () ->
-            assertThat(TestTopics.names())
-                .filteredOn(name -> name.startsWith("lagdrill"))
-                .isSubsetOf(before));
+    Eventually.holds(() ->
+        assertThat(TestTopics.names())
+            .filteredOn(name -> name.startsWith("lagdrill"))
+            .isSubsetOf(before));
   }
 
   @Test
