@@ -17,7 +17,7 @@ jobs:
       image: debian:12
       options: --init --shm-size=1g
     steps:
-      - run: apt-get update -q && apt-get install -qy --no-install-recommends ca-certificates curl git procps
+      - run: apt-get update -q && apt-get install -qy --no-install-recommends bzip2 ca-certificates curl git procps
       - uses: actions/checkout@v5
       - uses: actions/setup-java@v5
         with: {distribution: temurin, java-version: "25"}
@@ -25,4 +25,6 @@ jobs:
         run: |
           curl -fsS https://archive.apache.org/dist/maven/maven-3/3.10.3/binaries/apache-maven-3.10.3-bin.tar.gz | tar -xzC /opt
           echo /opt/apache-maven-3.10.3/bin >>"$GITHUB_PATH"
+      - uses: mamba-org/setup-micromamba@v2
+        with: {micromamba-binary-path: /usr/local/bin/micromamba}
       - run: .ci/run

@@ -20,6 +20,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeSet;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Admin;
@@ -51,15 +53,19 @@ plan
 runtime.fleet runtime.sampler
 runtime.canary
 runtime.load runtime.drain runtime.probe runtime.audit runtime.fault
-infra infra.sandbox
+runtime.source
+infra infra.sandbox infra.registry
 infra.kafka infra.postgres infra.http
 journal engine.simulation
 journal.format
 engine
 engine.search
 engine.protocol
-drill.message
+drill.mask
 drill.file
+drill.message
+drill.schema
+drill.value
 drill
 core core.signal
 core.unit core.error
@@ -127,6 +133,19 @@ core.unit core.error
             target(owner(belongToAnyOf(KafkaConsumer.class, KafkaProducer.class))))
         .orShould()
         .callMethod(Admin.class, "create", Map.class)
+        .check(CLASSES);
+  }
+
+  /** On two cores that pool has one thread, and a task that blocks it stalls every HTTP request. */
+  @Test
+  void nothingRunsOnTheCommonPool() {
+    noClasses()
+        .should()
+        .callMethod(CompletableFuture.class, "supplyAsync", Supplier.class)
+        .orShould()
+        .callMethod(CompletableFuture.class, "runAsync", Runnable.class)
+        .orShould()
+        .callMethod(CompletableFuture.class, "thenRunAsync", Runnable.class)
         .check(CLASSES);
   }
 

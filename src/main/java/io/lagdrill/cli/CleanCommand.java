@@ -12,6 +12,7 @@ import io.lagdrill.infra.kafka.KafkaAccess;
 import io.lagdrill.infra.postgres.PostgresAccess;
 import io.lagdrill.workflow.run.NewRunDirectory;
 import io.lagdrill.workflow.run.Run;
+import io.lagdrill.workflow.servers.RegisteredSubjects;
 import io.lagdrill.workflow.servers.RunResources;
 import java.util.Collection;
 import java.util.List;
@@ -93,7 +94,13 @@ final class CleanCommand implements Callable<Integer> {
     }
     for (RunResources run : found) {
       terminal.out().println("run " + run.run() + ": " + run.describe());
-      Stream.of(run.topics().keySet(), run.groups(), run.schemas())
+      Stream.of(
+              run.topics().keySet(),
+              run.groups(),
+              run.schemas(),
+              RegisteredSubjects.named(drill, run.run())
+                  .map(RegisteredSubjects::subjects)
+                  .orElse(List.of()))
           .flatMap(Collection::stream)
           .forEach(name -> terminal.out().println("  " + name));
     }
@@ -105,6 +112,7 @@ final class CleanCommand implements Callable<Integer> {
     Set<String> listed = found.stream().map(RunResources::run).collect(toSet());
     for (RunResources run : RunResources.stale(servers)) {
       if (listed.contains(run.run())) {
+        RegisteredSubjects.named(drill, run.run()).ifPresent(RegisteredSubjects::remove);
         run.remove(servers);
         terminal.out().println("Removed run " + run.run() + ".");
       }

@@ -1,5 +1,6 @@
 package io.lagdrill.cli;
 
+import io.lagdrill.core.DaemonThreads;
 import io.lagdrill.core.error.UsageException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.locks.LockSupport;
@@ -22,7 +23,9 @@ record ConfirmationPrompt(Terminal terminal, BooleanSupplier cancelled) {
     terminal.err().flush();
     // The answer is read on another thread, because a read of the terminal does not notice Ctrl-C.
     CompletableFuture<String> answer =
-        CompletableFuture.supplyAsync(() -> terminal.in().lines().findFirst().orElse(""));
+        CompletableFuture.supplyAsync(
+            () -> terminal.in().lines().findFirst().orElse(""),
+            DaemonThreads.oneForEachTask("lagdrill-prompt"));
     while (!answer.isDone() && !cancelled.getAsBoolean()) {
       LockSupport.parkNanos(50_000_000);
     }

@@ -17,7 +17,9 @@ record PlanApproval(Terminal terminal, Drill drill, boolean yes, Supplier<Option
     implements Consumer<Plan> {
   @Override
   public void accept(Plan plan) {
-    if (ServerEnvironment.allSandbox(drill)) {
+    if (ServerEnvironment.allSandbox(drill)
+        && drill.kafka().registry() == null
+        && drill.mirror() == null) {
       plan.warnings().forEach(line -> terminal.err().println("warning: " + line));
       return;
     }

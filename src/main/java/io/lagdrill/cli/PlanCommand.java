@@ -10,6 +10,7 @@ import io.lagdrill.drill.SecretRedactor;
 import io.lagdrill.drill.file.LoadedDrill;
 import io.lagdrill.infra.Servers;
 import io.lagdrill.infra.sandbox.Sandbox;
+import io.lagdrill.plan.MirrorPreflight;
 import io.lagdrill.plan.Plan;
 import io.lagdrill.plan.Planner;
 import io.lagdrill.report.text.PlanTable;
@@ -45,7 +46,7 @@ final class PlanCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException {
-    LoadedDrill loaded = arguments.load(terminal);
+    LoadedDrill loaded = MirrorPreflight.measure(arguments.load(terminal));
     ChangeWindow window = loaded.drill().window();
     Instant now = Instant.now();
     if (window != null && now.isBefore(window.from())) {

@@ -3,6 +3,7 @@ package io.lagdrill.core;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import java.time.Duration;
+import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
@@ -25,6 +26,14 @@ public final class DaemonThreads {
       thread.setDaemon(true);
       return thread;
     };
+  }
+
+  /**
+   * Returns an executor that gives each task a thread of its own. A task that blocks must not run
+   * on the common pool, which has one thread on two cores and also completes every HTTP request.
+   */
+  public static Executor oneForEachTask(String name) {
+    return task -> start(name, task);
   }
 
   public static Thread start(String name, Runnable task) {

@@ -27,6 +27,11 @@ public record Drill(
     @Setting("The servers that lagdrill starts itself.") SandboxSpec sandbox,
     @Setting(smoke = Smoke.EXTERNAL, changeableOnResume = true, value = "Where signals come from.")
         MetricsSpec metrics,
+    @Setting(
+            smoke = Smoke.EXTERNAL,
+            changeableOnResume = true,
+            value = "The cluster that mirrored topics are read from.")
+        @Nullable MirrorSpec mirror,
     @Setting("What is produced.") Workload workload,
     @Setting("The consumer groups, by name.") Map<String, Group> groups,
     @Setting("The circuit breaker in front of each group's sink.") BreakerSpec breaker,
@@ -172,6 +177,7 @@ public record Drill(
         postgres,
         sandbox,
         metrics,
+        mirror,
         workload,
         groups,
         breaker,

@@ -34,7 +34,14 @@ public record KafkaSpec(
             value =
                 "The most that the drill may write, replicas included. Where free space cannot be"
                     + " read, 5GB.")
-        @Nullable Bytes diskBudget) {
+        @Nullable Bytes diskBudget,
+    @Setting("A schema registry. Values with a `schema` then have Confluent's wire format.")
+        @Nullable RegistrySpec registry) {
+
+  /** Returns the section of a drill that gives only an address and a file of client settings. */
+  public static KafkaSpec of(@Nullable String bootstrap, @Nullable Path propertiesFile) {
+    return new KafkaSpec(bootstrap, propertiesFile, Map.of(), null, null, null, null);
+  }
 
   public boolean sandboxed() {
     return bootstrap == null;

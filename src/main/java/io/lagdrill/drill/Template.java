@@ -5,7 +5,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.util.ArrayList;
 import java.util.IntSummaryStatistics;
 import java.util.List;
-import java.util.UUID;
 
 /**
  * A topic's {@code template}, which is JSON with fields that are generated for each message.
@@ -33,8 +32,12 @@ public record Template(String text, List<Part> parts) {
     TIME,
     MILLIS,
     KEY,
+    ID,
     PADDING
   }
+
+  /** A key or an id that stands outside a string. It gets quotes unless it is a number. */
+  public record Unquoted(Field field) implements Part {}
 
   /** A random number between two bounds, which are in units of its last decimal place. */
   public record Range(long min, long max, int decimals) implements Part {}
@@ -46,7 +49,7 @@ public record Template(String text, List<Part> parts) {
   public record Choice(List<String> options, List<Double> weights) implements Part {}
 
   public boolean has(Field field) {
-    return parts.contains(field);
+    return parts.contains(field) || parts.contains(new Unquoted(field));
   }
 
   /** Returns the maximum size of a message without its padding. */
@@ -76,29 +79,26 @@ public record Template(String text, List<Part> parts) {
   }
 
   private static long bytes(Part part, boolean longest) {
-    if (part instanceof Literal literal) {
-      return literal.json.getBytes(UTF_8).length;
-    }
-    if (part instanceof Words words) {
-      return longest ? words.max : (words.min + words.max) / 2;
-    }
-    if (part instanceof Range range) {
-      int digits = Math.max(Long.toString(range.min).length(), Long.toString(range.max).length());
-      return range.decimals == 0 ? digits : Math.max(digits, range.decimals + 2) + 1;
-    }
-    if (part instanceof Choice choice) {
-      IntSummaryStatistics lengths =
-          choice.options.stream()
-              .mapToInt(option -> option.getBytes(UTF_8).length)
-              .summaryStatistics();
-      return longest ? lengths.getMax() : Math.round(lengths.getAverage());
-    }
-    return switch ((Field) part) {
-      case SEQUENCE, KEY -> longest ? MAX_COUNTER_BYTES : TYPICAL_COUNTER_BYTES;
-      case UUID -> UUID_BYTES;
-      case TIME -> TIME_BYTES;
-      case MILLIS -> MILLIS_BYTES;
-      case PADDING -> 0;
+    return switch (part) {
+      case Literal literal -> literal.json.getBytes(UTF_8).length;
+      case Unquoted unquoted -> bytes(unquoted.field, longest) + 2;
+      case Words words -> longest ? words.max : (words.min + words.max) / 2;
+      case Range range -> {
+        int digits = Math.max(Long.toString(range.min).length(), Long.toString(range.max).length());
+        yield range.decimals == 0 ? digits : Math.max(digits, range.decimals + 2) + 1;
+      }
+      case Choice choice -> {
+        IntSummaryStatistics lengths =
+            choice.options.stream()
+                .mapToInt(option -> option.getBytes(UTF_8).length)
+                .summaryStatistics();
+        yield longest ? lengths.getMax() : Math.round(lengths.getAverage());
+      }
+      case Field.SEQUENCE, Field.KEY -> longest ? MAX_COUNTER_BYTES : TYPICAL_COUNTER_BYTES;
+      case Field.UUID, Field.ID -> UUID_BYTES;
+      case Field.TIME -> TIME_BYTES;
+      case Field.MILLIS -> MILLIS_BYTES;
+      case Field.PADDING -> 0;
     };
   }
 }

@@ -15,7 +15,8 @@ import org.jspecify.annotations.Nullable;
 
 /** The {@code workload} section, which describes the topics and the traffic produced to them. */
 public record Workload(
-    @Setting("Normal traffic; phase rates are relative to it.") Rate rate,
+    @Setting("Normal traffic; phase rates are relative to it. Mirrored topics come on top.")
+        Rate rate,
     @Setting(
             defaultValue = "1KB",
             value = "One size, or a map of sizes to their shares by message count.")
@@ -45,13 +46,22 @@ public record Workload(
   public SizeMix sizesOf(String topic) {
     SizeMix mix = Objects.requireNonNullElse(topic(topic).sizes(), sizes);
     Template template = topic(topic).template();
-    return template == null ? mix : template.sizes(mix);
+    return template == null || topic(topic).hasMeasuredSizes() ? mix : template.sizes(mix);
   }
 
-  /** Returns the maximum size of a topic's key and value together. */
+  /** Returns the maximum size of a topic's key, headers and value together. */
   public int largestBytes(String topic) {
-    KeySpec keys = topic(topic).keys();
-    return sizesOf(topic).largestBytes() + (keys == null ? 0 : keys.maxBytes());
+    return sizesOf(topic).largestBytes() + topic(topic).maxKeyAndHeaderBytes();
+  }
+
+  /** Returns the names of the topics that have a {@code mirror}. */
+  public List<String> mirroredTopics() {
+    return topics.keySet().stream().filter(name -> topic(name).mirror() != null).toList();
+  }
+
+  /** Returns one topic's part of normal traffic, in messages a second. */
+  public double normalPerSecond(String topic) {
+    return normalPerSecond() * shares().getOrDefault(topic, 0.0);
   }
 
   /** Returns the number of messages written for each committed one, aborted messages included. */
@@ -59,8 +69,32 @@ public record Workload(
     return transactions == null ? 1 : 1 + transactions.abortsPerCommit();
   }
 
-  /** Returns each topic's share of messages. Topics without one divide what the others leave. */
+  /** Returns the same without its mirrored topics. */
+  public Workload withoutMirrors() {
+    Map<String, Topic> generated = new LinkedHashMap<>(topics);
+    generated.keySet().removeAll(mirroredTopics());
+    return new Workload(
+        rate, sizes, compressibility, producers, producer, transactions, generated, seed);
+  }
+
+  /**
+   * Returns each topic's share of messages. Topics without one divide what the others leave. Until
+   * its source has been measured, a mirrored topic is taken to have an equal share.
+   */
   public Map<String, Double> shares() {
+    if (topics.values().stream()
+        .anyMatch(topic -> topic.mirror() != null && topic.share() == null)) {
+      Map<String, Double> generated = withoutMirrors().shares();
+      Map<String, Double> shares = new LinkedHashMap<>();
+      topics
+          .keySet()
+          .forEach(name ->
+              shares.put(
+                  name,
+                  (generated.containsKey(name) ? generated.get(name) * generated.size() : 1)
+                      / topics.size()));
+      return shares;
+    }
     Map<String, Share> given = new HashMap<>();
     topics.forEach((name, topic) -> {
       if (topic.share() != null) {

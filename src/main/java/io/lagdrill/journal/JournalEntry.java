@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
 record JournalEntry(
     @Nullable StoredHeader header,
     @Nullable Map<String, String> topics,
+    @Nullable Map<String, Integer> subjects,
     @Nullable RunLocation location,
     @Nullable Map<String, Long> rowsBefore,
     @JsonProperty("rig") @Nullable EnvironmentInfo environment,

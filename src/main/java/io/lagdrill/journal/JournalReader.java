@@ -34,6 +34,8 @@ final class JournalReader {
   @Nullable EnvironmentInfo environment;
   @Nullable AuditRecord lastAudit;
   boolean cleaned;
+  final Map<String, Integer> subjects = new TreeMap<>();
+  int starts;
 
   JournalReader(RunDirectory directory) {
     List<String> lines = lines(directory);
@@ -90,6 +92,9 @@ final class JournalReader {
       rowsBefore = entry.rowsBefore();
     } else if (entry.location() != null) {
       location = entry.location();
+      starts++;
+    } else if (entry.subjects() != null) {
+      subjects.putAll(entry.subjects());
     } else if (entry.environment() != null) {
       environment = entry.environment();
     } else if (entry.cold() != null) {

@@ -39,6 +39,11 @@ public final class JournalWriter {
     append("topics", ids, true);
   }
 
+  /** Records a subject that the run has registered, with the id of its schema. */
+  public void subject(String name, int schemaId) {
+    append("subjects", Map.of(name, schemaId), true);
+  }
+
   /** Records where the directory is, each time that a process starts or resumes the drill. */
   public void add(RunLocation location) {
     append("location", location, true);

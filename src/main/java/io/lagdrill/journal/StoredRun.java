@@ -97,6 +97,16 @@ public final class StoredRun {
     return journal.topicIds;
   }
 
+  /** Returns the id of the schema of each subject that the run registered. */
+  public Map<String, Integer> subjects() {
+    return Collections.unmodifiableMap(journal.subjects);
+  }
+
+  /** Returns how often a process has started or resumed the drill. Format 1 does not record it. */
+  public int starts() {
+    return journal.starts;
+  }
+
   /** Returns where the directory was when the drill last ran. Format 1 does not record it. */
   public @Nullable RunLocation location() {
     return journal.location;

@@ -1,11 +1,11 @@
 package io.lagdrill.plan;
 
+import io.lagdrill.core.SpellingSuggester;
 import io.lagdrill.core.unit.Bytes;
 import io.lagdrill.core.unit.HumanFormat;
 import io.lagdrill.drill.Drill;
 import io.lagdrill.drill.Group;
 import io.lagdrill.drill.Workload;
-import io.lagdrill.drill.file.SpellingSuggester;
 import io.lagdrill.infra.kafka.ClientSettingCatalog;
 import java.util.Map;
 import java.util.Set;

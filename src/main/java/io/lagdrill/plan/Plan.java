@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  * @param budgetSeconds the drill's length if every recovery takes its whole budget
  * @param postgres null if no group writes to the database
  * @param canaries what each canary sends, and where to
+ * @param mirrors what each mirrored topic copies, and what reading its source costs
  * @param refusals the reasons why the drill must not start; empty if it may
  */
 public record Plan(
@@ -25,6 +26,7 @@ public record Plan(
     @Nullable Postgres postgres,
     Client client,
     List<String> canaries,
+    List<String> mirrors,
     List<String> refusals,
     List<String> warnings) {
 

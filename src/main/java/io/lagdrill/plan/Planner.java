@@ -84,7 +84,8 @@ public final class Planner {
         new Planner(drill, loaded.origin().scale(), Map.of(), now)
             .plan(KafkaLimits.ofSandbox(drill), null, volume, signal -> true);
     boolean needsNoServer =
-        GuardPreflight.signalsOf(drill)
+        drill.kafka().registry() == null
+            && GuardPreflight.signalsOf(drill)
                 .allMatch(signal -> GuardPreflight.measuredByClients(drill, signal))
             && drill.workload().topics().values().stream()
                 .allMatch(topic -> topic.config().isEmpty());
@@ -98,6 +99,7 @@ public final class Planner {
           .ignoredSettings()
           .ifPresent(text -> findings.warn("control: %s", text));
     }
+    MessagePreflight.checkRegistry(drill, findings);
     KafkaLimits kafka;
     try (Admin admin = servers.kafka().admin()) {
       kafka = KafkaLimits.read(admin);
@@ -128,6 +130,7 @@ public final class Planner {
     preflight.checkWindow(now, budgetSeconds);
     preflight.checkTopics(kafka, estimator);
     preflight.checkGroups();
+    MessagePreflight.checkIds(drill, estimator, findings);
     if (drill.search().isPresent()
         && !(drill.kafka().sandboxed() && drill.postgres().sandboxed())) {
       findings.warn(
@@ -165,6 +168,7 @@ public final class Planner {
             : null,
         client,
         drill.canaries().keySet().stream().map(this::describeCanary).toList(),
+        MirrorPreflight.describe(drill),
         findings.refusals(),
         findings.warnings());
   }

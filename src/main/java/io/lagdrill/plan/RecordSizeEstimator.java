@@ -86,7 +86,7 @@ final class RecordSizeEstimator {
     double arriving = perSecond * lingerSeconds;
     double messages =
         1
-            + (topic.keys() == null
+            + (!topic.keyed() && topic.mirror() == null
                 ? Math.max(Math.min(arriving, perSecond / 100), arriving / topic.partitions())
                 : arriving / topic.partitions());
     return workload.transactions() == null

@@ -52,7 +52,8 @@ class SecuredServersIT {
   }
 
   private static KafkaAccess access(String bootstrap, Map<String, String> settings) {
-    return KafkaAccess.of(new KafkaSpec(bootstrap, null, settings, null, null, null), bootstrap);
+    return KafkaAccess.of(
+        new KafkaSpec(bootstrap, null, settings, null, null, null, null), bootstrap);
   }
 
   private static PostgresAccess postgres(String url) {
@@ -132,8 +133,7 @@ class SecuredServersIT {
     try (Daemon bouncer = tenant.pgBouncer(dir, port, certificate)) {
       String url = tenant.url("127.0.0.1", port);
       refuses(
-          postgres(url + "?sslmode=verify-full&sslfactory=org.postgresql.ssl.DefaultJavaSSLFactory")
-              ::check,
+          postgres(url + "?sslmode=verify-full&sslfactory=DefaultJavaSSLFactory")::check,
           "is not trusted");
       refuses(
           postgres(url.replace(RestrictedDatabase.PASSWORD_IN_URL, "wrong-pw"))::check,

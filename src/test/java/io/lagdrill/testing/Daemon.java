@@ -32,11 +32,18 @@ public final class Daemon implements AutoCloseable {
         }
       }
     }
-    String missing = names[0] + " is not installed";
-    if (System.getenv("CI") != null) {
+    require(false, names[0] + " is not installed");
+    return names[0];
+  }
+
+  /** Skips the test if something that it drives is missing, or under CI fails it. */
+  public static void require(boolean present, String missing) {
+    if (!present && System.getenv("CI") != null) {
       throw new AssertionError(missing);
     }
-    return abort(missing);
+    if (!present) {
+      abort(missing);
+    }
   }
 
   /** Never the same twice, and below those that the sandbox and the system hand out. */

@@ -1,5 +1,6 @@
 package io.lagdrill.testing;
 
+import io.lagdrill.core.DaemonThreads;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
@@ -65,19 +66,21 @@ public final class Monitoring {
   public static AutoCloseable diskLoad(Path dir) {
     AtomicBoolean done = new AtomicBoolean();
     CompletableFuture<Void> load =
-        CompletableFuture.runAsync(() -> {
-          try (FileChannel file =
-              FileChannel.open(
-                  dir.resolve("load"), StandardOpenOption.CREATE, StandardOpenOption.WRITE)) {
-            ByteBuffer block = ByteBuffer.allocateDirect(8 << 20);
-            while (!done.get()) {
-              file.write(block.clear(), 0);
-              file.force(false);
-            }
-          } catch (IOException e) {
-            throw new UncheckedIOException(e);
-          }
-        });
+        CompletableFuture.runAsync(
+            () -> {
+              try (FileChannel file =
+                  FileChannel.open(
+                      dir.resolve("load"), StandardOpenOption.CREATE, StandardOpenOption.WRITE)) {
+                ByteBuffer block = ByteBuffer.allocateDirect(8 << 20);
+                while (!done.get()) {
+                  file.write(block.clear(), 0);
+                  file.force(false);
+                }
+              } catch (IOException e) {
+                throw new UncheckedIOException(e);
+              }
+            },
+            DaemonThreads.oneForEachTask("disk load"));
     return () -> {
       done.set(true);
       load.get();

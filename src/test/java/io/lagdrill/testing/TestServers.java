@@ -19,7 +19,8 @@ import org.testcontainers.utility.MountableFile;
 
 /** One Kafka and one Postgres for all the tests of a JVM. Tests keep to objects of their own. */
 public final class TestServers {
-  public static final KafkaSpec PLAIN_KAFKA = new KafkaSpec(null, null, Map.of(), null, null, null);
+  public static final KafkaSpec PLAIN_KAFKA =
+      new KafkaSpec(null, null, Map.of(), null, null, null, null);
   public static final PostgresSpec PLAIN_POSTGRES =
       new PostgresSpec(null, null, null, new PostgresSpec.Capacity(null, null, null), null);
 

@@ -2,6 +2,7 @@ package io.lagdrill.drill.file;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.lagdrill.core.SpellingSuggester;
 import io.lagdrill.core.error.DrillException;
 import io.lagdrill.core.error.UsageException;
 import java.io.IOException;

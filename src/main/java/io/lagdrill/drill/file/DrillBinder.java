@@ -2,6 +2,7 @@ package io.lagdrill.drill.file;
 
 import static java.util.Objects.requireNonNull;
 
+import io.lagdrill.core.SpellingSuggester;
 import io.lagdrill.core.unit.UnitParser;
 import io.lagdrill.drill.ColdStart;
 import io.lagdrill.drill.Drill;
@@ -55,6 +56,7 @@ final class DrillBinder {
     errors.locate("", root.position());
     root.values().keySet().removeIf(DrillBinder::isExtension);
     ServerAddresses.resolve(root, errors);
+    MirroredWorkload.allowNoRate(root);
     return (Drill) section(Drill.class, root, SettingPath.ROOT, "the drill", root.position());
   }
 

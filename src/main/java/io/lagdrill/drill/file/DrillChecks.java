@@ -4,6 +4,8 @@ import io.lagdrill.core.unit.HumanFormat;
 import io.lagdrill.core.unit.Rate;
 import io.lagdrill.drill.Drill;
 import io.lagdrill.drill.Phase;
+import io.lagdrill.drill.message.TopicFields;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Runs the checks that compare a drill's settings with each other. */
@@ -12,10 +14,11 @@ final class DrillChecks {
 
   private DrillChecks() {}
 
-  static void checkAll(Drill drill, ValidationErrors errors) {
+  static void checkAll(
+      Drill drill, Function<String, @Nullable TopicFields> fields, ValidationErrors errors) {
     checkName("name", drill.name(), errors);
     WorkloadChecks.check(drill, errors);
-    SinkChecks.check(drill, errors);
+    SinkChecks.check(drill, fields, errors);
     CanaryChecks.check(drill, errors);
     for (int i = 0; i < drill.phases().size(); i++) {
       errors.require(

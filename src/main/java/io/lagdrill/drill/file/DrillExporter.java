@@ -8,6 +8,8 @@ import io.lagdrill.drill.Template;
 import io.lagdrill.drill.file.YamlNode.Mapping;
 import io.lagdrill.drill.file.YamlNode.Scalar;
 import io.lagdrill.drill.file.YamlNode.Sequence;
+import io.lagdrill.drill.schema.SchemaFiles;
+import io.lagdrill.drill.value.FormatException;
 import java.lang.reflect.Type;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -109,13 +111,28 @@ final class DrillExporter {
     boolean relativeToDrill = file.position().inFile() && file.variables().isEmpty();
     Path local =
         (relativeToDrill ? localFolder : Path.of("")).resolve(file.orEmpty()).toAbsolutePath();
+    if (path.name().endsWith("schema")) {
+      try {
+        // A schema finds the files that it refers to beside it, by their names.
+        SchemaFiles.read(local)
+            .others()
+            .values()
+            .forEach(other -> addFile(other.toAbsolutePath(), file, path));
+      } catch (FormatException e) {
+        errors.add(file.position(), path.name() + ": " + e.getMessage());
+      }
+    }
+    return new Scalar(remoteFolder + "/" + addFile(local, file, path), file.position());
+  }
+
+  private String addFile(Path local, Scalar file, SettingPath path) {
     String name = String.valueOf(local.getFileName()).replaceAll("[^\\w.-]", "_");
     String other = files.put(name, local.normalize().toString());
     if (other != null && !other.equals(files.get(name))) {
       errors.add(
           file.position(), path.dotted() + " is a second file called " + name + "; rename one");
     }
-    return new Scalar(remoteFolder + "/" + name, file.position());
+    return name;
   }
 
   private Set<String> secretsIn(Class<?> type, String text, SettingPath path) {

@@ -127,8 +127,9 @@ public final class DrillLoader {
     Mapping root = YamlReader.drill(yaml, source, errors);
     SetOptions.apply(overrides.set(), root, errors);
     VariableSubstitution.substitute(root, environment);
-    Drill drill = MessageChecks.withSizesOfSamples(bind(root), errors);
-    DrillChecks.checkAll(drill, errors);
+    TopicMeasurer measurer = new TopicMeasurer(bind(root), errors);
+    Drill drill = measurer.drill();
+    DrillChecks.checkAll(drill, measurer::fieldsOf, errors);
     if (!overrides.smoke()) {
       return loaded(drill, origin);
     }
@@ -160,6 +161,8 @@ public final class DrillLoader {
   private LoadedDrill loaded(Drill drill, DrillOrigin origin) {
     SecretCollector secrets = new SecretCollector(scalars.variables());
     collectSecrets("kafka", drill.kafka().propertiesFile(), secrets);
+    collectSecrets(
+        "mirror", drill.mirror() == null ? null : drill.mirror().propertiesFile(), secrets);
     collectSecrets(
         "control", drill.control() == null ? null : drill.control().propertiesFile(), secrets);
     errors.throwIfAny();

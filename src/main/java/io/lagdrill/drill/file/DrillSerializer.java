@@ -14,6 +14,7 @@ import io.lagdrill.drill.Secret;
 import io.lagdrill.drill.Setting;
 import io.lagdrill.drill.SizeMix;
 import io.lagdrill.drill.Template;
+import io.lagdrill.drill.TextTemplate;
 import io.lagdrill.drill.file.YamlNode.Mapping;
 import io.lagdrill.drill.file.YamlNode.Scalar;
 import io.lagdrill.drill.file.YamlNode.Sequence;
@@ -169,33 +170,25 @@ final class DrillSerializer {
   }
 
   private String leaf(Type type, Object value, SettingPath path) {
-    if (value instanceof Secret secret) {
-      return path.content().isServerUrl()
-          ? secrets.url(secret.reveal())
-          : secrets.hide(secret.reveal());
-    }
-    if (value instanceof String text) {
-      return secrets.text(path.dotted(), text);
-    }
-    if (value instanceof Template template) {
+    return switch (value) {
+      case Secret secret ->
+          path.content().isServerUrl()
+              ? secrets.url(secret.reveal())
+              : secrets.hide(secret.reveal());
+      case String text -> secrets.text(path.dotted(), text);
       // JSON with a URL and an email address looks like a URL with a password, so only variables
       // count.
-      return secrets.text(path.dotted(), "").isEmpty()
-          ? template.text()
-          : secrets.hide(template.text());
-    }
-    if (value instanceof SizeMix mix) {
-      return new Bytes(mix.largestBytes()).text();
-    }
-    if (value instanceof Guard.Condition condition) {
-      return condition.text();
-    }
-    if (value instanceof Expectation.Claim claim) {
-      return claim.text();
-    }
-    return value instanceof Enum<?>
-        ? ScalarType.word(value)
-        : requireNonNull(ScalarType.of(type)).text(value);
+      case Template template ->
+          secrets.text(path.dotted(), "").isEmpty()
+              ? template.text()
+              : secrets.hide(template.text());
+      case TextTemplate header -> secrets.header(path.dotted(), header.text());
+      case SizeMix mix -> new Bytes(mix.largestBytes()).text();
+      case Guard.Condition condition -> condition.text();
+      case Expectation.Claim claim -> claim.text();
+      case Enum<?> constant -> ScalarType.word(constant);
+      default -> requireNonNull(ScalarType.of(type)).text(value);
+    };
   }
 
   private static Scalar text(String text) {

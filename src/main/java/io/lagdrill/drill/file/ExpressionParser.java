@@ -2,6 +2,7 @@ package io.lagdrill.drill.file;
 
 import static io.lagdrill.core.unit.Dimension.SECONDS;
 
+import io.lagdrill.core.SpellingSuggester;
 import io.lagdrill.core.signal.Signal;
 import io.lagdrill.core.unit.Bytes;
 import io.lagdrill.core.unit.Count;

@@ -1,5 +1,6 @@
 package io.lagdrill.drill.file;
 
+import io.lagdrill.core.SpellingSuggester;
 import io.lagdrill.core.unit.Bytes;
 import io.lagdrill.core.unit.Count;
 import io.lagdrill.core.unit.CountOrShare;
@@ -10,10 +11,14 @@ import io.lagdrill.core.unit.SignalUnit;
 import io.lagdrill.core.unit.UnitParser;
 import io.lagdrill.drill.ColdStart;
 import io.lagdrill.drill.ConsumerActivity;
+import io.lagdrill.drill.IdFormat;
+import io.lagdrill.drill.NumberRange;
 import io.lagdrill.drill.Phase;
 import io.lagdrill.drill.Secret;
+import io.lagdrill.drill.TextTemplate;
 import java.lang.reflect.Type;
 import java.math.BigDecimal;
+import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
@@ -44,6 +49,9 @@ enum ScalarType {
   AMOUNT("count or share", "10%", CountOrShare.class),
   TIME("time", "2027-03-06T22:00Z", Instant.class),
   UNIT("unit", "ms", SignalUnit.class),
+  RANGE("range", "1..1000", NumberRange.class),
+  ID_FORMAT("word or text", "number", IdFormat.class),
+  TEXT_TEMPLATE("text", "text", TextTemplate.class),
   /** {@link DrillBinder} and {@link DrillSerializer} handle a map by group themselves. */
   CONSUMERS("word, rate or map", "paused", Phase.ConsumersByGroup.class),
   /**
@@ -92,6 +100,9 @@ enum ScalarType {
       case AMOUNT -> CountOrShare.parse(text);
       case TIME -> time(text);
       case UNIT -> SignalUnit.parse(text);
+      case RANGE -> NumberRange.parse(text);
+      case ID_FORMAT -> IdFormat.parse(text);
+      case TEXT_TEMPLATE -> TemplateFields.text(text);
       case CONSUMERS -> Phase.ConsumersByGroup.all(consumers(text));
       case COLD -> cold(text);
     };
@@ -115,6 +126,9 @@ enum ScalarType {
             : Boolean.toString(mode == ColdStart.Mode.ON);
       }
       case UNIT -> ((SignalUnit) value).text();
+      case RANGE -> ((NumberRange) value).text();
+      case ID_FORMAT -> ((IdFormat) value).text();
+      case TEXT_TEMPLATE -> ((TextTemplate) value).text();
       case CONSUMERS -> {
         Phase.Consumers consumers = ((Phase.ConsumersByGroup) value).others();
         yield consumers.rate().equals(Rate.MAX)
@@ -177,7 +191,7 @@ enum ScalarType {
     try {
       return Path.of(
           text.startsWith("~/") ? System.getProperty("user.home") + text.substring(1) : text);
-    } catch (java.nio.file.InvalidPathException e) {
+    } catch (InvalidPathException e) {
       throw new IllegalArgumentException(
           UnitParser.quote(text) + " is not a path: " + e.getReason(), e);
     }

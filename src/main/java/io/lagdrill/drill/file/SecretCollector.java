@@ -52,6 +52,13 @@ final class SecretCollector {
         : text(path, value);
   }
 
+  /** Hides a header's value if it is a credential, such as {@code Bearer TOKEN}. */
+  String header(String path, String value) {
+    return !value.contains("{{") && SecretDetector.hasLabelledSecret(value)
+        ? hide(value)
+        : text(path, value);
+  }
+
   /** Hides ordinary text only if it uses a variable named like a secret, or has a secret URL. */
   String text(String path, String value) {
     if (variablesOf(path).stream().anyMatch(SecretDetector::mentionsSecret)) {

@@ -2,6 +2,7 @@ package io.lagdrill.drill.file;
 
 import static java.util.stream.Collectors.joining;
 
+import io.lagdrill.core.SpellingSuggester;
 import io.lagdrill.drill.KafkaSpec;
 import io.lagdrill.drill.PostgresSpec;
 import io.lagdrill.drill.file.YamlNode.Mapping;

@@ -7,8 +7,10 @@ import io.lagdrill.drill.ChangeWindow;
 import io.lagdrill.drill.Drill;
 import io.lagdrill.drill.KafkaSpec;
 import io.lagdrill.drill.MetricsSpec;
+import io.lagdrill.drill.RegistrySpec;
 import io.lagdrill.drill.Secret;
 import io.lagdrill.drill.SecretRedactor;
+import java.nio.file.Files;
 import java.util.Arrays;
 import java.util.Objects;
 import java.util.stream.Stream;
@@ -29,6 +31,11 @@ final class ServerChecks {
     DrillChecks.requireAbsoluteRate("kafka.capacity", kafka.capacity(), errors);
     errors.require(
         !Rate.MAX.equals(kafka.capacity()), "kafka.capacity", "a capacity is a figure, not max");
+    registry("kafka.registry", kafka.registry(), errors);
+    if (drill.mirror() != null) {
+      bootstrap("mirror.bootstrap", drill.mirror().bootstrap(), errors);
+      registry("mirror.registry", drill.mirror().registry(), errors);
+    }
     if (drill.control() != null) {
       bootstrap("control.bootstrap", drill.control().bootstrap(), errors);
       errors.require(
@@ -52,6 +59,25 @@ final class ServerChecks {
         "topic_prefix",
         "topic_prefix takes up to 40 of the characters A-Z a-z 0-9 . _ -");
     metrics(drill.metrics(), errors);
+  }
+
+  private static void registry(
+      String path, @Nullable RegistrySpec registry, ValidationErrors errors) {
+    if (registry != null) {
+      webUrl(path + ".url", registry.url(), errors);
+      errors.require(
+          registry.bearer() == null || registry.user() == null,
+          path,
+          "give the registry a bearer or a user, not both");
+      errors.require(
+          registry.password() == null || registry.user() != null,
+          path + ".password",
+          "a password needs a user");
+      errors.require(
+          registry.caFile() == null || Files.isRegularFile(registry.caFile()),
+          path + ".ca_file",
+          registry.caFile() + " does not exist");
+    }
   }
 
   private static void bootstrap(String path, @Nullable String brokers, ValidationErrors errors) {

@@ -2,6 +2,7 @@ package io.lagdrill.drill.file;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.lagdrill.core.SpellingSuggester;
 import io.lagdrill.core.unit.Share;
 import io.lagdrill.core.unit.UnitParser;
 import io.lagdrill.drill.ColdStart;

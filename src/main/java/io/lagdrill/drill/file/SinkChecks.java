@@ -1,22 +1,34 @@
 package io.lagdrill.drill.file;
 
+import io.lagdrill.core.SpellingSuggester;
 import io.lagdrill.drill.Drill;
 import io.lagdrill.drill.Group;
 import io.lagdrill.drill.NamedStatement;
 import io.lagdrill.drill.SinkSpec;
-import io.lagdrill.drill.Topic;
+import io.lagdrill.drill.message.TopicFields;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** Checks that each sink's settings suit its mode. */
-final class SinkChecks {
+public final class SinkChecks {
   private SinkChecks() {}
 
-  static void check(Drill drill, ValidationErrors errors) {
-    drill.groups().keySet().forEach(name -> sink(drill, name, errors));
+  static void check(
+      Drill drill, Function<String, @Nullable TopicFields> fields, ValidationErrors errors) {
+    drill.groups().keySet().forEach(name -> sink(drill, name, fields, errors));
   }
 
-  private static void sink(Drill drill, String name, ValidationErrors errors) {
+  private static void sink(
+      Drill drill,
+      String name,
+      Function<String, @Nullable TopicFields> fields,
+      ValidationErrors errors) {
     String path = "groups." + name + ".sink";
     Group group = drill.group(name);
     SinkSpec sink = group.sink();
@@ -51,35 +63,51 @@ final class SinkChecks {
             : "mode: none has no table to fill");
     if (statement != null) {
       try {
-        fields(drill, name, NamedStatement.parse(statement));
+        unknownField(drill, name, fields)
+            .ifPresent(problem -> errors.at(path + ".statement", problem));
       } catch (IllegalArgumentException e) {
         errors.require(false, path + ".statement", String.valueOf(e.getMessage()));
       }
     }
   }
 
-  /** A field that no message has would be bound as null, and the drill would write too little. */
-  private static void fields(Drill drill, String group, NamedStatement statement) {
-    Set<String> known = new TreeSet<>();
-    for (String name : drill.topicsOf(group)) {
-      Topic topic = drill.workload().topics().get(name);
-      if (topic == null || topic.samples() != null) {
-        return;
+  /**
+   * Describes a parameter of a group's statement that no topic of the group has. It would be bound
+   * as null, and the drill would write too little.
+   *
+   * @param fields gives a topic's fields, or null if they are not known
+   */
+  public static Optional<String> unknownField(
+      Drill drill, String group, Function<String, @Nullable TopicFields> fields) {
+    String statement = drill.group(group).sink().statement();
+    List<String> parameters =
+        statement == null
+            ? List.of()
+            : NamedStatement.parse(statement).parameters().stream()
+                .filter(parameter -> !NamedStatement.fieldOf(parameter).isEmpty())
+                .toList();
+    List<TopicFields> topics = new ArrayList<>();
+    for (String topic : parameters.isEmpty() ? List.<String>of() : drill.topicsOf(group)) {
+      TopicFields known = fields.apply(topic);
+      if (known == null) {
+        return Optional.empty();
       }
-      if (topic.template() != null) {
-        known.addAll(TemplateJson.fieldPaths(topic.template()));
-      }
+      topics.add(known);
     }
-    for (String parameter : statement.parameters()) {
-      String field = String.join(".", NamedStatement.fieldOf(parameter));
-      if (!field.isEmpty() && !known.contains(field)) {
-        throw new IllegalArgumentException(
-            known.isEmpty()
+    Set<String> paths =
+        topics.stream()
+            .flatMap(topic -> topic.paths().stream())
+            .collect(Collectors.toCollection(TreeSet::new));
+    return parameters.stream()
+        .filter(parameter ->
+            topics.stream().noneMatch(topic -> topic.has(NamedStatement.fieldOf(parameter))))
+        .findFirst()
+        .map(parameter ->
+            paths.isEmpty()
                 ? ":"
                     + parameter
                     + " is a field of a JSON value, so a topic needs a template or samples"
-                : SpellingSuggester.unknown("field", field, known));
-      }
-    }
+                : SpellingSuggester.unknown(
+                    "field", String.join(".", NamedStatement.fieldOf(parameter)), paths));
   }
 }

@@ -21,6 +21,7 @@ import io.lagdrill.drill.file.YamlNode.Mapping;
 import io.lagdrill.drill.file.YamlNode.Sequence;
 import java.lang.reflect.Type;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -160,6 +161,10 @@ final class SmokeShrinker {
       Mapping topic = workload.section("topics").section(name);
       cap(topic, "partitions", drill.workload().topics().size() > 20 ? 1 : MAX_PARTITIONS);
 
+      if (drill.workload().topic(name).mirror() != null) {
+        List.of("id", "fields", "references", "headers", "schema", "message")
+            .forEach(topic::remove);
+      }
       topic.section("config").values().keySet().retainAll(Set.of("compression.type"));
       int largest = drill.workload().largestBytes(name) + RecordOverhead.IN_OWN_BATCH;
       if (largest > Topic.DEFAULT_MAX_MESSAGE_BYTES) {
@@ -174,8 +179,13 @@ final class SmokeShrinker {
     Mapping fields = root.section("groups").section(name);
     Mapping sink = fields.section("sink");
 
-    if (group.isExternal()) {
+    // A mirrored topic gets plain values here, from which the team's SQL could bind no field.
+    boolean readsMirror =
+        !Collections.disjoint(drill.topicsOf(name), drill.workload().mirroredTopics());
+    if (group.isExternal() || (group.runsUserSql() && readsMirror)) {
       sink.put("mode", "none");
+      sink.remove("setup");
+      sink.remove("statement");
     }
     cap(fields, "consumers", drill.groups().size() > 8 ? 1 : MAX_CONSUMERS);
     cap(fields, "work", Duration.ofMillis(1));

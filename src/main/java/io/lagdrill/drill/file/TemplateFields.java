@@ -1,7 +1,9 @@
 package io.lagdrill.drill.file;
 
+import io.lagdrill.core.SpellingSuggester;
 import io.lagdrill.core.unit.UnitParser;
 import io.lagdrill.drill.Template;
+import io.lagdrill.drill.TextTemplate;
 import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -21,7 +23,8 @@ final class TemplateFields {
   static final Pattern FIELD = Pattern.compile("\\{\\{\\s*+(\\w++)([^{}]*+)}}");
 
   static final List<String> NAMES =
-      List.of("sequence", "uuid", "time", "millis", "number", "choice", "text", "key", "padding");
+      List.of(
+          "sequence", "uuid", "time", "millis", "number", "choice", "text", "key", "id", "padding");
 
   private static final int MAX_DIGITS = 18;
   private static final Pattern WEIGHTED = Pattern.compile("(?s)(.*)=\\s*+([\\d.]++)\\s*+%?");
@@ -50,6 +53,26 @@ final class TemplateFields {
       throw new IllegalArgumentException("{{" + name + "}} takes no arguments");
     }
     return part;
+  }
+
+  /** Reads a text whose fields are written without quotes, such as a header's value. */
+  static TextTemplate text(String text) {
+    List<String> known = NAMES.stream().filter(name -> !name.equals("padding")).toList();
+    List<Template.Part> parts = new ArrayList<>();
+    Matcher field = FIELD.matcher(text);
+    int end = 0;
+    while (field.find()) {
+      parts.add(new Template.Literal(text.substring(end, field.start())));
+      parts.add(
+          parse(
+              field.group(1).toLowerCase(Locale.ROOT),
+              field.group(2).strip(),
+              known,
+              UnaryOperator.identity()));
+      end = field.end();
+    }
+    parts.add(new Template.Literal(text.substring(end)));
+    return new TextTemplate(text, List.copyOf(parts));
   }
 
   private static Template.Part range(String arguments) {

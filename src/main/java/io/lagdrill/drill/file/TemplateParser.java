@@ -79,10 +79,11 @@ final class TemplateParser {
             option -> inString || TemplateJson.isLiteral(option) ? option : '"' + option + '"');
     // Text that stands outside a string gets its quotes here.
     boolean unquoted = name.matches("number|choice|sequence|millis");
-    String quote = inString || unquoted ? "" : "\"";
+    boolean quotedLater = !inString && (part == Field.KEY || part == Field.ID);
+    String quote = inString || unquoted || quotedLater ? "" : "\"";
     literal.append(quote);
     endLiteral();
-    parts.add(part);
+    parts.add(quotedLater ? new Template.Unquoted((Field) part) : part);
     literal.append(quote);
     // No placeholder can merge with its neighbours into a longer number or an escape.
     example.append(inString ? "_" : unquoted ? "null" : "\"\"");

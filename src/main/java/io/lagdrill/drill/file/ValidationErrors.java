@@ -3,6 +3,7 @@ package io.lagdrill.drill.file;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
+import io.lagdrill.core.SpellingSuggester;
 import io.lagdrill.core.error.UsageException;
 import java.util.Collection;
 import java.util.Comparator;

@@ -1,6 +1,7 @@
 package io.lagdrill.drill.file;
 
 import io.lagdrill.core.unit.HumanFormat;
+import io.lagdrill.core.unit.Rate;
 import io.lagdrill.core.unit.Share;
 import io.lagdrill.core.unit.UnitParser;
 import io.lagdrill.drill.Drill;
@@ -33,10 +34,23 @@ final class WorkloadChecks {
         "workload.topics",
         "%s partitions in all; the limit is %s"
             .formatted(HumanFormat.exact(partitions), HumanFormat.exact(MAX_PARTITIONS)));
+    Workload generated = workload.withoutMirrors();
+    errors.require(
+        workload.mirroredTopics().isEmpty()
+            || generated.topics().isEmpty()
+            || !workload.rate().equals(Rate.MAX),
+        "workload.rate",
+        "mirrored topics come on top of workload.rate, so it cannot be max");
+    errors.require(
+        drill.mirror() == null
+            || !workload.mirroredTopics().isEmpty()
+            || errors.isBroken("workload"),
+        "mirror",
+        "no topic has a mirror, such as mirror: prod.payments");
     List<Share> given =
-        workload.topics().values().stream().map(Topic::share).filter(Objects::nonNull).toList();
-    shares("workload.topics", given, workload, errors);
-    if (given.size() < workload.topics().size()) {
+        generated.topics().values().stream().map(Topic::share).filter(Objects::nonNull).toList();
+    shares("workload.topics", given, generated, errors);
+    if (given.size() < generated.topics().size()) {
       errors.require(
           Math.abs(sum(given) - 1) > 1e-9,
           "workload.topics",
@@ -65,7 +79,7 @@ final class WorkloadChecks {
   private static void topic(Drill drill, String name, Topic topic, ValidationErrors errors) {
     String path = "workload.topics." + name;
     DrillChecks.checkName(path, name, errors);
-    MessageChecks.check(path, topic, errors);
+
     Integer replication =
         topic.replication() != null ? topic.replication() : drill.kafka().replication();
     if (replication != null

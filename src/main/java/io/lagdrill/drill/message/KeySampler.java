@@ -22,17 +22,17 @@ final class KeySampler {
   KeySampler(KeySpec keys) {
     this.keys = keys;
     exponent = requireNonNullElse(keys.zipf(), 0.0);
-    cumulative = new double[exponent == 0 ? 0 : (int) Math.min(TABLE_SIZE, keys.count().value())];
+    cumulative = new double[exponent == 0 ? 0 : (int) Math.min(TABLE_SIZE, keys.distinct())];
     double sum = 0;
     for (int rank = 0; rank < cumulative.length; rank++) {
       sum += Math.pow(rank + 1, -exponent);
       cumulative[rank] = sum;
     }
-    total = sum + (integral(keys.count().value() + 0.5) - integral(cumulative.length + 0.5));
+    total = sum + (integral(keys.distinct() + 0.5) - integral(cumulative.length + 0.5));
   }
 
   long rank(SplittableRandom random) {
-    long count = keys.count().value();
+    long count = keys.distinct();
     if (keys.hot() != null) {
       return count == 1 || random.nextDouble() < keys.hot().value() ? 0 : random.nextLong(1, count);
     }

@@ -2,6 +2,7 @@ package io.lagdrill.drill.message;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.lagdrill.drill.value.MessageState;
 import java.util.SplittableRandom;
 
 /**
@@ -9,7 +10,7 @@ import java.util.SplittableRandom;
  * longer than a producer's batch, so a compressor never sees the same slice twice.
  */
 final class TextPool {
-  private static final int BYTES = 2 * 1024 * 1024;
+  static final int BYTES = 2 * 1024 * 1024;
   private static final int VOCABULARY = 2000;
   private static final byte[] SYMBOLS =
       "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/".getBytes(UTF_8);
@@ -41,6 +42,16 @@ final class TextPool {
           layout.isNoise(at)
               ? SYMBOLS[random.nextInt(SYMBOLS.length)]
               : words[at % layout.period()];
+    }
+  }
+
+  /** Inserts so many bytes of padding at a position of a message, if that is more than none. */
+  void pad(MessageState message, int at, int bytes) {
+    for (int done = 0; done < bytes; ) {
+      int chunk = Math.min(bytes - done, BYTES - message.paddingCursor);
+      message.out.insert(at + done, padding, message.paddingCursor, chunk);
+      message.paddingCursor = (message.paddingCursor + chunk) % BYTES;
+      done += chunk;
     }
   }
 }

@@ -37,7 +37,7 @@ final class ValuePools {
             .mapToInt(SizeMix.Entry::bytes)
             .distinct()
             .count();
-    poolBytes = (int) Math.min(POOL_BYTES, ALL_POOLS_BYTES / sizes);
+    poolBytes = (int) Math.min(POOL_BYTES, ALL_POOLS_BYTES / Math.max(1, sizes));
   }
 
   /** Returns a generator for a mix of sizes. Each producer has its own start, from 0 to 1. */

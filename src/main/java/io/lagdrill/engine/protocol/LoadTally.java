@@ -3,6 +3,10 @@ package io.lagdrill.engine.protocol;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -14,6 +18,7 @@ import org.jspecify.annotations.Nullable;
  * @param batchBytes the mean compressed size of recent batches, or 0 if there were none
  * @param throttled the share of recent time for which quotas held back the most throttled producer
  * @param lastError the error of the latest failed send, or null if none has failed
+ * @param notices what the timeline should say of the load, such as why a mirror leaves messages out
  */
 public record LoadTally(
     long sent,
@@ -23,7 +28,26 @@ public record LoadTally(
     LatencyHistogram latency,
     double batchBytes,
     double throttled,
-    @Nullable String lastError) {
+    @Nullable String lastError,
+    Set<String> notices) {
+
+  /** The reports of a released worker have no notices. */
+  public LoadTally {
+    notices = Objects.requireNonNullElse(notices, Set.of());
+  }
+
+  public LoadTally(
+      long sent,
+      long settled,
+      Map<String, Volume> topics,
+      long shortfall,
+      LatencyHistogram latency,
+      double batchBytes,
+      double throttled,
+      @Nullable String lastError) {
+    this(sent, settled, topics, shortfall, latency, batchBytes, throttled, lastError, Set.of());
+  }
+
   static final LoadTally NONE = new LoadTally(0, 0, Map.of(), 0, LatencyHistogram.NONE, 0, 0, null);
 
   /** A count of messages and of the bytes in their values. */
@@ -60,6 +84,8 @@ public record LoadTally(
         latency.plus(other.latency),
         Math.max(batchBytes, other.batchBytes),
         Math.max(throttled, other.throttled),
-        lastError != null ? lastError : other.lastError);
+        lastError != null ? lastError : other.lastError,
+        Stream.concat(notices.stream(), other.notices.stream())
+            .collect(Collectors.toUnmodifiableSet()));
   }
 }

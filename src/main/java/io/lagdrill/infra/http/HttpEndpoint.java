@@ -7,14 +7,22 @@ import static java.util.stream.Collectors.joining;
 
 import io.lagdrill.core.error.DrillException;
 import io.lagdrill.core.unit.HumanFormat;
+import java.io.IOException;
+import java.io.InputStream;
 import java.net.ConnectException;
 import java.net.URI;
 import java.net.URISyntaxException;
+import java.net.URL;
 import java.net.URLDecoder;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.nio.channels.UnresolvedAddressException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.security.GeneralSecurityException;
+import java.security.KeyStore;
+import java.security.cert.CertificateFactory;
 import java.time.Duration;
 import java.util.Base64;
 import java.util.concurrent.ExecutionException;
@@ -23,6 +31,8 @@ import java.util.concurrent.TimeoutException;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import javax.net.ssl.SSLContext;
+import javax.net.ssl.TrustManagerFactory;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -30,7 +40,7 @@ import org.jspecify.annotations.Nullable;
  * host and port alone, and a redirect, which could take the credentials elsewhere, is not followed.
  */
 public final class HttpEndpoint {
-  private static final HttpClient SHARED_CLIENT = newClient();
+  private static final HttpClient SHARED_CLIENT = newClient().build();
   private static final Pattern URL =
       Pattern.compile(
           "(?i)(?:(https?)://)?(?:([^/?#]*)@)?([^/?#@]+)([^?#]*)(?:\\?([^#]*))?(?:#.*)?");
@@ -48,11 +58,31 @@ public final class HttpEndpoint {
 
   /** Returns an endpoint that shares its connections and threads with no other. */
   public static HttpEndpoint withOwnConnections(String url) {
-    return new HttpEndpoint(url, null, newClient());
+    return new HttpEndpoint(url, null, newClient().build());
   }
 
-  private static HttpClient newClient() {
-    return HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
+  /** Returns an endpoint that trusts only the certificates of a PEM file. */
+  public static HttpEndpoint trusting(
+      Path certificates, String url, @Nullable String authorization) {
+    try (InputStream in = Files.newInputStream(certificates)) {
+      KeyStore trusted = KeyStore.getInstance(KeyStore.getDefaultType());
+      trusted.load(null, null);
+      for (var certificate : CertificateFactory.getInstance("X.509").generateCertificates(in)) {
+        trusted.setCertificateEntry("authority" + trusted.size(), certificate);
+      }
+      TrustManagerFactory trust =
+          TrustManagerFactory.getInstance(TrustManagerFactory.getDefaultAlgorithm());
+      trust.init(trusted);
+      SSLContext tls = SSLContext.getInstance("TLS");
+      tls.init(null, trust.getTrustManagers(), null);
+      return new HttpEndpoint(url, authorization, newClient().sslContext(tls).build());
+    } catch (IOException | GeneralSecurityException e) {
+      throw new DrillException(certificates + " cannot be read as certificates in PEM");
+    }
+  }
+
+  private static HttpClient.Builder newClient() {
+    return HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1);
   }
 
   private HttpEndpoint(String url, @Nullable String authorization, HttpClient client) {
@@ -99,11 +129,20 @@ public final class HttpEndpoint {
   public <T> HttpResponse<T> get(
       String path, String parameters, Duration timeout, HttpResponse.BodyHandler<T> body)
       throws InterruptedException {
+    return send(HttpRequest.newBuilder(), path, parameters, timeout, body);
+  }
+
+  /** Does the same for a request that has its method, headers and body already. */
+  public <T> HttpResponse<T> send(
+      HttpRequest.Builder request,
+      String path,
+      String parameters,
+      Duration timeout,
+      HttpResponse.BodyHandler<T> body)
+      throws InterruptedException {
     String fullQuery =
         Stream.of(query, parameters).filter(part -> !part.isEmpty()).collect(joining("&"));
-    HttpRequest.Builder request =
-        HttpRequest.newBuilder(
-            URI.create(server + path + (fullQuery.isEmpty() ? "" : "?" + fullQuery)));
+    request.uri(URI.create(server + path + (fullQuery.isEmpty() ? "" : "?" + fullQuery)));
     if (authorization != null) {
       request.header("Authorization", authorization);
     }

@@ -3,6 +3,7 @@ package io.lagdrill.infra.kafka;
 import io.lagdrill.drill.message.Message;
 import io.lagdrill.drill.message.Stamp;
 import java.util.List;
+import java.util.stream.Stream;
 import org.apache.kafka.common.compress.Compression;
 import org.apache.kafka.common.header.Header;
 import org.apache.kafka.common.header.internals.RecordHeader;
@@ -23,10 +24,14 @@ public final class CompressedBatchSize {
     SimpleRecord[] records = new SimpleRecord[messages.size()];
     for (int i = 0; i < records.length; i++) {
       Message message = messages.get(i);
-      Header[] stamp = {
-        new RecordHeader(Stamp.KEY, Stamp.of(1, i, TIMESTAMP_MILLIS, message.crc()))
-      };
-      records[i] = new SimpleRecord(TIMESTAMP_MILLIS, message.key(), message.value(), stamp);
+      Header[] headers =
+          Stream.concat(
+                  message.headers().stream()
+                      .map(header -> new RecordHeader(header.name(), header.value())),
+                  Stream.of(
+                      new RecordHeader(Stamp.KEY, Stamp.of(1, i, TIMESTAMP_MILLIS, message.crc()))))
+              .toArray(Header[]::new);
+      records[i] = new SimpleRecord(TIMESTAMP_MILLIS, message.key(), message.value(), headers);
     }
     return MemoryRecords.withRecords(Compression.of(codec).build(), records).sizeInBytes();
   }

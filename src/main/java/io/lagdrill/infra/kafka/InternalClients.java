@@ -43,6 +43,18 @@ public final class InternalClients {
     return consumer(settings);
   }
 
+  /** Creates the consumer with which a mirror follows the end of its source. */
+  public static KafkaConsumer<byte[], byte[]> mirrorReader(KafkaAccess kafka) {
+    Map<String, Object> settings = reader(kafka);
+    settings.put(ConsumerConfig.CLIENT_ID_CONFIG, "lagdrill-mirror");
+    settings.put(ConsumerConfig.AUTO_OFFSET_RESET_CONFIG, "latest");
+    settings.put(ConsumerConfig.MAX_POLL_RECORDS_CONFIG, 5000);
+    // The brokers then answer about twenty times a second, and not once for each batch that is
+    // written.
+    settings.put(ConsumerConfig.FETCH_MIN_BYTES_CONFIG, (int) (256 * Bytes.KB));
+    return consumer(settings);
+  }
+
   private static Map<String, Object> reader(KafkaAccess kafka) {
     Map<String, Object> settings = passive(kafka);
     // On a truncated log this goes back to where the log diverged, and past retention to its start.

@@ -126,6 +126,12 @@ public final class KafkaAccess {
                 + String.join(", ", ignored));
   }
 
+  public String clusterId() {
+    try (Admin admin = admin()) {
+      return String.valueOf(await(admin.describeCluster().clusterId(), "describe the cluster"));
+    }
+  }
+
   /** Creates an admin client whose calls wait at most 30 s. */
   public Admin admin() {
     Map<String, Object> config = settings();

@@ -4,9 +4,11 @@ import io.lagdrill.core.Implementations;
 import io.lagdrill.drill.Drill;
 import io.lagdrill.drill.RunNames;
 import io.lagdrill.drill.SinkMode;
+import io.lagdrill.drill.message.TopicFormats;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.function.Function;
 
 /**
  * Writes rows to a group's table, inside a transaction that the caller commits. Each {@link
@@ -28,16 +30,17 @@ interface Sink {
     static final Result EMPTY = new Result(0, 0, 0);
   }
 
-  /** Tells a sink which group of which run it writes for. */
-  record Context(Drill drill, RunNames names, String group) {
+  /** Tells a sink which group of which run it writes for, and the formats of each topic. */
+  record Context(
+      Drill drill, RunNames names, String group, Function<String, TopicFormats> formats) {
     String table() {
       return names.table(group);
     }
   }
 
   /** Creates the sink that the group's mode names. */
-  static Sink of(Drill drill, RunNames names, String group) {
-    SinkMode mode = drill.group(group).sink().mode();
-    return Implementations.create(Sink.class, mode.sinkClass(), new Context(drill, names, group));
+  static Sink of(Context context) {
+    SinkMode mode = context.drill.group(context.group).sink().mode();
+    return Implementations.create(Sink.class, mode.sinkClass(), context);
   }
 }

@@ -2,12 +2,14 @@ package io.lagdrill.infra.postgres;
 
 import io.lagdrill.drill.Drill;
 import io.lagdrill.drill.RunNames;
+import io.lagdrill.drill.message.TopicFormats;
 import io.lagdrill.engine.protocol.GroupTally;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
 import org.apache.kafka.common.TopicPartition;
 
 /**
@@ -26,10 +28,11 @@ public final class SinkWriter {
       Drill drill,
       RunNames names,
       String group,
+      Function<String, TopicFormats> formats,
       int poolSize,
       SinkMetrics metrics) {
     this.metrics = metrics;
-    sink = Sink.of(drill, names, group);
+    sink = Sink.of(new Sink.Context(drill, names, group, formats));
     checkpointTable = new CheckpointTable(names, group);
     pool =
         new CircuitBreakerPool(

@@ -6,6 +6,7 @@ import io.lagdrill.core.error.DrillException;
 import io.lagdrill.drill.Drill;
 import io.lagdrill.drill.NamedStatement;
 import io.lagdrill.drill.RunNames;
+import io.lagdrill.drill.message.TopicFormats;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
@@ -38,6 +39,7 @@ final class UserSqlSink implements Sink {
   private final String preamble;
   private final ReceiptTable receipts;
   private final List<String> topics;
+  private final List<TopicFormats> formats;
   private volatile @Nullable StatementBinder cachedBinder;
 
   UserSqlSink(Context context) {
@@ -49,6 +51,7 @@ final class UserSqlSink implements Sink {
     preamble = UserSqlSetup.searchPathSql(names) + "; SET CONSTRAINTS ALL IMMEDIATE";
     receipts = new ReceiptTable(names.table(group));
     topics = drill.workload().topicNames();
+    formats = topics.stream().map(context.formats()).toList();
   }
 
   @Override
@@ -104,7 +107,7 @@ final class UserSqlSink implements Sink {
     try (PreparedStatement prepared = connection.prepareStatement(statement.sql())) {
       StatementBinder binder = cachedBinder;
       if (binder == null) {
-        binder = new StatementBinder(statement, prepared.getParameterMetaData(), topics);
+        binder = new StatementBinder(statement, prepared.getParameterMetaData(), topics, formats);
         cachedBinder = binder;
       }
       for (SinkMessage message : messages) {

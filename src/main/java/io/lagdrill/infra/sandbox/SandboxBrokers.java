@@ -14,7 +14,6 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import java.util.StringJoiner;
 import java.util.concurrent.locks.LockSupport;
@@ -203,7 +202,7 @@ final class SandboxBrokers {
     if (brokers.size() == 1) {
       return;
     }
-    KafkaSpec plaintext = new KafkaSpec(null, null, Map.of(), null, null, null);
+    KafkaSpec plaintext = KafkaSpec.of(null, null);
     try (Admin admin = KafkaAccess.of(plaintext, bootstrap()).admin()) {
       for (int attempt = 0; attempt < 600; attempt++) {
         if (KafkaAccess.await(admin.describeCluster().nodes(), "list the sandbox's brokers").size()

@@ -85,6 +85,7 @@ public final class PlanTable {
     if (!plan.canaries().isEmpty()) {
       lines.add(line.formatted("canaries", String.join("; ", plan.canaries())));
     }
+    plan.mirrors().forEach(mirror -> lines.add(line.formatted("mirror", mirror)));
     plan.warnings().forEach(warning -> lines.add("warning: " + warning));
     plan.refusals().forEach(refusal -> lines.add("refused: " + refusal));
     return lines.toString();

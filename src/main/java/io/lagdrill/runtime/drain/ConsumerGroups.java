@@ -2,6 +2,7 @@ package io.lagdrill.runtime.drain;
 
 import io.lagdrill.drill.Drill;
 import io.lagdrill.drill.RunNames;
+import io.lagdrill.drill.message.TopicFormats;
 import io.lagdrill.engine.protocol.GroupOrder;
 import io.lagdrill.engine.protocol.GroupTally;
 import io.lagdrill.infra.Servers;
@@ -10,6 +11,7 @@ import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.function.BiConsumer;
+import java.util.function.Function;
 
 /**
  * Runs this process's consumers for all groups except external ones, which the user's own
@@ -23,6 +25,7 @@ public final class ConsumerGroups {
   private final RunNames names;
   private final Servers servers;
   private final int brokers;
+  private final Function<String, TopicFormats> formats;
   private final String process;
   private final BiConsumer<String, Throwable> onFailure;
   private final Map<String, ConsumerPool> pools = new LinkedHashMap<>();
@@ -40,12 +43,14 @@ public final class ConsumerGroups {
       RunNames names,
       Servers servers,
       int brokers,
+      Function<String, TopicFormats> formats,
       String process,
       BiConsumer<String, Throwable> onFailure) {
     this.drill = drill;
     this.names = names;
     this.servers = servers;
     this.brokers = brokers;
+    this.formats = formats;
     this.process = process;
     this.onFailure = onFailure;
   }
@@ -63,7 +68,7 @@ public final class ConsumerGroups {
   }
 
   private ConsumerPool newPool(String name, GroupOrder order) {
-    GroupContext context = new GroupContext(drill, names, name, servers.postgres(), order);
+    GroupContext context = new GroupContext(drill, names, name, servers.postgres(), formats, order);
     return new ConsumerPool(
         context,
         number -> {

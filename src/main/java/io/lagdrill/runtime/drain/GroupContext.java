@@ -8,10 +8,12 @@ import io.lagdrill.drill.Drill;
 import io.lagdrill.drill.Group;
 import io.lagdrill.drill.RunNames;
 import io.lagdrill.drill.SinkSpec;
+import io.lagdrill.drill.message.TopicFormats;
 import io.lagdrill.engine.protocol.GroupOrder;
 import io.lagdrill.infra.postgres.PostgresAccess;
 import io.lagdrill.infra.postgres.SinkWriter;
 import java.time.Duration;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Holds what the consumers of one group share. Only the order is ever replaced. */
@@ -31,13 +33,15 @@ final class GroupContext {
       RunNames names,
       String name,
       @Nullable PostgresAccess postgres,
+      Function<String, TopicFormats> formats,
       GroupOrder order) {
     this.order = order;
     spec = drill.group(name);
     backoff = drill.breaker().backoff();
     writer =
         spec.writesToDatabase()
-            ? new SinkWriter(requireNonNull(postgres), drill, names, name, poolSize(order), metrics)
+            ? new SinkWriter(
+                requireNonNull(postgres), drill, names, name, formats, poolSize(order), metrics)
             : null;
   }
 

@@ -28,8 +28,18 @@ record CoordinatorMessage(
    * @param order the worker's order, or null until the drill begins
    * @param lastReportNanos the worker's own timestamp on the last report that the coordinator
    *     received. The order's expiry counts from then, so a delay in transit cannot extend it.
+   * @param place its place among the processes that produce. A released coordinator gives none.
    */
-  record Part(@Nullable Order order, @JsonProperty("heard_nanos") long lastReportNanos) {}
+  record Part(
+      @Nullable Order order,
+      @JsonProperty("heard_nanos") long lastReportNanos,
+      @Nullable Place place) {}
+
+  /**
+   * A worker's {@link io.lagdrill.runtime.load.LoadShare}, as it travels. Only a drill with a
+   * mirror has a secret.
+   */
+  record Place(int lane, double from, double to, @Nullable SealedSecret maskSecret) {}
 
   /**
    * A request to stop.

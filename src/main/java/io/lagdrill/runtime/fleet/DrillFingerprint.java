@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.lagdrill.drill.Drill;
 import io.lagdrill.drill.file.DrillLoader;
-import io.lagdrill.infra.kafka.KafkaAccess;
+import io.lagdrill.drill.file.MirroredWorkload;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -13,7 +13,7 @@ import java.util.UUID;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
-import org.apache.kafka.clients.admin.Admin;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Lets a worker check that a run uses the same drill as the worker does. A worker takes addresses,
@@ -23,11 +23,18 @@ import org.apache.kafka.clients.admin.Admin;
  * @param cluster the id of the cluster under test
  * @param backlog the id of the run that the topics are named after
  * @param digests a hash for each section of the settings that workers use and orders do not carry
+ * @param mirrored the traffic that the coordinator measured for each mirrored topic
  */
 record DrillFingerprint(
-    String drill, String cluster, String backlog, int brokers, Map<String, String> digests) {
+    String drill,
+    String cluster,
+    String backlog,
+    int brokers,
+    Map<String, String> digests,
+    @Nullable Map<String, MirroredWorkload.Traffic> mirrored) {
   private static final Pattern WORKER_SECTIONS =
-      Pattern.compile("(?s)(workload|groups|breaker|topic_prefix)(\\..*)?");
+      Pattern.compile(
+          "(?s)(workload|groups|breaker|topic_prefix|mirror\\.share|mirror\\.keep_fields)(\\..*)?");
 
   /** These settings reach a worker in its orders, or matter only to the coordinator. */
   private static final Pattern EXCLUDED_SETTINGS =
@@ -48,13 +55,6 @@ record DrillFingerprint(
         });
     sections.replaceAll((name, text) -> UUID.nameUUIDFromBytes(text.getBytes(UTF_8)).toString());
     return sections;
-  }
-
-  static String clusterOf(KafkaAccess kafka) {
-    try (Admin admin = kafka.admin()) {
-      return String.valueOf(
-          KafkaAccess.await(admin.describeCluster().clusterId(), "describe the cluster"));
-    }
   }
 
   /** Returns the sections in which a worker's drill differs from the run's. */

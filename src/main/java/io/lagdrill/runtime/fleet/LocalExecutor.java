@@ -9,6 +9,8 @@ import io.lagdrill.engine.protocol.Tally;
 import io.lagdrill.infra.Servers;
 import io.lagdrill.runtime.drain.ConsumerGroups;
 import io.lagdrill.runtime.load.LoadGenerator;
+import io.lagdrill.runtime.load.LoadShare;
+import io.lagdrill.runtime.source.RunFormats;
 import java.time.Duration;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicReference;
@@ -41,10 +43,18 @@ public final class LocalExecutor implements OrderExecutor {
   /** Creates an executor. {@code name} must be unique in the run and valid in a Kafka client id. */
   public LocalExecutor(String name, Drill drill, RunNames names, Servers servers, int brokers) {
     this.name = name;
-    load = new LoadGenerator(drill, names, servers.kafka(), name, this::fail);
-    drain = new ConsumerGroups(drill, names, servers, brokers, name, this::fail);
+    RunFormats formats = new RunFormats(drill, names);
+    load = new LoadGenerator(drill, names, servers.kafka(), formats, name, this::fail);
+    drain = new ConsumerGroups(drill, names, servers, brokers, formats::of, name, this::fail);
     watchdog.setDaemon(true);
     watchdog.start();
+  }
+
+  /**
+   * Sets this process's place among those that produce. It must be set before any load is ordered.
+   */
+  public void share(LoadShare share) {
+    load.share(share);
   }
 
   @Override

@@ -8,6 +8,9 @@ import io.lagdrill.core.error.UsageException;
 import io.lagdrill.core.unit.HumanFormat;
 import io.lagdrill.drill.Drill;
 import io.lagdrill.drill.RunNames;
+import io.lagdrill.drill.Secret;
+import io.lagdrill.drill.file.MirroredWorkload;
+import io.lagdrill.drill.mask.ShapeCipher;
 import io.lagdrill.engine.protocol.Ledger;
 import io.lagdrill.engine.protocol.Order;
 import io.lagdrill.engine.protocol.Tally;
@@ -53,6 +56,7 @@ public final class RemoteExecutor implements OrderExecutor, AutoCloseable {
   private final ControlTopics.Publisher publisher;
   private final Thread reader = new Thread(this::readReports, "workers");
   private final WorkerRegistry registry;
+  private final Secret maskSecret = ShapeCipher.newSecret();
   private @Nullable Order order;
   private CoordinatorMessage.@Nullable Stop stop;
   private @Nullable String failure;
@@ -99,10 +103,11 @@ public final class RemoteExecutor implements OrderExecutor, AutoCloseable {
     fingerprint =
         new DrillFingerprint(
             drill.name(),
-            DrillFingerprint.clusterOf(kafka),
+            kafka.clusterId(),
             names.backlog(),
             brokers,
-            DrillFingerprint.digests(drill));
+            DrillFingerprint.digests(drill),
+            MirroredWorkload.trafficOf(drill));
     registry = new WorkerRegistry(term, controlTopics.create(workers), earlier, listener);
     publisher = controlTopics.new Publisher(controlTopics.coordinatorPartition());
     reader.setDaemon(true);
@@ -205,10 +210,15 @@ public final class RemoteExecutor implements OrderExecutor, AutoCloseable {
               registry.sentByOthers());
     }
     Map<String, CoordinatorMessage.Part> parts = new LinkedHashMap<>();
+    double from = 0;
     for (WorkerState worker : present) {
       Order own = orders.get(worker.name);
       worker.lastOrder = own == null ? worker.lastOrder : own.load();
-      parts.put(worker.name, new CoordinatorMessage.Part(own, worker.status.nanos()));
+      CoordinatorMessage.Place place =
+          new CoordinatorMessage.Place(
+              worker.lane, from, from + worker.share, worker.seal(maskSecret));
+      parts.put(worker.name, new CoordinatorMessage.Part(own, worker.status.nanos(), place));
+      from = place.to();
     }
     publisher.send(
         new CoordinatorMessage(fingerprint, term, ++serial, MonotonicClock.millis(), parts, stop));

@@ -5,6 +5,7 @@ import io.lagdrill.core.error.UsageException;
 import io.lagdrill.core.unit.HumanFormat;
 import io.lagdrill.drill.Drill;
 import io.lagdrill.drill.RunNames;
+import io.lagdrill.drill.file.MirroredWorkload;
 import io.lagdrill.engine.protocol.GroupTally;
 import io.lagdrill.engine.protocol.Tally;
 import io.lagdrill.infra.Servers;
@@ -12,6 +13,8 @@ import io.lagdrill.infra.kafka.InternalClients;
 import io.lagdrill.infra.kafka.KafkaAccess;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.locks.LockSupport;
@@ -57,7 +60,7 @@ public final class Worker {
     this.control = control;
     this.output = output;
     this.stopRequested = stopRequested;
-    cluster = DrillFingerprint.clusterOf(servers.kafka());
+    cluster = servers.kafka().clusterId();
   }
 
   /**
@@ -146,7 +149,9 @@ public final class Worker {
     DrillFingerprint fingerprint = announcement.message().fingerprint();
     String term = announcement.message().term();
     String instanceName = name + "-" + UUID.randomUUID().toString().substring(0, 4);
-    List<String> differences = fingerprint.differences(drill);
+    Drill measured =
+        MirroredWorkload.with(drill, Objects.requireNonNullElse(fingerprint.mirrored(), Map.of()));
+    List<String> differences = fingerprint.differences(measured);
     if (!differences.isEmpty()) {
       String reason =
           "worker %s has different %s settings from run %s; give `run` and `worker` the same drill file and --set options"
@@ -160,10 +165,10 @@ public final class Worker {
     consumer.assign(List.of(controlTopics.coordinatorPartition()));
     RunNames names = RunNames.of(drill, fingerprint.backlog(), controlTopics.run());
     LocalExecutor executor =
-        new LocalExecutor(instanceName, drill, names, servers, fingerprint.brokers());
+        new LocalExecutor(instanceName, measured, names, servers, fingerprint.brokers());
     output.accept("working for run " + controlTopics.run() + " as " + instanceName);
     WorkerSession.End end =
-        new WorkerSession(instanceName, controlTopics, term, executor)
+        new WorkerSession(instanceName, controlTopics, term, executor, drill.mirror() != null)
             .serve(consumer, stopRequested);
     Tally tally = Tally.sum(executor.tallies().values());
     output.accept(

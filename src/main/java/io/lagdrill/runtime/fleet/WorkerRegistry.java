@@ -72,7 +72,9 @@ final class WorkerRegistry {
       return false;
     }
     WorkerState worker =
-        workers.computeIfAbsent(report.worker(), name -> new WorkerState(name, status, now));
+        workers.computeIfAbsent(
+            report.worker(),
+            name -> new WorkerState(name, earlier.size() + workers.size(), status, now));
     boolean reassigned =
         worker.share == 0 || !worker.status.assignment().equals(status.assignment());
     worker.onStatus(status, now);

@@ -27,13 +27,15 @@ record WorkerReport(
    * @param serial the serial of the coordinator message that this answers
    * @param nanos the worker's {@code System.nanoTime()}, which means nothing on another machine
    * @param last whether the worker has stopped, so that the tally is final
+   * @param publicKey the key under which it takes the mask's secret, if the drill has a mirror
    */
   record Status(
       long serial,
       long nanos,
       @JsonProperty("holding") Assignment assignment,
       Tally tally,
-      boolean last) {}
+      boolean last,
+      @Nullable String publicKey) {}
 
   /** How many partitions of the shares topic a worker owns in one generation of its group. */
   record Assignment(int generation, int partitions) {

@@ -1,9 +1,12 @@
 package io.lagdrill.runtime.fleet;
 
 import io.lagdrill.core.unit.HumanFormat;
+import io.lagdrill.drill.Secret;
 import io.lagdrill.engine.protocol.Ledger;
 import io.lagdrill.engine.protocol.Order;
 import io.lagdrill.engine.protocol.Tally;
+import io.lagdrill.runtime.load.LoadShare;
+import java.security.KeyPair;
 import java.time.Duration;
 import java.util.List;
 import java.util.Set;
@@ -28,6 +31,8 @@ final class WorkerSession {
   private final LoadShareMember membership;
   private final ClockSynchronizer clockSynchronizer = new ClockSynchronizer();
   private WorkerReport.Assignment assignment = WorkerReport.Assignment.NONE;
+  private final @Nullable KeyPair keys;
+  private @Nullable Secret maskSecret;
   private @Nullable Order order;
   private long serial;
   private long leaseStartNanos = System.nanoTime();
@@ -36,7 +41,13 @@ final class WorkerSession {
   /** Why a session ended. {@code last} is whether the worker should exit and not await a resume. */
   record End(String reason, Duration grace, boolean last) {}
 
-  WorkerSession(String name, ControlTopics controlTopics, String term, LocalExecutor executor) {
+  WorkerSession(
+      String name,
+      ControlTopics controlTopics,
+      String term,
+      LocalExecutor executor,
+      boolean mirrors) {
+    keys = mirrors ? SealedSecret.newKeys() : null;
     this.name = name;
     this.controlTopics = controlTopics;
     this.term = term;
@@ -91,6 +102,9 @@ final class WorkerSession {
         return new End(
             "no order came for " + HumanFormat.duration(Order.EXPIRY), SHORT_GRACE, false);
       }
+      if (part != null && part.place() != null) {
+        takePlace(part.place());
+      }
       if (part != null && part.order() != null) {
         order = part.order();
         executor.order(order);
@@ -100,6 +114,13 @@ final class WorkerSession {
       }
     }
     return new End("it was told to stop", SHORT_GRACE, true);
+  }
+
+  private void takePlace(CoordinatorMessage.Place place) {
+    if (maskSecret == null && keys != null && place.maskSecret() != null) {
+      maskSecret = place.maskSecret().open(keys);
+    }
+    executor.share(new LoadShare(place.lane(), place.from(), place.to(), maskSecret));
   }
 
   /**
@@ -114,7 +135,17 @@ final class WorkerSession {
     long now = System.nanoTime();
     publisher.send(
         new WorkerReport(
-            name, term, new WorkerReport.Status(serial, now, assignment, tally, last), null, null));
+            name,
+            term,
+            new WorkerReport.Status(
+                serial,
+                now,
+                assignment,
+                tally,
+                last,
+                keys == null ? null : SealedSecret.publicKeyOf(keys)),
+            null,
+            null));
     if (!last && now - ledgerSentNanos > LEDGER_INTERVAL_NANOS) {
       ledgerSentNanos = now;
       sendLedger();

@@ -1,5 +1,6 @@
 package io.lagdrill.runtime.fleet;
 
+import io.lagdrill.drill.Secret;
 import io.lagdrill.engine.protocol.GroupTally;
 import io.lagdrill.engine.protocol.LatencyHistogram;
 import io.lagdrill.engine.protocol.LoadOrder;
@@ -7,6 +8,7 @@ import io.lagdrill.engine.protocol.LoadTally;
 import io.lagdrill.engine.protocol.Tally;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What the coordinator knows about one start of one worker. Its times are on the coordinator's
@@ -30,7 +32,13 @@ final class WorkerState {
   private WorkerReport.Status deltaStart;
   private long shortfall;
 
-  WorkerState(String name, WorkerReport.Status first, long now) {
+  /** No other start of a process has this number in the run. */
+  final int lane;
+
+  private @Nullable SealedSecret sealedSecret;
+
+  WorkerState(String name, int lane, WorkerReport.Status first, long now) {
+    this.lane = lane;
     this.name = name;
     status = first;
     deltaStart = first;
@@ -97,5 +105,16 @@ final class WorkerState {
         tally.gc(),
         tally.cpuSeconds(),
         failure == null ? null : "worker " + name + ": " + failure);
+  }
+
+  /**
+   * Returns the mask's secret as only this worker can read it, or null if it has asked for none.
+   */
+  @Nullable SealedSecret seal(Secret secret) {
+    String publicKey = status.publicKey();
+    if (sealedSecret == null && publicKey != null) {
+      sealedSecret = SealedSecret.of(secret, publicKey);
+    }
+    return sealedSecret;
   }
 }

@@ -4,21 +4,22 @@ import io.lagdrill.core.error.DrillException;
 import io.lagdrill.drill.Drill;
 import io.lagdrill.drill.RunNames;
 import io.lagdrill.drill.Workload;
+import io.lagdrill.drill.message.IdSpace;
 import io.lagdrill.drill.message.MessageGenerators;
 import io.lagdrill.engine.protocol.Ledger;
 import io.lagdrill.engine.protocol.LoadOrder;
 import io.lagdrill.engine.protocol.LoadTally;
 import io.lagdrill.infra.kafka.KafkaAccess;
-import io.lagdrill.infra.kafka.ProducerSettings;
+import io.lagdrill.runtime.source.RunFormats;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BiConsumer;
 
-/** Runs the producers of one process, each on its own {@link SendLoop}. */
+/** Runs the producers of one process, each on its own {@link ProducerLoop}. */
 public final class LoadGenerator {
   private final MessageQuota sendQuota;
-  private final List<SendLoop> sendLoops = new ArrayList<>();
+  private final List<ProducerLoop> sendLoops = new ArrayList<>();
 
   /**
    * Connects the producers, which send nothing until they are given an order.
@@ -30,54 +31,66 @@ public final class LoadGenerator {
       Drill drill,
       RunNames names,
       KafkaAccess kafka,
+      RunFormats formats,
       String process,
       BiConsumer<String, Throwable> onFailure) {
     Workload workload = drill.workload();
-    sendQuota = new MessageQuota(workload.producers());
+    sendQuota = new MessageQuota(workload.producers(), workload.mirroredTopics());
+    IdSpace ids = new IdSpace(names.backlog(), drill.workers(), () -> sendQuota.share().lane());
     MessageGenerators generators =
         new MessageGenerators(
             workload,
-            process.equals("run") ? 0 : Math.floorMod(process.hashCode(), MessageGenerators.LANES));
-
+            process.equals("run") ? 0 : Math.floorMod(process.hashCode(), MessageGenerators.LANES),
+            formats::of,
+            ids);
+    ProducerLoop.Setup setup =
+        new ProducerLoop.Setup(workload, names, kafka, process, sendQuota, onFailure);
     try {
-      for (int index = 0; index < workload.producers(); index++) {
-        String id = "lagdrill-" + names.drain() + "-" + process + "-producer-" + index;
-
-        sendLoops.add(
-            new SendLoop(
-                workload,
-                names,
-                ProducerSettings.of(workload, kafka, id),
-                generators,
-                sendQuota,
-                index,
-                onFailure));
-        sendLoops.get(index).start();
+      for (int index = 0;
+          index < workload.producers() && !workload.withoutMirrors().topics().isEmpty();
+          index++) {
+        start(new SendLoop(setup, generators, index));
       }
+      workload
+          .mirroredTopics()
+          .forEach(topic ->
+              start(new MirrorLoop(setup, formats.takeMirror(topic), formats.of(topic), ids)));
     } catch (RuntimeException e) {
       stop(Duration.ZERO);
       throw new DrillException("cannot start a producer", e);
     }
   }
 
+  private void start(ProducerLoop loop) {
+    sendLoops.add(loop);
+    loop.start();
+  }
+
+  /**
+   * Sets this process's place among those that produce. It must be set before any load is ordered.
+   */
+  public void share(LoadShare share) {
+    sendQuota.share(share);
+  }
+
   /** Replaces the order in force. Its quota counts only the sends of this process. */
   public void order(LoadOrder order) {
     sendQuota.order(order);
-    sendLoops.forEach(SendLoop::wake);
+    sendLoops.forEach(ProducerLoop::wake);
   }
 
   public LoadTally tally() {
-    return sendLoops.stream().map(SendLoop::tally).reduce(LoadTally::plus).orElseThrow();
+    return sendLoops.stream().map(ProducerLoop::tally).reduce(LoadTally::plus).orElseThrow();
   }
 
   public Ledger ledger() {
-    return sendLoops.stream().map(SendLoop::ledger).reduce(Ledger.EMPTY, Ledger::mergedWith);
+    return sendLoops.stream().map(ProducerLoop::ledger).reduce(Ledger.EMPTY, Ledger::mergedWith);
   }
 
   /** Stops sending. Messages that are still in flight after the grace period are unconfirmed. */
   public void stop(Duration grace) {
     long deadline = System.nanoTime() + grace.toNanos();
-    sendLoops.forEach(SendLoop::halt);
+    sendLoops.forEach(ProducerLoop::halt);
     sendLoops.forEach(
         loop -> loop.close(Duration.ofNanos(Math.max(0, deadline - System.nanoTime()))));
   }

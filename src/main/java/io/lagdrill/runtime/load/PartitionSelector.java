@@ -1,6 +1,5 @@
 package io.lagdrill.runtime.load;
 
-import io.lagdrill.drill.message.MessageGenerator;
 import org.apache.kafka.common.utils.Utils;
 import org.jspecify.annotations.Nullable;
 
@@ -16,7 +15,7 @@ final class PartitionSelector {
   private static final double MAX_RUN_SECONDS = 0.02;
 
   final String topic;
-  final MessageGenerator generator;
+
   private final ProducerLedger.StreamLedger[] streams;
   private final double messagesPerBatch;
   private int partition;
@@ -26,12 +25,11 @@ final class PartitionSelector {
 
   PartitionSelector(
       String topic,
-      MessageGenerator generator,
       ProducerLedger.StreamLedger[] streams,
       double messagesPerBatch,
       double startFraction) {
     this.topic = topic;
-    this.generator = generator;
+
     this.streams = streams;
     this.messagesPerBatch = messagesPerBatch;
     partition = (int) (startFraction * streams.length);

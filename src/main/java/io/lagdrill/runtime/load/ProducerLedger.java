@@ -104,7 +104,8 @@ final class ProducerLedger {
     closed = true;
   }
 
-  synchronized LoadTally tally(long shortfall, double batchBytes, double throttled) {
+  synchronized LoadTally tally(
+      long shortfall, double batchBytes, double throttled, Set<String> notices) {
     recordTimed();
     Map<String, LoadTally.Volume> volumes = new LinkedHashMap<>();
     long sent = 0;
@@ -116,7 +117,15 @@ final class ProducerLedger {
           LoadTally.Volume::plus);
     }
     return new LoadTally(
-        sent, settled, volumes, shortfall, latency.total(), batchBytes, throttled, lastError);
+        sent,
+        settled,
+        volumes,
+        shortfall,
+        latency.total(),
+        batchBytes,
+        throttled,
+        lastError,
+        notices);
   }
 
   synchronized Ledger ledger() {

@@ -135,6 +135,9 @@ class TrackedProducer {
     long dueMillis = MonotonicClock.millis(dueNanos);
     ProducerRecord<byte[], byte[]> record =
         new ProducerRecord<>(topic, partition, dueMillis, message.key(), message.value());
+    for (Message.Header header : message.headers()) {
+      record.headers().add(header.name(), header.value());
+    }
     record.headers().add(Stamp.KEY, Stamp.of(origin, sequence, dueMillis, message.crc()));
     return record;
   }

@@ -74,7 +74,7 @@ final class DiscoveryContext {
   /** Runs a finder on its own thread. */
   CompletableFuture<List<SignalSource>> start(SourceFinder finder) {
     return CompletableFuture.supplyAsync(
-        () -> finder.discover(this), DiscoveryContext::startThread);
+        () -> finder.discover(this), DaemonThreads.oneForEachTask("lagdrill-discovery"));
   }
 
   /** Runs the finder of a source that others depend on, once, and gives all callers its result. */
@@ -100,13 +100,15 @@ final class DiscoveryContext {
   CompletableFuture<SignalSource> attempt(
       String name, Callable<SignalSource> opener, Duration timeout) {
     CompletableFuture<SignalSource> source = new CompletableFuture<>();
-    startThread(() -> {
-      try {
-        source.complete(opener.call());
-      } catch (Exception e) {
-        source.complete(UnavailableSource.of(name, e));
-      }
-    });
+    DaemonThreads.start(
+        "lagdrill-discovery",
+        () -> {
+          try {
+            source.complete(opener.call());
+          } catch (Exception e) {
+            source.complete(UnavailableSource.of(name, e));
+          }
+        });
     Duration wait = Collections.max(List.of(timeout, TIMEOUT));
     return source.completeOnTimeout(
         new UnavailableSource(name, "no answer within " + HumanFormat.duration(wait)),
@@ -132,9 +134,5 @@ final class DiscoveryContext {
       sources.forEach(other -> source.signals().retainAll(other.signals()));
     }
     return sources;
-  }
-
-  private static void startThread(Runnable task) {
-    DaemonThreads.start("lagdrill-discover", task);
   }
 }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import static java.util.stream.Collectors.toMap;
 
+import io.lagdrill.core.DaemonThreads;
 import io.lagdrill.core.error.DrillException;
 import io.lagdrill.drill.Drill;
 import io.lagdrill.drill.RunNames;
@@ -89,7 +90,8 @@ public final class LagProbe implements AutoCloseable {
     if (pendingReading.isDone()) {
       latest = pendingReading.join();
       pendingReading =
-          CompletableFuture.supplyAsync(() -> read(settledSends), LagProbe::startThread);
+          CompletableFuture.supplyAsync(
+              () -> read(settledSends), DaemonThreads.oneForEachTask("lag probe"));
     }
   }
 
@@ -123,12 +125,6 @@ public final class LagProbe implements AutoCloseable {
     }
     topicSeemsLost = loss.isPresent();
     return topicSeemsLost;
-  }
-
-  private static void startThread(Runnable task) {
-    Thread thread = new Thread(task, "lag probe");
-    thread.setDaemon(true);
-    thread.start();
   }
 
   /** Reads committed offsets before end offsets, because otherwise lag could be negative. */

@@ -14,14 +14,18 @@ import java.util.function.Consumer;
 final class ClientEventReporter {
   private final Consumer<TimelineEvent> events;
   private final Set<String> groupsWithForeignRecords = new HashSet<>();
+  private final Set<String> reportedNotices = new HashSet<>();
   private boolean sendErrorReported;
 
   ClientEventReporter(Consumer<TimelineEvent> events) {
     this.events = events;
   }
 
-  /** Reports the first failed send. */
+  /** Reports the first failed send, and each notice once. */
   void reportLoad(LoadTally load, double now) {
+    load.notices().stream()
+        .filter(reportedNotices::add)
+        .forEach(notice -> add(now, TimelineEvent.Type.NOTE, notice));
     if (load.lastError() != null && !sendErrorReported) {
       sendErrorReported = true;
       add(

@@ -28,6 +28,7 @@ import io.lagdrill.runtime.fault.FaultScheduler;
 import io.lagdrill.runtime.fleet.CumulativeExecutor;
 import io.lagdrill.runtime.fleet.LocalExecutor;
 import io.lagdrill.runtime.fleet.OrderExecutor;
+import io.lagdrill.runtime.load.LoadShare;
 import io.lagdrill.runtime.probe.LagProbe;
 import io.lagdrill.runtime.probe.LagReading;
 import io.lagdrill.runtime.probe.SourcePoller;
@@ -154,15 +155,18 @@ record DrillSession(
     // The workers' executor counts the run's earlier processes itself.
     Map<String, Tally> earlier =
         workers == null ? CumulativeExecutor.earlierTallies(stored) : new LinkedHashMap<>();
-    OrderExecutor current =
-        workers != null
-            ? workers
-            : new LocalExecutor(
-                earlier.isEmpty() ? "run" : "resume" + earlier.size(),
-                drill,
-                names,
-                servers.connect().servers(),
-                brokers);
+    OrderExecutor current = workers;
+    if (current == null) {
+      LocalExecutor local =
+          new LocalExecutor(
+              earlier.isEmpty() ? "run" : "resume" + earlier.size(),
+              drill,
+              names,
+              servers.connect().servers(),
+              brokers);
+      local.share(LoadShare.whole(Math.max(earlier.size(), stored.starts() - 1)));
+      current = local;
+    }
     if (!names.ownsTopics()) {
       earlier.put("backlog", KeptBacklog.tallyOf(drill, ledger));
     }

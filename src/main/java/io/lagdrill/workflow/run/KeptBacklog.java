@@ -5,6 +5,7 @@ import io.lagdrill.core.error.UsageException;
 import io.lagdrill.drill.Drill;
 import io.lagdrill.drill.RunNames;
 import io.lagdrill.drill.file.DrillLoader;
+import io.lagdrill.drill.file.MirroredWorkload;
 import io.lagdrill.engine.protocol.LatencyHistogram;
 import io.lagdrill.engine.protocol.Ledger;
 import io.lagdrill.engine.protocol.LoadTally;
@@ -96,6 +97,7 @@ public final class KeptBacklog implements AutoCloseable {
       require(
           !key.startsWith("workload.")
               || key.equals("workload.rate")
+              || (drill.mirror() != null && key.endsWith(".share"))
               || Objects.equals(built.get(key), wanted.get(key)),
           "it was built with %s %s, and this drill has it %s"
               .formatted(
@@ -157,6 +159,11 @@ public final class KeptBacklog implements AutoCloseable {
     RunNames built = stored.header().names();
     RunNames own = RunNames.of(drill, built.backlog(), drain);
     return new RunNames(built.backlog(), drain, built.topics(), own.groups(), own.tables());
+  }
+
+  /** Returns what the backlog's run measured of its mirrored topics. */
+  Map<String, MirroredWorkload.Traffic> mirroredTraffic() {
+    return MirroredWorkload.trafficOf(stored.drill());
   }
 
   Map<String, Long> messagesByTopic() {

@@ -86,6 +86,7 @@ final class NewRunSetup {
     Provisioner provisioner = new Provisioner(drill, names, connected);
     if (backlog == null) {
       provisioner.topics(inputs.brokers(), plan.expectedDuration(), journal::topics);
+      provisioner.subjects(journal::subject);
     }
     provisioner.canaryTopics(inputs.brokers());
     provisioner.schema(progress -> {

@@ -7,10 +7,12 @@ import io.lagdrill.core.error.UsageException;
 import io.lagdrill.drill.Drill;
 import io.lagdrill.drill.file.DrillLoader;
 import io.lagdrill.drill.file.LoadedDrill;
+import io.lagdrill.drill.file.MirroredWorkload;
 import io.lagdrill.journal.JournalWriter;
 import io.lagdrill.journal.RunDirectory;
 import io.lagdrill.journal.RunHeader;
 import io.lagdrill.journal.RunLock;
+import io.lagdrill.plan.MirrorPreflight;
 import io.lagdrill.plan.Plan;
 import io.lagdrill.runtime.probe.DiskUsage;
 import java.nio.file.Path;
@@ -64,11 +66,15 @@ public final class Run implements AutoCloseable {
    * @param approval is shown the plan, and refuses it by throwing
    */
   public static Run start(
-      LoadedDrill loaded,
+      LoadedDrill asLoaded,
       @Nullable KeptBacklog backlog,
       Path out,
       Consumer<Plan> approval,
       RunContext context) {
+    LoadedDrill loaded =
+        backlog == null
+            ? MirrorPreflight.measure(asLoaded)
+            : MirroredWorkload.with(asLoaded, backlog.mirroredTraffic());
     NewRunDirectory created = NewRunDirectory.create(out);
     RunDirectory directory = new RunDirectory(out);
     Run run = new Run(directory, RunLock.take(directory), loaded, 0, context);

@@ -8,11 +8,12 @@ import io.lagdrill.journal.FaultRecord;
 import io.lagdrill.journal.JournalWriter;
 import io.lagdrill.journal.RunDirectory;
 import io.lagdrill.journal.StoredRun;
+import io.lagdrill.workflow.servers.RegisteredSubjects;
 import io.lagdrill.workflow.servers.RunResources;
 import io.lagdrill.workflow.servers.ServerEnvironment;
 import java.util.StringJoiner;
 
-/** Undoes a run's faults, and removes its topics, groups, schema and sandbox. */
+/** Undoes a run's faults, and removes its topics, groups, schema, sandbox and subjects. */
 record RunCleaner(
     RunDirectory directory,
     Drill drill,
@@ -37,6 +38,12 @@ record RunCleaner(
     }
     servers.stopSandbox();
     Sandbox.delete(directory.sandbox());
+    // The registry comes last, so that one which is away leaves nothing else behind.
+    removed +=
+        RegisteredSubjects.of(drill, stored)
+            .filter(own -> !own.subjects().isEmpty())
+            .map(own -> "; in the registry, " + own.remove())
+            .orElse("");
     StoredRun after = directory.read();
     if (!after.pausedGroups().isEmpty()
         || after.faultsToUndo().stream().anyMatch(this::isCommand)) {

@@ -2,6 +2,7 @@ package io.lagdrill.workflow.run;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
+import io.lagdrill.core.DaemonThreads;
 import io.lagdrill.core.Json;
 import io.lagdrill.drill.Drill;
 import io.lagdrill.drill.Secret;
@@ -42,7 +43,8 @@ public final class WebhookNotifier {
               .replace("<", "&lt;")
               .replace(">", "&gt;");
       last =
-          last.thenRunAsync(() -> send(webhook, plain))
+          last.thenRunAsync(
+                  () -> send(webhook, plain), DaemonThreads.oneForEachTask("lagdrill-webhook"))
               .handle((sent, error) -> waiting.decrementAndGet());
     }
   }

@@ -1,183 +1,186 @@
 package io.lagdrill.workflow.sample;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.joining;
-
+import io.lagdrill.core.SpellingSuggester;
 import io.lagdrill.core.error.DrillException;
 import io.lagdrill.core.error.UsageException;
 import io.lagdrill.core.unit.HumanFormat;
-import io.lagdrill.drill.SizeMix;
-import io.lagdrill.drill.file.SampleFile;
-import io.lagdrill.drill.file.SpellingSuggester;
-import io.lagdrill.drill.message.Message;
-import io.lagdrill.infra.kafka.CompressedBatchSize;
+import io.lagdrill.core.unit.UnitParser;
+import io.lagdrill.drill.NumberRange;
+import io.lagdrill.drill.mask.FieldNames;
+import io.lagdrill.drill.mask.FieldSurvey;
+import io.lagdrill.drill.mask.MaskTable;
+import io.lagdrill.drill.message.SampleFile;
+import io.lagdrill.drill.schema.SchemaFormat;
+import io.lagdrill.drill.schema.SchemaSource;
 import io.lagdrill.infra.kafka.KafkaAccess;
-import io.lagdrill.report.text.TerminalText;
+import io.lagdrill.infra.registry.SchemaRegistry;
+import io.lagdrill.runtime.source.DecodedTail;
+import io.lagdrill.runtime.source.TopicTail;
 import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.time.Duration;
 import java.util.ArrayList;
-import java.util.HashMap;
+import java.util.Comparator;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.common.config.ConfigResource;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Reads the latest messages of some topics, and writes a drill that produces similar ones.
  *
+ * @param schema the schema of values that have no registry's frame
  * @param messages the maximum number of messages to read from each topic
  * @param keep the fields that are not masked
+ * @param ranges the numbers that the team gives some fields
  * @param raw whether values are written unmasked
  */
 public record SampleRunner(
-    KafkaAccess kafka, List<String> topics, int messages, Set<String> keep, boolean raw) {
-  /** A topic counts as JSON if this share of its values is JSON. Its other values are left out. */
-  private static final double MIN_JSON_SHARE = 0.9;
-
-  private static final int BATCH_BYTES = 64 * 1024;
-  private static final int MAX_NAMES_SHOWN = 60;
+    KafkaAccess kafka,
+    @Nullable SchemaRegistry registry,
+    @Nullable SchemaFormat schema,
+    List<String> topics,
+    int messages,
+    Set<String> keep,
+    Map<String, NumberRange> ranges,
+    boolean raw) {
 
   /** Writes {@code drill.yaml} and the samples into an empty directory, and says what they hold. */
   public String write(Path out) {
     List<TopicTail> tails =
-        topics.stream().distinct().map(topic -> TopicTail.read(kafka, topic, messages)).toList();
-    JsonMasker masker = new JsonMasker(keep);
-    Map<String, List<JsonDocument>> json = new HashMap<>();
-    for (TopicTail tail : raw ? List.<TopicTail>of() : tails) {
-      JsonDocument.Field root = new JsonDocument.Field(null, "");
-      List<JsonDocument> documents =
-          tail.values().stream()
-              .flatMap(value -> JsonDocument.parse(value, root).stream())
-              .toList();
-      masker.learn(documents, tail.keys());
-      if (documents.size() >= MIN_JSON_SHARE * tail.values().size()) {
-        json.put(tail.topic(), documents);
+        topics.stream()
+            .distinct()
+            .map(topic -> TopicTail.read(kafka, topic, messages, Duration.ofDays(1)))
+            .toList();
+    List<TopicMasker> maskers = new ArrayList<>();
+    List<SampledTopic> sampled =
+        raw ? tails.stream().map(this::unmasked).toList() : masked(tails, maskers);
+    for (SampledTopic topic : sampled) {
+      if (!topic.lines().isEmpty()) {
+        save(out.resolve(topic.name() + ".samples"), topic.lines());
       }
+      topic
+          .schemas()
+          .forEach(
+              (part, format) -> saveSchema(out.resolve(topic.schemaFile(part)), format.source()));
     }
-    Map<String, List<byte[]>> samples = new HashMap<>();
-    for (TopicTail tail : tails) {
-      samples.put(
-          tail.topic(),
-          raw
-              ? tail.values()
-              : json.getOrDefault(tail.topic(), List.of()).stream().map(masker::apply).toList());
+    save(
+        out.resolve("drill.yaml"),
+        List.of(DraftDrill.of(sampled).getBytes(StandardCharsets.UTF_8)));
+    return SampleSummary.of(sampled, maskers, keep);
+  }
+
+  private SampledTopic unmasked(TopicTail tail) {
+    return new SampledTopic(
+        tail,
+        retention(tail.topic()),
+        tail.values().stream().map(SampleFile::line).toList(),
+        HumanFormat.exact(tail.values().size())
+            + ", NOT masked: treat the file as you would the topic",
+        null);
+  }
+
+  private List<SampledTopic> masked(List<TopicTail> tails, List<TopicMasker> maskers) {
+    List<DecodedTail> decoded =
+        tails.stream()
+            .map(tail -> DecodedTail.of(tail, Integer.MAX_VALUE, registry, schema))
+            .toList();
+    MaskTable table =
+        new MaskTable(decoded.stream().flatMap(tail -> tail.messages().stream()).toList());
+    for (DecodedTail source : decoded.stream().filter(DecodedTail::maskable).toList()) {
+      FieldNames names = new FieldNames(source.messages(), keep);
+      maskers.add(
+          new TopicMasker(source, names, new FieldSurvey(source.messages(), names), table, ranges));
     }
-    Set<String> fields = masker.unmaskedPaths();
-    for (String path : keep) {
-      if (!fields.contains(path)) {
+    Set<String> paths =
+        maskers.stream()
+            .flatMap(masker -> masker.names().shownPaths().stream())
+            .collect(Collectors.toCollection(TreeSet::new));
+    String whyNone = maskers.isEmpty() ? decoded.getFirst().commonestFailure() : null;
+    requireKnown("--keep-field", keep, paths, whyNone);
+    requireKnown("--range", ranges.keySet(), paths, whyNone);
+    Iterator<TopicMasker> next = maskers.iterator();
+    return decoded.stream()
+        .map(source ->
+            source.maskable()
+                ? next.next().mask(retention(source.tail().topic()), keep)
+                : new SampledTopic(
+                    source.tail(),
+                    retention(source.tail().topic()),
+                    List.of(),
+                    "none, because %s; the drill sends made-up values of these sizes. Avro and Protobuf need --registry or --schema, and --raw copies anything unmasked"
+                        .formatted(source.commonestFailure()),
+                    null))
+        .toList();
+  }
+
+  private static void requireKnown(
+      String option, Set<String> named, Set<String> paths, @Nullable String whyNone) {
+    for (String path : named) {
+      if (!paths.contains(path)) {
         throw new UsageException(
-            "--keep-field: "
-                + (json.isEmpty()
-                    ? "these messages are not JSON"
-                    : SpellingSuggester.unknown("field", path, fields)));
+            option
+                + ": "
+                + (whyNone != null
+                    ? "these messages have no fields, because " + whyNone
+                    : SpellingSuggester.unknown("field", path, paths)));
       }
     }
-    TerminalText summary = new TerminalText();
-    List<DraftDrill.Entry> entries = new ArrayList<>();
-    for (TopicTail tail : tails) {
-      List<byte[]> values = requireNonNull(samples.get(tail.topic()));
-      DraftDrill.Entry entry =
-          new DraftDrill.Entry(
-              tail,
-              SizeMix.of(tail.values().stream().mapToInt(value -> value.length).toArray()),
-              KeySkew.of(tail.keys(), tail.totalMessages()).orElse(null),
-              compressibility(tail.values()),
-              values.isEmpty() ? null : tail.topic() + ".samples");
-      if (entry.samples() != null) {
-        save(out.resolve(entry.samples()), values.stream().map(SampleFile::line).toList());
-      }
-      entries.add(entry);
-      describe(entry, values, summary);
-    }
-    save(out.resolve("drill.yaml"), List.of(DraftDrill.of(entries).getBytes(UTF_8)));
-    if (!fields.isEmpty()) {
-      summary.line(
-          "Field names left as they are: ",
-          fields.stream().limit(MAX_NAMES_SHOWN).collect(joining(", "))
-              + (fields.size() > MAX_NAMES_SHOWN
-                  ? " and " + (fields.size() - MAX_NAMES_SHOWN) + " more"
-                  : ""));
-    }
-    return summary.toString();
   }
 
-  private void describe(DraftDrill.Entry entry, List<byte[]> samples, TerminalText summary) {
-    TopicTail tail = entry.tail();
-    String written =
-        samples.isEmpty()
-            ? "none: only JSON can be masked, so the drill sends made-up values of these sizes;"
-                + " --raw copies the real ones"
-            : raw
-                ? HumanFormat.exact(samples.size())
-                    + ", NOT masked: treat the file as you would the topic"
-                : "%s, masked%s; they compress %s to 1"
-                    .formatted(
-                        HumanFormat.exact(samples.size()),
-                        keep.isEmpty() ? "" : " but for " + String.join(", ", keep),
-                        HumanFormat.count(compressibility(samples)));
-    summary
-        .line(
-            "",
-            "%s: read %s of %s messages in %d partitions"
-                .formatted(
-                    tail.topic(),
-                    HumanFormat.exact(tail.keys().size()),
-                    HumanFormat.exact(tail.totalMessages()),
-                    tail.partitions()))
-        .table(
-            "  ",
-            List.of(
-                List.of(
-                    "rate",
-                    tail.perSecond() > 0
-                        ? HumanFormat.rate(tail.perSecond())
-                        : "nothing in the last day"),
-                List.of(
-                    "sizes",
-                    "%s on average, %s at most; they compress %s to 1"
-                        .formatted(
-                            HumanFormat.bytes(entry.sizes().meanBytes()),
-                            HumanFormat.bytes(entry.sizes().largestBytes()),
-                            HumanFormat.count(entry.compressibility()))),
-                List.of("keys", entry.keys() == null ? "none" : DraftDrill.keys(entry.keys())),
-                List.of("samples", written)))
-        .gap();
+  /** Reading them takes an ACL that sampling does not, so a refusal stops nothing. */
+  private @Nullable Map<String, String> retention(String topic) {
+    ConfigResource resource = new ConfigResource(ConfigResource.Type.TOPIC, topic);
+    try (Admin admin = kafka.admin()) {
+      Map<String, String> settings = new TreeMap<>(Comparator.reverseOrder());
+      KafkaAccess.await(
+              admin.describeConfigs(List.of(resource)).all(), "read the settings of " + topic)
+          .values()
+          .stream()
+          .flatMap(config -> config.entries().stream())
+          .filter(entry ->
+              entry.name().matches("retention\\.(ms|bytes)")
+                  && String.valueOf(entry.value()).matches("-?\\d+"))
+          .forEach(entry -> settings.put(entry.name(), entry.value()));
+      return settings;
+    } catch (UsageException | DrillException refused) {
+      return null;
+    }
   }
 
-  /**
-   * Returns the lz4 compression ratio of the values in batches. The size of the same batches with
-   * empty values is subtracted, so that record overhead does not count.
-   */
-  private static double compressibility(List<byte[]> values) {
-    double uncompressed = 0;
-    double compressed = 0;
-    List<Message> batch = new ArrayList<>();
-    double batchBytes = 0;
-    for (int i = 0; i < values.size(); i++) {
-      batch.add(Message.of(null, values.get(i)));
-      batchBytes += values.get(i).length;
-      if (batchBytes >= BATCH_BYTES || i == values.size() - 1) {
-        compressed +=
-            CompressedBatchSize.ofBatch(batch, "lz4")
-                - CompressedBatchSize.ofBatch(
-                    batch.stream()
-                        .map(message -> new Message(null, new byte[0], message.crc()))
-                        .toList(),
-                    "lz4");
-        uncompressed += batchBytes;
-        batchBytes = 0;
-        batch.clear();
-      }
-    }
-    return Math.max(1, Math.min(100, uncompressed / Math.max(1, compressed)));
+  private void saveSchema(Path file, SchemaSource source) {
+    save(file, List.of(source.text().stripTrailing().getBytes(StandardCharsets.UTF_8)));
+    source
+        .imports()
+        .forEach((name, text) -> {
+          Path imported = file.resolveSibling(name).normalize();
+          if (!imported.startsWith(file.resolveSibling("").normalize())
+              || imported.equals(file.normalize())) {
+            throw new UsageException(
+                "the schema of "
+                    + file.getFileName()
+                    + " imports "
+                    + UnitParser.quote(name)
+                    + ", which cannot be written beside it");
+          }
+          save(imported, List.of(text.stripTrailing().getBytes(StandardCharsets.UTF_8)));
+        });
   }
 
   private void save(Path file, List<byte[]> lines) {
     try {
+      Files.createDirectories(file.toAbsolutePath().resolveSibling(""));
       Files.createFile(file);
       if (raw && Files.getFileStore(file).supportsFileAttributeView("posix")) {
         Files.setPosixFilePermissions(file, PosixFilePermissions.fromString("rw-------"));

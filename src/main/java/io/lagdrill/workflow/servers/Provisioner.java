@@ -6,16 +6,21 @@ import io.lagdrill.core.error.DrillException;
 import io.lagdrill.core.error.UsageException;
 import io.lagdrill.drill.Drill;
 import io.lagdrill.drill.RunNames;
+import io.lagdrill.drill.message.TopicFormats;
 import io.lagdrill.infra.Servers;
 import io.lagdrill.infra.kafka.KafkaAccess;
 import io.lagdrill.infra.kafka.TopicPartitions;
 import io.lagdrill.infra.kafka.TopicSettings;
 import io.lagdrill.infra.postgres.SinkSchema;
+import io.lagdrill.infra.registry.RunSubjects;
+import io.lagdrill.infra.registry.SchemaRegistry;
+import io.lagdrill.runtime.source.MirrorSource;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.apache.kafka.clients.admin.Admin;
@@ -23,7 +28,7 @@ import org.apache.kafka.clients.admin.CreateTopicsResult;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.common.TopicPartition;
 
-/** Creates a run's topics and schema. */
+/** Creates a run's topics, subjects and schema. */
 public record Provisioner(Drill drill, RunNames names, Servers servers) {
 
   /**
@@ -54,6 +59,27 @@ public record Provisioner(Drill drill, RunNames names, Servers servers) {
       TopicPartitions.awaitLeaders(
           admin, TopicPartitions.of(drill, names, drill.workload().topicNames()));
     }
+  }
+
+  /**
+   * Registers the topics' schemas, if the drill has a registry.
+   *
+   * @param created is given each new subject with the id of its schema
+   */
+  public void subjects(BiConsumer<String, Integer> created) {
+    SchemaRegistry.of(drill.kafka().registry())
+        .map(registry -> new RunSubjects(registry, names))
+        .ifPresent(subjects ->
+            drill
+                .workload()
+                .topics()
+                .forEach((name, topic) ->
+                    subjects.register(
+                        name,
+                        topic.mirror() != null
+                            ? MirrorSource.survey(drill, name).formats()
+                            : TopicFormats.of(topic),
+                        created)));
   }
 
   /**

@@ -156,7 +156,8 @@ class DrillOverridesTest {
   @Test
   void onlyDeclaredSectionsMayChangeOnResume() {
     assertThat(DrillLoader.sectionsChangeableOnResume())
-        .containsExactly("kafka", "postgres", "metrics", "guards", "window", "notify", "control");
+        .containsExactly(
+            "kafka", "postgres", "metrics", "mirror", "guards", "window", "notify", "control");
     assertThat(List.of("kafka.bootstrap=k:1", " Postgres.url=x", "guards[0].for=1s", "notify="))
         .allMatch(DrillLoader::mayChangeOnResume);
     assertThat(List.of("workload.rate=1/s", "groups.kafka.consumers=2", "kafka_x=1", "=kafka", ""))

@@ -20,7 +20,7 @@ class KafkaAccessTest {
 
   private static KafkaAccess access(Path file, Map<String, String> properties) {
     return KafkaAccess.of(
-        new KafkaSpec("127.0.0.1:1", file, properties, null, null, null), "127.0.0.1:1");
+        new KafkaSpec("127.0.0.1:1", file, properties, null, null, null, null), "127.0.0.1:1");
   }
 
   @Test

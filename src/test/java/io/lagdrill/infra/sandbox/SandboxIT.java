@@ -114,7 +114,7 @@ class SandboxIT {
         Sandbox.start(dir, new SandboxSpec(1, SandboxSpec.Programs.AUTO), true, true)) {
       assertThat(again.postgresUrl()).isEqualTo(env.getProperty("POSTGRES_URL"));
       assertThat(query(again.postgresUrl(), "select n from kept")).isEqualTo("7");
-      assertThat(query(again.postgresUrl(), "show server_version")).startsWith("18.");
+      assertThat(query(again.postgresUrl(), "show server_version")).startsWith("19.");
       assertThat(produce(again.bootstrap())).containsOnly(1L);
     }
     Sandbox.delete(dir);

@@ -5,12 +5,18 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
 import io.lagdrill.cli.Lagdrill;
+import io.lagdrill.drill.RunNames;
 import io.lagdrill.drill.Workload;
 import io.lagdrill.drill.file.DrillLoader;
 import io.lagdrill.drill.file.DrillOverrides;
-import io.lagdrill.drill.file.SampleFile;
+import io.lagdrill.drill.message.SampleFile;
 import io.lagdrill.infra.kafka.KafkaAccess;
+import io.lagdrill.journal.RunDirectory;
+import io.lagdrill.journal.StoredRun;
+import io.lagdrill.testing.OrderSource;
+import io.lagdrill.testing.TestFiles;
 import io.lagdrill.testing.TestServers;
+import io.lagdrill.testing.TestSql;
 import io.lagdrill.testing.TestTopics;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -28,6 +34,7 @@ import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.clients.producer.RecordMetadata;
 import org.apache.kafka.common.serialization.StringSerializer;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -61,7 +68,7 @@ class SampleIT {
         ProducerRecord<String, String> record =
             new ProducerRecord<>(
                 json, note(i % 5 < 2 ? "biggest-customer" : "customer-" + i), value);
-        record.headers().add(note("trace-header"), note("trace-" + i).getBytes(UTF_8));
+        record.headers().add("trace-header", note("trace-" + i).getBytes(UTF_8));
         sent.add(producer.send(record));
         sent.add(
             producer.send(
@@ -109,7 +116,7 @@ class SampleIT {
       String samples = Files.readString(dir.resolve("masked").resolve(json + ".samples"));
       assertThat(samples.lines())
           .hasSize(999)
-          .allMatch(line -> line.startsWith("{\"mail\":") && line.contains("Freedonia"));
+          .allMatch(line -> line.contains("\t{\"mail\":") && line.contains("Freedonia"));
       assertThat(
               samples
                   + Files.readString(dir.resolve("masked/drill.yaml"))
@@ -127,6 +134,99 @@ class SampleIT {
     assertThat(workload.sizesOf(binary).meanBytes()).isCloseTo(465, within(1.0));
     assertThat(SampleFile.read(dir.resolve("raw").resolve(binary + ".samples")))
         .hasSize(10)
-        .allMatch(value -> new String(value, UTF_8).startsWith("\0\1binary-secret"));
+        .allMatch(sample -> new String(sample.value(), UTF_8).startsWith("\0\1binary-secret"));
+  }
+
+  @Test
+  void sampledOrdersFillATableWithItsConstraints() throws Exception {
+    fillTable(30_000);
+  }
+
+  @Test
+  @Tag("slow")
+  void sampledOrdersFillAMillionRows() throws Exception {
+    fillTable(1_000_000);
+  }
+
+  private void fillTable(int rows) throws Exception {
+    try (OrderSource source = new OrderSource(500)) {
+      source.send(5000);
+      source.flush();
+      assertThat(sample("first", "--topic", source.topic).exits(0).out())
+          .contains("--keep-field 'status,header:event-type'");
+      sample(
+              "sampled",
+              "--topic",
+              source.topic,
+              "--keep-field",
+              "status,header:event-type",
+              "--range",
+              "customer=1..500",
+              "--range",
+              "product_id=1..200")
+          .exits(0);
+    }
+    Path drill = dir.resolve("sampled/drill.yaml");
+    Files.writeString(
+        drill,
+        Files.readString(drill)
+            .replace(
+                "sink: {mode: batch, batch: 200}",
+                """
+                sink:
+                      mode: sql
+                      setup: |
+                        CREATE TYPE status AS ENUM ('OPEN', 'PAID');
+                        CREATE TABLE customers AS SELECT generate_series(1, 500) AS id, 0 AS orders;
+                        CREATE TABLE products AS SELECT generate_series(1, 200) AS id;
+                        ALTER TABLE customers ADD PRIMARY KEY (id);
+                        ALTER TABLE products ADD PRIMARY KEY (id);
+                        CREATE TABLE orders (id int PRIMARY KEY, customer int REFERENCES customers, product int REFERENCES products, status status, at bigint)
+                      statement: |
+                        WITH counted AS (UPDATE customers SET orders = orders + 1 WHERE id = :customer)
+                        INSERT INTO orders VALUES (:order_id, :customer, :product_id, :status, :at)\
+                """));
+    Path run = dir.resolve("run");
+    long start = System.currentTimeMillis();
+    Lagdrill.run(
+            "run",
+            drill,
+            "--yes",
+            "--keep",
+            "--out",
+            run,
+            "--set",
+            "kafka.bootstrap=" + TestServers.shared().bootstrap(),
+            "--set",
+            "postgres.url=" + TestServers.shared().postgresUrl(),
+            "--set",
+            "phases.backlog.until=" + rows,
+            "--set",
+            "phases.backlog.rate=50k/s",
+            "--set",
+            "expect=[rejected == 0, max(db.deadlocks) == 0, breaker.opens == 0]")
+        .exits(0);
+    StoredRun stored = new RunDirectory(run).read();
+    RunNames names = stored.header().names();
+    String topic = stored.drill().workload().topicNames().getFirst();
+    assertThat(stored.drill().workload().topic(topic).config())
+        .containsEntry("retention.ms", "14400000");
+    assertThat(
+            TestSql.number(
+                "SELECT count(DISTINCT id) FROM %s.orders WHERE at > %d"
+                    .formatted(names.schema(), start - 60_000)))
+        .isEqualTo(rows);
+    assertThat(
+            TestSql.number(
+                "SELECT count(DISTINCT customer) FROM %s.orders".formatted(names.schema())))
+        .isBetween(450L, 500L);
+    assertThat(TestTopics.read(names.topic(topic), "read_committed"))
+        .hasSize(rows)
+        .map(OrderSource::allOf)
+        .allMatch(text ->
+            text.contains("event-type=created") && !OrderSource.PRIVATE.matcher(text).find());
+    assertThat(TestFiles.allText(dir)).doesNotContainPattern(OrderSource.PRIVATE);
+    Lagdrill.run("clean", run, "--set", "postgres.url=" + TestServers.shared().postgresUrl())
+        .exits(0);
   }
 }
