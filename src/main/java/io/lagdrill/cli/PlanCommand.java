@@ -46,7 +46,7 @@ final class PlanCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException {
-    LoadedDrill loaded = MirrorPreflight.measure(arguments.load(terminal));
+    LoadedDrill loaded = MirrorPreflight.measure(arguments.load(terminal), terminal.err()::println);
     ChangeWindow window = loaded.drill().window();
     Instant now = Instant.now();
     if (window != null && now.isBefore(window.from())) {

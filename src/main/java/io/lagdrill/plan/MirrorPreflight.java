@@ -21,14 +21,20 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.Consumer;
 import java.util.stream.Collectors;
+import org.apache.commons.lang3.StringUtils;
 
 /** Measures the sources of a drill's mirrored topics, which every other sum of a plan needs. */
 public final class MirrorPreflight {
   private MirrorPreflight() {}
 
-  /** Returns the drill with its mirrored topics' rates and sizes, or refuses it with one line. */
-  public static LoadedDrill measure(LoadedDrill loaded) {
+  /**
+   * Returns the drill with its mirrored topics' rates and sizes, or refuses it with one line.
+   *
+   * @param output is told which names of each source will be copied as they are
+   */
+  public static LoadedDrill measure(LoadedDrill loaded, Consumer<String> output) {
     Drill drill = loaded.drill();
     if (drill.mirror() == null) {
       return loaded;
@@ -62,6 +68,17 @@ public final class MirrorPreflight {
     }
     Map<String, MirroredWorkload.Traffic> traffic = new HashMap<>();
     sources.forEach((name, source) -> traffic.put(name, source.traffic()));
+    sources.forEach((name, source) -> {
+      List<String> judged = source.learned().names().judgedPaths();
+      if (!judged.isEmpty()) {
+        output.accept(
+            "the mirror for "
+                + name
+                + " leaves these field names as they are: "
+                + StringUtils.abbreviate(
+                    String.join(", ", judged).replaceAll("\\p{Cc}", "?"), 2000));
+      }
+    });
     return MirroredWorkload.with(loaded, traffic);
   }
 
@@ -94,7 +111,7 @@ public final class MirrorPreflight {
         .map(name -> {
           Share share = Objects.requireNonNull(drill.mirror()).share();
           double sourceRate = workload.normalPerSecond(name) / share.value();
-          return "%s copies %s of %s, or %s; to choose by key it reads all of it, %s and %s/s before compression, and up to %s at the start"
+          return "%s copies %s of %s, now %s and at most twice that; to choose by key it reads all of it, %s and %s/s before compression, and up to %s at the start"
               .formatted(
                   name,
                   share.text(),

@@ -4,7 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.lagdrill.journal.RunDirectory;
 import io.lagdrill.journal.StoredRun;
+import io.lagdrill.testing.TestRegistry;
 import java.nio.file.Path;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
@@ -13,7 +15,7 @@ import java.util.logging.LogManager;
 /** Runs each contest's sides in turn, on one sandbox, and prints medians and spreads. */
 public final class Benchmark {
   private static final List<String> CONTESTS =
-      List.of("copy", "batch", "none", "load", "startup", "100m");
+      List.of("copy", "batch", "none", "load", "formats", "startup", "100m");
   private static final Load SMALL = new Load("100B", "100B", 20_000_000);
   private static final List<Load> LOADS =
       List.of(
@@ -85,6 +87,9 @@ public final class Benchmark {
         if (wants("load", load)) {
           load(bench, load);
         }
+        if (wants("formats", load)) {
+          formats(bench, load);
+        }
       }
     }
     if (chosen.contains("100m")) {
@@ -146,6 +151,30 @@ public final class Benchmark {
     for (int round = 0; round < rounds; round++) {
       results.add("load " + load.name(), "lagdrill", new BenchmarkDrills(bench, load).produce());
       results.add("load " + load.name(), "ProducerPerformance", PerfTools.produce(bench, load));
+    }
+  }
+
+  /** Sends orders in each format, beside plain values of the same size. */
+  private void formats(BenchmarkServers bench, Load load) throws Exception {
+    String template =
+        """
+        template: '{"order_id": "{{uuid}}", "customer": {{number 1..20000}}, "status": "{{choice PAID=9, OPEN=1}}", \
+        "total": {{number 1.00..500.00}}, "placed_at": "{{time}}", "lines": [{"product_id": {{number 1..5000}}}], \
+        "note": "{{padding}}"}'\
+        """;
+    Map<String, String> sides = new LinkedHashMap<>();
+    sides.put("lagdrill", "");
+    sides.put("Avro", template + ", schema: " + TestRegistry.SCHEMAS.resolve("order.avsc"));
+    sides.put(
+        "Protobuf",
+        template + ", message: Order, schema: " + TestRegistry.SCHEMAS.resolve("order.proto"));
+    for (int round = 0; round < rounds; round++) {
+      for (Map.Entry<String, String> side : sides.entrySet()) {
+        results.add(
+            "plain against formats " + load.name(),
+            side.getKey(),
+            new BenchmarkDrills(bench, load, side.getValue()).produce());
+      }
     }
   }
 

@@ -14,8 +14,15 @@ import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 
-/** lagdrill's side of each contest, through its command line. */
-record BenchmarkDrills(BenchmarkServers bench, Benchmark.Load load) {
+/**
+ * lagdrill's side of each contest, through its command line. {@code values} are more settings of
+ * its topic.
+ */
+record BenchmarkDrills(BenchmarkServers bench, Benchmark.Load load, String values) {
+  BenchmarkDrills(BenchmarkServers bench, Benchmark.Load load) {
+    this(bench, load, "");
+  }
+
   /** A run whose topic and table are still there. */
   record Kept(Path dir, RunNames names) {
     String topic() {
@@ -45,7 +52,7 @@ record BenchmarkDrills(BenchmarkServers bench, Benchmark.Load load) {
               rate: 1k/s
               sizes: %s
               producer: {%s}
-              topics: {t: {partitions: %d}}
+              topics: {t: {partitions: %d, %s}}
             groups:
               g: {consumers: %d, sink: {mode: %s}}
             phases:
@@ -58,6 +65,7 @@ record BenchmarkDrills(BenchmarkServers bench, Benchmark.Load load) {
                     load.sizes(),
                     String.join(", ", PerfTools.PRODUCER).replace("=", ": "),
                     BenchmarkServers.PARTITIONS,
+                    values,
                     consumers,
                     sink,
                     load.messages(),

@@ -5,6 +5,7 @@ import io.lagdrill.drill.Phase;
 import io.lagdrill.drill.Secret;
 import io.lagdrill.drill.Setting.Content;
 import io.lagdrill.drill.Template;
+import io.lagdrill.drill.TextTemplate;
 import io.lagdrill.drill.file.YamlNode.Mapping;
 import io.lagdrill.drill.file.YamlNode.Scalar;
 import io.lagdrill.drill.file.YamlNode.Sequence;
@@ -143,6 +144,8 @@ final class DrillExporter {
       secrets.hide(text);
     } else if (path.content().isKafkaSettings() || isAnchoredKafkaSetting(path)) {
       secrets.clientSetting(path.dotted(), path.name(), text);
+    } else if (type == TextTemplate.class) {
+      secrets.header(path.dotted(), path.name(), text);
     } else if (type == Template.class) {
       // The parameters of a URL inside a message are content and not credentials.
       secrets.argument(path.dotted(), text.replaceAll("[?#]", " "), previousText);

@@ -182,7 +182,7 @@ final class DrillSerializer {
           secrets.text(path.dotted(), "").isEmpty()
               ? template.text()
               : secrets.hide(template.text());
-      case TextTemplate header -> secrets.header(path.dotted(), header.text());
+      case TextTemplate header -> secrets.header(path.dotted(), path.name(), header.text());
       case SizeMix mix -> new Bytes(mix.largestBytes()).text();
       case Guard.Condition condition -> condition.text();
       case Expectation.Claim claim -> claim.text();

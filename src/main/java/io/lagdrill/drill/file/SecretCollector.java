@@ -53,10 +53,12 @@ final class SecretCollector {
   }
 
   /** Hides a header's value if it is a credential, such as {@code Bearer TOKEN}. */
-  String header(String path, String value) {
-    return !value.contains("{{") && SecretDetector.hasLabelledSecret(value)
-        ? hide(value)
-        : text(path, value);
+  String header(String path, String name, String value) {
+    return value.contains("{{")
+        ? text(path, value)
+        : SecretDetector.namesSecret(name) || SecretDetector.hasLabelledSecret(value)
+            ? hide(value)
+            : text(path, value);
   }
 
   /** Hides ordinary text only if it uses a variable named like a secret, or has a secret URL. */

@@ -15,7 +15,7 @@ import java.util.regex.Pattern;
  * Decides which names in messages are structure, and which are data, as in a map from users to
  * balances. A name that no schema declares is kept only if it looks like an identifier, recurs, is
  * no one's value or key, and its object is a record: one that nearly always has some name in
- * common. A name that the surveyed messages did not have is data.
+ * common. A name that the surveyed messages did not have is data. So is a key of a schema's map.
  */
 public final class FieldNames {
   private static final Pattern IDENTIFIER =
@@ -51,7 +51,7 @@ public final class FieldNames {
       count(message.key(), FieldPaths.KEY);
     }
     List.of(FieldPaths.VALUE, FieldPaths.HEADER, FieldPaths.KEY)
-        .forEach(root -> decide(root, keep.contains(root)));
+        .forEach(root -> decide(root, keep.contains(root), false));
     if (messages.stream().anyMatch(message -> message.key() != Value.Word.NULL)) {
       shownPaths.add(FieldPaths.KEY);
     }
@@ -78,7 +78,7 @@ public final class FieldNames {
     }
   }
 
-  private void decide(String path, boolean insideKept) {
+  private void decide(String path, boolean insideKept, boolean insideSchema) {
     Counts seen = counts.remove(path);
     if (seen == null) {
       return;
@@ -91,7 +91,8 @@ public final class FieldNames {
     seen.names.forEach((name, present) -> {
       String child = FieldPaths.child(path, name);
       boolean structure =
-          isRecord
+          !insideSchema
+              && isRecord
               && (headers ? HEADER_NAME : IDENTIFIER).matcher(name).matches()
               && !values.contains(name)
               && present >= Math.max(2, MIN_NAME_SHARE * seen.objects);
@@ -107,7 +108,7 @@ public final class FieldNames {
       if (seen.declared.contains(name)) {
         declaredPaths.add(child);
       }
-      decide(child, insideKept || keep.contains(child));
+      decide(child, insideKept || keep.contains(child), insideSchema || !seen.declared.isEmpty());
     });
   }
 

@@ -236,9 +236,6 @@ public final class FieldSurvey {
    * Returns whether a path has the same leaves as another, as a header that repeats the id does.
    */
   public boolean repeats(String path, String other) {
-    return leaves.at(path).stream()
-        .map(Value::asText)
-        .toList()
-        .equals(leaves.at(other).stream().map(Value::asText).toList());
+    return leaves.areEqual(path, other);
   }
 }

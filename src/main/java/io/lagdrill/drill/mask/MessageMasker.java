@@ -17,38 +17,44 @@ import java.util.function.BiFunction;
  *
  * @param leaves gives the replacement for a leaf at a path. A name comes with the path of its
  *     object.
- * @param times the paths of times that are to move with the send time. They keep their distance
- *     from it, and the message gets a random send time.
+ * @param times the paths of times that are to move with the send time. The message gets a random
+ *     send time, and they keep their order and roughly their distance from it.
  */
 public record MessageMasker(
     FieldNames names, BiFunction<String, Value, Value> leaves, Set<String> times) {
-  /** A masked message is said to have been sent in the ten years from 2040. */
-  private static final long YEAR_2040_MILLIS = 2_208_988_800_000L;
+  /**
+   * A masked message is said to have been sent in the ten years from 2010, whose seconds fit 32
+   * bits.
+   */
+  private static final long YEAR_2010_MILLIS = 1_262_304_000_000L;
 
   private static final long TEN_YEARS_MILLIS = 3650L * 86_400_000;
 
+  /** A time this close to its message says no more than the message's own time does. */
+  private static final long EXACT_MICROS = 60_000_000;
+
   public DecodedMessage mask(DecodedMessage message) {
-    Long sent = message.sentMicros();
-    long shift =
-        sent == null || times.isEmpty()
-            ? 0
-            : 1000 * (YEAR_2040_MILLIS + ThreadLocalRandom.current().nextLong(TEN_YEARS_MILLIS))
-                - sent;
+    Long sent = times.isEmpty() ? null : message.sentMicros();
+    long newSent =
+        1000 * (YEAR_2010_MILLIS + ThreadLocalRandom.current().nextLong(TEN_YEARS_MILLIS));
+    double stretch = ThreadLocalRandom.current().nextDouble(0.5, 1.5);
     BiFunction<String, Value, Value> replace =
         (path, leaf) -> {
-          boolean moves = times.contains(path) && FieldSurvey.ageOf(leaf, message).isPresent();
-          return moves
-              ? TimeStyle.parse(leaf)
-                  .map(time -> time.style().valueOf(time.micros() + shift))
-                  .orElseThrow()
-              : leaves.apply(path, leaf);
+          if (sent == null || !times.contains(path) || FieldSurvey.ageOf(leaf, message).isEmpty()) {
+            return leaves.apply(path, leaf);
+          }
+          // An exact distance would give away a time such as that of a last login.
+          TimeStyle.Parsed time = TimeStyle.parse(leaf).orElseThrow();
+          long offset = time.offsetFrom(sent);
+          long exact = Math.clamp(offset, -EXACT_MICROS, EXACT_MICROS);
+          return time.style().valueOf(newSent + exact + Math.round((offset - exact) * stretch));
         };
     return new DecodedMessage(
         mask(message.key(), FieldPaths.KEY, replace),
         (Value.Members) mask(message.headers(), FieldPaths.HEADER, replace),
         mask(message.value(), FieldPaths.VALUE, replace),
         message.layoutBytes(),
-        sent == null || times.isEmpty() ? null : sent + shift);
+        sent == null ? null : newSent);
   }
 
   private Value mask(Value value, String path, BiFunction<String, Value, Value> replace) {

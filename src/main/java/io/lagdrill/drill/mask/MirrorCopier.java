@@ -27,6 +27,7 @@ import java.util.SplittableRandom;
 import java.util.function.LongFunction;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Turns a live message into masked copies. It keeps nothing from one message to the next, so its
@@ -38,6 +39,9 @@ import java.util.stream.Stream;
  */
 public final class MirrorCopier {
   private final FieldNames names;
+  private final FieldLeaves leaves;
+  private final @Nullable String keptKeyField;
+  private final List<String> keyPaths;
   private final ShapeCipher cipher;
   private final TopicFormats formats;
   private final TopicIdentity identity;
@@ -49,7 +53,16 @@ public final class MirrorCopier {
   private final MessageState state = new MessageState(new SplittableRandom());
 
   /** What was learned of a source from its latest messages. */
-  public record Source(FieldNames names, FieldSurvey survey, FieldLeaves leaves) {}
+  public record Source(FieldNames names, FieldSurvey survey, FieldLeaves leaves) {
+    /** Surveys messages. The fields at the paths of {@code keep} are not to be masked. */
+    public static Source of(List<DecodedMessage> messages, Set<String> keep) {
+      FieldNames names = new FieldNames(messages, keep);
+      return new Source(
+          names,
+          new FieldSurvey(messages, names),
+          FieldLeaves.ofMessages(messages).retaining(names.shownPaths()));
+    }
+  }
 
   /**
    * Creates a copier, or throws a {@link TopicException} if the topic names a field that its source
@@ -64,17 +77,14 @@ public final class MirrorCopier {
       Secret secret) {
     this.formats = formats;
     names = source.names;
+    leaves = source.leaves;
     cipher = new ShapeCipher(secret);
     Topic topic = workload.topic(name);
     FieldSurvey survey = source.survey;
     String id = topic.id() != null ? topic.id() : survey.id().orElse(null);
     identity =
         new TopicIdentity(
-            name,
-            null,
-            id == null ? null : IdShape.like(source.leaves.identifiers("id", id)),
-            false,
-            ids);
+            name, null, id == null ? null : IdShape.like(examples("id", id)), false, ids);
     withHeaders = new MessageGenerators(workload, 0, _ -> formats, ids).headersOf(name, identity);
 
     times.addAll(survey.paths(FieldSurvey.Kind.TIME));
@@ -85,8 +95,10 @@ public final class MirrorCopier {
     survey
         .paths(FieldSurvey.Kind.UNIQUE)
         .forEach(path ->
-            laterCopies.put(path, FieldRules.putting(identity.fresh(path, survey.valuesAt(path)))));
-    List<String> keyPaths = new ArrayList<>(survey.paths(FieldSurvey.Kind.KEY));
+            laterCopies.put(
+                path, FieldRules.putting(identity.fresh(path, examples("fields", path)))));
+    keyPaths = new ArrayList<>(survey.paths(FieldSurvey.Kind.KEY));
+    keptKeyField = keyPaths.stream().filter(names::keepsValue).findFirst().orElse(null);
     source.leaves.paths().stream()
         .filter(path -> path.startsWith(FieldPaths.KEY))
         .forEach(keyPaths::add);
@@ -103,16 +115,26 @@ public final class MirrorCopier {
           (topic.id() != null ? firstCopy : laterCopies)
               .put(path, FieldRules.putting(identity.id())));
     }
-    addOwnRules(topic, source.leaves, keyPaths);
+    addOwnRules(topic);
     laterCopies.putAll(firstCopy);
     times.removeIf(names::keepsValue);
+  }
+
+  /**
+   * Returns a field's values, masked. A generated id or reference takes its prefix and its suffix
+   * from them.
+   */
+  private List<Value> examples(String setting, String path) {
+    return leaves.identifiers(setting, path).stream()
+        .map(leaf -> names.keepsValue(path) ? leaf : cipher.mask(leaf, 0))
+        .toList();
   }
 
   /**
    * Adds what the drill file says, which holds for every copy. A key and the fields that equal it
    * are mapped alike.
    */
-  private void addOwnRules(Topic topic, FieldLeaves leaves, List<String> keyPaths) {
+  private void addOwnRules(Topic topic) {
     topic
         .fields()
         .forEach((path, kind) -> {
@@ -121,14 +143,13 @@ public final class MirrorCopier {
             case ID -> firstCopy.put(path, FieldRules.putting(identity.id()));
             case FRESH ->
                 firstCopy.put(
-                    path,
-                    FieldRules.putting(identity.fresh(path, leaves.identifiers("fields", path))));
+                    path, FieldRules.putting(identity.fresh(path, examples("fields", path))));
             case KEY -> keyPaths.add(path);
             case TIME -> times.add(path);
           }
         });
     if (topic.keys() != null && !keyPaths.isEmpty()) {
-      mapIntoRange(keyPaths, topic.keys(), leaves.identifiers("keys", keyPaths.getFirst()));
+      mapIntoRange(keyPaths, topic.keys(), examples("keys", keyPaths.getFirst()));
     }
     topic
         .references()
@@ -136,7 +157,7 @@ public final class MirrorCopier {
             mapIntoRange(
                 keyPaths.contains(path) ? keyPaths : List.of(path),
                 spec,
-                leaves.identifiers("references", path)));
+                examples("references", path)));
   }
 
   private void mapIntoRange(List<String> paths, KeySpec spec, List<Value> examples) {
@@ -157,9 +178,21 @@ public final class MirrorCopier {
    * @throws FormatException if the copy does not fit the topic's schema
    */
   public Message copy(DecodedMessage original, int copy, long dueMillis) {
+    // A key that equals a kept field gives nothing more away, and it must stay equal to the field.
+    List<String> kept =
+        keptKeyField == null
+            ? List.of()
+            : FieldLeaves.ofMessages(List.of(original)).at(keptKeyField).stream()
+                .map(leaf -> String.valueOf(leaf.asText()))
+                .toList();
     DecodedMessage masked =
         new MessageMasker(
-                names, (path, leaf) -> cipher.mask(leaf, varied.contains(path) ? copy : 0), times)
+                names,
+                (path, leaf) ->
+                    keyPaths.contains(path) && kept.contains(leaf.asText())
+                        ? leaf
+                        : cipher.mask(leaf, varied.contains(path) ? copy : 0),
+                times)
             .mask(original);
     DecodedMessage ruled = new FieldRules(copy == 0 ? firstCopy : laterCopies, times).apply(masked);
     state.dueMillis = dueMillis;

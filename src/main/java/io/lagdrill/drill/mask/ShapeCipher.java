@@ -31,7 +31,7 @@ import org.apache.commons.lang3.StringUtils;
 public final class ShapeCipher {
   private static final int ROUNDS = 4;
   private static final int MAX_PERMUTED = 20;
-  private static final int UUID_LENGTH = 36;
+
   private static final long YEAR_2001_MICROS = 978_307_200_000_000L;
   private static final long SIXTY_YEARS_SECONDS = 60L * 365 * 86_400;
 
@@ -135,12 +135,10 @@ public final class ShapeCipher {
     String exponent = number.matches() && number.group(2) != null ? number.group(2) : "";
     String plain = text.substring(0, text.length() - exponent.length());
     boolean hex = HEX.matcher(plain).matches();
-    if (hex && plain.length() == UUID_LENGTH && Scalars.isUuid(plain)) {
-      // The version and the variant stay, since a strict parser checks them.
-      StringBuilder uuid = new StringBuilder(permute(plain, true, variant));
-      uuid.setCharAt(14, plain.charAt(14));
-      uuid.setCharAt(19, plain.charAt(19));
-      return uuid.toString();
+    if (hex
+        && plain.length() > MAX_PERMUTED
+        && (Scalars.isUuid(plain) || !StringUtils.containsOnly(plain, "-0123456789"))) {
+      return redrawHex(text, variant);
     }
     int width = widthOf(plain);
     // Going on along a permutation's cycle until the width is right again is itself a permutation.
@@ -153,12 +151,34 @@ public final class ShapeCipher {
   }
 
   /**
+   * Draws each digit from all sixteen, since the places of the letters would be a fingerprint. A
+   * UUID keeps its version and its variant, which a strict parser checks.
+   */
+  private String redrawHex(String text, int variant) {
+    String digits =
+        StringUtils.containsAny(text, "ABCDEF") ? "0123456789ABCDEF" : "0123456789abcdef";
+    boolean uuid = Scalars.isUuid(text);
+    SplittableRandom draws = draws(text, variant);
+    char[] drawn = text.toCharArray();
+    for (int at = 0; at < drawn.length; at++) {
+      if (drawn[at] != '-' && !(uuid && (at == 14 || at == 19))) {
+        drawn[at] = digits.charAt(draws.nextInt(digits.length()));
+      }
+    }
+    return new String(drawn);
+  }
+
+  /**
    * Returns 0 for a text that is no number, and for a number a code of the narrowest type that it
    * fits.
    */
   private static int widthOf(String text) {
     if (text.isEmpty() || text.charAt(0) > '9' || !isNumber(text)) {
       return 0;
+    }
+    if (text.startsWith("0.") || text.startsWith("-0.")) {
+      // A decimal type may have no digit before its point.
+      return -1;
     }
     if (text.length() < 5 || text.length() > 21 || !StringUtils.containsOnly(text, "-0123456789")) {
       return 1;

@@ -39,6 +39,12 @@ public final class FieldLeaves {
     return leaves;
   }
 
+  /** Forgets all other paths, so that no error message can name them. */
+  public FieldLeaves retaining(Set<String> paths) {
+    byPath.keySet().retainAll(paths);
+    return this;
+  }
+
   /** Returns the paths in the order in which they first occur. */
   public Set<String> paths() {
     return byPath.keySet();
@@ -47,6 +53,18 @@ public final class FieldLeaves {
   /** Returns whether any one message has several leaves at a path, as it does in an array. */
   public boolean isRepeated(String path) {
     return repeated.contains(path);
+  }
+
+  /**
+   * Returns whether two paths have the same leaves, one in each message, as a field and a header
+   * that repeats it do.
+   */
+  public boolean areEqual(String path, String other) {
+    return !isRepeated(path)
+        && at(path).stream()
+            .map(Value::asText)
+            .toList()
+            .equals(at(other).stream().map(Value::asText).toList());
   }
 
   public List<Value> at(String path) {

@@ -31,7 +31,7 @@ public record FieldRules(Map<String, UnaryOperator<Value>> replacements, Set<Str
     return message.map((path, leaf) -> {
       if (times.contains(path)) {
         return TimeStyle.parse(leaf)
-            .<Value>map(time -> new Value.GeneratedTime(time.micros() - sent, time.style()))
+            .<Value>map(time -> new Value.GeneratedTime(time.offsetFrom(sent), time.style()))
             .orElse(leaf);
       }
       return replacements.getOrDefault(path, UnaryOperator.identity()).apply(leaf);

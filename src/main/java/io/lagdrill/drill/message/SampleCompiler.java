@@ -14,6 +14,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Random;
 import java.util.Set;
 import java.util.function.UnaryOperator;
@@ -139,13 +140,20 @@ record SampleCompiler(TopicCompiler compiler) {
             }
           }
         });
-    topic
-        .references()
-        .forEach((path, spec) ->
-            replacements.put(
-                path,
-                FieldRules.putting(
-                    TopicIdentity.reference(spec, leaves.identifiers("references", path)))));
+    for (String path : topic.references().keySet()) {
+      // References that are equal in every sample stay equal, and follow the first of them.
+      List<String> equal =
+          topic.references().keySet().stream()
+              .filter(other -> other.equals(path) || leaves.areEqual(path, other))
+              .toList();
+      replacements.put(
+          path,
+          FieldRules.putting(
+              TopicIdentity.reference(
+                  Objects.requireNonNull(topic.references().get(equal.getFirst())),
+                  leaves.identifiers("references", path),
+                  equal.size() > 1 ? equal.getFirst() : null)));
+    }
     if (topic.id() != null) {
       replacements.put(topic.id(), FieldRules.putting(identity.id()));
     }

@@ -2,6 +2,7 @@ package io.lagdrill.drill.message;
 
 import io.lagdrill.drill.Template;
 import io.lagdrill.drill.value.JsonFormat;
+import io.lagdrill.drill.value.MessageState;
 import io.lagdrill.drill.value.Scalars;
 import io.lagdrill.drill.value.TimeStyle;
 import io.lagdrill.drill.value.Value;
@@ -12,6 +13,7 @@ import java.util.List;
 import java.util.function.IntFunction;
 import java.util.function.LongSupplier;
 import java.util.function.Supplier;
+import java.util.function.ToIntFunction;
 
 /** Turns the fields of templates into generated leaves, for one topic. */
 final class TemplateLeaves {
@@ -76,8 +78,12 @@ final class TemplateLeaves {
       case Template.Field.ID -> id;
       case Template.Field.PADDING -> {
         TextPool pool = textPool.get();
+        ToIntFunction<MessageState> length =
+            message -> Math.max(0, message.targetBytes - unpaddedBytes);
         yield new Value.GeneratedText(
-            message -> pool.pad(message, message.out.length(), message.targetBytes - unpaddedBytes),
+            new ValueWriter.Sized(
+                length,
+                message -> pool.pad(message, message.out.length(), length.applyAsInt(message))),
             false);
       }
     };

@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.BiConsumer;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -36,6 +37,15 @@ public record TopicFields(@Nullable FieldType type, Set<String> paths) {
       case Value.Branch branch -> addPaths(branch.value(), prefix, paths);
       default -> {}
     }
+  }
+
+  /** Returns the same with only some paths, which are given without their array indexes. */
+  public TopicFields retaining(Set<String> kept) {
+    return new TopicFields(
+        type,
+        paths.stream()
+            .filter(path -> kept.contains(path.replaceAll("\\.\\d{1,4}(?=\\.|$)|^\\d{1,4}\\.", "")))
+            .collect(Collectors.toCollection(TreeSet::new)));
   }
 
   public boolean has(List<String> path) {

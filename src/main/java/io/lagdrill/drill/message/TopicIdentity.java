@@ -84,12 +84,23 @@ public final class TopicIdentity {
     return shape.fresh(ids, "the field " + path + " of " + name);
   }
 
-  /** Returns a leaf that draws one of a reference's values. */
-  static Value reference(KeySpec spec, List<Value> examples) {
+  /**
+   * Returns a leaf that draws one of a reference's values.
+   *
+   * @param shared names a draw that is the same wherever a message has it, or is null for one of
+   *     the leaf's own
+   */
+  static Value reference(KeySpec spec, List<Value> examples, @Nullable String shared) {
     KeySampler sampler = new KeySampler(spec);
     return IdShape.spell(
         formatOf(spec, examples),
-        message -> spec.numberOf(sampler.rank(message.random)),
+        message ->
+            spec.numberOf(
+                sampler.rank(
+                    shared == null
+                        ? message.random
+                        : new SplittableRandom(
+                            IdShape.scramble(message.sequence) + shared.hashCode()))),
         spec.numbers());
   }
 

@@ -86,8 +86,9 @@ public final class ByteSink {
   /** Writes the lowest hexadecimal digits of a number. */
   public void hex(long bits, int count) {
     reserve(count);
-    for (int i = 0; i < count; i++) {
-      bytes[length + i] = HEX[(int) (bits >>> (4 * (count - 1 - i))) & 15];
+    long rest = bits;
+    for (int at = length + count - 1; at >= length; at--, rest >>>= 4) {
+      bytes[at] = HEX[(int) rest & 15];
     }
     length += count;
   }

@@ -23,7 +23,18 @@ public sealed interface TimeStyle {
   void write(ByteSink out, long micros);
 
   /** A time that was read from a field. */
-  record Parsed(long micros, TimeStyle style) {}
+  record Parsed(long micros, TimeStyle style) {
+    private static final long DAY_MICROS = 86_400_000_000L;
+
+    /**
+     * Returns how long after a send time this lies. A date counts whole days from the day of
+     * sending.
+     */
+    public long offsetFrom(long sentMicros) {
+      boolean date = style instanceof Iso iso && iso.separator == 0;
+      return micros - sentMicros + (date ? Math.floorMod(sentMicros, DAY_MICROS) : 0);
+    }
+  }
 
   /** A count of days, seconds or smaller units since the epoch. */
   record Epoch(ChronoUnit unit) implements TimeStyle {

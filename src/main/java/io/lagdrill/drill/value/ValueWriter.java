@@ -37,6 +37,17 @@ public interface ValueWriter {
     }
   }
 
+  /**
+   * Content whose length is known before it is written, so that it need not be moved to make room
+   * for that.
+   */
+  record Sized(ToIntFunction<MessageState> length, ValueWriter content) implements ValueWriter {
+    @Override
+    public void write(MessageState message) {
+      content.write(message);
+    }
+  }
+
   /** Runs a writer that draws nothing, and returns its bytes as a constant. */
   static Constant folded(ValueWriter writer) {
     return writer instanceof Constant constant
@@ -84,6 +95,12 @@ public interface ValueWriter {
 
   /** Puts the length before some content. Avro's lengths are signed, and Protobuf's are not. */
   static ValueWriter withLength(ValueWriter content, boolean signed) {
+    if (content instanceof Sized(ToIntFunction<MessageState> length, ValueWriter sized)) {
+      return message -> {
+        message.out.varint((long) length.applyAsInt(message) << (signed ? 1 : 0));
+        sized.write(message);
+      };
+    }
     ValueWriter writer =
         message -> {
           ByteSink out = message.out;

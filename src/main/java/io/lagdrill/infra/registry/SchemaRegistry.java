@@ -112,11 +112,19 @@ public final class SchemaRegistry {
   }
 
   /**
-   * Deletes a subject for good. A registry does that only for one that is already deleted softly.
+   * Deletes a subject that was given one version. If that is not its first, the subject has older
+   * ones that were deleted softly, and it is deleted only softly again, so that they can still be
+   * restored.
    */
   public void delete(String subject) {
+    boolean hadNoOthers =
+        version(subject, "latest")
+            .filter(latest -> latest.path("version").asInt() == 1)
+            .isPresent();
     call("DELETE", path(subject), "", null);
-    call("DELETE", path(subject), "permanent=true", null);
+    if (hadNoOthers) {
+      call("DELETE", path(subject), "permanent=true", null);
+    }
   }
 
   private Optional<JsonNode> version(String subject, String version) {

@@ -41,9 +41,10 @@ public final class LocalExecutor implements OrderExecutor {
   private long orderedNanos;
 
   /** Creates an executor. {@code name} must be unique in the run and valid in a Kafka client id. */
-  public LocalExecutor(String name, Drill drill, RunNames names, Servers servers, int brokers) {
+  public LocalExecutor(
+      String name, Drill drill, RunNames names, Servers servers, int brokers, RunFormats formats) {
     this.name = name;
-    RunFormats formats = new RunFormats(drill, names);
+
     load = new LoadGenerator(drill, names, servers.kafka(), formats, name, this::fail);
     drain = new ConsumerGroups(drill, names, servers, brokers, formats::of, name, this::fail);
     watchdog.setDaemon(true);

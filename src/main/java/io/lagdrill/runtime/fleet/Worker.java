@@ -11,6 +11,7 @@ import io.lagdrill.engine.protocol.Tally;
 import io.lagdrill.infra.Servers;
 import io.lagdrill.infra.kafka.InternalClients;
 import io.lagdrill.infra.kafka.KafkaAccess;
+import io.lagdrill.runtime.source.RunFormats;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -165,7 +166,13 @@ public final class Worker {
     consumer.assign(List.of(controlTopics.coordinatorPartition()));
     RunNames names = RunNames.of(drill, fingerprint.backlog(), controlTopics.run());
     LocalExecutor executor =
-        new LocalExecutor(instanceName, measured, names, servers, fingerprint.brokers());
+        new LocalExecutor(
+            instanceName,
+            measured,
+            names,
+            servers,
+            fingerprint.brokers(),
+            new RunFormats(measured, names));
     output.accept("working for run " + controlTopics.run() + " as " + instanceName);
     WorkerSession.End end =
         new WorkerSession(instanceName, controlTopics, term, executor, drill.mirror() != null)

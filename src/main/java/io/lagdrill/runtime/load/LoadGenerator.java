@@ -9,6 +9,7 @@ import io.lagdrill.drill.message.MessageGenerators;
 import io.lagdrill.engine.protocol.Ledger;
 import io.lagdrill.engine.protocol.LoadOrder;
 import io.lagdrill.engine.protocol.LoadTally;
+import io.lagdrill.engine.protocol.Tally;
 import io.lagdrill.infra.kafka.KafkaAccess;
 import io.lagdrill.runtime.source.RunFormats;
 import java.time.Duration;
@@ -51,10 +52,9 @@ public final class LoadGenerator {
           index++) {
         start(new SendLoop(setup, generators, index));
       }
-      workload
-          .mirroredTopics()
-          .forEach(topic ->
-              start(new MirrorLoop(setup, formats.takeMirror(topic), formats.of(topic), ids)));
+      for (String topic : names.ownsTopics() ? workload.mirroredTopics() : List.<String>of()) {
+        start(new MirrorLoop(setup, formats.takeMirror(topic), formats.of(topic), ids));
+      }
     } catch (RuntimeException e) {
       stop(Duration.ZERO);
       throw new DrillException("cannot start a producer", e);
@@ -80,7 +80,10 @@ public final class LoadGenerator {
   }
 
   public LoadTally tally() {
-    return sendLoops.stream().map(ProducerLoop::tally).reduce(LoadTally::plus).orElseThrow();
+    return sendLoops.stream()
+        .map(ProducerLoop::tally)
+        .reduce(LoadTally::plus)
+        .orElse(Tally.NONE.load());
   }
 
   public Ledger ledger() {

@@ -77,15 +77,12 @@ final class MirrorLoop extends ProducerLoop {
     normalPerSecond = workload.normalPerSecond(topic);
     maxMessageBytes =
         (int) Math.max(workload.largestBytes(topic), Bytes.MB - 2L * RecordOverhead.IN_OWN_BATCH);
-    keys =
-        new KeySelector(
-            mirror.decoded().tail().messages().stream().map(ConsumerRecord::key).toList(),
-            Objects.requireNonNull(mirror.drill().mirror()).share().value());
+    keys = mirror.selectKeys();
     decoder = mirror.decoded().decoder();
     MirrorCopier.Source learned = mirror.learned();
     copiers = secret -> new MirrorCopier(topic, workload, learned, formats, ids, secret);
     secrets = mirror.kafka().secrets();
-    reader = new MirrorReader(mirror);
+    reader = new MirrorReader(mirror, keys);
     selector = open(topic, 0);
   }
 
@@ -149,9 +146,9 @@ final class MirrorLoop extends ProducerLoop {
     boolean late = false;
     for (ConsumerRecord<byte[], byte[]> record : reader.poll()) {
       lastRecordNanos = start;
-      if (!late
-          && record.serializedValueSize() > 0
-          && keys.takes(record.key(), (record.offset() << 16) + record.partition(), level)) {
+      if (record.serializedValueSize() <= 0) {
+        notice("leaves out tombstones and empty values");
+      } else if (!late && keys.takes(record, level)) {
         copiesDue += Math.max(1, level);
         late = !sendCopies(copier, record, start + MAX_PASS_NANOS);
       }

@@ -6,6 +6,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.utils.Utils;
 import org.jspecify.annotations.Nullable;
 
@@ -21,6 +22,7 @@ public final class KeySelector {
 
   private final Map<Long, Boolean> frequentKeys = new HashMap<>();
   private final double threshold;
+  private final double reached;
 
   /**
    * Creates a selector from the keys of the topic's latest messages, which are null where there is
@@ -43,6 +45,12 @@ public final class KeySelector {
     }
     threshold =
         share >= 1 || others < share * keys.size() ? share : (share * keys.size() - taken) / others;
+    reached = (taken + Math.max(0, threshold) * others) / keys.size();
+  }
+
+  /** Returns the share of the latest messages that the chosen keys make up. */
+  public double share() {
+    return reached;
   }
 
   private static long hash(byte[] key) {
@@ -53,6 +61,10 @@ public final class KeySelector {
     return (hash >>> 11) * 0x1.0p-53;
   }
 
+  public boolean takes(ConsumerRecord<byte[], byte[]> record, double level) {
+    return takes(record.key(), (record.offset() << 16) + record.partition(), level);
+  }
+
   /**
    * Returns whether a message is taken.
    *
@@ -60,7 +72,7 @@ public final class KeySelector {
    * @param level the part of the share that is wanted now. A lower level takes some of the same
    *     keys.
    */
-  public boolean takes(byte @Nullable [] key, long position, double level) {
+  boolean takes(byte @Nullable [] key, long position, double level) {
     long hash = key == null ? IdShape.scramble(position) : hash(key);
     Boolean frequent = key == null ? null : frequentKeys.get(hash);
     return (frequent != null ? frequent : fraction(hash) < threshold)

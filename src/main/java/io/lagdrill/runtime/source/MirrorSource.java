@@ -8,11 +8,8 @@ import io.lagdrill.drill.MirrorSpec;
 import io.lagdrill.drill.SizeMix;
 import io.lagdrill.drill.Topic;
 import io.lagdrill.drill.file.MirroredWorkload;
-import io.lagdrill.drill.mask.FieldNames;
-import io.lagdrill.drill.mask.FieldSurvey;
 import io.lagdrill.drill.mask.MirrorCopier;
 import io.lagdrill.drill.mask.ShapeCipher;
-import io.lagdrill.drill.message.FieldLeaves;
 import io.lagdrill.drill.message.IdSpace;
 import io.lagdrill.drill.message.TopicFields;
 import io.lagdrill.drill.message.TopicFormats;
@@ -25,6 +22,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
 
 /**
  * What the latest messages of a mirrored topic's source tell: its rate, its formats and its fields.
@@ -43,6 +41,9 @@ public record MirrorSource(
   private static final int WEIGHED_MESSAGES = 200_000;
 
   private static final int TRIAL_COPIES = 500;
+
+  /** The surveyed messages tell only roughly what share some keys make up. */
+  private static final double MAX_SHARE_ERROR = 0.3;
 
   /** Reads enough of the source to learn its fields, or refuses with one line. */
   public static MirrorSource survey(Drill drill, String name) {
@@ -80,16 +81,12 @@ public record MirrorSource(
                 + decoded.commonestFailure()
                 + "; Avro and Protobuf need mirror.registry, or the topic's schema");
       }
-      FieldNames names = new FieldNames(decoded.messages(), Set.copyOf(spec.keepFields()));
       return new MirrorSource(
           drill,
           name,
           kafka,
           decoded,
-          new MirrorCopier.Source(
-              names,
-              new FieldSurvey(decoded.messages(), names),
-              FieldLeaves.ofMessages(decoded.messages())));
+          MirrorCopier.Source.of(decoded.messages(), Set.copyOf(spec.keepFields())));
     } catch (UsageException e) {
       throw new UsageException("cannot mirror " + source + ": " + e.getMessage(), e);
     }
@@ -102,7 +99,18 @@ public record MirrorSource(
 
   public TopicFields fields() {
     return TopicFields.of(
-        formats().value().type(), decoded.messages().stream().map(DecodedMessage::value).toList());
+            formats().value().type(),
+            decoded.messages().stream().map(DecodedMessage::value).toList())
+        .retaining(learned.names().shownPaths());
+  }
+
+  private double share() {
+    return Objects.requireNonNull(drill.mirror()).share().value();
+  }
+
+  public KeySelector selectKeys() {
+    return new KeySelector(
+        decoded.tail().messages().stream().map(ConsumerRecord::key).toList(), share());
   }
 
   /**
@@ -118,6 +126,12 @@ public record MirrorSource(
               + ": nothing was written to it in the last "
               + HumanFormat.duration(RATE_WINDOW));
     }
+    double reached = selectKeys().share();
+    if (Math.abs(reached / share() - 1) > MAX_SHARE_ERROR) {
+      throw new UsageException(
+          "cannot mirror %s: it has so few keys that whole ones make up %s of it, and not %s; raise mirror.share"
+              .formatted(tail.topic(), HumanFormat.share(reached), HumanFormat.share(share())));
+    }
     try {
       MirrorCopier copier =
           new MirrorCopier(
@@ -129,8 +143,9 @@ public record MirrorSource(
               ShapeCipher.newSecret());
       List<Integer> sizes = new ArrayList<>();
       FormatException misfit = null;
-      for (DecodedMessage message :
-          decoded.messages().subList(0, Math.min(TRIAL_COPIES, decoded.messages().size()))) {
+      int trials = Math.min(TRIAL_COPIES, decoded.messages().size());
+      for (int i = 0; i < trials; i++) {
+        DecodedMessage message = decoded.messages().get(i * decoded.messages().size() / trials);
         try {
           sizes.add(
               Math.max(1, copier.copy(message, 0, System.currentTimeMillis()).value().length));
@@ -142,9 +157,14 @@ public record MirrorSource(
         throw new UsageException(
             "no masked copy fits the topic's schema: " + Objects.requireNonNull(misfit).reason());
       }
-      double copied = decoded.decodedShare() * tail.messages().size() / tail.records().size();
+      double copied =
+          decoded.decodedShare()
+              * sizes.size()
+              / trials
+              * tail.messages().size()
+              / tail.records().size();
       return new MirroredWorkload.Traffic(
-          tail.perSecond() * copied * Objects.requireNonNull(drill.mirror()).share().value(),
+          tail.perSecond() * copied * share(),
           SizeMix.of(sizes.stream().mapToInt(size -> size).toArray()));
     } catch (UsageException e) {
       throw new UsageException("cannot mirror " + tail.topic() + ": " + e.getMessage(), e);

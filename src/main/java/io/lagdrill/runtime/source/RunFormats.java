@@ -1,6 +1,7 @@
 package io.lagdrill.runtime.source;
 
 import io.lagdrill.drill.Drill;
+import io.lagdrill.drill.Group;
 import io.lagdrill.drill.RunNames;
 import io.lagdrill.drill.message.TopicFormats;
 import io.lagdrill.infra.registry.RunSubjects;
@@ -30,12 +31,17 @@ public final class RunFormats {
         .workload()
         .topics()
         .forEach((name, topic) -> {
-          if (topic.mirror() != null) {
+          TopicFormats bare = TopicFormats.of(topic);
+          // A run that drains another's backlog needs the source only to decode values for the
+          // team's SQL.
+          if (topic.mirror() != null && names.ownsTopics()) {
             mirrors.put(name, MirrorSource.weigh(drill, name));
+            bare = mirror(name).formats();
+          } else if (topic.mirror() != null
+              && drill.groups().values().stream().anyMatch(Group::runsUserSql)) {
+            bare = MirrorSource.survey(drill, name).formats();
           }
-          TopicFormats bare =
-              topic.mirror() != null ? mirror(name).formats() : TopicFormats.of(topic);
-          formats.put(name, subjects.map(registered -> registered.framed(name, bare)).orElse(bare));
+          formats.put(name, subjects.isPresent() ? subjects.get().framed(name, bare) : bare);
         });
   }
 

@@ -33,6 +33,7 @@ import io.lagdrill.runtime.probe.LagProbe;
 import io.lagdrill.runtime.probe.LagReading;
 import io.lagdrill.runtime.probe.SourcePoller;
 import io.lagdrill.runtime.sampler.TickSampler;
+import io.lagdrill.runtime.source.RunFormats;
 import io.lagdrill.workflow.control.ControlChannel;
 import java.time.Duration;
 import java.util.LinkedHashMap;
@@ -59,8 +60,11 @@ record DrillSession(
 
   private static final Duration GRACE_AFTER_FINISH = Duration.ofSeconds(30);
 
-  /** Without {@code workers}, this process does the load and the drain itself. */
-  void run(DiscoveredSources inputs, @Nullable OrderExecutor workers) throws InterruptedException {
+  /**
+   * Without {@code workers}, this process does the load and the drain itself, in the given formats.
+   */
+  void run(DiscoveredSources inputs, @Nullable OrderExecutor workers, @Nullable RunFormats formats)
+      throws InterruptedException {
     StoredRun stored = directory.read();
     RunNames names = stored.header().names();
     RunProgress progress = stored.progress();
@@ -81,7 +85,7 @@ record DrillSession(
             new LagProbe(
                 drill, names, stored.topicIds(), servers.connect().servers().kafka(), clock)) {
       canaries.start(names, servers.connect().servers(), clock);
-      CumulativeExecutor executor = executor(stored, inputs.brokers(), workers);
+      CumulativeExecutor executor = executor(stored, inputs.brokers(), workers, formats);
       inputs
           .sinkStatements()
           .set(() ->
@@ -149,7 +153,10 @@ record DrillSession(
   }
 
   private CumulativeExecutor executor(
-      StoredRun stored, int brokers, @Nullable OrderExecutor workers) {
+      StoredRun stored,
+      int brokers,
+      @Nullable OrderExecutor workers,
+      @Nullable RunFormats formats) {
     RunNames names = stored.header().names();
     Ledger ledger = directory.readLedger();
     // The workers' executor counts the run's earlier processes itself.
@@ -163,7 +170,8 @@ record DrillSession(
               drill,
               names,
               servers.connect().servers(),
-              brokers);
+              brokers,
+              requireNonNull(formats));
       local.share(LoadShare.whole(Math.max(earlier.size(), stored.starts() - 1)));
       current = local;
     }

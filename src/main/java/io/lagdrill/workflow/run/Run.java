@@ -15,6 +15,7 @@ import io.lagdrill.journal.RunLock;
 import io.lagdrill.plan.MirrorPreflight;
 import io.lagdrill.plan.Plan;
 import io.lagdrill.runtime.probe.DiskUsage;
+import io.lagdrill.runtime.source.RunFormats;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.function.Consumer;
@@ -38,6 +39,7 @@ public final class Run implements AutoCloseable {
   private final ClientLog log;
   private @Nullable DiscoveredSources inputs;
   private @Nullable WorkerPool workers;
+  private @Nullable RunFormats formats;
 
   private Run(
       RunDirectory directory,
@@ -73,7 +75,7 @@ public final class Run implements AutoCloseable {
       RunContext context) {
     LoadedDrill loaded =
         backlog == null
-            ? MirrorPreflight.measure(asLoaded)
+            ? MirrorPreflight.measure(asLoaded, context.observer()::progress)
             : MirroredWorkload.with(asLoaded, backlog.mirroredTraffic());
     NewRunDirectory created = NewRunDirectory.create(out);
     RunDirectory directory = new RunDirectory(out);
@@ -122,6 +124,10 @@ public final class Run implements AutoCloseable {
   public static Run open(RunDirectory directory, List<String> set, RunContext context) {
     RunHeader header = directory.read().header();
     for (String assignment : set) {
+      if (keyOf(assignment).strip().equalsIgnoreCase("mirror.share")) {
+        throw new UsageException(
+            "--set mirror.share cannot change once a run has begun, since its rates rest on it");
+      }
       if (!DrillLoader.mayChangeOnResume(assignment)) {
         throw new UsageException(
             "--set "
@@ -154,6 +160,9 @@ public final class Run implements AutoCloseable {
           new WorkerPool(
               drill(), directory, servers.connect(), prepared.brokers(), timeline, context);
       workers.awaitAll();
+    } else {
+      // A registry or a mirror's source that is away must refuse the run before it begins.
+      formats = new RunFormats(drill(), directory.read().header().names());
     }
   }
 
@@ -175,7 +184,7 @@ public final class Run implements AutoCloseable {
     if (inputs != null) {
       context.observer().begin(directory, drill());
       new DrillSession(directory, drill(), servers, faults, timeline, clock, context)
-          .run(inputs, workers == null ? null : workers.executor());
+          .run(inputs, workers == null ? null : workers.executor(), formats);
     }
   }
 

@@ -2,17 +2,18 @@ package io.lagdrill.drill.mask;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.lagdrill.drill.Secret;
 import io.lagdrill.drill.Workload;
 import io.lagdrill.drill.file.DrillLoader;
-import io.lagdrill.drill.message.FieldLeaves;
 import io.lagdrill.drill.message.IdSpace;
 import io.lagdrill.drill.message.Message;
 import io.lagdrill.drill.message.TopicFormats;
 import io.lagdrill.drill.value.DecodedMessage;
 import io.lagdrill.drill.value.JsonFormat;
 import io.lagdrill.drill.value.Value;
+import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.util.ArrayList;
@@ -24,6 +25,7 @@ import java.util.Map;
 import java.util.Random;
 import java.util.Set;
 import java.util.UUID;
+import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
@@ -68,9 +70,7 @@ class FieldSurveyTest {
   }
 
   private static MirrorCopier.Source learn(List<DecodedMessage> messages) {
-    FieldNames names = new FieldNames(messages, Set.of("state"));
-    return new MirrorCopier.Source(
-        names, new FieldSurvey(messages, names), FieldLeaves.ofMessages(messages));
+    return MirrorCopier.Source.of(messages, Set.of("state", "tenant"));
   }
 
   private static MirrorCopier copier(List<DecodedMessage> messages, String settings) {
@@ -160,5 +160,70 @@ class FieldSurveyTest {
                 NOW);
     assertThat(new String(copy.value(), UTF_8) + copy.headers().getFirst().name())
         .doesNotContain("mallory", "hidden", "state");
+  }
+
+  private static List<DecodedMessage> messages(IntFunction<String> key, IntFunction<String> value) {
+    return IntStream.range(0, 200)
+        .mapToObj(i -> MessageMaskerTest.message(key.apply(i), "{}", value.apply(i), NOW + i))
+        .toList();
+  }
+
+  @Test
+  void noPartOfARealValueBecomesThePatternOfGeneratedOnes() {
+    List<DecodedMessage> messages =
+        messages(
+            i -> "carol@example.org",
+            i ->
+                "{\"mail\": \"jane.doe%d@example.org\", \"card\": \"4111-1111-1111-%d\", \"owner\": \"alice@example.org\"}"
+                    .formatted(i, 1000 + i));
+    MirrorCopier copier = copier(messages, ", keys: {count: 9}, references: {owner: {count: 9}}");
+    for (int copy = 0; copy < 2; copy++) {
+      Message message = copier.copy(messages.getFirst(), copy, NOW);
+      assertThat(new String(message.key(), UTF_8) + new String(message.value(), UTF_8))
+          .doesNotContain("jane", "example", "4111-1111", "alice", "carol");
+    }
+  }
+
+  @Test
+  void aKeyThatEqualsAKeptFieldStaysEqualToIt() {
+    List<DecodedMessage> messages =
+        messages(
+            i -> i == 7 ? "private" : "t" + i % 5,
+            i -> "{\"n\": %d, \"tenant\": \"t%d\"}".formatted(i, i % 5));
+    MirrorCopier copier = copier(messages, "");
+    assertThat(copier.copy(messages.get(1), 0, NOW).key()).asString().isEqualTo("t1");
+    assertThat(copier.copy(messages.get(7), 0, NOW).key()).asString().isNotEqualTo("private");
+  }
+
+  @Test
+  void todayStaysTodayAndAnOldTimeKeepsOnlyItsRoughAge() {
+    Instant now = Instant.ofEpochMilli(NOW);
+    Instant login = now.minus(Duration.ofDays(100));
+    List<DecodedMessage> messages =
+        messages(
+            Integer::toString,
+            i ->
+                "{\"n\": %d, \"day\": \"%s\", \"login\": \"%s\"}"
+                    .formatted(i, now.toString().substring(0, 10), login));
+    MirrorCopier copier = copier(messages, "");
+    List<Message> copies = messages.stream().map(message -> copier.copy(message, 0, NOW)).toList();
+    assertThat(copies)
+        .map(copy -> field(copy, "day"))
+        .containsOnly(now.toString().substring(0, 10));
+    List<Long> ages =
+        copies.stream()
+            .map(copy -> Duration.between(Instant.parse(field(copy, "login")), now).toDays())
+            .toList();
+    assertThat(ages).allMatch(days -> days >= 49 && days <= 150);
+    assertThat(Set.copyOf(ages)).hasSizeGreaterThan(50);
+  }
+
+  @Test
+  void anErrorNamesNoKeyOfAMap() {
+    List<DecodedMessage> messages =
+        messages(Integer::toString, i -> "{\"n\": 1, \"owners\": {\"alice@example.org\": 1}}");
+    assertThatThrownBy(() -> copier(messages, ", id: nothing"))
+        .hasMessageContaining("unknown field")
+        .hasMessageNotContaining("alice");
   }
 }

@@ -7,6 +7,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.lagdrill.drill.Secret;
+import io.lagdrill.drill.schema.SchemaFormat;
+import io.lagdrill.drill.schema.SchemaSource;
 import io.lagdrill.drill.value.DecodedMessage;
 import io.lagdrill.drill.value.JsonFormat;
 import io.lagdrill.drill.value.Value;
@@ -16,6 +18,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -112,6 +115,44 @@ class MessageMaskerTest {
                 .contains("\"owed\"")
                 .doesNotContain(
                     "alice", "bobby", "carol", "a@b.org", "acct4711", "the_key", "mallory"));
+  }
+
+  @Test
+  void whatIsMaskedStillFitsItsSchemaAndAMapLosesItsKeys() {
+    SchemaFormat format =
+        new SchemaSource(
+                SchemaSource.Language.AVRO,
+                """
+                {"type": "record", "name": "A", "fields": [
+                  {"name": "rate", "type": {"type": "bytes", "logicalType": "decimal", "precision": 4, "scale": 4}},
+                  {"name": "seconds", "type": "int"}, {"name": "most", "type": "long"},
+                  {"name": "opens", "type": {"type": "int", "logicalType": "time-millis"}},
+                  {"name": "owed", "type": {"type": "map", "values": "int"}}]}
+                """,
+                new LinkedHashMap<>())
+            .parse(null);
+    List<DecodedMessage> messages =
+        IntStream.range(0, 200)
+            .mapToObj(i ->
+                new DecodedMessage(
+                    Value.Word.NULL,
+                    DecodedMessage.NO_HEADERS,
+                    format.decode(
+                        format.encode(
+                            JsonFormat.parse(
+                                "{\"rate\": 0.%04d, \"seconds\": 1800000000, \"most\": %d, \"opens\": \"23:59:59.999\", \"owed\": {\"alice\": 1}}"
+                                    .formatted(i, Long.MAX_VALUE - i)))),
+                    0,
+                    1_800_000_000_000_000L))
+            .toList();
+    MaskTable table = new MaskTable(messages);
+    MessageMasker masker =
+        new MessageMasker(
+            new FieldNames(messages, Set.of()), (_, leaf) -> table.mask(leaf), Set.of("seconds"));
+    assertThat(messages)
+        .allSatisfy(message ->
+            assertThat(new String(format.encode(masker.mask(message).value()), UTF_8))
+                .doesNotContain("alice"));
   }
 
   @Test

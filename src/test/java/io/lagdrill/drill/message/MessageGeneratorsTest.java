@@ -10,6 +10,7 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import io.lagdrill.core.error.UsageException;
 import io.lagdrill.drill.Workload;
 import io.lagdrill.drill.file.DrillLoader;
+import io.lagdrill.drill.file.DrillOverrides;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -20,6 +21,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
 import java.util.stream.Collectors;
@@ -220,6 +222,46 @@ class MessageGeneratorsTest {
           assertThat(id.length() < 20 || fresh.asText().length() == original.asText().length())
               .isTrue();
         });
+  }
+
+  @Test
+  void referencesThatAreEqualInEverySampleStayEqual() throws IOException {
+    Path file =
+        Files.writeString(
+            dir.resolve("s"),
+            "record:{\"headers\":{\"shop\":\"7\"}}\t{\"shop\": 7, \"other\": 8}\n");
+    List<Message> messages =
+        take(
+            workload(
+                "samples: "
+                    + file
+                    + "\n"
+                    + "references: {shop: {count: 50}, other: {count: 50}, 'header:shop': {count:"
+                    + " 50}}"),
+            0,
+            0,
+            200);
+    assertThat(messages)
+        .allMatch(message -> header(message, "shop").equals(json(message).get("shop").asText()))
+        .anyMatch(message -> !json(message).get("shop").equals(json(message).get("other")));
+    assertThat(messages.stream().map(message -> header(message, "shop")).distinct())
+        .hasSizeGreaterThan(40);
+  }
+
+  @Test
+  void aCredentialInAHeaderIsNotRecorded() throws IOException {
+    Path file =
+        Files.writeString(
+            dir.resolve("drill.yaml"),
+            """
+            name: t
+            groups: {g: {}}
+            phases: [{steady: {for: 1s}}]
+            workload: {rate: 1/s, topics: {t: {headers: {x-api-key: abc123, auth: Bearer def456, type: created}}}}
+            """);
+    assertThat(DrillLoader.load(file, DrillOverrides.NONE, Map.of()).recorded())
+        .contains("created")
+        .doesNotContain("abc123", "def456");
   }
 
   @Test

@@ -19,6 +19,7 @@ import io.lagdrill.testing.TestRegistry;
 import java.io.IOException;
 import java.math.BigInteger;
 import java.nio.ByteBuffer;
+import java.nio.charset.Charset;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -262,7 +263,6 @@ class SchemaFormatsTest {
 // é
 syntax = "proto3";
 import "google/type/money.proto";
-import java.nio.charset.Charset;
 message A { google.type.Money m = 1; }
 """);
     for (Map.Entry<String, String> schema : schemas.entrySet()) {
@@ -285,6 +285,23 @@ message A { google.type.Money m = 1; }
                 .readWireIndex(ByteBuffer.wrap(line.wireIndex()))
                 .typeName())
         .isEqualTo("shop.Order.Line");
+  }
+
+  @Test
+  void aKeyWithASchemaHasTheKeyInItsField() throws IOException {
+    Path key =
+        Files.writeString(
+            dir.resolve("key.avsc"),
+            "{\"type\": \"record\", \"name\": \"K\", \"fields\": [{\"name\": \"id\", \"type\":"
+                + " \"int\"}]}");
+    assertThat(
+            new MessageGenerators(workload(AVRO, "keys: {range: 3..3}\nkey_schema: " + key), 0)
+                .of("t", 0)
+                .next(DUE)
+                .key())
+        .containsExactly(6);
+    assertThatThrownBy(() -> workload(AVRO, "keys: {count: 3}\nkey_schema: " + key))
+        .hasMessageContaining("key_schema: field id: it takes a whole number");
   }
 
   @Test

@@ -4,8 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.lagdrill.cli.Lagdrill;
+import io.lagdrill.journal.RunDirectory;
 import io.lagdrill.testing.TestSql;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -142,5 +144,39 @@ class SinksIT {
     } finally {
       TestSql.execute("DROP TABLE IF EXISTS public.theirs");
     }
+  }
+
+  @Test
+  void aLoneSurrogateIsRejectedAndNotStoredAsAQuestionMark() throws Exception {
+    Path samples =
+        Files.writeString(
+            dir.resolve("samples"),
+            """
+            {"name": "\\ud83d\\ude00", "tags": []}
+            {"name": "\\ud83d", "tags": []}
+            {"name": "a", "tags": ["\\ude00"]}
+            {"name": "cut off
+            """);
+    Path drill =
+        Lagdrill.drill(
+            dir,
+            """
+            workload: {rate: 1k/s, producers: 1, topics: {t: {partitions: 1, samples: %s}}}
+            groups: {g: {sink: {mode: sql, setup: 'CREATE TABLE t (name text, tags text)', statement: 'INSERT INTO t VALUES (:name, :tags)'}}}
+            phases: [{backlog: {until: 40}}, {recovery: {budget: 1m}}]
+            expect: [rejected <= 30]
+            """
+                .formatted(samples));
+    Lagdrill.run("run", drill, "--yes", "--keep", "--out", dir.resolve("run")).exits(0);
+    String schema = new RunDirectory(dir.resolve("run")).read().header().names().schema();
+    assertThat(TestSql.number("SELECT count(*) FROM %s.t".formatted(schema))).isEqualTo(10);
+    assertThat(TestSql.number("SELECT count(*) FROM %s.t WHERE name = '😀'".formatted(schema)))
+        .isEqualTo(10);
+    assertThat(
+            TestSql.number(
+                "SELECT count(*) FROM %s.g_receipts WHERE rejection LIKE '%%lone surrogate%%'"
+                    .formatted(schema)))
+        .isEqualTo(20);
+    Lagdrill.run("clean", dir.resolve("run")).exits(0);
   }
 }

@@ -11,6 +11,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -49,5 +50,12 @@ class KeySelectorTest {
       }
     }
     assertThat(taken).isBetween(1800, 2200);
+  }
+
+  @Test
+  void aFewKeysCannotMakeUpASmallShare() {
+    assertThat(new KeySelector(keys("keys: {count: 20}", 0, 5000), 0.01).share()).isZero();
+    assertThat(new KeySelector(keys("keys: {count: 20}", 0, 5000), 0.25).share())
+        .isBetween(0.22, 0.28);
   }
 }

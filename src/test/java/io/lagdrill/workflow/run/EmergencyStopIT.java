@@ -14,6 +14,7 @@ import io.lagdrill.engine.protocol.Order;
 import io.lagdrill.engine.protocol.Tally;
 import io.lagdrill.infra.Servers;
 import io.lagdrill.runtime.fleet.LocalExecutor;
+import io.lagdrill.runtime.source.RunFormats;
 import io.lagdrill.testing.Eventually;
 import io.lagdrill.testing.ObservedRun;
 import io.lagdrill.testing.RunningDrill;
@@ -120,7 +121,8 @@ class EmergencyStopIT {
     RunNames names = RunNames.of(drill, id, id);
     Servers servers = TestServers.shared().servers();
     new Provisioner(drill, names, servers).topics(1, Duration.ofMinutes(1), ids -> {});
-    LocalExecutor crew = new LocalExecutor("run", drill, names, servers, 1);
+    LocalExecutor crew =
+        new LocalExecutor("run", drill, names, servers, 1, new RunFormats(drill, names));
     try {
       GroupOrder slow =
           new GroupOrder(

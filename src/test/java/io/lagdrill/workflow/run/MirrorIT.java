@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.lagdrill.cli.Lagdrill;
 import io.lagdrill.drill.RunNames;
+import io.lagdrill.infra.kafka.KafkaAccess;
 import io.lagdrill.journal.RunDirectory;
 import io.lagdrill.testing.Daemon;
 import io.lagdrill.testing.Eventually;
@@ -19,6 +20,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.function.Function;
 import java.util.stream.IntStream;
+import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -48,6 +50,19 @@ class MirrorIT {
   private static void flow(OrderSource source, int perSecond, long atLeast) {
     source.flow(perSecond);
     Eventually.holds(() -> assertThat(source.sent.get()).isGreaterThan(atLeast));
+  }
+
+  private static void assertNoGroupReads(OrderSource source) {
+    try (Admin admin = TestServers.shared().servers().kafka().admin()) {
+      for (String group : TestTopics.groups()) {
+        assertThat(
+                KafkaAccess.await(
+                        admin.listConsumerGroupOffsets(group).partitionsToOffsetAndMetadata(),
+                        "read offsets")
+                    .keySet())
+            .noneMatch(partition -> partition.topic().equals(source.topic));
+      }
+    }
   }
 
   private RunNames names() {
@@ -84,6 +99,7 @@ class MirrorIT {
         assertThat(one.finish().exits(0).err() + two.finish().exits(0).err())
             .doesNotContain("it sent 0 messages");
       }
+      assertNoGroupReads(source);
       List<ConsumerRecord<String, String>> copies =
           TestTopics.read(names().topic("orders"), "read_committed");
       assertThat(rate(copies, 1, 6)).isBetween(680.0, 920.0);
@@ -122,7 +138,10 @@ class MirrorIT {
                   + " 6s}}]\n");
       try (Lagdrill.Running running =
           Lagdrill.start("run", drill, "--yes", "--keep", "--out", dir.resolve("run"))) {
-        running.awaitOutput("quiet begins");
+        running
+            .awaitOutput(
+                "leaves these field names as they are: at, card, customer, header:event-type")
+            .awaitOutput("quiet begins");
         source.goQuiet();
         source.sendValue("private, and not JSON");
         source.sendValue("{\"status\": \"\\ud800 private\"}");
@@ -173,7 +192,10 @@ class MirrorIT {
       assertThat(Lagdrill.run("plan", own).exits(2).err())
           .hasLineCount(1)
           .contains("it is one of this drill's own topics");
-      IntStream.range(0, 50).forEach(_ -> source.sendValue("private text"));
+      source.send(2000);
+      source.flush();
+      assertThat(refusal.apply("mirror.share=0.1%")).hasLineCount(1).contains("so few keys");
+      IntStream.range(0, 500).forEach(_ -> source.sendValue("private text"));
       source.flush();
       assertThat(refusal.apply("name=text"))
           .hasLineCount(1)
@@ -194,6 +216,7 @@ class MirrorIT {
               "--out",
               dir.resolve("run"))
           .exits(0);
+      assertNoGroupReads(source);
       double rate = rate(TestTopics.read(names().topic("orders"), "read_committed"), 1, 29);
       System.out.printf("the mirror copied %.0f a second%n", rate);
       assertThat(rate).isBetween(450.0, 550.0);
