@@ -18,6 +18,7 @@ import java.util.Set;
 import java.util.logging.LogManager;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -56,8 +57,17 @@ class CausesIT {
     Sandbox.delete(home.resolve("servers"));
   }
 
+  @Tag("slow")
   @ParameterizedTest
-  @EnumSource
+  @EnumSource(
+      names = {"PARTITIONS", "HOT_PARTITION"},
+      mode = EnumSource.Mode.EXCLUDE)
+  void soItDoesForTheCausesThatTakeLongerToPlant(PlantedCause planted) throws Exception {
+    theReportNamesTheCauseAndAsksForNoOtherResource(planted);
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"PARTITIONS", "HOT_PARTITION"})
   void theReportNamesTheCauseAndAsksForNoOtherResource(PlantedCause planted) throws Exception {
     ObservedRun run = new ObservedRun(dir.resolve("run"));
     JsonNode report = planted.run(sandbox.bootstrap(), sandbox.postgresUrl(), run.path(), false);

@@ -133,7 +133,8 @@ class SecuredServersIT {
     try (Daemon bouncer = tenant.pgBouncer(dir, port, certificate)) {
       String url = tenant.url("127.0.0.1", port);
       refuses(
-          postgres(url + "?sslmode=verify-full&sslfactory=DefaultJavaSSLFactory")::check,
+          postgres(url + "?sslmode=verify-full&sslfactory=org.postgresql.ssl.DefaultJavaSSLFactory")
+              ::check,
           "is not trusted");
       refuses(
           postgres(url.replace(RestrictedDatabase.PASSWORD_IN_URL, "wrong-pw"))::check,

@@ -27,6 +27,7 @@ import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -122,6 +123,7 @@ class SandboxIT {
   }
 
   @Test
+  @Tag("slow")
   void threeBrokersSurviveTheLossOfOne() throws Exception {
     SandboxSpec three = new SandboxSpec(3, SandboxSpec.Programs.AUTO);
     try (Sandbox sandbox = Sandbox.start(temp, three, true, false);
